@@ -1,0 +1,81 @@
+package record
+
+import (
+	"strings"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+const maxRejectTextBytes = 4 << 10
+
+// Events are kept from 1970 to 2200. Anything else is a misread date.
+var (
+	earliestTime = schemas.Unix(0)
+	latestTime   = schemas.Unix(7_258_118_400)
+)
+
+// Sink receives what a parser finds.
+type Sink interface {
+	// Event takes an event, which it may change and which is reused after the
+	// call. end is the offset in the log just past the record.
+	Event(event *schemas.Event, end int64)
+	// Reject takes a record that could not be read.
+	Reject(line int64, reason, text string)
+}
+
+// Output builds one event at a time and hands it to a Sink.
+type Output struct {
+	sink  Sink
+	event schemas.Event
+	keys  keySet
+}
+
+// NewOutput returns an Output that writes to sink.
+func NewOutput(sink Sink) *Output { return &Output{sink: sink} }
+
+// Begin clears the event under construction and returns it.
+func (o *Output) Begin(scheduler, recordKind string) *schemas.Event {
+	attrs := o.event.Attrs[:0]
+	o.event = schemas.Event{}
+	o.event.Scheduler, o.event.RecordKind, o.event.Attrs = scheduler, recordKind, attrs
+	return &o.event
+}
+
+// Attr keeps a field in attrs, unless it is empty. The values of a repeated
+// key are joined by newlines.
+func (o *Output) Attr(key, value string) {
+	if value != "" {
+		o.event.Attrs = append(o.event.Attrs, schemas.Attr{Key: key, Value: value})
+	}
+}
+
+// Emit sends the event, whose record runs from start to the block's position.
+// It fills in the line and the job numbers, and rejects an event that has no id
+// or no time. provisional says that nothing marks the record's end.
+func (o *Output) Emit(block *Block, start Position, provisional bool) {
+	event := &o.event
+	event.JobNumber = schemas.LeadingNumber(event.JobID)
+	event.RawJobNumber = schemas.LeadingNumber(event.RawJobID)
+	switch {
+	case !event.JobNumber.Valid():
+		o.Reject(block, start, "the record has no job id")
+	case !event.EventTime.Valid():
+		o.Reject(block, start, "the record has no time that can be read")
+	case event.EventTime.Before(earliestTime) || latestTime.Before(event.EventTime):
+		o.Reject(block, start, "the record's time is not between the years 1970 and 2200")
+	default:
+		event.SourceLine = schemas.IntOf(start.Line)
+		event.SourceProvisional = schemas.BoolOf(provisional)
+		if o.keys.mayRepeat(event.Attrs) {
+			event.Attrs = joinRepeats(event.Attrs)
+		}
+		o.sink.Event(event, block.Offset+int64(block.At))
+	}
+}
+
+// Reject reports that the text from start to the block's position is a record
+// that cannot be read.
+func (o *Output) Reject(block *Block, start Position, reason string) {
+	text := block.Text[start.At:min(block.At, start.At+maxRejectTextBytes)]
+	o.sink.Reject(start.Line, reason, strings.TrimRight(text, "\n"))
+}

@@ -1,0 +1,40 @@
+package schemas
+
+// Attempts is the table of each time that a job ran.
+var Attempts = newTable[Attempt]("attempts", "submit_month",
+	"One row each time a job ran, filed under the same month as its job.")
+
+// Attempt is a row of [Attempts].
+type Attempt struct {
+	JobKey           string   `column:"job_key,unique" doc:"Joins jobs."`
+	Scheduler        string   `column:"scheduler" doc:"htcondor or slurm."`
+	JobID            string   `column:"job_id" doc:"The job's id as users type it."`
+	JobNumber        Int      `column:"job_number,rising" doc:"The leading number of job_id."`
+	Attempt          Int      `column:"attempt" doc:"1, 2, ... among the attempts seen."`
+	UserName         string   `column:"user_name" doc:"The owner."`
+	GroupName        string   `column:"group_name" doc:"The owner's Unix group."`
+	Account          string   `column:"account" doc:"The Slurm account or HTCondor accounting group."`
+	Queue            string   `column:"queue" doc:"The Slurm partition."`
+	QOS              string   `column:"qos" doc:"The Slurm quality of service."`
+	StartTime        Time     `column:"start_time" doc:"When it started."`
+	EndTime          Time     `column:"end_time" doc:"When it ended. NULL while it runs."`
+	WallSeconds      Float    `column:"wall_seconds" doc:"End minus start minus suspension. A running attempt counts up to its job's last event."`
+	SuspendedSeconds Float    `column:"suspended_seconds" doc:"Time suspended."`
+	Hosts            []string `column:"hosts" doc:"The hosts that it ran on, with ranges expanded."`
+	Outcome          string   `column:"outcome" doc:"running, completed, failed, cancelled, timeout, out_of_memory, or an interruption: evicted, preempted, requeued, node_fail, lost_contact, held. NULL if it ended and the log does not say how."`
+	Checkpointed     Bool     `column:"checkpointed" doc:"Whether it saved its progress. False only where the log says so."`
+	Lost             Bool     `column:"lost" doc:"True for an interruption that is not known to be checkpointed."`
+	ExitCode         Int      `column:"exit_code" doc:"The exit status, if it exited by itself."`
+	ExitSignal       Int      `column:"exit_signal" doc:"The signal that ended it."`
+	Reason           string   `column:"reason" doc:"Why it ended, in the scheduler's words."`
+	CPUSeconds       Float    `column:"cpu_seconds" doc:"User plus system CPU time."`
+	CoreSeconds      Float    `column:"core_seconds" doc:"Wall time times alloc_cpus."`
+	GPUSeconds       Float    `column:"gpu_seconds" doc:"Wall time times alloc_gpus."`
+	AllocCPUs        Int      `column:"alloc_cpus" doc:"CPUs given. An attempt that states no allocation takes its job's."`
+	AllocGPUs        Int      `column:"alloc_gpus" doc:"GPUs given."`
+	GPUType          string   `column:"gpu_type" doc:"Types of the GPUs given, sorted and joined by commas."`
+	AllocNodes       Int      `column:"alloc_nodes" doc:"Nodes given."`
+	AllocMemoryBytes Int      `column:"alloc_memory_bytes" doc:"Memory given."`
+	Billing          Float    `column:"billing" doc:"Slurm's billing weight of the allocation."`
+	PeakMemoryBytes  Int      `column:"peak_memory_bytes" doc:"The largest memory use logged for this attempt."`
+}

@@ -1,0 +1,104 @@
+package schemas
+
+// Events is the table of what the logs said.
+var Events = newTable[Event]("events", "month",
+	"One row per record in a log. Copies of a record in several files are one row.")
+
+// Event is a row of [Events].
+//
+// The fold reads every field before Attrs and none from Attrs on.
+type Event struct {
+	Scheduler    string `column:"scheduler" doc:"htcondor or slurm."`
+	JobID        string `column:"job_id" doc:"The id as the record gives it: 869997.0, 57400, 123_4, 123+1 or 123_[5-8]."`
+	RawJobID     string `column:"raw_job_id" doc:"Slurm's plain job number, if the record gives it."`
+	JobNumber    Int    `column:"job_number,rising" doc:"The leading number of job_id."`
+	RawJobNumber Int    `column:"raw_job_number,rising" doc:"raw_job_id as a number."`
+	StepID       string `column:"step_id" doc:"A Slurm step (batch, extern, 0), or an HTCondor subproc other than 0."`
+	EventTime    Time   `column:"event_time" doc:"When it happened. A record with no time of its own takes the latest moment that it proves."`
+	EventSeq     Int    `column:"event_seq" doc:"A stable order within the job and second: a fixed rank of the code times a million, plus the place among equals."`
+	RecordKind   string `column:"record_kind" doc:"event, job_ad, snapshot, sacct, jobcomp or controller."`
+	EventType    string `column:"event_type" doc:"submit, start, usage, checkpoint, evict, requeue, end, cancel, hold, release, suspend, resume, disconnect, reconnect, reconnect_failed, error, transfer, snapshot, accounting or other."`
+	EventCode    string `column:"event_code" doc:"The scheduler's own code: 004, a job ad's JobStatus, or a Slurm record's state."`
+	EventSubtype string `column:"event_subtype" doc:"Tells records of one code apart, such as which transfer or which controller message."`
+	State        string `column:"state" doc:"The state that the record shows, in the words of jobs.state."`
+	Reason       string `column:"reason" doc:"Why, in the scheduler's words."`
+	Host         string `column:"host" doc:"The execute host, or a Slurm node list as logged."`
+	ExitCode     Int    `column:"exit_code" doc:"The exit status, if the job exited by itself."`
+	ExitSignal   Int    `column:"exit_signal" doc:"The signal that ended the job."`
+	CPUSeconds   Float  `column:"cpu_seconds" doc:"User plus system CPU time of this attempt or step."`
+	MemoryBytes  Int    `column:"memory_bytes" doc:"Memory used by the whole job or step: MemoryUsage, TRESUsageInTot or MaxRAM."`
+
+	JobName      string `column:"job_name" doc:"The name of the job or step."`
+	DAGNode      string `column:"dag_node" doc:"The DAGMan node."`
+	UserName     string `column:"user_name" doc:"The owner."`
+	GroupName    string `column:"group_name" doc:"The owner's Unix group."`
+	Account      string `column:"account" doc:"The Slurm account or HTCondor accounting group."`
+	Queue        string `column:"queue" doc:"The Slurm partition."`
+	QOS          string `column:"qos" doc:"The Slurm quality of service."`
+	SlurmCluster string `column:"slurm_cluster" doc:"The name of the Slurm cluster, if the record gives it."`
+	SubmitHost   string `column:"submit_host" doc:"The host that the job was submitted from."`
+	WorkDir      string `column:"work_dir" doc:"The working directory."`
+	Command      string `column:"command" doc:"The command or submit line."`
+
+	SubmitTime       Time  `column:"submit_time" doc:"The submit time that the record shows. Slurm resets it on a requeue."`
+	EligibleTime     Time  `column:"eligible_time" doc:"When this submission became eligible to run; never a forecast."`
+	StartTime        Time  `column:"start_time" doc:"When the attempt or step that the record describes really started; never a forecast."`
+	EndTime          Time  `column:"end_time" doc:"When that attempt or step, or a job that never ran, really ended; never a projection."`
+	FirstStartTime   Time  `column:"first_start_time" doc:"A job ad's first start, JobStartDate."`
+	ElapsedSeconds   Float `column:"elapsed_seconds" doc:"Run time as the record states it. 0 if it shows that the job has not run."`
+	SuspendedSeconds Float `column:"suspended_seconds" doc:"Time suspended so far: in this attempt, or for a job ad in all attempts."`
+	TimeLimitSeconds Float `column:"time_limit_seconds" doc:"The time limit."`
+
+	RequestCPUs        Int    `column:"request_cpus" doc:"CPUs asked for."`
+	RequestGPUs        Int    `column:"request_gpus" doc:"GPUs asked for."`
+	RequestNodes       Int    `column:"request_nodes" doc:"Nodes asked for."`
+	RequestMemoryBytes Int    `column:"request_memory_bytes" doc:"Memory asked for, for the whole job."`
+	AllocCPUs          Int    `column:"alloc_cpus" doc:"CPUs given."`
+	AllocGPUs          Int    `column:"alloc_gpus" doc:"GPUs given."`
+	GPUType            string `column:"gpu_type" doc:"Types of the GPUs given, sorted and joined by commas."`
+	AllocNodes         Int    `column:"alloc_nodes" doc:"Nodes given."`
+	AllocMemoryBytes   Int    `column:"alloc_memory_bytes" doc:"Memory given, for the whole job."`
+	Billing            Float  `column:"billing" doc:"Slurm's billing weight of the allocation."`
+
+	MaxRSSBytes      Int   `column:"max_rss_bytes" doc:"Peak memory of the largest single task."`
+	TaskCount        Int   `column:"task_count" doc:"Tasks in the step."`
+	DiskReadBytes    Int   `column:"disk_read_bytes" doc:"Bytes read by this step or attempt, or for a job ad by the job."`
+	DiskWriteBytes   Int   `column:"disk_write_bytes" doc:"Bytes written by this step or attempt, or for a job ad by the job."`
+	TotalCPUSeconds  Float `column:"total_cpu_seconds" doc:"HTCondor's CPU time over all attempts. Never add these up."`
+	TotalWallSeconds Float `column:"total_wall_seconds" doc:"A job ad's RemoteWallClockTime: all ended attempts, suspension included."`
+	StartCount       Int   `column:"start_count" doc:"A job ad's NumJobStarts."`
+	RestartCount     Int   `column:"restart_count" doc:"Slurm's Restarts."`
+	HoldCount        Int   `column:"hold_count" doc:"A job ad's NumHolds."`
+	HoldCode         Int   `column:"hold_code" doc:"HTCondor's hold reason code."`
+	Checkpointed     Bool  `column:"checkpointed" doc:"Whether the record says that the job was checkpointed."`
+
+	Attrs []Attr `column:"attrs" doc:"Every other field that has a value, under the scheduler's own name."`
+
+	SourceID          string   `column:"source_id" doc:"The log that the record was read from. Joins sources."`
+	SourceFormat      string   `column:"source_format" doc:"That log's format."`
+	SourcePath        string   `column:"source_path" doc:"That log's path when it was read."`
+	SourceLine        Int      `column:"source_line,rising" doc:"The line on which the record starts."`
+	SourceProvisional Bool     `column:"source_provisional" doc:"True for a file's last record if nothing marks its end. A whole copy replaces it."`
+	SourceCopies      []string `column:"source_copies" doc:"The source_id of each other log that holds this record."`
+}
+
+// Attr is one entry of an event's attrs. Keys are unique within an event.
+type Attr struct{ Key, Value string }
+
+// LeadingNumber returns the number that a job id starts with: 123 for "123_4",
+// -1 for "-1.-1". It is NULL if there is none, or if it is too long to hold.
+func LeadingNumber(jobID string) Int {
+	const maxDigits = 18
+	sign := int64(1)
+	if jobID != "" && jobID[0] == '-' {
+		sign, jobID = -1, jobID[1:]
+	}
+	number, digits := int64(0), 0
+	for ; digits < len(jobID) && jobID[digits]-'0' <= 9; digits++ {
+		number = number*10 + int64(jobID[digits]-'0')
+	}
+	if digits == 0 || digits > maxDigits {
+		return Int{}
+	}
+	return IntOf(sign * number)
+}

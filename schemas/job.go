@@ -1,0 +1,79 @@
+package schemas
+
+// Jobs is the table of jobs, finished or not.
+var Jobs = newTable[Job]("jobs", "submit_month",
+	"One row per job, finished or not, filed under the month of submit_time, else of first_event_time.")
+
+// Job is a row of [Jobs].
+type Job struct {
+	JobKey      string `column:"job_key,unique" doc:"Unique in the lake, and joins the tables. It can change when a backfill adds earlier events."`
+	Scheduler   string `column:"scheduler" doc:"htcondor or slurm."`
+	JobID       string `column:"job_id,unique" doc:"The id as users type it: 869997.0, 57400, 123_4, 123+1. Ids get reused."`
+	RawJobID    string `column:"raw_job_id,unique" doc:"Slurm's plain job number."`
+	JobNumber   Int    `column:"job_number,rising" doc:"The leading number of job_id."`
+	ParentJobID string `column:"parent_job_id" doc:"The first half of an array, heterogeneous or HTCondor id."`
+	TaskID      string `column:"task_id" doc:"The second half of such an id."`
+	JobName     string `column:"job_name" doc:"The Slurm job name or HTCondor batch name."`
+	DAGNode     string `column:"dag_node" doc:"The DAGMan node."`
+
+	UserName   string   `column:"user_name" doc:"The owner."`
+	GroupName  string   `column:"group_name" doc:"The owner's Unix group."`
+	Account    string   `column:"account" doc:"The Slurm account or HTCondor accounting group."`
+	Queue      string   `column:"queue" doc:"The Slurm partition."`
+	QOS        string   `column:"qos" doc:"The Slurm quality of service."`
+	SubmitHost string   `column:"submit_host" doc:"The host that the job was submitted from."`
+	WorkDir    string   `column:"work_dir" doc:"The working directory."`
+	Command    string   `column:"command" doc:"The command or submit line."`
+	Hosts      []string `column:"hosts" doc:"The hosts of the last attempt."`
+
+	State       string   `column:"state" doc:"pending, held, running, suspended, completed, failed, cancelled, timeout, out_of_memory, node_fail, preempted or unknown."`
+	NativeState string   `column:"native_state" doc:"The scheduler's own word for the state."`
+	Reason      string   `column:"reason" doc:"Why the job is in that state, in the scheduler's words."`
+	ExitCode    Int      `column:"exit_code" doc:"The exit status, if the job exited by itself."`
+	ExitSignal  Int      `column:"exit_signal" doc:"The signal that ended the job."`
+	HoldCode    Int      `column:"hold_code" doc:"HTCondor's reason code of the last hold."`
+	Findings    []string `column:"findings" doc:"Any of restart_loop, attempts_missing, out_of_memory, at_memory_limit, instant_failure, memory_overrequest, low_cpu_use. Empty if none."`
+
+	SubmitTime     Time `column:"submit_time" doc:"The first submission."`
+	EligibleTime   Time `column:"eligible_time" doc:"When it first became eligible to run."`
+	StartTime      Time `column:"start_time" doc:"The first start."`
+	EndTime        Time `column:"end_time" doc:"When it ended. NULL until it is over."`
+	FirstEventTime Time `column:"first_event_time" doc:"The time of its first event."`
+	LastEventTime  Time `column:"last_event_time" doc:"The time of its last event."`
+
+	WaitSeconds         Float `column:"wait_seconds" doc:"From submit_time to start_time."`
+	EligibleWaitSeconds Float `column:"eligible_wait_seconds" doc:"From eligible_time to start_time."`
+	HeldSeconds         Float `column:"held_seconds" doc:"Time on hold, where the log records holds."`
+
+	RequestCPUs        Int   `column:"request_cpus" doc:"CPUs asked for."`
+	RequestGPUs        Int   `column:"request_gpus" doc:"GPUs asked for."`
+	RequestNodes       Int   `column:"request_nodes" doc:"Nodes asked for."`
+	RequestMemoryBytes Int   `column:"request_memory_bytes" doc:"Memory asked for, for the whole job."`
+	TimeLimitSeconds   Float `column:"time_limit_seconds" doc:"The time limit. NULL if there is none."`
+
+	AllocCPUs        Int    `column:"alloc_cpus" doc:"CPUs given, as last known."`
+	AllocGPUs        Int    `column:"alloc_gpus" doc:"GPUs given, as last known."`
+	GPUType          string `column:"gpu_type" doc:"Types of the GPUs given, sorted and joined by commas."`
+	AllocNodes       Int    `column:"alloc_nodes" doc:"Nodes given, as last known."`
+	AllocMemoryBytes Int    `column:"alloc_memory_bytes" doc:"Memory given, as last known."`
+	Billing          Float  `column:"billing" doc:"Slurm's billing weight, as last known."`
+
+	WallSeconds      Float `column:"wall_seconds" doc:"Run time of all attempts. 0 if it never ran; NULL if it ended with no start on record."`
+	LastWallSeconds  Float `column:"last_wall_seconds" doc:"Run time of the last attempt alone."`
+	LostWallSeconds  Float `column:"lost_wall_seconds" doc:"Run time of the lost attempts."`
+	CPUSeconds       Float `column:"cpu_seconds" doc:"User plus system CPU time of all attempts."`
+	CoreSeconds      Float `column:"core_seconds" doc:"Wall time times allocated CPUs, over all attempts."`
+	GPUSeconds       Float `column:"gpu_seconds" doc:"Wall time times allocated GPUs, over all attempts."`
+	PeakMemoryBytes  Int   `column:"peak_memory_bytes" doc:"The largest memory use logged for the whole job."`
+	MaxRSSBytes      Int   `column:"max_rss_bytes" doc:"Peak memory of the largest single task."`
+	DiskReadBytes    Int   `column:"disk_read_bytes" doc:"Bytes read."`
+	DiskWriteBytes   Int   `column:"disk_write_bytes" doc:"Bytes written."`
+	CPUEfficiency    Float `column:"cpu_efficiency" doc:"CPU seconds over core seconds, across the attempts that have both. Not clamped."`
+	MemoryEfficiency Float `column:"memory_efficiency" doc:"Peak memory over allocated, else over requested. Not clamped."`
+
+	AttemptCount  Int `column:"attempt_count" doc:"Its rows in attempts."`
+	EvictionCount Int `column:"eviction_count" doc:"Attempts that were evicted or preempted."`
+	RestartCount  Int `column:"restart_count" doc:"The scheduler's own count of restarts."`
+	HoldCount     Int `column:"hold_count" doc:"Times held, where the log records holds."`
+	EventCount    Int `column:"event_count" doc:"Its rows in events, steps included."`
+}

@@ -1,0 +1,165 @@
+package schemas
+
+import (
+	"slices"
+	"strings"
+	"unsafe"
+)
+
+// This file holds the project's only use of unsafe. It reaches a row's fields
+// by their offsets, which newTable takes from the row's own type. Every record
+// passes through here three times; BenchmarkPack compares it with reflection.
+
+type shape uint8
+
+const (
+	numberShape shape = iota
+	textShape
+	listShape
+	mapShape
+)
+
+type field struct {
+	offset uintptr
+	shape  shape
+}
+
+func newField(columnType Type, offset uintptr) field {
+	switch columnType {
+	case TextType:
+		return field{offset, textShape}
+	case ListType:
+		return field{offset, listShape}
+	case MapType:
+		return field{offset, mapShape}
+	default:
+		return field{offset, numberShape}
+	}
+}
+
+func fieldOf[F, T any](row *T, f field) *F {
+	return (*F)(unsafe.Add(unsafe.Pointer(row), f.offset))
+}
+
+// Pack appends row to dst as the bytes of a [Row], in the order of the columns.
+// A map is never NULL, only empty.
+func (t *TableOf[T]) Pack(dst []byte, row *T) []byte {
+	for column, f := range t.fields {
+		switch f.shape {
+		case numberShape:
+			if bits := *fieldOf[uint64](row, f); bits != 0 {
+				dst = appendNumber(dst, column, bits)
+			}
+		case textShape:
+			if text := *fieldOf[string](row, f); text != "" {
+				dst = AppendText(dst, column, text)
+			}
+		case listShape:
+			if list := *fieldOf[[]string](row, f); list != nil {
+				dst = AppendItems(dst, column, list)
+			}
+		case mapShape:
+			dst = appendAttrs(dst, column, *fieldOf[[]Attr](row, f))
+		}
+	}
+	return dst
+}
+
+// Unpack overwrites row with packed. Its strings share memory with packed.
+func (t *TableOf[T]) Unpack(packed Row, row *T) {
+	t.UnpackBefore(len(t.fields), packed, row)
+}
+
+// UnpackBefore is Unpack for the columns before the given position, of a row
+// whose cells are in column order. It returns the part of packed that it read.
+func (t *TableOf[T]) UnpackBefore(position int, packed Row, row *T) Row {
+	var empty T
+	*row = empty
+	rest := string(packed)
+	for rest != "" {
+		column := int(rest[0] &^ sizedCell)
+		if column >= position {
+			break
+		}
+		f := t.fields[column]
+		if f.shape == numberShape {
+			*fieldOf[uint64](row, f), rest = cutNumber(rest[1:]), rest[1+numberBytes:]
+			continue
+		}
+		var cell Cell
+		cell.Text, rest = cutText(rest[1:])
+		switch f.shape {
+		case listShape:
+			*fieldOf[[]string](row, f) = slices.AppendSeq([]string{}, cell.Items())
+		case mapShape:
+			*fieldOf[[]Attr](row, f) = unpackAttrs(cell.Text)
+		default:
+			*fieldOf[string](row, f) = cell.Text
+		}
+	}
+	return packed[:len(packed)-len(rest)]
+}
+
+func unpackAttrs(items string) (attrs []Attr) {
+	for items != "" {
+		var attr Attr
+		attr.Key, items = cutText(items)
+		attr.Value, items = cutText(items)
+		attrs = append(attrs, attr)
+	}
+	return attrs
+}
+
+// KeepLarger sets each number and string of row, in the columns before the
+// given position, to the larger of its own and other's. A value beats NULL.
+func (t *TableOf[T]) KeepLarger(position int, row, other *T) {
+	for _, f := range t.fields[:position] {
+		switch f.shape {
+		case numberShape:
+			ours := fieldOf[uint64](row, f)
+			*ours = max(*ours, *fieldOf[uint64](other, f))
+		case textShape:
+			ours := fieldOf[string](row, f)
+			*ours = max(*ours, *fieldOf[string](other, f))
+		default:
+		}
+	}
+}
+
+// Values returns row by column name, as string, int64, float64, bool,
+// time.Time, []string or map[string]string. NULL is nil.
+func (t *TableOf[T]) Values(row *T) map[string]any {
+	values := make(map[string]any, len(t.Columns))
+	for _, column := range t.Columns {
+		values[column.Name] = nil
+	}
+	for cell, rest := (Cell{}), Row(t.Pack(nil, row)); rest != ""; {
+		cell, rest = rest.Cut()
+		column := t.Columns[cell.Column]
+		values[column.Name] = cell.value(column.Type)
+	}
+	return values
+}
+
+func (c Cell) value(columnType Type) any {
+	switch columnType {
+	case IntType:
+		return c.Int()
+	case FloatType:
+		return c.Float()
+	case TimeType:
+		return UnixMicro(c.Int()).Value()
+	case BoolType:
+		return c.Int() != 0
+	case ListType:
+		return slices.AppendSeq([]string{}, c.Items())
+	case MapType:
+		attrs := map[string]string{}
+		for _, attr := range unpackAttrs(c.Text) {
+			attrs[attr.Key] = attr.Value
+		}
+		return attrs
+	default:
+		return strings.Clone(c.Text)
+	}
+}
