@@ -1,0 +1,34 @@
+package terminal
+
+import (
+	"bytes"
+	"os"
+	"testing"
+)
+
+func TestPrintable(t *testing.T) {
+	for text, want := range map[string]string{
+		"plain näme 計算":      "plain näme 計算",
+		"\x1b[31mred\x1b[0m": "[31mred[0m",
+		"one\ntwo\tthree\r":  "one two three ",
+		"bell\a\x7f\u009b":   "bell",
+		"turned\u202eround":  "turnedround",
+		"bad\x9bbyte":        "bad\ufffdbyte",
+	} {
+		if got := Printable(text); got != want {
+			t.Errorf("Printable(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestBuffersAndPipesAreNotTerminals(t *testing.T) {
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer reader.Close()
+	defer writer.Close()
+	if IsTerminal(writer) || IsTerminal(new(bytes.Buffer)) {
+		t.Error("a pipe or a buffer was taken for a terminal")
+	}
+}
