@@ -52,7 +52,7 @@ func (t *TableOf[T]) Pack(dst []byte, row *T) []byte {
 			}
 		case textShape:
 			if text := *fieldOf[string](row, f); text != "" {
-				dst = AppendText(dst, column, text)
+				dst = appendText(append(dst, byte(column)|sizedCell), text)
 			}
 		case listShape:
 			if list := *fieldOf[[]string](row, f); list != nil {

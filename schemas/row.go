@@ -69,10 +69,9 @@ func AppendFloat(row []byte, column int, value float64) []byte {
 	return appendNumber(row, column, FloatOf(value).bits)
 }
 
-// AppendText appends a string cell. Invalid UTF-8 becomes U+FFFD, because one
-// such byte makes a whole file unreadable in DuckDB.
-func AppendText(row []byte, column int, value string) []byte {
-	return appendText(append(row, byte(column)|sizedCell), value)
+// AppendText appends a string cell, whose value must be valid UTF-8.
+func AppendText(row []byte, column int, value []byte) []byte {
+	return append(appendLength(append(row, byte(column)|sizedCell), len(value)), value...)
 }
 
 // AppendItems appends a list cell, or a map cell given keys and values in turn.
@@ -107,16 +106,20 @@ func appendNumber(row []byte, column int, bits uint64) []byte {
 	return binary.LittleEndian.AppendUint64(append(row, byte(column)), bits)
 }
 
+// appendText turns invalid UTF-8 into U+FFFD, because one such byte makes a
+// whole file unreadable in DuckDB.
 func appendText(row []byte, text string) []byte {
 	if !utf8.ValidString(text) {
 		text = strings.ToValidUTF8(text, string(utf8.RuneError))
 	}
-	if len(text) < longLength {
-		row = append(row, byte(len(text)))
-	} else {
-		row = binary.LittleEndian.AppendUint32(append(row, longLength), uint32(len(text)))
+	return append(appendLength(row, len(text)), text...)
+}
+
+func appendLength(row []byte, length int) []byte {
+	if length < longLength {
+		return append(row, byte(length))
 	}
-	return append(row, text...)
+	return binary.LittleEndian.AppendUint32(append(row, longLength), uint32(length))
 }
 
 func cutNumber(packed string) uint64 {

@@ -1,0 +1,81 @@
+package load
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// Disk is every operation by which a lake durably changes. Tests stand in for
+// it to fail each call in turn and to lose what was not synced.
+type Disk interface {
+	Create(path string) (DiskFile, error)
+	Rename(from, to string) error
+	// Remove removes a file or an empty folder.
+	Remove(path string) error
+	MkdirAll(path string) error
+	// SyncDir makes the creations, renames and removals in a folder durable.
+	SyncDir(path string) error
+}
+
+// DiskFile is a file being written.
+type DiskFile interface {
+	io.WriteCloser
+	Sync() error
+}
+
+// SystemDisk is the operating system's Disk. Files get the modes that the
+// umask allows.
+type SystemDisk struct{}
+
+// Create creates or empties a file.
+func (SystemDisk) Create(path string) (DiskFile, error) { return os.Create(path) }
+
+// Rename replaces to with from in one step.
+func (SystemDisk) Rename(from, to string) error { return os.Rename(from, to) }
+
+// Remove removes a file or an empty folder.
+func (SystemDisk) Remove(path string) error { return os.Remove(path) }
+
+// MkdirAll makes a folder and those above it.
+func (SystemDisk) MkdirAll(path string) error { return os.MkdirAll(path, 0o777) }
+
+// SyncDir syncs a folder, where the file system can.
+func (SystemDisk) SyncDir(path string) error {
+	dir, err := os.Open(path)
+	if errors.Is(err, os.ErrPermission) {
+		return nil // The folder above a lake may be closed to listing.
+	}
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	if err := dir.Sync(); !errors.Is(err, syscall.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
+		return err
+	}
+	return nil
+}
+
+func writeSynced(disk Disk, path string, content []byte) error {
+	file, err := disk.Create(path)
+	if err != nil {
+		return err
+	}
+	if _, err = file.Write(content); err == nil {
+		err = file.Sync()
+	}
+	return errors.Join(err, file.Close())
+}
+
+// writeAtomically leaves at path either the old content or the whole new one.
+func writeAtomically(disk Disk, temporary, path string, content []byte) error {
+	if err := writeSynced(disk, temporary, content); err != nil {
+		return err
+	}
+	if err := disk.Rename(temporary, path); err != nil {
+		return err
+	}
+	return disk.SyncDir(filepath.Dir(path))
+}

@@ -1,0 +1,88 @@
+package columnar
+
+import (
+	"encoding/binary"
+	"io"
+	"slices"
+
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+const magic = "PAR1"
+
+// Writer assembles a Parquet file from row groups.
+type Writer struct {
+	output io.Writer
+	offset int64
+	footer format.FileMetaData
+}
+
+// NewWriter starts a file of table whose footer will carry one key and value.
+func NewWriter(output io.Writer, table *schemas.Table, key, value string) (*Writer, error) {
+	w := &Writer{output: output, offset: int64(len(magic)), footer: format.FileMetaData{
+		Version: 2,
+		Schema:  schemaElements(table),
+		// Readers distrust the statistics of a writer whose name they cannot parse.
+		CreatedBy:        "joblake version 1.0.0 (build parquet-go)",
+		KeyValueMetadata: []format.KeyValue{{Key: key, Value: value}},
+		RowGroups:        []format.RowGroup{},
+	}}
+	for _, column := range table.Columns {
+		for range leafPaths(column) {
+			w.footer.ColumnOrders = append(w.footer.ColumnOrders, format.ColumnOrder{Value: &format.TypeDefinedOrder{}})
+		}
+	}
+	_, err := io.WriteString(output, magic)
+	return w, err
+}
+
+// Write adds a row group, unless it is empty.
+func (w *Writer) Write(rows RowGroup) error {
+	if rows.rows == 0 {
+		return nil
+	}
+	placed := format.RowGroup{
+		Columns: slices.Clone(rows.chunks), NumRows: int64(rows.rows), Ordinal: int16(len(w.footer.RowGroups)),
+		FileOffset: w.offset, TotalCompressedSize: int64(len(rows.pages)),
+	}
+	for i := range placed.Columns {
+		chunk := &placed.Columns[i].MetaData
+		chunk.DataPageOffset += w.offset
+		if slices.Contains(chunk.Encoding, format.RLEDictionary) {
+			chunk.DictionaryPageOffset += w.offset
+		}
+		placed.TotalByteSize += chunk.TotalUncompressedSize
+	}
+	w.footer.RowGroups = append(w.footer.RowGroups, placed)
+	w.footer.NumRows += placed.NumRows
+	w.offset += int64(len(rows.pages))
+	_, err := w.output.Write(rows.pages)
+	return err
+}
+
+// Close writes the footer.
+func (w *Writer) Close() error {
+	footer, err := thrift.Marshal(new(thrift.CompactProtocol), &w.footer)
+	if err != nil {
+		return err
+	}
+	footer = binary.LittleEndian.AppendUint32(footer, uint32(len(footer)))
+	_, err = w.output.Write(append(footer, magic...))
+	return err
+}
+
+// Rows returns the number of rows written.
+func (w *Writer) Rows() int64 { return w.footer.NumRows }
+
+// Range returns the bounds of an integer column over the rows written.
+func (w *Writer) Range(column string) Range {
+	whole := emptyRange
+	for i := range w.footer.RowGroups {
+		part := rangeOf(&w.footer.RowGroups[i], column)
+		whole = Range{min(whole[0], part[0]), max(whole[1], part[1])}
+	}
+	return whole
+}

@@ -1,0 +1,99 @@
+package load
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/joblake/joblake/load/internal/columnar"
+	"github.com/joblake/joblake/schemas"
+)
+
+// manifest is what the last commit left in a cluster. Readers of the tables
+// never need it: it serves to notice damage and to skip files.
+type manifest struct {
+	Version       version              `json:"version"`
+	StateChecksum string               `json:"state_xxh3"`
+	Files         map[string]fileFacts `json:"files"`
+}
+
+type fileFacts struct {
+	SizeBytes int64  `json:"size_bytes"`
+	Rows      int64  `json:"rows"`
+	Checksum  string `json:"xxh3"`
+	// Numbers holds the bounds of each of columnar.NumberColumns.
+	Numbers [len(columnar.NumberColumns)]columnar.Range `json:"job_numbers"`
+}
+
+var unknownFacts = fileFacts{Numbers: [...]columnar.Range{columnar.FullRange, columnar.FullRange}}
+
+func (f fileFacts) mayHold(numbers []int64) bool {
+	return f.Checksum == "" || slices.ContainsFunc(f.Numbers[:], func(r columnar.Range) bool { return r.Meets(numbers) })
+}
+
+func checksum(sum uint64) string { return fmt.Sprintf("%016x", sum) }
+
+// Rows returns the number of rows in a file from [Cluster.Files], if its
+// cluster has no [Cluster.Flaws].
+func (f File) Rows() int64 { return f.facts.Rows }
+
+// survey reads the manifest and compares it with the table folders.
+func (c *Cluster) survey() error {
+	c.manifest, c.files, c.flaws = manifest{}, map[string][]File{}, nil
+	text, err := os.ReadFile(c.path(manifestFile))
+	hasManifest := err == nil && json.Unmarshal(text, &c.manifest) == nil
+	missing := maps.Clone(c.manifest.Files)
+	for _, table := range schemas.Tables() {
+		files, err := c.lake.list(table, c.name)
+		if err != nil {
+			return err
+		}
+		for i, file := range files {
+			facts, listed := missing[file.relative]
+			delete(missing, file.relative)
+			switch info, err := os.Stat(file.Path); {
+			case !hasManifest:
+			case !listed:
+				c.flaws = append(c.flaws, file.Path+" was not written by the last commit")
+			case err != nil || info.Size() != facts.SizeBytes:
+				c.flaws = append(c.flaws, file.Path+" has changed in size")
+			default:
+				files[i].facts = facts
+			}
+		}
+		if len(files) > 0 {
+			c.files[table.Name] = files
+		}
+	}
+	for _, relative := range slices.Sorted(maps.Keys(missing)) {
+		c.flaws = append(c.flaws, c.lake.path(relative)+" is missing")
+	}
+	if !hasManifest && !c.IsNew() {
+		c.flaws = append(c.flaws, c.path(manifestFile)+" is missing or damaged")
+		c.manifest.Version, _ = c.lake.versionOfFiles(c.name)
+	}
+	return c.lake.refuseNewer(c.manifest.Version)
+}
+
+// Check reads a file from [Cluster.Files] and compares its checksum with the
+// one that was recorded, if any.
+func (f File) Check() error {
+	input, err := os.Open(f.Path)
+	if err != nil {
+		return err
+	}
+	defer input.Close()
+	hash := xxh3.New()
+	if _, err := io.Copy(hash, input); err != nil {
+		return err
+	}
+	if f.facts.Checksum != "" && checksum(hash.Sum64()) != f.facts.Checksum {
+		return fmt.Errorf("%s does not match its checksum", f.Path)
+	}
+	return nil
+}
