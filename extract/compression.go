@@ -1,0 +1,97 @@
+package extract
+
+import (
+	"bufio"
+	"bytes"
+	"compress/bzip2"
+	"io"
+	"sync"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
+)
+
+// decompressor wraps a stream. Closing the result does not close the stream.
+type decompressor func(io.Reader) (io.ReadCloser, error)
+
+// decompressorFor tells the compression by its magic number, or returns nil.
+func decompressorFor(head []byte) decompressor {
+	has := func(at int, magic string) bool { return len(head) > at && bytes.HasPrefix(head[at:], []byte(magic)) }
+	switch {
+	case has(0, "\x1f\x8b"):
+		return openGzip
+	case has(0, "\x28\xb5\x2f\xfd"), has(1, "\x2a\x4d\x18") && head[0]&0xf0 == 0x50: // pzstd starts with a skippable frame
+		return openZstd
+	case has(0, "\xfd7zXZ\x00"):
+		return openXZ
+	case has(0, "BZh") && (has(4, "1AY&SY") || has(4, "\x17rE8P\x90")):
+		return openBzip2
+	}
+	return nil
+}
+
+// Setting up a decoder costs more than decoding a small log.
+var gzipReaders, zstdReaders sync.Pool
+
+type closingReader struct {
+	io.Reader
+	close func()
+}
+
+func (c closingReader) Close() error {
+	c.close()
+	return nil
+}
+
+func openGzip(source io.Reader) (io.ReadCloser, error) {
+	reader, ok := gzipReaders.Get().(*gzip.Reader)
+	if !ok {
+		reader = new(gzip.Reader)
+	}
+	if err := reader.Reset(source); err != nil {
+		return nil, err
+	}
+	return closingReader{reader, func() { gzipReaders.Put(reader) }}, nil
+}
+
+func openZstd(source io.Reader) (io.ReadCloser, error) {
+	reader, ok := zstdReaders.Get().(*zstd.Decoder)
+	if !ok {
+		var err error
+		if reader, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1)); err != nil {
+			return nil, err
+		}
+	}
+	if err := reader.Reset(source); err != nil {
+		return nil, err
+	}
+	return closingReader{reader, func() { zstdReaders.Put(reader) }}, nil
+}
+
+func openXZ(source io.Reader) (io.ReadCloser, error) {
+	reader, err := xz.NewReader(bufio.NewReader(source))
+	return io.NopCloser(reader), err
+}
+
+func openBzip2(source io.Reader) (io.ReadCloser, error) {
+	return io.NopCloser(bzip2.NewReader(source)), nil
+}
+
+// opener returns the same bytes, from their start, each time it is called.
+type opener func() (io.ReadCloser, error)
+
+func (open opener) through(decompress decompressor) opener {
+	return func() (io.ReadCloser, error) {
+		stored, err := open()
+		if err != nil {
+			return nil, err
+		}
+		plain, err := decompress(stored)
+		if err != nil {
+			stored.Close()
+			return nil, err
+		}
+		return closingReader{plain, func() { plain.Close(); stored.Close() }}, nil
+	}
+}

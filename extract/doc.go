@@ -1,0 +1,7 @@
+// Package extract turns files into events.
+//
+// [Walk] finds the files. [Reader.Each] opens one, looks inside compression and
+// bundles, and tells each [Log]'s format by its content. A Log is then read in
+// passes: [Log.Scan] for its bytes, [Log.Year] if its dates may lack a year, and
+// [Log.Parse] for its records.
+package extract

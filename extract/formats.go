@@ -1,0 +1,22 @@
+package extract
+
+import (
+	"github.com/joblake/joblake/extract/internal/record"
+)
+
+// formats lists every format. Of two that claim the same line, the first wins.
+var formats = []*record.Format{}
+
+// Formats returns the names of the formats that can be read.
+func Formats() []string {
+	names := make([]string, len(formats))
+	for i, format := range formats {
+		names[i] = format.Name
+	}
+	return names
+}
+
+// CheckSacctColumns reports whether names can serve as [Reader.SacctColumns].
+func CheckSacctColumns(_ []string) error {
+	return nil
+}

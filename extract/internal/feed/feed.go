@@ -1,0 +1,153 @@
+// Package feed turns the bytes of a log into text and hands it to a parser, one
+// block at a time.
+package feed
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/joblake/joblake/extract/internal/record"
+)
+
+// HeadBytes is how much of a file is looked at to tell its format.
+const HeadBytes = 256 << 10
+
+const defaultBlockBytes = 1 << 20
+
+// Detect returns the first of formats that claims a line of options.Head, at
+// the first line that any of them claims, or nil.
+func Detect(formats []*record.Format, options record.Options) *record.Format {
+	for rest := options.Head; rest != ""; {
+		line, after, _ := strings.Cut(rest, "\n")
+		if line = record.Trim(line); line != "" {
+			for _, format := range formats {
+				if format.Detect(line, rest, options) {
+					return format
+				}
+			}
+		}
+		rest = after
+	}
+	return nil
+}
+
+// Job is one pass of a parser over a log.
+type Job struct {
+	Parser record.Parser
+	Sink   record.Sink
+	// Piece, if set, takes each piece that a [record.Splitter] cuts off. It must
+	// call parse exactly once, on any goroutine.
+	Piece func(parse func(record.Sink))
+	// BlockBytes is the size of a block, or 0 for the default.
+	BlockBytes int
+}
+
+// RunText parses a whole log that [Text] has decoded.
+func (j Job) RunText(text string) error {
+	block := record.Block{Text: text, Closed: true, Last: true, Position: record.Position{Line: 1}}
+	return j.Parser.Parse(&block, record.NewOutput(j.Sink))
+}
+
+// Run parses the log in source, and waits for its pieces.
+func (j Job) Run(ctx context.Context, source io.Reader) error {
+	p := pass{Job: j, decoder: newDecoder(source), out: record.NewOutput(j.Sink)}
+	p.block.Line = 1
+	err := p.run(ctx)
+	p.pieces.Wait()
+	return cmp.Or(err, p.pieceErr)
+}
+
+type pass struct {
+	Job
+	decoder *decoder
+	out     *record.Output
+	block   record.Block
+	// skipping is set in the middle of a line that is too long.
+	skipping bool
+
+	pieces      sync.WaitGroup
+	pieceFailed sync.Once
+	pieceErr    error
+}
+
+func (p *pass) run(ctx context.Context) error {
+	for !p.block.Last {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := p.refill(); err != nil {
+			return err
+		}
+		if p.skipping {
+			p.skipLine()
+		}
+		if p.cutPiece() {
+			continue
+		}
+		if err := p.Parser.Parse(&p.block, p.out); err != nil {
+			return err
+		}
+		if len(p.block.Rest()) > record.MaxBytes {
+			p.rejectLongRecord()
+		}
+	}
+	return nil
+}
+
+// refill makes the next block from what the parser left and new text. A long
+// record doubles the block, so that it is scanned only a few times.
+func (p *pass) refill() error {
+	pending := p.block.Rest()
+	count := max(cmp.Or(p.BlockBytes, defaultBlockBytes), len(pending))
+	text, err := p.decoder.extend(pending, max(1, min(count, record.MaxBytes+1-len(pending))))
+	p.block = record.Block{
+		Text:     text,
+		Offset:   p.block.Offset + int64(p.block.At),
+		Closed:   p.decoder.done,
+		Last:     p.decoder.done,
+		Position: record.Position{Line: p.block.Line},
+	}
+	return err
+}
+
+// cutPiece hands most of the block to Piece, if the format allows that here.
+func (p *pass) cutPiece() bool {
+	splitter, ok := p.Parser.(record.Splitter)
+	if !ok || p.Piece == nil || p.block.Last {
+		return false
+	}
+	length, next := splitter.Split(p.block.Rest())
+	if length == 0 {
+		return false
+	}
+	parser, piece := p.Parser, p.block
+	piece.Text, piece.Closed = piece.Text[:piece.At+length], true
+	p.Parser = next
+	p.block.Advance(length)
+	p.pieces.Add(1)
+	p.Piece(func(sink record.Sink) {
+		defer p.pieces.Done()
+		if err := parser.Parse(&piece, record.NewOutput(sink)); err != nil {
+			p.pieceFailed.Do(func() { p.pieceErr = err })
+		}
+	})
+	return true
+}
+
+func (p *pass) rejectLongRecord() {
+	start := p.block.Position
+	p.block.Advance(len(p.block.Rest()))
+	p.out.Reject(&p.block, start, record.TooLong)
+	p.skipping = !strings.HasSuffix(p.block.Text, "\n")
+}
+
+func (p *pass) skipLine() {
+	if _, ok := p.block.NextLine(); ok {
+		p.skipping = false
+	} else {
+		p.block.At = len(p.block.Text)
+	}
+}

@@ -1,0 +1,122 @@
+package extract
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/joblake/joblake/extract/internal/clock"
+	"github.com/joblake/joblake/extract/internal/feed"
+	"github.com/joblake/joblake/extract/internal/record"
+	"github.com/joblake/joblake/schemas"
+)
+
+// Year is the year of a log's first record, and where it came from.
+type Year struct {
+	// First is 0 for a format whose dates always have a year.
+	First int
+	// Source is [schemas.FromLog], [schemas.FromFlag] or [schemas.FromMtime].
+	Source string
+	// Yearless says that the first record has no year. FirstLine is then that
+	// record's first line.
+	Yearless  bool
+	FirstLine string
+}
+
+// Year settles the year of the first record: from dated records in the log, else
+// from flagYear if that is not 0, else from the time the file was modified.
+func (l *Log) Year(ctx context.Context, flagYear int) (Year, error) {
+	first, line, ok := l.firstStamp()
+	if !ok || first.Year != 0 {
+		return Year{First: first.Year, Source: schemas.FromLog}, nil
+	}
+	year := Year{Yearless: true, FirstLine: strings.Clone(line)}
+	dates := &calendar{stamp: l.format.Stamp}
+	err := l.run(ctx, feed.Job{Parser: dates, Sink: discard{}})
+	switch {
+	case errors.Is(err, errDated):
+		year.First, year.Source = dates.statedFirstYear, schemas.FromLog
+	case err != nil:
+		return Year{}, err
+	case flagYear != 0:
+		year.First, year.Source = flagYear, schemas.FromFlag
+	default:
+		year.First, year.Source = dates.guessFirstYear(l.Modified), schemas.FromMtime
+	}
+	return year, nil
+}
+
+func (l *Log) firstStamp() (stamp clock.Stamp, line string, ok bool) {
+	if l.format == nil || l.format.Stamp == nil {
+		return clock.Stamp{}, "", false
+	}
+	for line := range strings.SplitSeq(l.options.Head, "\n") {
+		line = record.Trim(line)
+		if stamp, ok := l.format.Stamp(line); ok {
+			return stamp, line, true
+		}
+	}
+	return clock.Stamp{}, "", false
+}
+
+// errDated ends the pass over a log at its first dated record.
+var errDated = errors.New("the log has a dated record")
+
+// calendar is a parser that only follows the dates. It counts years from that
+// of the first record, which is 0.
+type calendar struct {
+	stamp func(line string) (clock.Stamp, bool)
+	years clock.Years
+
+	statedFirstYear int
+	last            clock.Stamp
+	hasLeapDay      bool
+	leapDayYear     int
+}
+
+func (c *calendar) Parse(block *record.Block, _ *record.Output) error {
+	for line, ok := block.NextLine(); ok; line, ok = block.NextLine() {
+		stamp, ok := c.stamp(record.Trim(line))
+		if !ok || !isDate(stamp) {
+			continue
+		}
+		stated := stamp.Year
+		stamp.Year = 0
+		stamp.Year = c.years.Next(stamp)
+		if stated != 0 {
+			c.statedFirstYear = stated - stamp.Year
+			return errDated
+		}
+		if c.last = stamp; stamp.Month == 2 && stamp.Day == 29 {
+			c.hasLeapDay, c.leapDayYear = true, stamp.Year
+		}
+	}
+	return nil
+}
+
+// isDate reports whether a leap year has the stamp's day.
+func isDate(stamp clock.Stamp) bool {
+	days := [...]int{31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
+	return stamp.Month >= 1 && stamp.Month <= 12 && stamp.Day >= 1 && stamp.Day <= days[stamp.Month-1]
+}
+
+// guessFirstYear puts the last record on the latest such date that is not after
+// the day that follows modified, and any 29 February in a leap year.
+func (c *calendar) guessFirstYear(modified time.Time) int {
+	year, month, day := modified.UTC().AddDate(0, 0, 1).Date()
+	if c.last.Month > int(month) || c.last.Month == int(month) && c.last.Day > day {
+		year--
+	}
+	first := year - c.last.Year
+	for c.hasLeapDay && time.Date(first+c.leapDayYear, time.February, 29, 0, 0, 0, 0, time.UTC).Day() != 29 {
+		first--
+	}
+	return first
+}
+
+type discard struct{}
+
+func (discard) Event(*schemas.Event, int64) {}
+
+func (discard) Reject(int64, string, string) {}
