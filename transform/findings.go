@@ -1,0 +1,75 @@
+package transform
+
+import (
+	"cmp"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+const (
+	restartLoopAttempts   = 3
+	atLimitEfficiency     = 0.98
+	lowEfficiency         = 0.25
+	instantFailureSeconds = 10
+	worthTuningSeconds    = 10 * 60
+	worthTuningBytes      = 4 << 30
+)
+
+// jobSigns is what the findings need to know beyond a job's columns.
+type jobSigns struct {
+	countedStarts int64 // by the scheduler
+	heldForMemory bool
+}
+
+// findings returns what is worth a look in a job. The list is never nil.
+func findings(result *Result, signs jobSigns) []string {
+	job, found := &result.Job, []string{}
+	if restartLoop(result.Attempts) {
+		found = append(found, schemas.FindingRestartLoop)
+	}
+	if signs.countedStarts > int64(len(result.Attempts)) {
+		found = append(found, schemas.FindingAttemptsMissing)
+	}
+	if job.State == schemas.OutOfMemory || signs.heldForMemory {
+		found = append(found, schemas.FindingOutOfMemory)
+	}
+	if job.MemoryEfficiency.Value() >= atLimitEfficiency {
+		found = append(found, schemas.FindingAtMemoryLimit)
+	}
+	if instantFailure(job) {
+		found = append(found, schemas.FindingInstantFailure)
+	}
+	if memoryOverrequest(job) {
+		found = append(found, schemas.FindingMemoryOverrequest)
+	}
+	if lowCPUUse(job) {
+		found = append(found, schemas.FindingLowCPUUse)
+	}
+	return found
+}
+
+func restartLoop(attempts []schemas.Attempt) bool {
+	lost := 0
+	for i := range attempts {
+		if attempts[i].Lost.Value() {
+			lost++
+		}
+	}
+	return lost >= restartLoopAttempts
+}
+
+func instantFailure(job *schemas.Job) bool {
+	return job.State == schemas.Failed && job.WallSeconds.Valid() && job.WallSeconds.Value() <= instantFailureSeconds
+}
+
+func memoryOverrequest(job *schemas.Job) bool {
+	return wasteful(job, job.MemoryEfficiency) && memoryLimitBytes(job)-job.PeakMemoryBytes.Value() >= worthTuningBytes
+}
+
+func lowCPUUse(job *schemas.Job) bool {
+	return wasteful(job, job.CPUEfficiency) && cmp.Or(job.AllocGPUs, job.RequestGPUs).Value() == 0
+}
+
+func wasteful(job *schemas.Job, efficiency schemas.Float) bool {
+	return efficiency.Valid() && efficiency.Value() < lowEfficiency && job.WallSeconds.Value() >= worthTuningSeconds
+}

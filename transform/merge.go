@@ -1,0 +1,128 @@
+package transform
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+var attrsColumn = schemas.Events.Index("attrs")
+
+// Merge folds other, a copy with the same identity and place, into kept. Apart
+// from the source columns and the order of attrs, the result does not depend
+// on the order or number of merges.
+//
+// A value beats NULL, then the larger wins, which within a second prefers a
+// fractional time. kept keeps its source and lists the other logs in
+// SourceCopies. A provisional record is not merged: it yields to a whole copy
+// or a longer one.
+func Merge(kept, other *schemas.Event) {
+	if kept.SourceProvisional.Value() || other.SourceProvisional.Value() {
+		switch order := compareCompleteness(kept, other); {
+		case order < 0:
+			*kept = *other
+			kept.Attrs, kept.SourceCopies = slices.Clone(other.Attrs), slices.Clone(other.SourceCopies)
+		case order == 0:
+			mergeSources(kept, other)
+		}
+		return
+	}
+	state := mergeStates(kept.State, other.State)
+	schemas.Events.KeepLarger(attrsColumn, kept, other)
+	kept.State = state
+	kept.Attrs = mergeAttrs(kept.Attrs, other.Attrs)
+	mergeSources(kept, other)
+}
+
+// Supersedes reports whether whole is a whole or longer copy of a provisional
+// event whose identity differs only because it was cut inside or before its
+// code or subtype.
+func Supersedes(whole, provisional *schemas.Event) bool {
+	return provisional.SourceProvisional.Value() &&
+		whole.JobID == provisional.JobID &&
+		whole.RecordKind == provisional.RecordKind &&
+		whole.StepID == provisional.StepID &&
+		whole.EventTime.Unix() == provisional.EventTime.Unix() &&
+		strings.HasPrefix(whole.EventCode, provisional.EventCode) &&
+		strings.HasPrefix(whole.EventSubtype, provisional.EventSubtype) &&
+		CompareRecords(whole, provisional) != 0
+}
+
+// mergeStates keeps a damaged copy's "unknown" from beating a real state.
+func mergeStates(a, b string) string {
+	switch {
+	case a == schemas.Unknown:
+		return cmp.Or(b, a)
+	case b == schemas.Unknown:
+		return cmp.Or(a, b)
+	default:
+		return max(a, b)
+	}
+}
+
+func mergeAttrs(kept, other []schemas.Attr) []schemas.Attr {
+	// Copies nearly always list their keys in the same order.
+	aligned := 0
+	for ; aligned < min(len(kept), len(other)) && kept[aligned].Key == other[aligned].Key; aligned++ {
+		kept[aligned].Value = max(kept[aligned].Value, other[aligned].Value)
+	}
+	if aligned == len(other) {
+		return kept
+	}
+	positions := make(map[string]int, len(kept)-aligned)
+	for i := aligned; i < len(kept); i++ {
+		positions[kept[i].Key] = i
+	}
+	kept = slices.Clip(kept)
+	for _, attr := range other[aligned:] {
+		if i, found := positions[attr.Key]; found {
+			kept[i].Value = max(kept[i].Value, attr.Value)
+		} else {
+			kept = append(kept, attr)
+		}
+	}
+	return kept
+}
+
+func mergeSources(kept, other *schemas.Event) {
+	addSource(kept, other.SourceID)
+	for _, id := range other.SourceCopies {
+		addSource(kept, id)
+	}
+}
+
+func addSource(e *schemas.Event, id string) {
+	if i, found := slices.BinarySearch(e.SourceCopies, id); !found && id != e.SourceID && id != "" {
+		e.SourceCopies = slices.Insert(slices.Clip(e.SourceCopies), i, id)
+	}
+}
+
+// compareCompleteness orders two copies of which at least one is provisional:
+// whole after provisional, then by length, then by content.
+func compareCompleteness(a, b *schemas.Event) int {
+	if a.SourceProvisional.Value() != b.SourceProvisional.Value() {
+		return compareBools(b.SourceProvisional.Value(), a.SourceProvisional.Value())
+	}
+	restA, restB := packContent(a), packContent(b)
+	order := cmp.Compare(len(restA), len(restB))
+	for order == 0 && restA != "" {
+		var cellA, cellB schemas.Cell
+		cellA, restA = restA.Cut()
+		cellB, restB = restB.Cut()
+		order = cmp.Or(cmp.Compare(cellA.Column, cellB.Column),
+			cmp.Compare(cellA.Int(), cellB.Int()), strings.Compare(cellA.Text, cellB.Text))
+	}
+	return order
+}
+
+// packContent packs what an event says, without where it was read.
+func packContent(e *schemas.Event) schemas.Row {
+	var content schemas.Event
+	schemas.Events.KeepLarger(attrsColumn, &content, e)
+	content.Attrs = slices.SortedFunc(slices.Values(e.Attrs), func(a, b schemas.Attr) int {
+		return strings.Compare(a.Key, b.Key)
+	})
+	return schemas.Row(schemas.Events.Pack(nil, &content))
+}

@@ -1,0 +1,96 @@
+package transform
+
+import (
+	"cmp"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+// usage is what a step, or an attempt, used.
+type usage struct {
+	cpuSeconds                    schemas.Float
+	memoryBytes, maxRSSBytes      schemas.Int
+	diskReadBytes, diskWriteBytes schemas.Int
+}
+
+// usageOf joins the figures of a phase's steps, sacct rows and polls.
+func usageOf(p *phase) usage {
+	accounted := sumSteps(p.steps)
+	var polled usage
+	var finalCPU, earlierPartsCPU schemas.Float
+	settled := false
+	for _, s := range p.records {
+		switch {
+		case isEarlierPart(s.Event):
+			earlierPartsCPU = earlierPartsCPU.Add(s.CPUSeconds)
+		case isFinal(s.Event):
+			update(&finalCPU, s.CPUSeconds)
+			settled = settled || s.RecordKind == schemas.KindSacct
+		}
+		if s.RecordKind == schemas.KindSacct {
+			accounted.raise(usageIn(s.Event))
+		} else {
+			polled.raise(usageIn(s.Event))
+		}
+	}
+	// While a job runs, sacct knows only the steps that have ended.
+	if !settled {
+		accounted.raise(polled)
+	}
+	// A final row's CPU time is already the sum of its steps.
+	if finalCPU.Valid() {
+		accounted.cpuSeconds = finalCPU.Add(earlierPartsCPU)
+	}
+	return usage{
+		cmp.Or(accounted.cpuSeconds, polled.cpuSeconds),
+		cmp.Or(accounted.memoryBytes, accounted.maxRSSBytes, polled.memoryBytes),
+		cmp.Or(accounted.maxRSSBytes, polled.maxRSSBytes),
+		cmp.Or(accounted.diskReadBytes, polled.diskReadBytes),
+		cmp.Or(accounted.diskWriteBytes, polled.diskWriteBytes),
+	}
+}
+
+// sumSteps adds up CPU time and disk traffic, and takes the largest step's
+// memory. A step's figures only grow, so of its records the largest counts.
+func sumSteps(steps []sighting) (total usage) {
+	for len(steps) > 0 {
+		var records []sighting
+		records, steps = cutRun(steps, func(a, b sighting) bool { return a.StepID == b.StepID })
+		var step usage
+		tasks := int64(1)
+		for _, s := range records {
+			step.raise(usageIn(s.Event))
+			tasks = max(tasks, s.TaskCount.Value())
+		}
+		if step.maxRSSBytes.Valid() {
+			fill(&step.memoryBytes, schemas.IntOf(step.maxRSSBytes.Value()*tasks))
+		}
+		total.cpuSeconds = total.cpuSeconds.Add(step.cpuSeconds)
+		total.memoryBytes = total.memoryBytes.Max(step.memoryBytes)
+		total.maxRSSBytes = total.maxRSSBytes.Max(step.maxRSSBytes)
+		total.diskReadBytes = total.diskReadBytes.Add(step.diskReadBytes)
+		total.diskWriteBytes = total.diskWriteBytes.Add(step.diskWriteBytes)
+	}
+	return total
+}
+
+func usageIn(e *schemas.Event) usage {
+	return usage{e.CPUSeconds, e.MemoryBytes, e.MaxRSSBytes, e.DiskReadBytes, e.DiskWriteBytes}
+}
+
+// raise keeps the larger of each figure.
+func (u *usage) raise(other usage) {
+	u.cpuSeconds = u.cpuSeconds.Max(other.cpuSeconds)
+	u.memoryBytes = u.memoryBytes.Max(other.memoryBytes)
+	u.maxRSSBytes = u.maxRSSBytes.Max(other.maxRSSBytes)
+	u.diskReadBytes = u.diskReadBytes.Max(other.diskReadBytes)
+	u.diskWriteBytes = u.diskWriteBytes.Max(other.diskWriteBytes)
+}
+
+// addToJob adds all but the CPU time, which a job gets through its attempts.
+func (u *usage) addToJob(job *schemas.Job) {
+	job.PeakMemoryBytes = job.PeakMemoryBytes.Max(u.memoryBytes)
+	job.MaxRSSBytes = job.MaxRSSBytes.Max(u.maxRSSBytes)
+	job.DiskReadBytes = job.DiskReadBytes.Add(u.diskReadBytes)
+	job.DiskWriteBytes = job.DiskWriteBytes.Add(u.diskWriteBytes)
+}

@@ -1,0 +1,124 @@
+package transform
+
+import (
+	"cmp"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+// measure sets an attempt's wall time, counting up to the given time if it has
+// not ended.
+func measure(attempt *schemas.Attempt, until schemas.Time) {
+	if attempt.EndTime.Valid() {
+		attempt.EndTime = attempt.EndTime.Max(attempt.StartTime)
+		until = attempt.EndTime
+	} else if attempt.Outcome != schemas.Running {
+		return
+	}
+	elapsed := span(attempt.StartTime, until)
+	if attempt.SuspendedSeconds.Valid() {
+		attempt.SuspendedSeconds = schemas.FloatOf(min(max(0, attempt.SuspendedSeconds.Value()), elapsed.Value()))
+	}
+	attempt.WallSeconds = less(elapsed, attempt.SuspendedSeconds)
+}
+
+// addUp sets the job's totals from its measured attempts. given is the
+// allocation that is known apart from them.
+func addUp(result *Result, given allocation) {
+	job := &result.Job
+	for i := range result.Attempts {
+		given.update(allocationOf(&result.Attempts[i]))
+	}
+	given.setJob(job)
+
+	var evictions int64
+	var lostSeconds, ratedCPUSeconds, ratedCoreSeconds float64
+	for i := range result.Attempts {
+		attempt := &result.Attempts[i]
+		given.fillAttempt(attempt)
+		fill(&attempt.CoreSeconds, times(attempt.WallSeconds, attempt.AllocCPUs))
+		fill(&attempt.GPUSeconds, times(attempt.WallSeconds, attempt.AllocGPUs))
+		attempt.Lost = isLost(attempt)
+		addAttempt(job, attempt)
+		if attempt.Lost.Value() {
+			lostSeconds += attempt.WallSeconds.Value()
+		}
+		if attempt.Outcome == schemas.Evicted || attempt.Outcome == schemas.Preempted {
+			evictions++
+		}
+		if attempt.CPUSeconds.Valid() && attempt.CoreSeconds.Valid() {
+			ratedCPUSeconds += attempt.CPUSeconds.Value()
+			ratedCoreSeconds += attempt.CoreSeconds.Value()
+		}
+	}
+	job.AttemptCount = schemas.IntOf(int64(len(result.Attempts)))
+	job.EvictionCount = schemas.IntOf(evictions)
+	job.CPUEfficiency = schemas.FloatOf(ratedCPUSeconds / ratedCoreSeconds) // NULL for no core seconds
+	if job.WallSeconds.Valid() {
+		job.LostWallSeconds = schemas.FloatOf(lostSeconds)
+	}
+}
+
+func addAttempt(job *schemas.Job, attempt *schemas.Attempt) {
+	job.StartTime = job.StartTime.Min(attempt.StartTime)
+	job.Hosts, job.LastWallSeconds = attempt.Hosts, attempt.WallSeconds
+	job.WallSeconds = job.WallSeconds.Add(attempt.WallSeconds)
+	job.CPUSeconds = job.CPUSeconds.Add(attempt.CPUSeconds)
+	job.CoreSeconds = job.CoreSeconds.Add(attempt.CoreSeconds)
+	job.GPUSeconds = job.GPUSeconds.Add(attempt.GPUSeconds)
+	job.PeakMemoryBytes = job.PeakMemoryBytes.Max(attempt.PeakMemoryBytes)
+}
+
+// isLost is true for an interruption that is not known to be checkpointed.
+func isLost(attempt *schemas.Attempt) schemas.Bool {
+	switch attempt.Outcome {
+	case schemas.Evicted, schemas.Preempted, schemas.Requeued, schemas.NodeFail, schemas.LostContact, schemas.Held:
+		return schemas.BoolOf(!attempt.Checkpointed.Value())
+	case "":
+		return schemas.Bool{}
+	default:
+		return schemas.BoolOf(false)
+	}
+}
+
+// neverRan records that the job is known to have used nothing.
+func neverRan(job *schemas.Job) {
+	job.WallSeconds, job.LostWallSeconds = zeroSeconds, zeroSeconds
+	job.CoreSeconds, job.GPUSeconds = zeroSeconds, zeroSeconds
+	fill(&job.CPUSeconds, zeroSeconds)
+}
+
+// settleTimes derives the waits, and keeps the end from preceding the start
+// where formats round differently or a clock was set back.
+func settleTimes(result *Result) {
+	job := &result.Job
+	fill(&job.State, schemas.Unknown)
+	if job.EndTime.Valid() {
+		job.EndTime = job.EndTime.Max(job.StartTime)
+		if n := len(result.Attempts); n > 0 {
+			job.EndTime = job.EndTime.Max(result.Attempts[n-1].EndTime)
+		}
+	}
+	job.WaitSeconds = wait(job.SubmitTime, job.StartTime)
+	job.EligibleWaitSeconds = wait(job.EligibleTime, job.StartTime)
+}
+
+// wait is NULL if the job started clearly before it began to wait.
+func wait(since, start schemas.Time) schemas.Float {
+	if laterBy(since, start, sameMomentSeconds) {
+		return schemas.Float{}
+	}
+	return span(since, start)
+}
+
+func memoryEfficiency(job *schemas.Job) schemas.Float {
+	if !job.PeakMemoryBytes.Valid() {
+		return schemas.Float{}
+	}
+	return schemas.FloatOf(float64(job.PeakMemoryBytes.Value()) / float64(memoryLimitBytes(job)))
+}
+
+// memoryLimitBytes is the memory given, else asked for, else 0.
+func memoryLimitBytes(job *schemas.Job) int64 {
+	return cmp.Or(job.AllocMemoryBytes.Value(), job.RequestMemoryBytes.Value())
+}
