@@ -1,0 +1,33 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+const rankedRows = 10
+
+type rankedJob struct {
+	schemas.Job
+	cluster string
+	score   float64
+}
+
+// ranking keeps the jobs with the highest scores, and counts all it is offered.
+type ranking struct {
+	top     []rankedJob
+	offered int64
+}
+
+func (r *ranking) offer(cluster string, job *schemas.Job, score float64) {
+	r.offered++
+	place := len(r.top)
+	for place > 0 && cmp.Or(cmp.Compare(score, r.top[place-1].score), cmp.Compare(r.top[place-1].JobKey, job.JobKey)) > 0 {
+		place--
+	}
+	if place < rankedRows {
+		r.top = slices.Insert(r.top[:min(len(r.top), rankedRows-1)], place, rankedJob{*job, cluster, score})
+	}
+}

@@ -1,0 +1,123 @@
+package story
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+// evictedDaily is a job that ran for a day, this many times, and kept nothing.
+func evictedDaily(times int64) *Job {
+	const day = 86400
+	job := &Job{Cluster: "pool", Job: schemas.Job{
+		Scheduler: schemas.HTCondor, JobID: "7.0", State: schemas.Pending,
+		Findings: []string{schemas.FindingRestartLoop}, LostWallSeconds: schemas.FloatOf(float64(times * day)),
+	}}
+	for i := range times {
+		job.Attempts = append(job.Attempts, schemas.Attempt{
+			Attempt: schemas.IntOf(i + 1), StartTime: schemas.Unix(1_700_000_000 + i*day), WallSeconds: schemas.FloatOf(day),
+			Hosts: []string{fmt.Sprint("node", i+1, "x")}, Outcome: schemas.Evicted,
+			Lost: schemas.BoolOf(true), Checkpointed: schemas.BoolOf(false),
+		})
+	}
+	return job
+}
+
+func told(t *testing.T, style Style, jobs ...*Job) string {
+	t.Helper()
+	var out strings.Builder
+	style.Zone = time.UTC
+	if err := Write(&out, jobs, style); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func wantPhrases(t *testing.T, text string, phrases ...string) {
+	t.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(strings.Join(strings.Fields(text), " "), phrase) {
+			t.Errorf("%q is missing from:\n%s", phrase, text)
+		}
+	}
+}
+
+func TestALoopIsTheFirstThingTold(t *testing.T) {
+	top := strings.SplitN(told(t, Style{}, evictedDaily(8)), "\n", 5)[:4]
+	wantPhrases(t, strings.Join(top, "\n"), "It was evicted 8 times without a checkpoint, and lost 8 days of work.")
+}
+
+func TestAnUnknownCheckpointIsNotDenied(t *testing.T) {
+	job := evictedDaily(3)
+	job.Attempts[0].Outcome, job.Attempts[0].Checkpointed = schemas.LostContact, schemas.Bool{}
+	wantPhrases(t, told(t, Style{}, job), "was evicted twice and lost contact with its host once with no checkpoint on record")
+}
+
+func TestALongTimelineIsCutUnlessAllIsAsked(t *testing.T) {
+	cut := told(t, Style{}, evictedDaily(100))
+	wantPhrases(t, cut, "node1x", "node100x", "--all shows the 76 attempts in between.")
+	if shown := strings.Count(cut, "evicted, no checkpoint"); shown != 24 {
+		t.Errorf("%d attempts shown, want 24", shown)
+	}
+	if shown := strings.Count(told(t, Style{All: true}, evictedDaily(100)), "evicted, no checkpoint"); shown != 100 {
+		t.Errorf("%d attempts shown with All, want 100", shown)
+	}
+}
+
+func TestALargeArrayShowsItsFailures(t *testing.T) {
+	var tasks []*Job
+	for i := range 200 {
+		tasks = append(tasks, &Job{Job: schemas.Job{JobID: fmt.Sprint("5_", i), State: schemas.Completed}})
+	}
+	tasks[150].State, tasks[150].ExitCode = schemas.Failed, schemas.IntOf(3)
+	wantPhrases(t, told(t, Style{}, tasks...), "200 jobs: 199 completed, 1 failed", "5_150", "failed, exit code 3")
+}
+
+func TestColourMovesNoText(t *testing.T) {
+	coloured, plain := told(t, Style{Colour: true}, evictedDaily(3)), told(t, Style{}, evictedDaily(3))
+	if coloured == plain || regexp.MustCompile("\x1b\\[\\d+m").ReplaceAllString(coloured, "") != plain {
+		t.Errorf("with colour:\n%s\nwithout:\n%s", coloured, plain)
+	}
+}
+
+func TestControlCharactersFromLogsAreNotPassedOn(t *testing.T) {
+	const hostile = "a\x1b[2J\u009b\x7f\u202e\rb"
+	job := evictedDaily(3)
+	job.JobName, job.Command, job.Reason, job.Attempts[0].Hosts[0] = hostile, hostile, hostile, hostile
+	var encoded strings.Builder
+	if err := WriteJSON(&encoded, []*Job{job}); err != nil {
+		t.Fatal(err)
+	}
+	if both := told(t, Style{}, job) + encoded.String(); strings.ContainsAny(both, "\x1b\u009b\x7f\u202e\r") {
+		t.Errorf("control characters in %q", both)
+	}
+	var decoded []map[string]any
+	if err := json.Unmarshal([]byte(encoded.String()), &decoded); err != nil || decoded[0]["job_name"] != hostile {
+		t.Errorf("JSON does not give the name back: %v, %v", decoded, err)
+	}
+}
+
+func TestAdvice(t *testing.T) {
+	const gib = 1 << 30
+	job := &Job{Job: schemas.Job{
+		Scheduler: schemas.Slurm, AllocCPUs: schemas.IntOf(16), CPUEfficiency: schemas.FloatOf(0.0625),
+		AllocMemoryBytes: schemas.IntOf(64 * gib), PeakMemoryBytes: schemas.IntOf(8 * gib), MemoryEfficiency: schemas.FloatOf(0.125),
+		WallSeconds: schemas.FloatOf(2), ExitCode: schemas.IntOf(127),
+	}}
+	for finding, phrases := range map[string][]string{
+		schemas.FindingAttemptsMissing:   {"they hold 0 attempts", "sacct --duplicates"},
+		schemas.FindingOutOfMemory:       {"with a limit of 64.0 GiB", "--mem"},
+		schemas.FindingAtMemoryLimit:     {"peaked at 8.00 GiB", "higher --mem"},
+		schemas.FindingInstantFailure:    {"after only 2 seconds", "cannot find a command"},
+		schemas.FindingMemoryOverrequest: {"at most 8.00 GiB of its 64.0 GiB", "about 10 GiB"},
+		schemas.FindingLowCPUUse:         {"6.2% of the CPU time", "--cpus-per-task"},
+	} {
+		job.Findings = []string{finding}
+		wantPhrases(t, told(t, Style{}, job), phrases...)
+	}
+}
