@@ -1,11 +1,20 @@
 package extract
 
 import (
+	"github.com/joblake/joblake/extract/internal/condorads"
+	"github.com/joblake/joblake/extract/internal/condorjson"
+	"github.com/joblake/joblake/extract/internal/condortext"
+	"github.com/joblake/joblake/extract/internal/condorxml"
 	"github.com/joblake/joblake/extract/internal/record"
 )
 
 // formats lists every format. Of two that claim the same line, the first wins.
-var formats = []*record.Format{}
+var formats = []*record.Format{
+	&condortext.Format,
+	&condorxml.Format,
+	&condorjson.Format,
+	&condorads.Format,
+}
 
 // Formats returns the names of the formats that can be read.
 func Formats() []string {

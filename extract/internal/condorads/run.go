@@ -1,0 +1,136 @@
+package condorads
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+// startSlackSeconds allows for two daemons that each note the start of one run.
+const startSlackSeconds = 2
+
+func (j *job) fillState() {
+	event := j.event
+	switch {
+	case event.EventSubtype == schemas.SubtypeSpawn:
+	case event.EventSubtype == schemas.SubtypeEpoch:
+		j.fillEpochState()
+	case event.EventCode == idle:
+		event.State = schemas.Pending
+	case event.EventCode == running || event.EventCode == transferringOutput:
+		event.State = schemas.Running
+	case event.EventCode == suspended:
+		event.State = schemas.Suspended
+	case event.EventCode == held:
+		event.State, event.Reason = schemas.Held, j.takeText("HoldReason")
+	case event.EventCode == removed:
+		event.State, event.Reason = schemas.Cancelled, j.takeText("RemoveReason")
+	case event.EventCode == completed:
+		j.fillExit()
+	default:
+		event.State = schemas.Unknown
+	}
+}
+
+// fillEpochState says how the run ended, since JobStatus still says "running".
+func (j *job) fillEpochState() {
+	vacated := j.time("LastVacateTime")
+	switch {
+	case j.ad.Get("VacateReasonCode") != "" || j.time("JobCurrentStartDate").Before(vacated):
+		j.event.State, j.event.Reason = schemas.Pending, j.takeText("VacateReason")
+	case j.neverExecuted():
+		j.event.State = schemas.Unknown
+	default:
+		j.fillExit()
+	}
+}
+
+// fillExit goes by ExitBySignal, because ExitCode and ExitSignal both linger
+// from earlier runs.
+func (j *job) fillExit() {
+	event := j.event
+	event.State = schemas.Unknown
+	if bySignal := j.ad.Get("ExitBySignal"); strings.EqualFold(bySignal, "true") || bySignal == "1" {
+		event.State = schemas.Failed
+		if j.amount("ExitSignal").Value() > 0 {
+			event.ExitSignal = j.takeCount("ExitSignal", 1)
+		}
+	} else if code, err := strconv.ParseInt(j.ad.Get("ExitCode"), 10, 64); err == nil {
+		j.takeAmount("ExitCode")
+		event.State, event.ExitCode = schemas.Failed, schemas.IntOf(code)
+		if code == 0 {
+			event.State = schemas.Completed
+		}
+	}
+}
+
+// neverExecuted reports whether the latest shadow has not got as far as running
+// the job. JobCurrentStartExecutingDate then belongs to an earlier run than the
+// host, the usage and the times of ending do.
+func (j *job) neverExecuted() bool {
+	executing := j.time("JobCurrentStartExecutingDate")
+	if !executing.Valid() {
+		return j.event.StartCount.Value() == 0
+	}
+	return j.event.EventCode != completed && executing.AddSeconds(startSlackSeconds).Before(j.time("JobCurrentStartDate"))
+}
+
+// fillRun describes the job's latest run.
+func (j *job) fillRun() {
+	event := j.event
+	if event.EventSubtype == schemas.SubtypeSpawn {
+		return
+	}
+	start := j.time("JobCurrentStartExecutingDate")
+	if !start.Valid() && event.StartCount.Value() > 0 {
+		start = j.time("JobCurrentStartDate")
+	}
+	if start.Valid() {
+		event.FirstStartTime = j.takeTime("JobStartDate")
+	}
+	if event.EventCode == completed {
+		event.EndTime = cmp.Or(j.time("CompletionDate"), j.time("EnteredCurrentStatus"))
+	}
+	if j.neverExecuted() {
+		if event.State != schemas.Running {
+			event.StartTime = start
+		}
+		return
+	}
+	event.StartTime = start
+	event.EndTime = cmp.Or(event.EndTime, j.endOfRun(start))
+	event.Host = hostOf(cmp.Or(j.text("RemoteHost"), j.text("LastRemoteHost")))
+	event.CPUSeconds = j.sum("RemoteUserCpu", "RemoteSysCpu")
+}
+
+// endOfRun returns the end of a run that did not complete its job, if the ad
+// proves one.
+func (j *job) endOfRun(start schemas.Time) schemas.Time {
+	if j.event.EventSubtype == schemas.SubtypeEpoch {
+		return cmp.Or(j.time("EpochWriteDate"), unixTime(j.bannerValue("CurrentTime")))
+	}
+	if status := j.event.EventCode; !start.Valid() || status != idle && status != held && status != removed {
+		return schemas.Time{}
+	}
+	if vacated := j.time("LastVacateTime"); start.Before(vacated) {
+		return vacated
+	}
+	// This wall time counts from the start of the shadow.
+	if wall := j.amount("LastRemoteWallClockTime"); wall.Valid() {
+		if end := j.time("JobCurrentStartDate").AddSeconds(wall.Value()); !end.Before(start) && !j.isAfterAd(end) {
+			return end
+		}
+	}
+	if left := j.time("EnteredCurrentStatus"); j.ad.Get("LastJobStatus") == running && !left.Before(start) {
+		return left
+	}
+	return schemas.Time{}
+}
+
+// isAfterAd is true for an end that an earlier, longer run has left in the ad.
+func (j *job) isAfterAd(end schemas.Time) bool {
+	const shutdownSeconds = 600
+	return j.time("EnteredCurrentStatus").AddSeconds(shutdownSeconds).Before(end)
+}

@@ -1,0 +1,81 @@
+package condorevent
+
+import (
+	"strconv"
+
+	"github.com/joblake/joblake/extract/internal/classad"
+	"github.com/joblake/joblake/extract/internal/clock"
+	"github.com/joblake/joblake/extract/internal/record"
+)
+
+// AdFormat returns the format of an event log that holds each event as an ad.
+func AdFormat(name string, newReader func() classad.Reader) record.Format {
+	return record.Format{
+		Name: name,
+		Detect: func(line, rest string, options record.Options) bool {
+			return classad.FirstMention(`"EventTypeNumber"`, line, rest, options.Head) &&
+				classad.Finds(newReader(), options.Head, IsEvent)
+		},
+		NewParser: func(_ record.Options, logClock *clock.Clock) record.Parser {
+			return &adParser{reader: newReader(), builder: NewBuilder(logClock)}
+		},
+	}
+}
+
+// IsEvent reports whether ad is an event and not, say, a job.
+func IsEvent(ad classad.Ad) bool { return ad.Get("EventTypeNumber") != "" && ad.Get("EventTime") != "" }
+
+type adParser struct {
+	reader  classad.Reader
+	builder *Builder
+}
+
+func (p *adParser) Parse(block *record.Block, out *record.Output) error {
+	for found, ok := p.reader.Next(block, out); ok; found, ok = p.reader.Next(block, out) {
+		if reason := p.parseAd(found, block, out); reason != "" {
+			out.Reject(block, found.Start, reason)
+		}
+	}
+	return nil
+}
+
+// parseAd returns the reason if the ad cannot be an event.
+func (p *adParser) parseAd(found classad.Record, block *record.Block, out *record.Output) string {
+	ad := found.Ad
+	code, hasCode := parseCode(ad.Get("EventTypeNumber"))
+	id, hasID := idOf(ad)
+	stamp, rest, hasTime := clock.Cut(ad.Get("EventTime"))
+	switch {
+	case !hasCode:
+		return "the record has no EventTypeNumber"
+	case IsLogHeader(code, ad.Get("Info")):
+		return ""
+	case !hasID:
+		return "the record has no job id"
+	case !hasTime || rest != "" || stamp.Year == 0:
+		return "the record has no time that can be read"
+	}
+	p.builder.Begin(out, code, id)
+	for _, attribute := range ad {
+		p.builder.Set(attribute.Name, attribute.Value)
+	}
+	p.builder.Emit(block, found.Start, stamp)
+	return ""
+}
+
+// idOf reads the id. HTCondor leaves out a part that is -1, as in the events of
+// a whole cluster.
+func idOf(ad classad.Ad) (id ID, ok bool) {
+	ok = ad.Get("Cluster") != ""
+	part := func(name string, missing int64) int64 {
+		text := ad.Get(name)
+		if text == "" {
+			return missing
+		}
+		number, err := strconv.ParseInt(text, 10, 64)
+		ok = ok && err == nil
+		return number
+	}
+	id = ID{part("Cluster", -1), part("Proc", -1), part("Subproc", 0)}
+	return id, ok
+}

@@ -1,0 +1,300 @@
+// Package condorevent gives HTCondor's events their meaning. The text, XML and
+// JSON logs all hand it attributes under HTCondor's own names, so that copies of
+// an event agree.
+package condorevent
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/joblake/joblake/extract/internal/classad"
+	"github.com/joblake/joblake/extract/internal/clock"
+	"github.com/joblake/joblake/extract/internal/record"
+	"github.com/joblake/joblake/schemas"
+)
+
+// ID is the cluster, proc and subproc of an event.
+type ID struct{ Cluster, Proc, Subproc int64 }
+
+// IsLogHeader reports whether an event is the global log's own header. Rotation
+// rewrites it, so even its time says nothing about the events below it.
+func IsLogHeader(code Code, info string) bool {
+	return code == Generic && strings.HasPrefix(info, "Global JobLog:")
+}
+
+// Builder makes one event at a time.
+type Builder struct {
+	clock *clock.Clock
+	out   *record.Output
+	event *schemas.Event
+	code  Code
+	// ids holds the text of many job ids, to spare an allocation for each.
+	ids strings.Builder
+
+	// These are weighed against each other once all of them are known.
+	executeHost, slotName         string
+	normal, returnValue, bySignal string
+	requeued                      bool
+	endTag                        string
+}
+
+// NewBuilder returns a Builder for a log whose times logClock reads.
+func NewBuilder(logClock *clock.Clock) *Builder { return &Builder{clock: logClock} }
+
+// Begin starts an event, and drops any that was not emitted.
+func (b *Builder) Begin(out *record.Output, code Code, id ID) {
+	b.out, b.code = out, code
+	b.executeHost, b.slotName, b.normal, b.returnValue, b.bySignal, b.endTag = "", "", "", "", "", ""
+	b.requeued = false
+
+	event, meaning := out.Begin(schemas.HTCondor, schemas.KindEvent), code.meaning()
+	event.EventCode, event.EventType, event.State = codeTexts[code], meaning.eventType, meaning.state
+	event.JobID = b.jobID(id)
+	if id.Subproc != 0 {
+		event.StepID = strconv.FormatInt(id.Subproc, 10)
+	}
+	if code == Checkpointed {
+		event.Checkpointed = schemas.BoolOf(true)
+	}
+	b.event = event
+}
+
+func (b *Builder) jobID(id ID) string {
+	const arenaBytes = 1 << 10
+	var digits [48]byte
+	text := strconv.AppendInt(append(strconv.AppendInt(digits[:0], id.Cluster, 10), '.'), id.Proc, 10)
+	if b.ids.Cap()-b.ids.Len() < len(text) {
+		b.ids.Reset()
+		b.ids.Grow(arenaBytes)
+	}
+	b.ids.Write(text)
+	return b.ids.String()[b.ids.Len()-len(text):]
+}
+
+// Set takes one attribute. What no column holds in full stays in attrs.
+func (b *Builder) Set(name, value string) {
+	if value == "" {
+		return
+	}
+	if b.code == AdInformation {
+		if !b.setInformation(name, value) {
+			b.out.Attr(name, value)
+		}
+	} else if !b.setResource(name, value) && !b.setDetail(name, value) {
+		b.out.Attr(name, value)
+	}
+}
+
+// Keep puts an attribute in attrs, for a caller who knows that no column holds it.
+func (b *Builder) Keep(name, value string) { b.out.Attr(name, value) }
+
+// SetNotCheckpointed records the wording of old text logs. The XML and JSON
+// forms say "false" also for a job that keeps its own checkpoints.
+func (b *Builder) SetNotCheckpointed() { b.event.Checkpointed = schemas.BoolOf(false) }
+
+// setInformation reads a 028, which repeats the fields of the event before it.
+func (b *Builder) setInformation(name, value string) bool {
+	switch name {
+	case "Owner":
+		b.event.UserName = value
+		return true
+	case "TriggerEventTypeNumber":
+		code, ok := parseCode(value)
+		if ok {
+			b.event.EventSubtype = codeTexts[code]
+		}
+		return ok
+	}
+	return isFraming(name)
+}
+
+func isFraming(name string) bool {
+	switch name {
+	case "MyType", "EventTypeNumber", "EventTime", "Cluster", "Proc", "Subproc":
+		return true
+	}
+	return false
+}
+
+func (b *Builder) setResource(name, value string) bool {
+	event := b.event
+	switch name {
+	case "Cpus", "CPUs":
+		return setCount(&event.AllocCPUs, value, 1)
+	case "Gpus", "GPUs":
+		return setCount(&event.AllocGPUs, value, 1)
+	case "Memory":
+		return setCount(&event.AllocMemoryBytes, value, bytesPerMiB)
+	case "RequestCpus", "RequestCPUs":
+		return setCount(&event.RequestCPUs, value, 1)
+	case "RequestGpus", "RequestGPUs":
+		return setCount(&event.RequestGPUs, value, 1)
+	case "RequestMemory":
+		return setCount(&event.RequestMemoryBytes, value, bytesPerMiB)
+	case "MemoryUsage":
+		return setCount(&event.MemoryBytes, value, bytesPerMiB)
+	case "RunRemoteUsage":
+		event.CPUSeconds = cpuSeconds(value)
+	case "TotalRemoteUsage":
+		event.TotalCPUSeconds = cpuSeconds(value)
+	}
+	return false
+}
+
+func (b *Builder) setDetail(name, value string) bool {
+	event := b.event
+	switch name {
+	case "Reason", "HoldReason", "Message", "ErrorMsg", "DisconnectReason", "Info":
+		if event.Reason != "" {
+			return false
+		}
+		event.Reason = strings.TrimSpace(value)
+	case "HoldReasonCode":
+		return b.code == Held && setCount(&event.HoldCode, value, 1)
+	case "SubmitHost":
+		event.SubmitHost = HostName(value, "")
+		return false
+	case "ExecuteHost":
+		b.executeHost = value
+		return false
+	case "SlotName":
+		b.slotName = value
+		return false
+	case "LogNotes", "SkipEventLogNotes":
+		node, ok := strings.CutPrefix(value, "DAG Node: ")
+		if ok {
+			event.DAGNode = record.Trim(node)
+		}
+		return ok
+	case "DAGNodeName":
+		event.DAGNode = value
+	case "JobBatchName":
+		event.JobName = value
+	case "ExecuteProps", "StructuredNotes":
+		return b.setFields(value)
+	case "Type":
+		return b.setTransferType(value)
+	default:
+		return b.setEnd(name, value) || isFraming(name)
+	}
+	return true
+}
+
+func (b *Builder) setFields(nested string) bool {
+	for field := range classad.Fields(nested) {
+		if strings.HasPrefix(field.Value, "[") {
+			b.Keep(field.Name, field.Value)
+		} else {
+			b.Set(field.Name, field.Value)
+		}
+	}
+	return nested[0] == '['
+}
+
+func (b *Builder) setTransferType(value string) bool {
+	index, ok := parseCode(value)
+	if !ok || b.code != FileTransfer || index == 0 || int(index) >= len(transferSubtypes) {
+		return false
+	}
+	b.event.EventSubtype = transferSubtypes[index]
+	return true
+}
+
+func (b *Builder) setEnd(name, value string) bool {
+	switch name {
+	case "TerminatedNormally":
+		b.normal = value
+	case "ReturnValue":
+		b.returnValue = value
+	case "TerminatedBySignal":
+		b.bySignal = value
+	case "TerminatedAndRequeued":
+		b.requeued = isTrue(value)
+	case "Checkpointed":
+		if isTrue(value) {
+			b.event.Checkpointed = schemas.BoolOf(true)
+		}
+	case "ToE":
+		b.endTag = value
+		return false
+	default:
+		return false
+	}
+	return true
+}
+
+// Emit sends the event, whose record runs from start to the block's position.
+func (b *Builder) Emit(block *record.Block, start record.Position, stamp clock.Stamp) {
+	if b.code == Execute || b.code == NodeExecute {
+		b.event.Host = HostName(b.executeHost, b.slotName)
+	}
+	if b.code == Evicted && b.requeued {
+		b.event.EventType = schemas.TypeRequeue
+	}
+	if b.returnValue != "" || b.bySignal != "" {
+		b.settleExit()
+	}
+	b.event.EventTime = b.clock.Next(stamp)
+	if b.endTag != "" && !stamp.Exact {
+		b.settleRepeatedHour(stamp)
+	}
+	b.out.Emit(block, start, false)
+}
+
+func (b *Builder) settleExit() {
+	event := b.event
+	if b.code != Evicted || b.requeued {
+		if code, err := strconv.ParseInt(b.returnValue, 10, 64); isTrue(b.normal) && err == nil {
+			event.ExitCode, b.returnValue = schemas.IntOf(code), ""
+		} else if signal, ok := parseCode(b.bySignal); !isTrue(b.normal) && ok && signal > 0 {
+			event.ExitSignal, b.bySignal = schemas.IntOf(int64(signal)), ""
+		}
+	}
+	b.Keep("ReturnValue", b.returnValue)
+	b.Keep("TerminatedBySignal", b.bySignal)
+	switch {
+	case b.code != Terminated:
+	case event.ExitCode == schemas.IntOf(0):
+		event.State = schemas.Completed
+	case event.ExitCode.Valid() || b.bySignal != "" && !isTrue(b.normal) || event.ExitSignal.Valid():
+		event.State = schemas.Failed
+	}
+}
+
+// settleRepeatedHour takes the reading of stamp that is nearer to the exact
+// time in the event's closing tag.
+func (b *Builder) settleRepeatedHour(stamp clock.Stamp) {
+	if b.clock.Settles(stamp) {
+		return
+	}
+	closing, ok := endTagStamp(b.endTag)
+	if !ok {
+		return
+	}
+	if stamp.Year == 0 {
+		stamp.Year = closing.Year
+	}
+	if early, late := b.clock.Candidates(stamp); early != late {
+		ended, _ := b.clock.Candidates(closing)
+		b.event.EventTime = early
+		if math.Abs(ended.SecondsSince(late).Value()) < math.Abs(ended.SecondsSince(early).Value()) {
+			b.event.EventTime = late
+		}
+		b.clock.Reach(b.event.EventTime)
+	}
+}
+
+// endTagStamp reads `[ When = 1798220122; … ]` or "… at 2026-12-25T17:25:35Z …".
+func endTagStamp(tag string) (clock.Stamp, bool) {
+	if tag[0] == '[' {
+		for field := range classad.Fields(tag) {
+			if field.Name == "When" {
+				return clock.ParseUnix(field.Value)
+			}
+		}
+	}
+	_, after, _ := strings.Cut(tag, " at ")
+	stamp, _, ok := clock.Cut(after)
+	return stamp, ok && stamp.Exact
+}

@@ -1,0 +1,225 @@
+// Package formattest is the suite that every format must pass, and the helpers
+// for a format's own tests.
+package formattest
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+	_ "time/tzdata" // Tests name zones that a small system may lack.
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/joblake/joblake/extract/internal/clock"
+	"github.com/joblake/joblake/extract/internal/feed"
+	"github.com/joblake/joblake/extract/internal/record"
+	"github.com/joblake/joblake/schemas"
+)
+
+// Year is the year of yearless samples.
+const Year = 2026
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+// ErrNotDetected is the error for text that the format does not claim.
+var ErrNotDetected = errors.New("the format does not claim the text")
+
+// Reject is a record that could not be read.
+type Reject struct {
+	Line         int64
+	Reason, Text string
+}
+
+type result struct {
+	events  []schemas.Event
+	ends    []int64
+	rejects []Reject
+	err     error
+}
+
+func (r *result) Event(event *schemas.Event, end int64) {
+	kept := *event
+	kept.Attrs = append([]schemas.Attr(nil), event.Attrs...)
+	r.events, r.ends = append(r.events, kept), append(r.ends, end)
+}
+
+func (r *result) Reject(line int64, reason, text string) {
+	r.rejects = append(r.rejects, Reject{line, reason, text})
+}
+
+// reading is one way to read a log.
+type reading struct {
+	format record.Format
+	zone   *time.Location
+	year   int
+	// blockBytes is 0 for the usual size.
+	blockBytes int
+	split      bool
+	// force parses text that the format does not claim.
+	force bool
+}
+
+func usual(format record.Format) reading { return reading{format: format, zone: time.UTC, year: Year} }
+
+func (r reading) read(t testing.TB, text string) *result {
+	return r.readFrom(t, text, strings.NewReader(text))
+}
+
+func (r reading) readFrom(t testing.TB, text string, source io.Reader) *result {
+	options := optionsFor(text)
+	if feed.Detect([]*record.Format{&r.format}, options) == nil && !r.force {
+		return &result{err: ErrNotDetected}
+	}
+	got := new(result)
+	job := feed.Job{Parser: r.format.NewParser(options, clock.New(r.zone, r.year)), Sink: got, BlockBytes: r.blockBytes}
+	if r.split {
+		job.Piece = func(parse func(record.Sink)) { parse(got) }
+	}
+	got.err = job.Run(t.Context(), source)
+	return got
+}
+
+func optionsFor(text string) record.Options {
+	return record.Options{Head: feed.Text([]byte(text[:min(len(text), feed.HeadBytes)]))}
+}
+
+// Parse reads text as a whole log whose local times are in zone, or in UTC if
+// that is nil, and whose first record is from year.
+func Parse(t testing.TB, format record.Format, text string, zone *time.Location, year int) ([]schemas.Event, []Reject, error) {
+	t.Helper()
+	if zone == nil {
+		zone = time.UTC
+	}
+	got := reading{format: format, zone: zone, year: year}.read(t, text)
+	return got.events, got.rejects, got.err
+}
+
+// Want checks columns of an event, named as by [Columns]. "NULL" wants none.
+func Want(t testing.TB, event schemas.Event, want map[string]string) {
+	t.Helper()
+	columns := Columns(&event)
+	for name, value := range want {
+		got, known := columns[name]
+		if !known {
+			got = "NULL"
+		}
+		if got != value {
+			t.Errorf("%s is %q, want %q", name, got, value)
+		}
+	}
+}
+
+// File returns the text of a sample.
+func File(t testing.TB, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+// Golden compares the rows of the log at path, read in UTC and [Year], with the
+// file path+".golden". The flag -update rewrites that file.
+func Golden(t *testing.T, format record.Format, path string) {
+	t.Helper()
+	got := usual(format).read(t, File(t, path))
+	if got.err != nil {
+		t.Fatal(got.err)
+	}
+	rows := describeAll(got.events)
+	for _, reject := range got.rejects {
+		rows = append(rows, fmt.Sprintf("rejected at line %d: %s\n", reject.Line, reject.Reason))
+	}
+	text := strings.Join(rows, "\n")
+	if *update {
+		if err := os.WriteFile(path+".golden", []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if diff := cmp.Diff(File(t, path+".golden"), text); diff != "" {
+		t.Errorf("rows of %s (-want +got); if they are right, run with -update:\n%s", path, diff)
+	}
+}
+
+// Fuzz checks that any input gives sound events, whatever the size of its blocks.
+func Fuzz(f *testing.F, format record.Format, samples ...string) {
+	for _, sample := range samples {
+		f.Add(sample, uint8(7))
+	}
+	f.Fuzz(func(t *testing.T, text string, blockBytes uint8) {
+		how := usual(format)
+		how.force = true
+		whole := how.read(t, text)
+		checkSound(t, whole)
+		how.blockBytes, how.split = int(blockBytes)+1, true
+		checkSame(t, whole, how.read(t, text))
+	})
+}
+
+// Benchmark parses some megabytes of sample, repeated.
+func Benchmark(b *testing.B, format record.Format, sample string) {
+	const logBytes = 4 << 20
+	text := strings.Repeat(sample, logBytes/len(sample)+1)
+	options := optionsFor(text)
+	var count counter
+	b.SetBytes(int64(len(text)))
+	b.ReportAllocs()
+	for b.Loop() {
+		job := feed.Job{Parser: format.NewParser(options, clock.New(time.UTC, Year)), Sink: &count}
+		if err := job.Run(b.Context(), strings.NewReader(text)); err != nil {
+			b.Fatal(err)
+		}
+	}
+	if count.events == 0 || count.rejects > 0 {
+		b.Fatalf("the sample gave %d events and %d rejects", count.events, count.rejects)
+	}
+	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(count.events), "ns/event")
+}
+
+type counter struct{ events, rejects int }
+
+func (c *counter) Event(*schemas.Event, int64) { c.events++ }
+
+func (c *counter) Reject(int64, string, string) { c.rejects++ }
+
+func checkSound(t *testing.T, got *result) {
+	t.Helper()
+	if !slices.IsSorted(got.ends) {
+		t.Errorf("the ends of records go backwards: %v", got.ends)
+	}
+	for i := range got.events {
+		event := &got.events[i]
+		if event.Scheduler == "" || event.RecordKind == "" || event.EventType == "" || event.SourceLine.Value() < 1 {
+			t.Errorf("an event lacks its scheduler, kind, type or line:\n%s", describe(event))
+		}
+		seen := map[string]bool{}
+		for _, attr := range event.Attrs {
+			if seen[attr.Key] || attr.Value == "" {
+				t.Errorf("attr %q is repeated or empty:\n%s", attr.Key, describe(event))
+			}
+			seen[attr.Key] = true
+		}
+	}
+}
+
+// checkSame wants everything to agree, down to the offsets.
+func checkSame(t *testing.T, want, got *result) {
+	t.Helper()
+	if fmt.Sprint(want.err) != fmt.Sprint(got.err) {
+		t.Fatalf("error is %v, want %v", got.err, want.err)
+	}
+	if want.err != nil {
+		return
+	}
+	checkRows(t, want.events, got.events)
+	if diff := cmp.Diff(want.ends, got.ends) + cmp.Diff(want.rejects, got.rejects); diff != "" {
+		t.Fatalf("ends and rejects (-want +got):\n%s", diff)
+	}
+}
