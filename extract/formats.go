@@ -5,7 +5,12 @@ import (
 	"github.com/joblake/joblake/extract/internal/condorjson"
 	"github.com/joblake/joblake/extract/internal/condortext"
 	"github.com/joblake/joblake/extract/internal/condorxml"
+	"github.com/joblake/joblake/extract/internal/jobcomp"
 	"github.com/joblake/joblake/extract/internal/record"
+	"github.com/joblake/joblake/extract/internal/sacct"
+	"github.com/joblake/joblake/extract/internal/scontrol"
+	"github.com/joblake/joblake/extract/internal/slurmctld"
+	"github.com/joblake/joblake/extract/internal/slurmjson"
 )
 
 // formats lists every format. Of two that claim the same line, the first wins.
@@ -14,6 +19,11 @@ var formats = []*record.Format{
 	&condorxml.Format,
 	&condorjson.Format,
 	&condorads.Format,
+	&scontrol.Format,
+	&jobcomp.Format,
+	&slurmctld.Format,
+	&slurmjson.Format,
+	&sacct.Format,
 }
 
 // Formats returns the names of the formats that can be read.
@@ -26,6 +36,6 @@ func Formats() []string {
 }
 
 // CheckSacctColumns reports whether names can serve as [Reader.SacctColumns].
-func CheckSacctColumns(_ []string) error {
-	return nil
+func CheckSacctColumns(names []string) error {
+	return sacct.CheckColumns(names)
 }

@@ -1,0 +1,167 @@
+package clock
+
+import (
+	"fmt"
+	"sync"
+	"time"
+	_ "time/tzdata" // The zones below must load on a machine that has none.
+
+	"github.com/joblake/joblake/schemas"
+)
+
+// meaning is an offset that an abbreviation has in tzdata, and a zone that uses
+// it. The zone gives times from the other season their own offset.
+type meaning struct {
+	offsetMinutes int
+	zone          string
+}
+
+var zoneMeanings = map[string][]meaning{
+	"UTC": {{0, "UTC"}}, "GMT": {{0, "Europe/London"}}, "BST": {{60, "Europe/London"}},
+	"WET": {{0, "Europe/Lisbon"}}, "WEST": {{60, "Europe/Lisbon"}},
+	"CET": {{60, "Europe/Berlin"}}, "CEST": {{120, "Europe/Berlin"}},
+	"MET": {{60, "Europe/Berlin"}}, "MEST": {{120, "Europe/Berlin"}},
+	"EET": {{120, "Europe/Athens"}}, "EEST": {{180, "Europe/Athens"}},
+	"MSK": {{180, "Europe/Moscow"}}, "IDT": {{180, "Asia/Jerusalem"}},
+	"WAT": {{60, "Africa/Lagos"}}, "CAT": {{120, "Africa/Maputo"}},
+	"SAST": {{120, "Africa/Johannesburg"}}, "EAT": {{180, "Africa/Nairobi"}},
+	"PKT": {{300, "Asia/Karachi"}}, "HKT": {{480, "Asia/Hong_Kong"}},
+	"WIB": {{420, "Asia/Jakarta"}}, "WITA": {{480, "Asia/Makassar"}}, "WIT": {{540, "Asia/Jayapura"}},
+	"JST": {{540, "Asia/Tokyo"}}, "KST": {{540, "Asia/Seoul"}},
+	"AWST": {{480, "Australia/Perth"}}, "ChST": {{600, "Pacific/Guam"}},
+	"ACST": {{570, "Australia/Adelaide"}}, "ACDT": {{630, "Australia/Adelaide"}},
+	"AEST": {{600, "Australia/Sydney"}}, "AEDT": {{660, "Australia/Sydney"}},
+	"NZST": {{720, "Pacific/Auckland"}}, "NZDT": {{780, "Pacific/Auckland"}},
+	"NST": {{-210, "America/St_Johns"}}, "NDT": {{-150, "America/St_Johns"}},
+	"AST": {{-240, "America/Halifax"}}, "ADT": {{-180, "America/Halifax"}},
+	"EST": {{-300, "America/New_York"}}, "EDT": {{-240, "America/New_York"}},
+	"MST": {{-420, "America/Denver"}}, "MDT": {{-360, "America/Denver"}},
+	"AKST": {{-540, "America/Anchorage"}}, "AKDT": {{-480, "America/Anchorage"}},
+	"HST": {{-600, "Pacific/Honolulu"}}, "HDT": {{-540, "America/Adak"}},
+	"PDT": {{-420, "America/Los_Angeles"}}, "SST": {{-660, "Pacific/Pago_Pago"}},
+
+	"CST": {{-360, "America/Chicago"}, {480, "Asia/Shanghai"}, {-300, "America/Havana"}},
+	"CDT": {{-300, "America/Chicago"}, {-240, "America/Havana"}},
+	"PST": {{-480, "America/Los_Angeles"}, {480, "Asia/Manila"}},
+	"IST": {{330, "Asia/Kolkata"}, {60, "Europe/Dublin"}, {120, "Asia/Jerusalem"}},
+}
+
+// loadedZones saves reading tzdata again for each of many small logs.
+var loadedZones sync.Map
+
+// Dates reads the date lines of a log. Each sets the zone of the clock for the
+// local times that follow it.
+type Dates struct {
+	clock *Clock
+	given *time.Location
+}
+
+// Dates returns a reader of date lines. Call it before the clock is used.
+func (c *Clock) Dates() Dates { return Dates{clock: c, given: c.zone} }
+
+// Fork returns a reader, and its clock, for a later piece of the log.
+func (d Dates) Fork() (Dates, *Clock) {
+	d.clock = d.clock.Fork()
+	return d, d.clock
+}
+
+// Settles reports whether date has the same meaning whatever came before it.
+func (d Dates) Settles(date Date) bool {
+	return date.Exact || date.Abbreviation != "" || (&Clock{zone: d.given}).Settles(date.Stamp)
+}
+
+// Next returns the moment of the next date line. It fails if the line names
+// another zone than the given one, and does not say which.
+func (d Dates) Next(date Date) (schemas.Time, error) {
+	wall, ok := date.wallSeconds()
+	if !ok {
+		return schemas.Time{}, nil
+	}
+	use, stamp := ZoneUse{Zone: d.given}, date.Stamp
+	switch {
+	case date.Exact && date.OffsetSeconds != 0:
+		// Scripts often ask for UTC, but any other offset is the machine's own.
+		if !hasOffset(d.given, wall, date.OffsetSeconds) {
+			use = ZoneUse{Zone: fixedZone(date.OffsetSeconds), Stated: true}
+		}
+	case !date.Exact && date.Abbreviation != "":
+		var err error
+		if use, stamp.OffsetSeconds, err = d.resolve(date.Abbreviation, wall); err != nil {
+			return schemas.Time{}, err
+		}
+		stamp.Exact = true
+	}
+	if c := d.clock; *c.use != use {
+		c.zone, c.use = use.Zone, &ZoneUse{Zone: use.Zone, Stated: use.Stated}
+		c.steadyFrom, c.steadyUntil = 0, 0
+	}
+	return d.clock.Next(stamp), nil
+}
+
+// resolve returns the zone and offset that an abbreviation means at a time.
+func (d Dates) resolve(abbreviation string, wall int64) (use ZoneUse, offsetSeconds int, err error) {
+	meanings := zoneMeanings[abbreviation]
+	use = ZoneUse{Zone: d.given, Stated: len(meanings) == 1}
+	for _, near := range [...]int64{wall - secondsPerDay, wall + secondsPerDay} {
+		if name, offset := time.Unix(near, 0).In(d.given).Zone(); name == abbreviation && hasOffset(d.given, wall, offset) {
+			return use, offset, nil
+		}
+	}
+	for _, m := range meanings {
+		if hasOffset(d.given, wall, m.offsetMinutes*60) {
+			return use, m.offsetMinutes * 60, nil
+		}
+	}
+	switch len(meanings) {
+	case 0:
+		return use, 0, fmt.Errorf("the zone %s is not known and does not fit %s: name the log's zone with --timezone",
+			abbreviation, d.given)
+	case 1:
+		offsetSeconds = meanings[0].offsetMinutes * 60
+		if use.Zone, err = loadZone(meanings[0].zone); err == nil && !hasOffset(use.Zone, wall, offsetSeconds) {
+			use.Zone = fixedZone(offsetSeconds) // A place that keeps standard time in summer.
+		}
+		return use, offsetSeconds, err
+	default:
+		return use, 0, fmt.Errorf("%s names several zones and does not fit %s: name the log's zone, as in --timezone %s or --timezone %s",
+			abbreviation, d.given, meanings[0].zone, meanings[1].zone)
+	}
+}
+
+func hasOffset(zone *time.Location, wall int64, offsetSeconds int) bool {
+	_, offset := time.Unix(wall-int64(offsetSeconds), 0).In(zone).Zone()
+	return offset == offsetSeconds
+}
+
+func loadZone(name string) (*time.Location, error) {
+	if zone, ok := loadedZones.Load(name); ok {
+		return zone.(*time.Location), nil
+	}
+	zone, err := time.LoadLocation(name)
+	if err != nil {
+		return nil, fmt.Errorf("load the zone %s: %w", name, err)
+	}
+	loadedZones.Store(name, zone)
+	return zone, nil
+}
+
+func fixedZone(offsetSeconds int) *time.Location {
+	zone, ok := loadedZones.Load(offsetSeconds)
+	if !ok {
+		name := time.Unix(0, 0).In(time.FixedZone("", offsetSeconds)).Format("-07:00")
+		zone, _ = loadedZones.LoadOrStore(offsetSeconds, time.FixedZone(name, offsetSeconds))
+	}
+	return zone.(*time.Location)
+}
+
+// Exact returns the stamp of a date that has an abbreviation, with its offset.
+// Unlike [Dates.Next], it says nothing about other times.
+func (c *Clock) Exact(date Date) (Stamp, error) {
+	wall, ok := date.wallSeconds()
+	if !ok {
+		return Stamp{}, nil
+	}
+	_, offsetSeconds, err := c.Dates().resolve(date.Abbreviation, wall)
+	date.Exact, date.OffsetSeconds = true, offsetSeconds
+	return date.Stamp, err
+}

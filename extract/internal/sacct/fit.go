@@ -1,0 +1,167 @@
+package sacct
+
+import (
+	"slices"
+
+	"github.com/joblake/joblake/extract/internal/record"
+	"github.com/joblake/joblake/extract/internal/slurm"
+)
+
+// maxSurplusFields is the most delimiters that a row's values can hold.
+const maxSurplusFields = 10_000
+
+// fit says whether a row's fields can be dealt out to its columns.
+type fit uint8
+
+const (
+	fitsNot fit = iota
+	fits
+	fitsSeveralWays
+	// fitsListsSeveralWays is two lists side by side that hold the delimiter,
+	// which spoils every row of the dump.
+	fitsListsSeveralWays
+)
+
+// fitter deals out the fields of a row that has more of them than columns.
+//
+// A reading gives each column one field, or several if its shape allows. The
+// cell (c, s) of a grid stands for column c starting at field c+s, so that the
+// columns before it took s surplus fields. Readings are paths through the grid.
+type fitter struct {
+	layout *layout
+	fields []string
+	width  int
+	// reached marks the cells on a path from the row's start, and viable those
+	// that go on to its end.
+	reached, viable []bool
+}
+
+func (f *fitter) field(column, surplus int) string { return record.Trim(f.fields[column+surplus]) }
+
+// reach fills reached, for readings with less than width surplus fields.
+func (f *fitter) reach(l *layout, fields []string, width int) {
+	f.layout, f.fields, f.width = l, fields, width
+	f.reached = cleared(f.reached, (len(l.columns)+1)*width)
+	f.reached[0] = true
+	for c, column := range l.columns {
+		here, next := f.reached[c*width:], f.reached[(c+1)*width:]
+		spans, open, alive := column.shape.spans(l.delimiter), false, false
+		for s := 0; s < width && c+s < len(fields); s++ {
+			if !open && !here[s] {
+				continue
+			}
+			text := f.field(c, s)
+			open = open && column.shape.continuesWith(text)
+			next[s] = open || here[s] && column.shape.holds(text)
+			open = open || spans && here[s] && column.shape.startsWith(text)
+			alive = alive || next[s]
+		}
+		if !alive {
+			return
+		}
+	}
+}
+
+// prune fills viable, going back from the row's end.
+func (f *fitter) prune() {
+	l, width := f.layout, f.width
+	f.viable = cleared(f.viable, len(f.reached))
+	f.viable[len(f.viable)-1] = true
+	for c := len(l.columns) - 1; c >= 0; c-- {
+		shape, here, next := l.columns[c].shape, f.viable[c*width:], f.viable[(c+1)*width:]
+		spans, open := shape.spans(l.delimiter), false
+		for s := width - 1; s >= 0; s-- {
+			if !open && !next[s] {
+				continue
+			}
+			text := f.field(c, s)
+			here[s] = f.reached[c*width+s] && (next[s] && shape.holds(text) || open && shape.startsWith(text))
+			open = spans && shape.continuesWith(text)
+		}
+	}
+}
+
+func cleared(cells []bool, length int) []bool {
+	cells = slices.Grow(cells[:0], length)[:length]
+	clear(cells)
+	return cells
+}
+
+// starts returns the least and most surplus before a column in any reading.
+func (f *fitter) starts(column int) (least, most int) {
+	cells := f.viable[column*f.width : (column+1)*f.width]
+	for most = len(cells) - 1; !cells[most]; most-- {
+	}
+	return slices.Index(cells, true), most
+}
+
+// deal finds the readings in which every value has its column's shape. If they
+// agree on the typed columns, it calls take with each column's run of fields.
+func (f *fitter) deal(l *layout, fields []string, take func(from, to int)) fit {
+	surplus := len(fields) - len(l.columns)
+	if surplus < 0 || surplus > maxSurplusFields {
+		return fitsNot
+	}
+	if f.reach(l, fields, surplus+1); !f.reached[len(f.reached)-1] {
+		return fitsNot
+	}
+	f.prune()
+	for c, column := range l.columns {
+		if column.field == slurm.Other || f.agreeOn(c) {
+			continue
+		}
+		if f.partsLists() {
+			return fitsListsSeveralWays
+		}
+		return fitsSeveralWays
+	}
+	for c := range l.columns {
+		before, _ := f.starts(c)
+		after, _ := f.starts(c + 1)
+		take(c+before, c+1+after)
+	}
+	return fits
+}
+
+func (f *fitter) agreeOn(column int) bool {
+	least, most := f.starts(column)
+	leastAfter, mostAfter := f.starts(column + 1)
+	if least == most && leastAfter == mostAfter {
+		return true
+	}
+	if f.layout.columns[column].shape.spans(f.layout.delimiter) {
+		return false
+	}
+	for s := least; s <= most; s++ {
+		if f.viable[column*f.width+s] && f.field(column, s) != f.field(column, least) {
+			return false
+		}
+	}
+	return true
+}
+
+// partsLists reports whether the border between two TRES lists is in doubt.
+func (f *fitter) partsLists() bool {
+	columns := f.layout.columns
+	for c := 1; c < len(columns); c++ {
+		if least, most := f.starts(c); least != most && columns[c-1].shape == shapeTRES && columns[c].shape == shapeTRES {
+			return true
+		}
+	}
+	return false
+}
+
+// brokenColumn returns the last column of free text in which the fields can stop
+// short of a whole row, or -1.
+func (f *fitter) brokenColumn(l *layout, fields []string) int {
+	if len(fields) < 2 || len(fields) > maxSurplusFields {
+		return -1
+	}
+	f.reach(l, fields, len(fields))
+	for c := min(len(fields), len(l.columns)) - 1; c >= 0; c-- {
+		if l.columns[c].shape.isFreeText() && f.reached[(c+1)*f.width+len(fields)-1-c] {
+			return c
+		}
+	}
+	return -1
+}

@@ -1,0 +1,104 @@
+package sacct
+
+import (
+	"strings"
+
+	"github.com/joblake/joblake/extract/internal/record"
+	"github.com/joblake/joblake/extract/internal/slurm"
+)
+
+// span is the bytes of a column in a row of fixed width.
+type span struct{ from, to int }
+
+func isRule(line string) bool { return strings.HasPrefix(line, "-") && strings.Trim(line, "- ") == "" }
+
+// parseFixedHeader takes the columns' widths from the row of dashes under line.
+func parseFixedHeader(line, rest string) *layout {
+	rule, _, _ := strings.Cut(strings.TrimLeft(rest, " \t\n"), "\n")
+	if rule = record.Trim(rule); !isRule(rule) {
+		return nil
+	}
+	names, runs := strings.Fields(line), strings.Fields(rule)
+	if len(names) != len(runs) || len(names) < 2 || len(names) > maxColumns {
+		return nil
+	}
+	columns, spans, from := make([]column, len(names)), make([]span, len(names)), 0
+	for i, name := range names {
+		var known bool
+		if columns[i], known = findColumn(name); !known && len(name) >= len(runs[i]) {
+			columns[i], known = completeColumn(name)
+		}
+		if !known {
+			columns[i] = column{name: name}
+		}
+		from += strings.IndexByte(rule[from:], '-')
+		spans[i] = span{from, from + len(runs[i])}
+		from = spans[i].to
+	}
+	l := newLayout(columns, "")
+	if l.spans = spans; 2*l.unknownCount() >= len(columns) {
+		return nil
+	}
+	return l
+}
+
+// cutFixed cuts line, which has no blanks around it, at the columns. Its first
+// value may stand at either edge of its column, or follow empty ones.
+func (r *row) cutFixed(l *layout, line string, indent int) bool {
+	firstWord, _, _ := strings.Cut(line, " ")
+	return r.cutShifted(l, line, indent) || r.cutShifted(l, line, 0) ||
+		r.cutShifted(l, line, l.spans[0].to-len(firstWord))
+}
+
+// cutShifted cuts a line that starts at byte shift of its row.
+func (r *row) cutShifted(l *layout, line string, shift int) bool {
+	if shift < 0 || shift+len(line) > l.spans[len(l.spans)-1].to {
+		return false
+	}
+	within := func(at int) int { return min(max(at-shift, 0), len(line)) }
+	r.values = r.values[:0]
+	for _, span := range l.spans {
+		if gap := span.to - shift; gap >= 0 && gap < len(line) && line[gap] != ' ' {
+			return false
+		}
+		cell := line[within(span.from):within(span.to)]
+		if strings.HasPrefix(cell, " ") && within(span.to) < span.to-shift {
+			return false // The line stops within a value that is set to the right.
+		}
+		r.values = append(r.values, record.Trim(cell))
+	}
+	return slurm.CountDigits(r.values[l.idAt]) > 0
+}
+
+// uncut returns the field and value for a cell that sacct may have cut short
+// with a plus sign. What cannot be completed is kept only in attrs.
+func uncut(column column, span span, cell string) (slurm.Field, string) {
+	prefix, isCut := strings.CutSuffix(cell, "+")
+	if !isCut || len(cell) < span.to-span.from {
+		return column.field, cell
+	}
+	switch column.field {
+	case slurm.State:
+		if state := slurm.CompleteState(prefix); state != "" {
+			return slurm.State, state
+		}
+	case slurm.JobID, slurm.RawJobID:
+		return column.field, completeStep(prefix, cell)
+	case slurm.NodeList:
+		if len(prefix) >= len("None") && strings.HasPrefix("None assigned", prefix) {
+			return slurm.NodeList, "None assigned"
+		}
+	}
+	return slurm.Other, cell
+}
+
+func completeStep(prefix, cell string) string {
+	if job, step, _ := strings.Cut(prefix, "."); step != "" {
+		for _, name := range [...]string{"batch", "extern", "interactive"} {
+			if strings.HasPrefix(name, step) {
+				return job + "." + name
+			}
+		}
+	}
+	return cell
+}

@@ -1,0 +1,95 @@
+package sacct
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/joblake/joblake/extract/internal/slurm"
+)
+
+var errNoHeader = errors.New("this looks like sacct output without a header: " +
+	"name its columns with --sacct-format, or dump it without --noheader")
+
+// usualDelimiters are tried for a dump that has no header to tell.
+var usualDelimiters = []string{"|", ",", ";", "\t"}
+
+// xdmodLayouts are the exports that Open XDMoD's releases have asked for, newest
+// first. Its manual has them made with TZ=UTC.
+var xdmodLayouts = sync.OnceValue(func() (layouts []*layout) {
+	const middle = "account,group,gid,user,uid,submit,eligible,start,end,elapsed,exitcode,state,nnodes,ncpus,reqcpus,reqmem"
+	for _, delimiter := range usualDelimiters {
+		for _, parts := range [][2]string{
+			{"qos,", "reqtres,alloctres,"},
+			{"", "reqgres,reqtres,alloctres,"},
+			{"", "reqgres,reqtres,"},
+			{"", "reqtres,alloctres,"},
+			{"", "reqgres,"},
+			{"", ""},
+		} {
+			names := "jobid,jobidraw,cluster,partition," + parts[0] + middle + "," + parts[1] + "timelimit,nodelist,jobname"
+			columns, _ := namedColumns(strings.Split(names, ","))
+			layout := newLayout(columns, delimiter)
+			layout.utc = true
+			layouts = append(layouts, layout)
+		}
+	}
+	return layouts
+})
+
+// headerlessLayouts returns the layouts that a row may have if no header is
+// above it: those of the user's columns, and then Open XDMoD's.
+func headerlessLayouts(names []string) (layouts []*layout) {
+	columns, err := namedColumns(names)
+	if err != nil || newLayout(columns, "").check() != nil {
+		return xdmodLayouts()
+	}
+	for _, delimiter := range usualDelimiters {
+		layouts = append(layouts,
+			newLayout(append(slices.Clip(columns), column{shape: shapeEmpty}), delimiter),
+			newLayout(columns, delimiter))
+	}
+	return append(layouts, xdmodLayouts()...)
+}
+
+// mayBeRow is a quick test that spares most prose a closer look.
+func mayBeRow(line string, named bool) bool {
+	const fewestXDMoDFields = 23
+	fewest := fewestXDMoDFields
+	if named {
+		fewest = 2
+	} else if line == "" || line[0]-'0' > 9 && line[0] != '"' {
+		return false
+	}
+	for _, delimiter := range usualDelimiters {
+		if strings.Count(line, delimiter)+1 >= fewest {
+			return true
+		}
+	}
+	return false
+}
+
+// isPlainlySacct reports whether line, whatever its columns, is a row of sacct:
+// it has a job id and a state, and a time or both a duration and an exit code.
+func isPlainlySacct(line string) bool {
+	if !strings.Contains(line, "|") {
+		// A row of fixed width is known only by a time in Slurm's own spelling.
+		return strings.Count(line, ":") >= 3 && strings.Contains(line, "  ") &&
+			slurm.CountDigits(line) > 0 && hasSacctFields(strings.FieldsSeq(line), true)
+	}
+	return hasSacctFields(strings.SplitSeq(line, "|"), false)
+}
+
+func hasSacctFields(fields func(func(string) bool), needsAll bool) bool {
+	var has [shapeDuration + 1]bool
+	for field := range fields {
+		for shape := shapeID; shape <= shapeDuration; shape++ {
+			has[shape] = has[shape] || shape.isProvenBy(field)
+		}
+	}
+	if needsAll {
+		return has[shapeID] && has[shapeState] && has[shapeTime] && has[shapeExit]
+	}
+	return has[shapeID] && has[shapeState] && (has[shapeTime] || has[shapeDuration])
+}

@@ -1,0 +1,104 @@
+package sacct
+
+import (
+	"strings"
+
+	"github.com/joblake/joblake/extract/internal/clock"
+	"github.com/joblake/joblake/extract/internal/record"
+)
+
+const (
+	// maxRowLines is the most lines that one row can have.
+	maxRowLines = 1000
+	// maxJoinTries bounds the work on a row that has enough fields but never fits.
+	maxJoinTries = 100
+)
+
+// join looks for the rest of a row whose first line stops in free text. If the
+// row fits, the block is left after it. seen is false if the block ends too soon.
+func (p *parser) join(block *record.Block, first line) (result fit, seen bool) {
+	l := p.layout
+	if block.Offset+int64(first.from) < p.unjoinableUntil || !p.isBroken(first.text, -1) {
+		return fitsNot, true
+	}
+	back, delimiters, tries := block.Position, strings.Count(first.text, l.delimiter), 0
+	var scanned int64
+	for range maxRowLines {
+		next, ok := l.nextLine(block)
+		if !ok && !block.Closed {
+			return fitsNot, false
+		}
+		if !ok || p.isRow(next) || parseHeader(next.text, "") != nil {
+			break
+		}
+		more := strings.Count(next.text, l.delimiter)
+		delimiters += more
+		if l.spans != nil || delimiters+1 >= len(l.columns) && (more > 0 || strings.HasSuffix(next.text, `"`)) {
+			if result = p.row.cutStrictly(l, block.Text[first.from:next.end()]); result != fitsNot {
+				return result, true
+			}
+			tries++
+		}
+		if tries == maxJoinTries || p.isBroken(next.text, l.idAt) {
+			break
+		}
+		scanned = block.Offset + int64(next.end())
+	}
+	p.unjoinableUntil, block.Position = scanned, back
+	return fitsNot, true
+}
+
+// isBroken reports whether line can start a row and stop within free text, in a
+// column past the given one.
+func (p *parser) isBroken(line string, past int) bool {
+	l, row := p.layout, &p.spare
+	if l.spans != nil {
+		return row.resemblesRow(l, line)
+	}
+	row.fields = splitInto(row.fields[:0], line, l.delimiter)
+	if past < 0 && len(l.delimiter) == 1 && strings.Count(line, `"`)%2 == 1 && row.hasQuotedField(line) {
+		return true
+	}
+	return row.fitter.brokenColumn(l, row.fields) > past
+}
+
+// isRow reports whether next is a whole row by itself.
+func (p *parser) isRow(next line) bool {
+	return p.spare.cut(p.layout, next.text, next.indent) != fitsNot && !p.spare.isShifted(p.layout) &&
+		(p.layout.spans != nil || shapeID.holds(p.spare.values[p.layout.idAt]))
+}
+
+// extendLastValue adds the lines between a row and the next to its last value, a
+// comment or submit line. Lines that no row follows may be a footer, and stay
+// out. It is false if the block ends too soon to tell.
+func (p *parser) extendLastValue(block *record.Block, end int) (seen bool) {
+	values := p.row.values
+	value := values[len(values)-1]
+	if value == "" || !strings.HasSuffix(block.Text[:end], value) {
+		return true
+	}
+	from, back := end-len(value), block.Position
+	for range maxRowLines {
+		before := block.Position
+		next, ok := p.layout.nextLine(block)
+		if !ok && !block.Closed {
+			return false
+		}
+		if ok && p.isRow(next) {
+			values[len(values)-1], block.Position = block.Text[from:end], before
+			return true
+		}
+		if !ok || p.isNotValue(next.text) {
+			break
+		}
+		end = next.end()
+	}
+	block.Position = back
+	return true
+}
+
+func (p *parser) isNotValue(line string) bool {
+	_, isDate := clock.ParseDate(line)
+	return isDate || line == "" || strings.HasPrefix(line, "sacct:") || strings.IndexByte("#=-", line[0]) >= 0 && !strings.HasPrefix(line, "--") ||
+		isRule(line) || parseHeader(line, "") != nil || p.spare.resemblesRow(p.layout, line)
+}

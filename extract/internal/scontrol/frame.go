@@ -1,0 +1,126 @@
+package scontrol
+
+import (
+	"strings"
+
+	"github.com/joblake/joblake/extract/internal/clock"
+	"github.com/joblake/joblake/extract/internal/record"
+	"github.com/joblake/joblake/extract/internal/slurm"
+	"github.com/joblake/joblake/schemas"
+)
+
+const bannerWords = "JOB DETAILS FOR JOB "
+
+// interrupts reports whether line starts something that no record goes on past.
+func interrupts(line string) bool {
+	if startsRecord(line) || bannerID(line) != "" {
+		return true
+	}
+	_, isDate := parseDateLine(line)
+	return isDate
+}
+
+func startsRecord(line string) bool { return startsWithJobID(line) || startsAtUser(line) }
+
+// startsWithJobID accepts "JobId=7" before a key that scontrol prints
+// next. Jobs echo their id too, and the completion log goes on with UserId.
+func startsWithJobID(line string) bool {
+	const prefix = len("JobId=")
+	if !strings.HasPrefix(line, "JobId=") && !strings.HasPrefix(line, "JobID=") {
+		return false
+	}
+	if _, rest, found := strings.Cut(line[prefix:], " "); found {
+		switch rest[:keyLength(rest)] {
+		case "JobName", "Name", "ArrayJobId", "HetJobId", "PackJobId":
+			return true
+		}
+	}
+	return false
+}
+
+// startsAtUser accepts a record whose start was cut off, up to or within
+// "UserId=carol(5001) GroupId=".
+func startsAtUser(line string) bool {
+	user, _, found := strings.Cut(line, ") GroupId=")
+	return found && strings.Contains(user, "(") && !strings.Contains(strings.TrimPrefix(user, "UserId="), "=")
+}
+
+// bannerID returns the job that a banner names, or "". Other text may be glued
+// to the front of a banner.
+func bannerID(line string) string {
+	at := len(line)
+	for at > 0 && (line[at-1]-'0' <= 9 || line[at-1] == '_' || line[at-1] == '+') {
+		at--
+	}
+	if !strings.HasSuffix(line[:at], bannerWords) {
+		return ""
+	}
+	return line[at:]
+}
+
+// parseDateLine reads the output of date(1), with any rule or label around it.
+func parseDateLine(line string) (clock.Date, bool) {
+	const decoration = "=-#*[] \t"
+	line = strings.Trim(line, decoration)
+	if label, rest, found := strings.Cut(line, " "); found {
+		for _, known := range [...]string{"captured", "date", "time", "timestamp", "polled", "snapshot"} {
+			if strings.EqualFold(strings.TrimSuffix(label, ":"), known) {
+				line = strings.TrimPrefix(record.Trim(rest), "on ")
+				break
+			}
+		}
+	}
+	// From 2001 to 2033. Other numbers are more likely a job's output.
+	if stamp, ok := clock.ParseUnix(line); ok && len(line) == 10 && line[0] == '1' {
+		return clock.Date{Stamp: stamp}, true
+	}
+	date, ok := clock.ParseDate(line)
+	return date, ok && date.Year != 0 && !date.Swappable
+}
+
+// usageKeys are the figures from sstat that stand between a banner and its record.
+var usageKeys = [...]string{"MaxRAM", "MaxVMSize", "AveCPUFreq", "AveDiskRead", "AveDiskWrite"}
+
+// usage holds the values of usageKeys.
+type usage [len(usageKeys)]string
+
+func (u *usage) read(line string) bool {
+	name, value, _ := strings.Cut(line, "=")
+	for i, known := range usageKeys {
+		if name == known {
+			u[i] = value
+			return true
+		}
+	}
+	return false
+}
+
+func (u *usage) fill(event *schemas.Event, out *record.Output) {
+	for i, value := range u {
+		switch name := usageKeys[i]; name {
+		case "AveDiskRead":
+			if event.DiskReadBytes = slurm.ParseSize(value, 1); event.DiskReadBytes.Valid() {
+				continue
+			}
+		case "AveDiskWrite":
+			if event.DiskWriteBytes = slurm.ParseSize(value, 1); event.DiskWriteBytes.Valid() {
+				continue
+			}
+		case "MaxRAM":
+			event.MemoryBytes = parseMaxRAM(value)
+			event.MaxRSSBytes = event.MemoryBytes
+		}
+		out.Attr(usageKeys[i], value)
+	}
+}
+
+// parseMaxRAM reads 65.5G, whose G is a million KiB: jobs at a limit of 64000M
+// show that figure. 0G is a job that has not been sampled.
+func parseMaxRAM(text string) schemas.Int {
+	if number, ok := strings.CutSuffix(text, "G"); ok && number != "" && number[len(number)-1]-'0' <= 9 {
+		if size := slurm.ParseSize(number, 1_000_000*1024); size.Value() > 0 {
+			return size
+		}
+	}
+	return schemas.Int{}
+}

@@ -1,0 +1,141 @@
+// Package scontrol reads the output of scontrol show job: with or without -d and
+// -o, bare or under the banners and date lines of a polling script.
+package scontrol
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/joblake/joblake/extract/internal/clock"
+	"github.com/joblake/joblake/extract/internal/record"
+	"github.com/joblake/joblake/extract/internal/slurm"
+	"github.com/joblake/joblake/schemas"
+)
+
+// Format is the output of scontrol show job.
+var Format = record.Format{Name: "scontrol", Detect: detect, NewParser: newParser}
+
+func detect(line, _ string, _ record.Options) bool { return startsRecord(line) || bannerID(line) != "" }
+
+type parser struct {
+	record *slurm.Record
+	dates  clock.Dates
+	head   string
+	fields fields
+
+	// What the lines above the next record said.
+	poll   schemas.Time
+	banner string
+	usage  usage
+	// pollIsUsed says that a record has followed the date line, and
+	// bannerIsUsed that the banner's job has had its record in this poll.
+	pollIsUsed, bannerIsUsed bool
+}
+
+func newParser(options record.Options, clock *clock.Clock) record.Parser {
+	return &parser{record: slurm.NewRecord(schemas.KindSnapshot, clock, options.Head), dates: clock.Dates(), head: options.Head}
+}
+
+func (p *parser) Parse(block *record.Block, out *record.Output) error {
+	for {
+		start := block.Position
+		next, ok := nextLine(block)
+		var err error
+		switch {
+		case !ok:
+			return nil
+		case next.text == "":
+		case startsRecord(next.text):
+			ending := p.fields.read(block, next)
+			if ending == endUnseen {
+				block.Position = start
+				return nil
+			}
+			err = p.emit(block, start, ending == endUnmarked, out)
+		case !block.Unterminated():
+			err = p.readFrame(next.text)
+		}
+		if err != nil {
+			return fmt.Errorf("line %d: %w", start.Line, err)
+		}
+	}
+}
+
+// readFrame takes note of a banner, a date or usage, and passes over prose.
+func (p *parser) readFrame(line string) (err error) {
+	if id := bannerID(line); id != "" {
+		p.banner, p.bannerIsUsed, p.usage = id, false, usage{}
+		if p.pollIsUsed {
+			p.poll = schemas.Time{}
+		}
+		return nil
+	}
+	if p.banner != "" && p.usage.read(line) {
+		return nil
+	}
+	if date, ok := parseDateLine(line); ok {
+		if p.bannerIsUsed {
+			p.usage = usage{}
+		}
+		p.poll, err = p.dates.Next(date)
+		p.pollIsUsed, p.bannerIsUsed = false, false
+	}
+	return err
+}
+
+func (p *parser) emit(block *record.Block, start record.Position, provisional bool, out *record.Output) error {
+	pairs := p.fields.pairs
+	if last := p.fields.last(); provisional && block.Unterminated() && !last.key.free {
+		last.key = unknownKey // The value may be cut short.
+	}
+	p.record.Begin(out)
+	if pairs[0].key.field != slurm.RawJobID && !p.bannerIsUsed {
+		p.record.Set(slurm.JobID, "JobId", p.banner)
+	}
+	for i := range pairs {
+		pair := &pairs[i]
+		p.record.Set(pair.key.field, pair.name, trimValue(block.Text[pair.from:pair.to]))
+	}
+	event, err := p.record.Finish(p.poll)
+	if err != nil {
+		return err
+	}
+	p.pollIsUsed = true
+	if p.banner != "" && (event.RawJobID == p.banner || event.JobID == p.banner) {
+		p.usage.fill(event, out)
+		p.usage, p.bannerIsUsed = usage{}, true
+	}
+	if event.EventCode == "" {
+		out.Reject(block, start, "the record has no JobState, so it was cut short")
+	} else {
+		out.Emit(block, start, provisional)
+	}
+	return nil
+}
+
+func trimValue(value string) string {
+	for value != "" && value[len(value)-1] <= ' ' {
+		value = value[:len(value)-1]
+	}
+	return value
+}
+
+// Split hands over at a date line, or at the banner just above it, since those
+// replace all that the parser remembers.
+func (p *parser) Split(text string) (int, record.Parser) {
+	dateAt := -1
+	bannered := p.banner != "" || strings.Contains(text, bannerWords)
+	for at, line := range slurm.LinesFromEnd(text) {
+		line = record.Trim(line)
+		if date, ok := parseDateLine(line); ok && p.dates.Settles(date) {
+			dateAt = at
+		} else if line != "" && bannerID(line) == "" {
+			dateAt = -1
+		}
+		if dateAt > 0 && (!bannered || bannerID(line) != "" && !startsRecord(line)) {
+			dates, clock := p.dates.Fork()
+			return at, &parser{record: slurm.NewRecord(schemas.KindSnapshot, clock, p.head), dates: dates, head: p.head}
+		}
+	}
+	return 0, nil
+}

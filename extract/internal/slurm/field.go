@@ -1,0 +1,95 @@
+package slurm
+
+// Field says what a value means, whatever a format calls it.
+type Field uint8
+
+// The fields that fill typed columns. Everything else is Other.
+const (
+	Other Field = iota
+
+	JobID    // as users type it, perhaps with a step: 123_4.batch
+	RawJobID // the plain number, perhaps with a step
+	ArrayJobID
+	ArrayTaskID
+	HetJobID
+	HetJobOffset
+
+	JobName
+	User
+	Group
+	UserWithID  // carol(5001)
+	GroupWithID // hpc_users(5000)
+	Account
+	Partition
+	QOS
+	Cluster
+	SubmitHost // perhaps with a session id: login1:214
+	WorkDir
+	Command
+	SubmitLine
+
+	State
+	Reason
+	ExitCode // status:signal
+	Restarts
+
+	Submit
+	Eligible
+	Start
+	End
+	LastSuspend // the last suspension or resumption
+	SecondsBeforeSuspend
+	Elapsed
+	ElapsedSeconds
+	Suspended
+	SuspendedSeconds
+	TimeLimit
+	TimeLimitMinutes
+
+	NodeList
+	CPUs  // the request until the job has nodes, then the allocation
+	Nodes // likewise
+	TRES  // likewise
+	ReqCPUs
+	ReqNodes
+	ReqMem
+	MemoryPerNode
+	MemoryPerCPU
+	ReqTRES
+	AllocTRES
+	AllocGRES
+
+	TotalCPU
+	UserCPU
+	SystemCPU
+	Tasks
+	MaxRSS
+	UsageIn  // TRESUsageInTot
+	UsageOut // TRESUsageOutTot
+	AveDiskRead
+	AveDiskWrite
+	MaxDiskRead
+	MaxDiskWrite
+
+	fieldCount
+)
+
+// fieldSet has one bit for each Field.
+type fieldSet uint64
+
+// This fails to compile once the fields outgrow a fieldSet.
+const _ = fieldSet(1 << (fieldCount - 1))
+
+// names are chosen by people, who may call a job None.
+const names = fieldSet(1<<JobName | 1<<User | 1<<Group | 1<<Account | 1<<Partition | 1<<QOS | 1<<Cluster)
+
+func (s fieldSet) has(field Field) bool { return s&(1<<field) != 0 }
+
+// IsAbsent reports whether text is empty or one of Slurm's words for no value.
+func IsAbsent(text string) bool {
+	switch text {
+	case "", "Unknown", "unknown", "None", "N/A", "n/a", "(null)", "None assigned":
+		return true
+	}
+	return false
+}

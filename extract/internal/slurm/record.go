@@ -1,0 +1,184 @@
+// Package slurm turns the fields of a Slurm job record into an event. Each
+// format only finds its fields; what they mean, and which are facts, is decided
+// here.
+package slurm
+
+import (
+	"math/bits"
+	"strings"
+
+	"github.com/joblake/joblake/extract/internal/clock"
+	"github.com/joblake/joblake/extract/internal/record"
+	"github.com/joblake/joblake/schemas"
+)
+
+// Record holds the fields of one record as text, and is reused for the next.
+type Record struct {
+	// UTC says that times without an offset are not local.
+	UTC bool
+
+	kind  string
+	clock *clock.Clock
+	dates dateOrder
+	texts arena
+	// job is the last record that was not a step.
+	job jobSpan
+
+	out    *record.Output
+	event  *schemas.Event
+	fields [fieldCount]schemas.Attr
+	// given are the fields that the record has, filled those with a value, and
+	// typed those that the event's columns hold in full. The rest go to attrs.
+	given, filled, typed fieldSet
+	unreadable           int
+	err                  error
+}
+
+// NewRecord returns a Record for a log of the given record kind. head is the
+// start of that log, which may show whether its dates put the day first.
+func NewRecord(kind string, clock *clock.Clock, head string) *Record {
+	return &Record{kind: kind, clock: clock, dates: dateOrder{head: head}}
+}
+
+// Begin starts a record, whose event is built in out.
+func (r *Record) Begin(out *record.Output) {
+	r.out, r.event = out, out.Begin(schemas.Slurm, r.kind)
+	r.given, r.filled, r.typed, r.unreadable, r.err = 0, 0, 0, 0, nil
+}
+
+// Set adds a field under the scheduler's own name for it.
+func (r *Record) Set(field Field, name, value string) {
+	r.given |= 1 << field
+	switch {
+	case IsAbsent(value) && (!names.has(field) || value == "" || value == "(null)"):
+	case field != Other && !r.filled.has(field):
+		r.filled |= 1 << field
+		r.fields[field] = schemas.Attr{Key: name, Value: value}
+	case field == Other || r.fields[field].Value != value:
+		r.out.Attr(name, value)
+	}
+}
+
+// Join returns the parts as one string, mostly without an allocation.
+func (r *Record) Join(parts ...string) string { return r.texts.join(parts...) }
+
+// Finish fills the event's columns and returns it, ready to be emitted. poll is
+// when the record was printed, or NULL. An error fails the whole log.
+func (r *Record) Finish(poll schemas.Time) (*schemas.Event, error) {
+	r.fillIdentity()
+	r.fillNames()
+	run := r.fillProgress(poll)
+	r.fillResources(run)
+	r.fillUsage()
+	for left := uint64(r.filled &^ r.typed); left != 0; left &= left - 1 {
+		r.event.Attrs = append(r.event.Attrs, r.fields[bits.TrailingZeros64(left)])
+	}
+	return r.event, r.err
+}
+
+// Unreadable counts the finished record's times, durations, counts, states and
+// exit codes that could not be read.
+func (r *Record) Unreadable() int { return r.unreadable }
+
+func (r *Record) text(field Field) string {
+	if !r.filled.has(field) {
+		return ""
+	}
+	return r.fields[field].Value
+}
+
+// take returns a field's text and keeps it out of attrs.
+func (r *Record) take(field Field) string {
+	r.typed |= 1 << field
+	return r.text(field)
+}
+
+// takeIf keeps a field out of attrs if a column holds its value.
+func (r *Record) takeIf(field Field, held bool) {
+	if held {
+		r.typed |= 1 << field
+	}
+}
+
+func (r *Record) count(field Field) (count schemas.Int) {
+	if r.filled.has(field) {
+		if count = ParseCount(r.fields[field].Value); !count.Valid() {
+			r.unreadable++
+		}
+	}
+	return count
+}
+
+func (r *Record) takeCount(field Field) schemas.Int {
+	count := r.count(field)
+	r.takeIf(field, count.Valid())
+	return count
+}
+
+func (r *Record) duration(field Field) (seconds schemas.Float) {
+	if r.filled.has(field) {
+		if seconds = ParseDuration(r.fields[field].Value); !seconds.Valid() && !IsNoLimit(r.fields[field].Value) {
+			r.unreadable++
+		}
+	}
+	return seconds
+}
+
+// takeDuration reads a duration that may also be given as a count of units.
+func (r *Record) takeDuration(spelled, counted Field, secondsPerUnit float64) schemas.Float {
+	seconds := r.duration(spelled)
+	r.takeIf(spelled, seconds.Valid())
+	if units := ParseNumber(r.text(counted)); units.Valid() {
+		same := schemas.FloatOf(float64(units.Value()) * secondsPerUnit)
+		if !seconds.Valid() {
+			seconds = same
+		}
+		r.takeIf(counted, seconds == same)
+	}
+	return seconds
+}
+
+func (r *Record) fillNames() {
+	event := r.event
+	event.JobName = r.take(JobName)
+	event.Account, event.Queue, event.QOS = r.take(Account), r.take(Partition), r.take(QOS)
+	event.SlurmCluster, event.WorkDir = r.take(Cluster), r.take(WorkDir)
+	event.UserName, event.GroupName = r.take(User), r.take(Group)
+	if r.filled&(1<<UserWithID|1<<GroupWithID|1<<SubmitHost) != 0 {
+		event.UserName = nameBeforeID(event.UserName, r.text(UserWithID))
+		event.GroupName = nameBeforeID(event.GroupName, r.text(GroupWithID))
+		event.SubmitHost = r.text(SubmitHost)
+		if at := strings.LastIndexByte(event.SubmitHost, ':'); at >= 0 {
+			event.SubmitHost = event.SubmitHost[:at]
+		}
+	}
+	if event.Command = r.take(Command); event.Command == "" {
+		event.Command = r.take(SubmitLine)
+	}
+}
+
+func nameBeforeID(name, withID string) string {
+	if name == "" {
+		name, _, _ = strings.Cut(withID, "(")
+	}
+	return name
+}
+
+// arena makes many short strings out of one allocation.
+type arena struct{ chunk strings.Builder }
+
+func (a *arena) join(parts ...string) string {
+	const smallestChunk, largestChunk = 64, 16 << 10
+	length := 0
+	for _, part := range parts {
+		length += len(part)
+	}
+	if size := a.chunk.Cap(); size-a.chunk.Len() < length {
+		a.chunk.Reset()
+		a.chunk.Grow(max(length, smallestChunk, min(2*size, largestChunk)))
+	}
+	for _, part := range parts {
+		a.chunk.WriteString(part)
+	}
+	return a.chunk.String()[a.chunk.Len()-length:]
+}

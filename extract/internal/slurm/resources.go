@@ -1,0 +1,155 @@
+package slurm
+
+import (
+	"strings"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+// fillResources sets what was asked for and, if the job had nodes, what it got.
+// The TRES lists come first; single columns fill what they leave open.
+func (r *Record) fillResources(run run) {
+	event := r.event
+	askedField, givenField := ReqTRES, AllocTRES
+	if run == hasNotRun && !r.filled.has(ReqTRES) {
+		askedField = TRES
+	} else if !r.filled.has(AllocTRES) {
+		givenField = TRES
+	}
+	asked := parseTRES(r.text(askedField))
+	if run == hasRun {
+		given := asked
+		if r.text(givenField) != r.text(askedField) {
+			given = parseTRES(r.text(givenField))
+		}
+		r.takeIf(givenField, !given.more)
+		r.fillAllocation(&given)
+	}
+	r.takeIf(askedField, !asked.more && (asked.gpuType == "" || asked.gpuType == event.GPUType) &&
+		(!asked.billing.Valid() || asked.billing == event.Billing))
+
+	event.RequestGPUs = asked.gpus
+	event.RequestCPUs, event.RequestNodes = r.orCount(asked.cpus, ReqCPUs), r.orCount(asked.nodes, ReqNodes)
+	if run == hasNotRun {
+		event.RequestCPUs, event.RequestNodes = r.orCount(event.RequestCPUs, CPUs), r.orCount(event.RequestNodes, Nodes)
+	}
+	r.fillRequestedMemory(asked.memoryBytes)
+}
+
+func (r *Record) fillAllocation(given *resources) {
+	event := r.event
+	event.AllocCPUs, event.AllocNodes = r.orCount(given.cpus, CPUs), r.orCount(given.nodes, Nodes)
+	event.AllocMemoryBytes, event.Billing = given.memoryBytes, given.billing
+	event.AllocGPUs, event.GPUType = given.gpus, given.gpuType
+	if event.GPUType == "" && r.filled.has(AllocGRES) {
+		// Not every site tracks GPUs, or their types, as TRES.
+		gpus, gpuType := parseGRES(r.text(AllocGRES))
+		if event.GPUType = gpuType; gpus.Valid() && event.AllocGPUs.Value() == 0 {
+			event.AllocGPUs = gpus
+		}
+	}
+}
+
+// orCount returns known if it is valid, and otherwise the count in field.
+func (r *Record) orCount(known schemas.Int, field Field) schemas.Int {
+	if !r.filled.has(field) {
+		return known
+	}
+	count := positive(r.count(field))
+	known = firstValid(known, count)
+	r.takeIf(field, count.Valid() && count == known && !strings.Contains(r.text(field), "-"))
+	return known
+}
+
+func (r *Record) fillRequestedMemory(bytes schemas.Int) {
+	event := r.event
+	cpus, nodes := firstValid(event.AllocCPUs, event.RequestCPUs), firstValid(event.AllocNodes, event.RequestNodes)
+	if r.filled.has(ReqMem) && event.StepID == "" {
+		total := parseReqMem(r.text(ReqMem), cpus, nodes)
+		bytes = firstValid(bytes, total)
+		r.takeIf(ReqMem, total.Valid() && total == bytes)
+	}
+	if !bytes.Valid() && r.filled&(1<<MemoryPerNode|1<<MemoryPerCPU) != 0 {
+		bytes = positive(firstValid(
+			product(ParseSize(r.text(MemoryPerNode), mebibyte), nodes),
+			product(ParseSize(r.text(MemoryPerCPU), mebibyte), cpus)))
+	}
+	event.RequestMemoryBytes = bytes
+}
+
+// parseReqMem returns the job's total for sacct's 8G, 4Gn (per node) or 500Mc
+// (per CPU). It is NULL for 0, which asks for all of a node's memory.
+func parseReqMem(text string, cpus, nodes schemas.Int) schemas.Int {
+	// Old releases let their per-CPU flag, 2^31 MiB, into the number.
+	const perCPUFlag = 1 << 31 * mebibyte
+	factor := schemas.IntOf(1)
+	switch text[len(text)-1] {
+	case 'n':
+		factor, text = nodes, text[:len(text)-1]
+	case 'c':
+		factor, text = cpus, text[:len(text)-1]
+	}
+	size := ParseSize(text, mebibyte)
+	if size.Value() >= perCPUFlag {
+		size, factor = schemas.IntOf(size.Value()-perCPUFlag), cpus
+	}
+	if size.Value() >= perCPUFlag {
+		return schemas.Int{}
+	}
+	return positive(product(size, factor))
+}
+
+// fillUsage sets what was used. Slurm prints 0 for CPU time and memory that it
+// did not measure.
+func (r *Record) fillUsage() {
+	event := r.event
+	cpu := r.duration(TotalCPU)
+	r.takeIf(TotalCPU, cpu.Valid())
+	if !cpu.Valid() {
+		if user, system := r.duration(UserCPU), r.duration(SystemCPU); user.Valid() && system.Valid() {
+			cpu = user.Add(system)
+		}
+	}
+	if cpu.Value() > 0 {
+		event.CPUSeconds = cpu
+	}
+	event.TaskCount = positive(r.takeCount(Tasks))
+	if r.filled.has(MaxRSS) {
+		size := ParseSize(r.text(MaxRSS), 1)
+		event.MaxRSSBytes = positive(size)
+		r.takeIf(MaxRSS, size.Valid())
+	}
+	event.MemoryBytes = positive(usageBytes(r.text(UsageIn), "mem"))
+	event.DiskReadBytes = r.diskBytes(UsageIn, AveDiskRead, MaxDiskRead)
+	event.DiskWriteBytes = r.diskBytes(UsageOut, AveDiskWrite, MaxDiskWrite)
+}
+
+// diskBytes returns the sum over a step's tasks. Only the TRES figure is exact.
+func (r *Record) diskBytes(total, average, largest Field) schemas.Int {
+	if r.filled&(1<<total|1<<average|1<<largest) == 0 {
+		return schemas.Int{}
+	}
+	if exact := usageBytes(r.text(total), "fs/disk"); exact.Valid() {
+		return exact
+	}
+	tasks := r.event.TaskCount
+	if r.event.StepID == "batch" {
+		tasks = schemas.IntOf(1)
+	}
+	if tasks.Value() == 1 && r.filled.has(largest) {
+		size := ParseSize(r.text(largest), 1)
+		r.takeIf(largest, size.Valid())
+		return size
+	}
+	return product(ParseSize(r.text(average), 1), tasks)
+}
+
+func usageBytes(list, wanted string) schemas.Int {
+	for list != "" {
+		var key, value string
+		if key, value, list = cutTRES(list); key == wanted {
+			return ParseSize(value, 1)
+		}
+	}
+	return schemas.Int{}
+}

@@ -1,0 +1,174 @@
+// Package slurmctld reads the lines about jobs in the log of Slurm's controller.
+package slurmctld
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/joblake/joblake/extract/internal/clock"
+	"github.com/joblake/joblake/extract/internal/record"
+	"github.com/joblake/joblake/extract/internal/slurm"
+	"github.com/joblake/joblake/schemas"
+)
+
+// Format is slurmctld.log, or the same messages in syslog.
+var Format = record.Format{
+	Name:      "slurmctld",
+	Detect:    detect,
+	NewParser: func(_ record.Options, clock *clock.Clock) record.Parser { return &parser{clock: clock} },
+	Stamp: func(line string) (clock.Stamp, bool) {
+		stamp, _, ok := cutPrefix(line)
+		return stamp, ok && stamp.Month != 0
+	},
+}
+
+// controllerWords start messages that no other daemon writes.
+var controllerWords = [...]string{
+	"slurmctld version", "Running as primary controller", "SchedulerParameters=", "_slurm_rpc_", "sched: ", "sched/",
+	"backfill: ", "update_node: ", "read_slurm_conf", "select/cons_", "error: Nodes ", "error: Node ",
+}
+
+func detect(line, rest string, options record.Options) bool {
+	_, message, ok := cutPrefix(line)
+	if !ok {
+		return false
+	}
+	if _, isJob := parseMessage(message); isJob || line[0] != '[' {
+		return true
+	}
+	for _, words := range controllerWords {
+		if strings.HasPrefix(message, words) {
+			return true
+		}
+	}
+	return strings.HasPrefix(message, "Node ") && strings.HasSuffix(message, " responding") ||
+		len(rest) == len(options.Head) && isDaemonLog(rest)
+}
+
+// isDaemonLog accepts a head that holds only noise which any of Slurm's daemons
+// may write, since the lines about jobs can come after it.
+func isDaemonLog(head string) bool {
+	const linesNeeded = 20
+	lines, namesSlurm := 0, false
+	for line := range strings.Lines(head) {
+		stamp, message, ok := cutBrackets(line)
+		if !ok || stamp.Month == 0 || strings.HasPrefix(message, "[") || strings.HasPrefix(message, "slurmd") {
+			return false
+		}
+		namesSlurm = namesSlurm || strings.Contains(message, "slurm") || strings.HasPrefix(message, "error: ")
+		if lines++; lines == linesNeeded {
+			return namesSlurm
+		}
+	}
+	return false
+}
+
+type parser struct {
+	clock   *clock.Clock
+	cluster string
+}
+
+func (p *parser) Parse(block *record.Block, out *record.Output) error {
+	for {
+		start := block.Position
+		line, ok := block.NextLine()
+		if !ok {
+			return nil
+		}
+		line = record.Trim(line)
+		stamp, text, ok := cutPrefix(line)
+		if !ok {
+			continue
+		}
+		var moment schemas.Time
+		if stamp.Month != 0 {
+			moment = p.clock.Next(stamp)
+		}
+		message, isJob := parseMessage(text)
+		switch {
+		case !isJob:
+			p.noteCluster(text)
+		case stamp.Month == 0 && slurm.IsNumber(strings.Trim(strings.TrimSuffix(line, text), "[] ")):
+			return fmt.Errorf("line %d: the log has a count of clock ticks for its times: "+
+				"set LogTimeFormat=iso8601_ms in slurm.conf", start.Line)
+		default:
+			event := out.Begin(schemas.Slurm, schemas.KindController)
+			event.EventTime, event.SlurmCluster = moment, p.cluster
+			message.fill(event, out)
+			out.Emit(block, start, block.Unterminated())
+		}
+	}
+}
+
+func (p *parser) noteCluster(text string) {
+	if strings.HasPrefix(text, "slurmctld version ") {
+		_, name, _ := strings.Cut(text, " started on cluster ")
+		// Newer releases add the cluster's number in brackets.
+		name, _, _ = strings.Cut(name, "(")
+		p.cluster = strings.Clone(record.Trim(name))
+	}
+}
+
+func (m *jobMessage) fill(event *schemas.Event, out *record.Output) {
+	event.EventType, event.EventSubtype, event.EventCode, event.State = m.eventType, m.subtype, m.code, m.state
+	if job, step, ok := slurm.SplitID(m.id); ok {
+		event.JobID, event.StepID, event.RawJobID = job, step, m.rawID
+		if slurm.IsNumber(job) {
+			event.RawJobID = job
+		}
+	}
+	switch {
+	case m.subtype == subtypeExitStatus || m.subtype == subtypeExitSignal:
+		m.fillExit(event, out)
+	case m.subtype == subtypeBackfill:
+		event.Queue, event.Host, _ = strings.Cut(m.details[len(m.after):], " on ")
+	case m.eventType == schemas.TypeSubmit || m.eventType == schemas.TypeStart:
+		m.fillPairs(event, out)
+	case m.after == "uid " || m.after == "by uid ":
+		out.Attr("uid", m.details[len(m.after):])
+	case m.after != "usec=" && m.after != "done":
+		event.Reason = m.details
+	}
+	if event.EventType == schemas.TypeSubmit {
+		event.SubmitTime = event.EventTime
+		if event.Host != "" {
+			event.EventType, event.EventCode, event.State = schemas.TypeStart, "RUNNING", schemas.Running
+		}
+	}
+	if event.EventType == schemas.TypeStart {
+		event.StartTime = event.EventTime
+	}
+}
+
+func (m *jobMessage) fillPairs(event *schemas.Event, out *record.Output) {
+	for pair := range strings.SplitSeq(m.details, " ") {
+		switch key, value, _ := strings.Cut(pair, "="); {
+		case slurm.IsAbsent(value):
+		case key == "NodeList":
+			event.Host = value
+		case key == "Partition":
+			event.Queue = value
+		case key == "#CPUs" && slurm.IsNumber(value):
+			event.AllocCPUs = slurm.ParseNumber(value)
+		default:
+			out.Attr(key, value)
+		}
+	}
+}
+
+func (m *jobMessage) fillExit(event *schemas.Event, out *record.Output) {
+	const highestSignal = 64
+	key, text, _ := strings.Cut(m.details, " ")
+	switch number := slurm.ParseNumber(text); {
+	case !number.Valid() || m.subtype == subtypeExitSignal && number.Value() > highestSignal:
+		// One of Slurm's markers. The next line says what it stands for.
+		event.EventType, event.EventCode, event.State = schemas.TypeOther, "", ""
+		out.Attr(key, text)
+	case m.subtype == subtypeExitSignal:
+		event.ExitSignal = number
+	case number.Value() > 0:
+		event.ExitCode, event.EventCode, event.State = number, "FAILED", schemas.Failed
+	default:
+		event.ExitCode = number
+	}
+}

@@ -1,0 +1,44 @@
+package slurmjson
+
+import (
+	"github.com/tidwall/gjson"
+
+	"github.com/joblake/joblake/extract/internal/slurm"
+	"github.com/joblake/joblake/schemas"
+)
+
+var queueFields = map[string]slurm.Field{
+	"job_id": slurm.RawJobID, "array_job_id": slurm.ArrayJobID,
+	"array_task_id": slurm.ArrayTaskID, "array_task_string": slurm.ArrayTaskID,
+	"het_job_id": slurm.HetJobID, "het_job_offset": slurm.HetJobOffset,
+	"name": slurm.JobName, "user_name": slurm.User, "group_name": slurm.Group, "account": slurm.Account,
+	"partition": slurm.Partition, "qos": slurm.QOS, "cluster": slurm.Cluster, "allocating_node": slurm.SubmitHost,
+	"current_working_directory": slurm.WorkDir, "command": slurm.Command, "submit_line": slurm.SubmitLine,
+	"job_state": slurm.State, "state_reason": slurm.Reason, "restart_cnt": slurm.Restarts,
+	"submit_time": slurm.Submit, "eligible_time": slurm.Eligible, "start_time": slurm.Start, "end_time": slurm.End,
+	"suspend_time": slurm.LastSuspend, "pre_sus_time": slurm.SecondsBeforeSuspend, "time_limit": slurm.TimeLimitMinutes,
+	"nodes": slurm.NodeList, "cpus": slurm.CPUs, "node_count": slurm.Nodes,
+	"tres_req_str": slurm.ReqTRES, "tres_alloc_str": slurm.AllocTRES,
+	"memory_per_node": slurm.MemoryPerNode, "memory_per_cpu": slurm.MemoryPerCPU,
+}
+
+// readQueueJob reads a job of squeue or scontrol, whose keys are flat.
+func (p *parser) readQueueJob(job gjson.Result, emit func()) error {
+	p.begin(p.queue)
+	p.walk("", job, func(path string, value gjson.Result) bool {
+		switch path {
+		case "exit_code":
+			p.record.Set(slurm.ExitCode, path, p.exitCode(value))
+		case "derived_exit_code":
+			p.record.Set(slurm.Other, path, p.exitCode(value))
+		default:
+			return p.set(queueFields, path, value)
+		}
+		return true
+	})
+	if _, err := p.record.Finish(schemas.Time{}); err != nil {
+		return err
+	}
+	emit()
+	return nil
+}

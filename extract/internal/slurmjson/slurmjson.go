@@ -1,0 +1,79 @@
+// Package slurmjson reads what sacct, scontrol and squeue print with --json, from
+// v0.0.37 on, one job at a time.
+package slurmjson
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/joblake/joblake/extract/internal/clock"
+	"github.com/joblake/joblake/extract/internal/jsonstream"
+	"github.com/joblake/joblake/extract/internal/record"
+	"github.com/joblake/joblake/extract/internal/slurm"
+	"github.com/joblake/joblake/schemas"
+)
+
+// Format is Slurm's JSON, from the accounting database or from the controller.
+var Format = record.Format{Name: "slurm-json", Detect: detect, NewParser: newParser}
+
+// detect looks for the list of jobs, and then for a key that only Slurm's have.
+func detect(line, rest string, _ record.Options) bool {
+	const lookAheadBytes = 32 << 10
+	if !strings.HasPrefix(line, "{") && !strings.HasPrefix(line, `"jobs"`) || !strings.Contains(line, `"jobs"`) {
+		return false
+	}
+	_, jobs, _ := strings.Cut(rest, `"jobs"`)
+	jobs = jobs[:min(len(jobs), lookAheadBytes)]
+	has := func(text string) bool { return strings.Contains(jobs, text) }
+	if strings.HasPrefix(strings.TrimLeft(jobs, ": [\t\n"), "]") {
+		before := rest[:min(len(rest), lookAheadBytes)]
+		return strings.Contains(before, "openapi/") || strings.Contains(before, "data_parser/")
+	}
+	return has(`"job_id"`) && (has(`"job_state"`) || has(`"submission"`))
+}
+
+type parser struct {
+	scanner           jsonstream.Scanner
+	accounting, queue *slurm.Record
+
+	// Scratch space for one job.
+	record *slurm.Record
+	out    *record.Output
+	parts  []string
+	steps  []step
+}
+
+func newParser(_ record.Options, clock *clock.Clock) record.Parser {
+	return &parser{
+		scanner:    jsonstream.Scanner{Key: "jobs"},
+		accounting: slurm.NewRecord(schemas.KindSacct, clock, ""),
+		queue:      slurm.NewRecord(schemas.KindSnapshot, clock, ""),
+	}
+}
+
+func (p *parser) Parse(block *record.Block, out *record.Output) error {
+	p.out = out
+	for {
+		object, start, ok := p.scanner.Next(block, out)
+		if !ok {
+			return nil
+		}
+		job := gjson.Parse(object)
+		emit := func() { out.Emit(block, start, false) }
+		var err error
+		if strings.Contains(object, `"job_state"`) && job.Get("job_state").Exists() {
+			err = p.readQueueJob(job, emit)
+		} else {
+			err = p.readAccountingJob(job, emit)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (p *parser) begin(record *slurm.Record) {
+	p.record = record
+	record.Begin(p.out)
+}
