@@ -48,6 +48,7 @@ func (r *replay) finish() {
 		r.resume(r.job.LastEventTime)
 		r.placeOnNodes(len(r.nodes))
 	}
+	r.creditOutput()
 	if r.lastEvent.Valid() {
 		r.holds.setJob(r.job)
 	}
@@ -100,12 +101,13 @@ func (r *replay) openAttempt(e *schemas.Event) {
 		r.placeOnNodes(own)
 		r.endAttempt(e.EventTime, schemas.LostContact)
 	}
+	r.creditOutput()
 	attempt := r.out.addAttempt(e.EventTime)
 	attempt.Outcome, attempt.SuspendedSeconds = schemas.Running, zeroSeconds
 	placeOnHost(attempt, e)
 	describe(r.job, e)
 	r.holds.stop(e.EventTime)
-	r.open, r.over, r.sentOutput = true, false, false
+	r.open, r.over = true, false
 	r.enter(schemas.Running, e)
 }
 
@@ -223,9 +225,15 @@ func (r *replay) closeAttempt(e *schemas.Event) {
 	if len(r.out.Attempts) == 1 {
 		attempt.PeakMemoryBytes = attempt.PeakMemoryBytes.Max(e.MemoryBytes)
 	}
-	if attempt.Outcome == schemas.Evicted && r.sentOutput {
-		attempt.Checkpointed = schemas.BoolOf(true)
+}
+
+// creditOutput counts output that an evicted attempt sent as a checkpoint. It
+// waits until no hold or removal can name another outcome.
+func (r *replay) creditOutput() {
+	if r.sentOutput && r.out.lastAttempt().Outcome == schemas.Evicted {
+		r.out.lastAttempt().Checkpointed = schemas.BoolOf(true)
 	}
+	r.sentOutput = false
 }
 
 func (r *replay) endAttempt(at schemas.Time, outcome string) {

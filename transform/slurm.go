@@ -28,8 +28,10 @@ type slurmFolder struct {
 	linked   []int64
 	compound []*schemas.Event
 
-	uses [][]*schemas.Event
-	job  slurmJob
+	threaded []threadedEvent
+	members  []member
+	uses     [][]*schemas.Event
+	job      slurmJob
 }
 
 type idShape int
@@ -71,8 +73,8 @@ func shapeOf(e *schemas.Event) idShape {
 // findCompoundIDs notes the numbers that cannot be folded on their own.
 func (f *slurmFolder) findCompoundIDs(events []*schemas.Event) {
 	f.linked, f.compound = f.linked[:0], f.compound[:0]
-	for _, e := range events {
-		if e.Scheduler != schemas.Slurm {
+	for i, e := range events {
+		if e.Scheduler != schemas.Slurm || i > 0 && e.RawJobNumber == events[i-1].RawJobNumber && sameID(e, events[i-1]) {
 			continue
 		}
 		if shapeOf(e) != plainID || e.RawJobNumber.Valid() && e.RawJobNumber != e.JobNumber {
@@ -107,33 +109,26 @@ type threadedEvent struct {
 	event  *schemas.Event
 }
 
-// threadByRawNumber returns the threads of events that are in order of their ids.
-func threadByRawNumber(events []*schemas.Event) (keys []threadKey, threads [][]*schemas.Event) {
-	threaded := make([]threadedEvent, 0, len(events))
-	for rest := events; len(rest) > 0; {
-		var ofID []*schemas.Event
-		ofID, rest = cutRun(rest, sameID)
-		threaded = appendThreaded(threaded, ofID)
+func compareThreads(a, b threadKey) int {
+	if a.number != b.number {
+		return cmp.Compare(a.number, b.number)
 	}
-	slices.SortFunc(threaded, func(a, b threadedEvent) int {
-		if a.thread != b.thread {
-			return cmp.Or(cmp.Compare(a.thread.number, b.thread.number), strings.Compare(a.thread.id, b.thread.id))
-		}
-		if order := compareWithinJob(a.event, b.event); order != 0 {
-			return order
-		}
-		return compareEvents(a.event, b.event)
-	})
-	for i, item := range threaded {
-		events[i] = item.event
+	return strings.Compare(a.id, b.id)
+}
+
+func compareThreaded(a, b threadedEvent) int {
+	if order := compareThreads(a.thread, b.thread); order != 0 {
+		return order
 	}
-	for len(threaded) > 0 {
-		var run []threadedEvent
-		run, threaded = cutRun(threaded, func(a, b threadedEvent) bool { return a.thread == b.thread })
-		keys, threads = append(keys, run[0].thread), append(threads, events[:len(run)])
-		events = events[len(run):]
+	return compareAcrossIDs(a.event, b.event)
+}
+
+// compareAcrossIDs orders by time the events of a job that has several ids.
+func compareAcrossIDs(a, b *schemas.Event) int {
+	if order := compareWithinJob(a, b); order != 0 {
+		return order
 	}
-	return keys, threads
+	return compareEvents(a, b)
 }
 
 // appendThreaded finds the thread of each event of one id. An event that gives

@@ -44,14 +44,7 @@ func (f *slurmFolder) foldCompoundIDs(out *output) {
 	if len(f.compound) == 0 {
 		return
 	}
-	var members []member
-	keys, threads := threadByRawNumber(f.compound)
-	for i, thread := range threads {
-		f.uses = splitReuse(f.uses[:0], thread)
-		for _, use := range f.uses {
-			members = append(members, newMember(keys[i], use))
-		}
-	}
+	members := f.findMembers()
 	for i := range members {
 		members[i].follow(members)
 	}
@@ -72,6 +65,32 @@ func (f *slurmFolder) foldCompoundIDs(out *output) {
 			out.finish(signs, true)
 		}
 	}
+}
+
+// findMembers sorts the events that foldID set aside by thread, and splits each
+// thread into its uses.
+func (f *slurmFolder) findMembers() []member {
+	f.threaded, f.members = f.threaded[:0], f.members[:0]
+	for rest := f.compound; len(rest) > 0; {
+		var ofID []*schemas.Event
+		ofID, rest = cutRun(rest, sameID)
+		f.threaded = appendThreaded(f.threaded, ofID)
+	}
+	slices.SortFunc(f.threaded, compareThreaded)
+	f.compound = f.compound[:0]
+	for rest := f.threaded; len(rest) > 0; {
+		var thread []threadedEvent
+		thread, rest = cutRun(rest, func(a, b threadedEvent) bool { return a.thread == b.thread })
+		first := len(f.compound)
+		for _, item := range thread {
+			f.compound = append(f.compound, item.event)
+		}
+		f.uses = splitReuse(f.uses[:0], f.compound[first:])
+		for _, use := range f.uses {
+			f.members = append(f.members, newMember(thread[0].thread, use))
+		}
+	}
+	return f.members
 }
 
 func newMember(thread threadKey, events []*schemas.Event) member {
@@ -127,31 +146,45 @@ func (s *shared) lastKill(task string) *schemas.Event {
 	return nil
 }
 
-// follow finds a task's or component's leader: the last use of its leading
-// number that began before it, if that can be the same submission.
+// follow links a task or component to its leader, and marks a task's as an array.
 func (m *member) follow(members []member) {
 	if m.named == nil {
 		return
 	}
-	lead := threadKey{number: m.named.JobNumber.Value()}
 	leader := m
-	if m.thread != lead {
-		after := sort.Search(len(members), func(i int) bool {
-			other := &members[i]
-			return other.thread.number > lead.number || other.thread.number == lead.number &&
-				(other.thread.id != "" || laterBy(other.began, m.began, sameMomentSeconds))
-		})
-		if after == 0 {
-			return
-		}
-		leader = &members[after-1]
-		if leader.thread != lead || differ(leader.user, m.user) || laterBy(m.began, leader.ended, silenceSeconds) ||
-			leader.named != nil && leader.named.JobNumber != m.named.JobNumber {
-			return
-		}
-		m.leader = leader
+	if lead := (threadKey{number: m.named.JobNumber.Value()}); m.thread != lead {
+		m.leader = m.findLeader(members, lead)
+		leader = m.leader
 	}
-	leader.isArray = leader.isArray || shapeOf(m.named) == taskID
+	if leader != nil && shapeOf(m.named) == taskID {
+		leader.isArray = true
+	}
+}
+
+// findLeader returns the use of the leading number that can be the same
+// submission: the last that began before m, else the next if its submission is
+// not on record.
+func (m *member) findLeader(members []member, lead threadKey) *member {
+	fits := func(i int) bool {
+		if i < 0 || i == len(members) {
+			return false
+		}
+		other := &members[i]
+		return other.thread == lead && !differ(other.user, m.user) && !laterBy(m.began, other.ended, silenceSeconds) &&
+			(other.named == nil || other.named.JobNumber == m.named.JobNumber)
+	}
+	next := sort.Search(len(members), func(i int) bool {
+		order := compareThreads(members[i].thread, lead)
+		return order > 0 || order == 0 && laterBy(members[i].began, m.began, sameMomentSeconds)
+	})
+	switch {
+	case fits(next - 1):
+		return &members[next-1]
+	case fits(next) && !members[next].shared.submitted.first().Valid():
+		return &members[next]
+	default:
+		return nil
+	}
 }
 
 // separateRange parts the records of an array's own number into those of the
@@ -190,7 +223,8 @@ func (f *slurmFolder) foldRange(events []*schemas.Event, hasTask bool, out *outp
 		}
 	}
 	if finals == nil && !hasTask {
-		if signs, isJob := f.job.fold(others, nil, out); isJob && schemas.IsOver(out.Job.State) {
+		signs, isJob := f.job.fold(others, nil, out)
+		if isJob && schemas.IsOver(out.Job.State) && slices.ContainsFunc(others, showsWait) {
 			out.finish(signs, true)
 		}
 	}

@@ -138,7 +138,7 @@ func compareSightings(a, b sighting) int {
 	case a.authority == lineAuthority:
 		return cmp.Or(cmp.Compare(lineOrder(a.Event), lineOrder(b.Event)), compareEvents(a.Event, b.Event))
 	default:
-		return cmp.Or(compareWithinJob(a.Event, b.Event), compareEvents(a.Event, b.Event))
+		return compareAcrossIDs(a.Event, b.Event)
 	}
 }
 
