@@ -135,7 +135,7 @@ func (s suite) checkCompressed(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	checkSame(t, s.whole, s.how.readFrom(t, s.sample, iotest.DataErrReader(iotest.HalfReader(reader))))
+	checkSame(t, s.whole, s.how.readFrom(t, s.sample, iotest.HalfReader(reader)))
 }
 
 // checkLongLine wants the log after the line to be read in full. The line may
