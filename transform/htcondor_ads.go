@@ -19,6 +19,8 @@ type adSummary struct {
 
 // readAds adds to a job what its ads know and its event log does not.
 func readAds(ads []*schemas.Event, log *replay, out *output) (summary adSummary) {
+	// Epoch files also hold ads of file transfers, which say nothing of the job.
+	ads = slices.DeleteFunc(ads, func(ad *schemas.Event) bool { return ad.EventType == schemas.TypeTransfer })
 	if len(ads) == 0 {
 		return summary
 	}

@@ -234,6 +234,11 @@ func TestHTCondorAds(t *testing.T) {
 			job_ad 7.0 900 4 exit_code=0 submit=0 start=800 end=900 start_count=2 total_wall=300`, `
 			job state=completed wall=300 findings=attempts_missing
 			attempt outcome=lost_contact end=40`},
+		{"an ad of a transfer changes nothing", `
+			job_ad 7.0 20 2 submit=0 start=10
+			job_ad 7.0 50 0 event_type=transfer`, `
+			job state=running event_count=2
+			attempt outcome=running`},
 		{"an older live ad changes nothing", `
 			job_ad 7.0 5 1 submit=0
 			event 7.0 10 001`, `

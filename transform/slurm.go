@@ -161,6 +161,8 @@ func isStep(e *schemas.Event) bool { return e.StepID != "" }
 
 func isLine(e *schemas.Event) bool { return e.RecordKind == schemas.KindController }
 
+func isSubmitLine(e *schemas.Event) bool { return isLine(e) && e.SubmitTime.Valid() }
+
 func isKillRequest(e *schemas.Event) bool { return e.EventSubtype == schemas.SubtypeKillRequest }
 
 // isRequeue reports whether e says that an attempt ended and the job waits again.

@@ -98,6 +98,9 @@ func (r *run) includes(e *schemas.Event) bool {
 		return true
 	case !sameFormat.Valid() && within(e.StartTime, r.lastStart, sameMomentSeconds):
 		return true
+	case !sameFormat.Valid() && laterBy(r.lastSeen, e.StartTime, sameMomentSeconds):
+		// A job cannot start while it runs, but a busy controller may log its start late.
+		return true
 	}
 	// Slurm moves the start to when the nodes have booted. A requeue would have
 	// moved the submit time too.

@@ -7,6 +7,9 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
+// lateLineSeconds is how long a busy controller may take to log a submission.
+const lateLineSeconds = 60
+
 // splitReuse appends to uses the records of each job that had a thread's
 // number, earliest first.
 func splitReuse(uses [][]*schemas.Event, thread []*schemas.Event) [][]*schemas.Event {
@@ -33,10 +36,11 @@ func anchor(e *schemas.Event) schemas.Time {
 
 // numberUse is what is known so far of the job that has a raw number.
 type numberUse struct {
-	user, taskID string
-	submitted    schemas.Time // the latest submit time
-	lastSeen     schemas.Time
-	restarts     int64 // when it last ran
+	user, taskID  string
+	submitted     schemas.Time // the latest submit time
+	lastSeen      schemas.Time
+	restarts      int64 // when it last ran
+	hasSubmitLine bool
 	// latest is the latest record that shows a state.
 	latest *schemas.Event
 }
@@ -49,6 +53,7 @@ func (u *numberUse) add(e *schemas.Event) {
 	update(&u.user, e.UserName)
 	update(&u.taskID, taskIDOf(e))
 	u.submitted = u.submitted.Max(e.SubmitTime)
+	u.hasSubmitLine = u.hasSubmitLine || isSubmitLine(e)
 	if e.StartTime.Valid() {
 		u.restarts = max(u.restarts, e.RestartCount.Value())
 	}
@@ -97,8 +102,7 @@ func (u *numberUse) isReusedBy(rest []*schemas.Event) bool {
 			break
 		}
 		// The controller logs no submission for a requeue.
-		submittedAnew := isLine(e) && e.SubmitTime.Valid() &&
-			(u.submitted.Valid() || laterBy(begins, u.lastSeen, sameMomentSeconds))
+		submittedAnew := isSubmitLine(e) && (u.hasSubmitLine || laterBy(begins, u.lastSeen, lateLineSeconds))
 		if submittedAnew || differ(e.UserName, u.user) || differ(taskIDOf(e), u.taskID) {
 			return true
 		}

@@ -48,6 +48,13 @@ func TestSlurmRecords(t *testing.T) {
 			sacct 7 130 COMPLETED submit=100 start=100 end=130 alloc_cpus=2 cpu=5`, `
 			job wall=130 core=860 cpu=55 alloc_cpus=2
 			attempt start=0 end=130 outcome=completed`},
+		{"a busy controller logs late", `
+			controller 7 4.5 submit
+			controller 7 15.5 start
+			snapshot 7 1 PENDING submit=0 elapsed=0
+			snapshot 7 90 RUNNING submit=0 start=10`, `
+			job submit=0 wall=80
+			attempt start=10`},
 		{"the start moves when nodes have booted", `
 			controller 7 10.5 start
 			snapshot 7 60 CONFIGURING submit=0 start=10
