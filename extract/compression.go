@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"compress/bzip2"
+	"errors"
 	"io"
 	"sync"
 
@@ -44,15 +45,46 @@ func (c closingReader) Close() error {
 	return nil
 }
 
+// gzipReader goes from one gzip member to the next itself, to pass over the zero
+// bytes that bsdtar and tape tools fill the last block with.
+type gzipReader struct {
+	member gzip.Reader
+	source bufio.Reader
+}
+
 func openGzip(source io.Reader) (io.ReadCloser, error) {
-	reader, ok := gzipReaders.Get().(*gzip.Reader)
+	reader, ok := gzipReaders.Get().(*gzipReader)
 	if !ok {
-		reader = new(gzip.Reader)
+		reader = new(gzipReader)
 	}
-	if err := reader.Reset(source); err != nil {
+	reader.source.Reset(source)
+	if err := reader.nextMember(); err != nil {
 		return nil, err
 	}
 	return closingReader{reader, func() { gzipReaders.Put(reader) }}, nil
+}
+
+func (g *gzipReader) Read(buffer []byte) (int, error) {
+	read, err := g.member.Read(buffer)
+	if errors.Is(err, io.EOF) {
+		err = g.nextMember()
+	}
+	return read, err
+}
+
+func (g *gzipReader) nextMember() error {
+	for {
+		next, err := g.source.Peek(1)
+		if err != nil {
+			return err
+		}
+		if next[0] != 0 {
+			err = g.member.Reset(&g.source)
+			g.member.Multistream(false)
+			return err
+		}
+		_, _ = g.source.Discard(1) // Peek has buffered it.
+	}
 }
 
 func openZstd(source io.Reader) (io.ReadCloser, error) {
@@ -69,9 +101,37 @@ func openZstd(source io.Reader) (io.ReadCloser, error) {
 	return closingReader{reader, func() { zstdReaders.Put(reader) }}, nil
 }
 
+// xzReader checks that the stream ends with its footer, because package xz takes
+// one that was cut between two blocks as whole.
+type xzReader struct {
+	plain io.Reader
+	tail  lastBytes
+}
+
 func openXZ(source io.Reader) (io.ReadCloser, error) {
-	reader, err := xz.NewReader(bufio.NewReader(source))
+	reader := new(xzReader)
+	var err error
+	reader.plain, err = xz.NewReader(bufio.NewReader(io.TeeReader(source, &reader.tail)))
 	return io.NopCloser(reader), err
+}
+
+func (x *xzReader) Read(buffer []byte) (int, error) {
+	read, err := x.plain.Read(buffer)
+	if errors.Is(err, io.EOF) && x.tail != (lastBytes{'Y', 'Z'}) {
+		err = io.ErrUnexpectedEOF
+	}
+	return read, err
+}
+
+// lastBytes keeps the end of what is written to it, apart from padding.
+type lastBytes [2]byte
+
+func (l *lastBytes) Write(data []byte) (int, error) {
+	unpadded := bytes.TrimRight(data, "\x00")
+	for _, c := range unpadded[max(0, len(unpadded)-len(l)):] {
+		l[0], l[1] = l[1], c
+	}
+	return len(data), nil
 }
 
 func openBzip2(source io.Reader) (io.ReadCloser, error) {

@@ -86,7 +86,7 @@ func (c *content) once() io.Reader {
 
 // failure returns the error that ended the held content early, if any.
 func (c *content) failure() error {
-	if c.end == io.EOF { //nolint:errorlint // Readers return it bare.
+	if errors.Is(c.end, io.EOF) {
 		return nil
 	}
 	return explain(c.end)

@@ -51,7 +51,8 @@ func (r *XMLReader) Next(block *record.Block, out *record.Output) (Record, bool)
 // frameXML measures the ad that text starts with. A <c> where no value can stand
 // is the start of the next record, and this one was cut off.
 func frameXML(text string) (length int, whole bool) {
-	depth, child, inList := 1, 0, false
+	// open holds the starts of the open elements, and closed that of the last closed.
+	open, closed, inList := append(make([]int, 0, 4), 0), 0, false
 	for at := len(adStart); ; {
 		next := strings.Index(text[at:], "c>")
 		if next < 0 {
@@ -59,7 +60,7 @@ func frameXML(text string) (length int, whole bool) {
 		}
 		at += next + len("c>")
 		if strings.HasSuffix(text[:at], adEnd) {
-			if depth--; depth == 0 {
+			if open, closed = open[:len(open)-1], open[len(open)-1]; len(open) == 0 {
 				return at, true
 			}
 		} else if before, ok := strings.CutSuffix(text[:at], adStart); ok {
@@ -67,14 +68,13 @@ func frameXML(text string) (length int, whole bool) {
 			case strings.HasSuffix(previous, "<l>"):
 				inList = true
 			case strings.HasSuffix(previous, `">`):
-				child = len(before)
 			case !strings.HasSuffix(previous, adEnd):
 				return len(before), false
 			case !inList:
 				// What looked like a value was already the next record.
-				return child, false
+				return closed, false
 			}
-			depth++
+			open = append(open, len(before))
 		}
 	}
 }

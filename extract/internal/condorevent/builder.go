@@ -239,6 +239,10 @@ func (b *Builder) Emit(block *record.Block, start record.Position, stamp clock.S
 	if b.endTag != "" && !stamp.Exact {
 		b.settleRepeatedHour(stamp)
 	}
+	if !b.event.EventTime.Valid() && stamp.Year == 0 && stamp.Month == 2 && stamp.Day == 29 {
+		b.out.Reject(block, start, "the year taken for this log has no 29 February; give the right one with --year")
+		return
+	}
 	b.out.Emit(block, start, false)
 }
 
@@ -257,7 +261,7 @@ func (b *Builder) settleExit() {
 	case b.code != Terminated:
 	case event.ExitCode == schemas.IntOf(0):
 		event.State = schemas.Completed
-	case event.ExitCode.Valid() || b.bySignal != "" && !isTrue(b.normal) || event.ExitSignal.Valid():
+	case event.ExitCode.Valid() || event.ExitSignal.Valid() || b.bySignal != "" && !isTrue(b.normal):
 		event.State = schemas.Failed
 	}
 }

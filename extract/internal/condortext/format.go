@@ -53,13 +53,15 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 		if line == "" {
 			continue
 		}
-		trimmed := strings.TrimPrefix(record.Trim(line), terminator)
+		trimmed := record.Trim(line)
 		switch found := p.header.parse(trimmed); {
 		case found != noHeader:
 			if !p.parseEvent(block, out, start, line, found) {
 				block.Position = start
 				return nil
 			}
+		case findHeader(line) > 0:
+			block.Position = record.Position{At: start.At + findHeader(line), Line: start.Line}
 		case strings.Contains(trimmed, `"EventTypeNumber"`) && (trimmed[0] == '"' || trimmed[0] == '<'):
 			out.Reject(block, start, "an XML or JSON event stands in a text log; give each form a file of its own")
 		}
@@ -70,9 +72,8 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 func (p *parser) parseEvent(block *record.Block, out *record.Output, start record.Position, line string, found progress) bool {
 	p.body.begin(out, &p.header)
 	end := cutOff
-	ownCode := strings.IndexByte(line, '(')
-	if at := findHeader(line[ownCode:]); at >= 0 {
-		block.Position = record.Position{At: start.At + ownCode + at, Line: start.Line}
+	if at := findLastHeader(line); at >= 0 {
+		block.Position = record.Position{At: start.At + at, Line: start.Line}
 	} else {
 		end = p.readBody(block)
 	}

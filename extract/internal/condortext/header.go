@@ -28,8 +28,7 @@ const (
 const codeLength = len("005 ")
 
 func (h *header) parse(line string) progress {
-	// Every part of an id is padded to three places, unlike "100 (5%) of the jobs".
-	if len(line) < len("005 (490") || line[4] != '(' || !isCode(line) || !isDigit(line[6]) || !isDigit(line[7]) {
+	if len(line) < len("005 (490") || line[4] != '(' || !isCode(line) {
 		return noHeader
 	}
 	h.code = condorevent.Code(int(line[0]-'0')*100 + int(line[1]-'0')*10 + int(line[2]-'0'))
@@ -38,7 +37,11 @@ func (h *header) parse(line string) progress {
 	h.id.Proc, rest, ok = cutNumber(rest, '.', ok)
 	h.id.Subproc, rest, ok = cutNumber(rest, ')', ok)
 	if !ok {
-		return hasCode
+		// HTCondor pads an id to three places, unlike "100 (5%) of the jobs".
+		if isDigit(line[6]) && isDigit(line[7]) {
+			return hasCode
+		}
+		return noHeader
 	}
 	if h.stamp, rest, ok = clock.Cut(skipBlanks(rest)); !ok {
 		return hasID
@@ -63,6 +66,18 @@ func findHeader(line string) int {
 		}
 	}
 	return -1
+}
+
+// findLastHeader is like findHeader, but passes over a header at the line's start.
+func findLastHeader(line string) int {
+	last := -1
+	for from := strings.IndexByte(line, '(') + 1; ; from = last + codeLength {
+		at := findHeader(line[from:])
+		if at < 0 {
+			return last
+		}
+		last = from + at
+	}
 }
 
 func isCode(text string) bool {

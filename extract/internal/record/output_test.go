@@ -1,0 +1,85 @@
+package record
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+type lastRecord struct {
+	event        *schemas.Event
+	end, line    int64
+	reason, text string
+}
+
+func (l *lastRecord) Event(event *schemas.Event, end int64) { l.event, l.end = event, end }
+
+func (l *lastRecord) Reject(line int64, reason, text string) {
+	l.line, l.reason, l.text = line, reason, text
+}
+
+// emit sends a record that is the second line of a block.
+func emit(line, jobID string, moment schemas.Time, attrs ...schemas.Attr) *lastRecord {
+	block := Block{Text: "first\n" + line + "\nthird", Offset: 100, Position: Position{Line: 7}}
+	block.NextLine()
+	start := block.Position
+	block.NextLine()
+	got := new(lastRecord)
+	out := NewOutput(got)
+	event := out.Begin(schemas.Slurm, schemas.KindSacct)
+	event.JobID, event.EventTime = jobID, moment
+	for _, attr := range attrs {
+		out.Attr(attr.Key, attr.Value)
+	}
+	out.Emit(&block, start, false)
+	return got
+}
+
+func TestEmitPlacesTheRecord(t *testing.T) {
+	got := emit("second", "123_4", schemas.Unix(1e9))
+	if got.event.JobNumber.Value() != 123 || got.event.SourceLine.Value() != 8 || got.end != 113 {
+		t.Errorf("job %s at line %s ends at %d", got.event.JobNumber, got.event.SourceLine, got.end)
+	}
+}
+
+func TestEmitRejects(t *testing.T) {
+	line := strings.Repeat("x", 5000)
+	for reason, got := range map[string]*lastRecord{
+		"job id":        emit(line, "batch", schemas.Unix(1e9)),
+		"no time":       emit(line, "1", schemas.Time{}),
+		"1970 and 2200": emit(line, "1", schemas.Unix(-1)),
+	} {
+		if got.event != nil || got.line != 8 || !strings.Contains(got.reason, reason) || got.text != line[:4096] {
+			t.Errorf("%s: line %d, reason %q, %d bytes of text", reason, got.line, got.reason, len(got.text))
+		}
+	}
+}
+
+func TestKeysAreUnique(t *testing.T) {
+	attr := func(key, value string) schemas.Attr { return schemas.Attr{Key: key, Value: value} }
+	for _, others := range []int{0, 200, 600} {
+		var padding []schemas.Attr
+		for i := range others {
+			padding = append(padding, attr(fmt.Sprint("key", i), "x"))
+		}
+		given := append(slices.Clone(padding), attr("a", "1"), attr("b\xff", "2"), attr("empty", ""), attr("a", "3"), attr("b\xfe", "4"))
+		got := emit("", "1", schemas.Unix(1e9), given...).event.Attrs
+		if want := append(slices.Clone(padding), attr("a", "1\n3"), attr("b\uFFFD", "2\n4")); !slices.Equal(got, want) {
+			t.Errorf("after %d others: %q", others, got[others:])
+		}
+	}
+}
+
+func TestALineWithoutAnEndNeedsAClosedBlock(t *testing.T) {
+	block := Block{Text: "half"}
+	if line, ok := block.NextLine(); ok || block.At != 0 {
+		t.Errorf("an open block gave %q", line)
+	}
+	block.Closed, block.Last = true, true
+	if line, _ := block.NextLine(); line != "half" || !block.Unterminated() {
+		t.Errorf("the last block gave %q", line)
+	}
+}

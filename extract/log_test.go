@@ -1,0 +1,119 @@
+package extract
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+func withLog(t *testing.T, file File, use func(*Log)) {
+	t.Helper()
+	check(t, new(Reader).Each(t.Context(), file, func(log *Log) error {
+		use(log)
+		return nil
+	}))
+}
+
+func TestChangesBetweenPasses(t *testing.T) {
+	large := logOf(manyEvents)
+	for name, test := range map[string]struct {
+		content string
+		want    error
+	}{
+		"grown":     {large + logOf(5), nil},
+		"shrunk":    {large[:len(large)/2], errChanged},
+		"rewritten": {strings.Replace(large, "(777.", "(778.", 1), errChanged},
+	} {
+		file := write(t, t.TempDir(), "log", large)
+		withLog(t, file, func(log *Log) {
+			check(t, log.Scan(t.Context(), io.Discard))
+			write(t, filepath.Dir(file.Path), "log", test.content)
+			var got tally
+			_, err := log.Parse(t.Context(), Settings{Sink: &got})
+			if !errors.Is(err, test.want) || err == nil && len(got.events) != manyEvents || log.BytesRead() != int64(len(large)) {
+				t.Errorf("%s: %d events, %d bytes, error %v", name, len(got.events), log.BytesRead(), err)
+			}
+		})
+	}
+}
+
+func TestPiecesOnOtherGoroutines(t *testing.T) {
+	content := logOf(manyEvents)
+	withLog(t, write(t, t.TempDir(), "log", content), func(log *Log) {
+		var pieces []*tally
+		var last tally
+		outcome, err := log.Parse(t.Context(), Settings{Zone: time.UTC, Sink: &last, Piece: func(parse func(Sink)) {
+			pieces = append(pieces, new(tally))
+			go parse(pieces[len(pieces)-1])
+		}})
+		check(t, err)
+		var got [][3]int64
+		for _, piece := range append(pieces, &last) {
+			got = append(got, piece.events...)
+		}
+		if len(pieces) < 2 || !slices.Equal(got, readOne(t, content).events) || outcome != (Outcome{Zone: time.UTC}) {
+			t.Errorf("%d pieces gave %d events and %+v", len(pieces), len(got), outcome)
+		}
+	})
+}
+
+func TestExactTimesUseNoZone(t *testing.T) {
+	withLog(t, write(t, t.TempDir(), "log", submitAt(1, "2024-05-14 08:00:00Z")), func(log *Log) {
+		if outcome, err := log.Parse(t.Context(), Settings{Sink: new(tally)}); err != nil || outcome.Zone != nil {
+			t.Error(outcome, err)
+		}
+	})
+}
+
+func TestPassesStopWhenCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	withLog(t, write(t, t.TempDir(), "log", logOf(manyEvents)), func(log *Log) {
+		_, err := log.Parse(ctx, Settings{Sink: new(tally)})
+		if scanErr := log.Scan(ctx, io.Discard); !errors.Is(err, context.Canceled) || !errors.Is(scanErr, context.Canceled) {
+			t.Error(err, scanErr)
+		}
+	})
+}
+
+func TestYear(t *testing.T) {
+	modified := time.Date(2026, time.March, 10, 12, 0, 0, 0, time.UTC)
+	for _, test := range []struct {
+		dates       string
+		flag, first int
+		source      string
+	}{
+		{"2019-06-01 06/02", 2001, 2019, schemas.FromLog},
+		{"06/01 2019-06-02", 2001, 2019, schemas.FromLog},
+		{"12/31 01/01 2019-01-02", 0, 2018, schemas.FromLog},
+		{"12/31 01/01", 2001, 2001, schemas.FromFlag},
+		{"03/11", 0, 2026, schemas.FromMtime},
+		{"03/12", 0, 2025, schemas.FromMtime},
+		{"12/31 01/01 13/45", 0, 2025, schemas.FromMtime},
+		{"12/31 02/29 03/01", 0, 2023, schemas.FromMtime},
+	} {
+		content := "A title\n"
+		for date := range strings.FieldsSeq(test.dates) {
+			content += submitAt(1, date+" 08:00:00")
+		}
+		file := write(t, t.TempDir(), "log", content)
+		check(t, os.Chtimes(file.Path, modified, modified))
+		withLog(t, file, func(log *Log) {
+			want := Year{First: test.first, Source: test.source, Yearless: test.dates[2] == '/'}
+			if want.Yearless {
+				want.FirstLine = strings.Split(content, "\n")[1]
+			}
+			if got, err := log.Year(t.Context(), test.flag); err != nil || got != want {
+				t.Errorf("%s: got %+v and %v, want %+v", test.dates, got, err, want)
+			}
+		})
+	}
+}
