@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/zeebo/xxh3"
@@ -37,10 +38,6 @@ func (f fileFacts) mayHold(numbers []int64) bool {
 }
 
 func checksum(sum uint64) string { return fmt.Sprintf("%016x", sum) }
-
-// Rows returns the number of rows in a file from [Cluster.Files], if its
-// cluster has no [Cluster.Flaws].
-func (f File) Rows() int64 { return f.facts.Rows }
 
 // survey reads the manifest and compares it with the table folders.
 func (c *Cluster) survey() error {
@@ -80,9 +77,24 @@ func (c *Cluster) survey() error {
 	return c.lake.refuseNewer(c.manifest.Version)
 }
 
+// IsOutdated reports whether an earlier release wrote a cluster's files. It
+// takes no lock, and is false for a cluster that a run is just now creating.
+func (l *Lake) IsOutdated(cluster string) bool {
+	var found struct{ Version version }
+	text, err := os.ReadFile(l.path(filepath.Join(clustersFolder, cluster, manifestFile)))
+	isKnown := err == nil && json.Unmarshal(text, &found) == nil
+	if !isKnown {
+		found.Version, isKnown = l.versionOfFiles(cluster)
+	}
+	return isKnown && found.Version != l.version
+}
+
 // Check reads a file from [Cluster.Files] and compares its checksum with the
-// one that was recorded, if any.
-func (f File) Check() error {
+// one that was recorded. If there is none, it checks that every row can be read.
+func (f File) Check(table *schemas.Table) error {
+	if f.facts.Checksum == "" {
+		return ScanPacked(table, f, Query{}, func(schemas.Row) error { return nil })
+	}
 	input, err := os.Open(f.Path)
 	if err != nil {
 		return err
@@ -92,7 +104,7 @@ func (f File) Check() error {
 	if _, err := io.Copy(hash, input); err != nil {
 		return err
 	}
-	if f.facts.Checksum != "" && checksum(hash.Sum64()) != f.facts.Checksum {
+	if checksum(hash.Sum64()) != f.facts.Checksum {
 		return fmt.Errorf("%s does not match its checksum", f.Path)
 	}
 	return nil

@@ -59,6 +59,8 @@ func (o *Output) Emit(block *Block, start Position, provisional bool) {
 	switch {
 	case !event.JobNumber.Valid():
 		o.Reject(block, start, "the record has no job id")
+	case !isJobNumber(event.Scheduler, event.JobNumber) || !isJobNumber(event.Scheduler, event.RawJobNumber):
+		o.Reject(block, start, "the record's job id is not one that the scheduler can give")
 	case !event.EventTime.Valid():
 		o.Reject(block, start, "the record has no time that can be read")
 	case event.EventTime.Before(earliestTime) || latestTime.Before(event.EventTime):
@@ -71,6 +73,15 @@ func (o *Output) Emit(block *Block, start Position, provisional bool) {
 		}
 		o.sink.Event(event, block.Offset+int64(block.At))
 	}
+}
+
+// isJobNumber reports whether number fits the scheduler's 32 bits, which are
+// signed in HTCondor.
+func isJobNumber(scheduler string, number schemas.Int) bool {
+	if scheduler == schemas.HTCondor {
+		return number.Value() == int64(int32(number.Value()))
+	}
+	return number.Value() == int64(uint32(number.Value()))
 }
 
 // Reject reports that the text from start to the block's position is a record

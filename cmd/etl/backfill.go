@@ -1,0 +1,33 @@
+package main
+
+import "github.com/joblake/joblake/pipeline"
+
+type backfillCommand struct {
+	loadFlags
+	From string `required:"" placeholder:"YYYY-MM" help:"The first month (UTC) to load."`
+	To   string `required:"" placeholder:"YYYY-MM" help:"The last month to load."`
+}
+
+func (*backfillCommand) Help() string {
+	return `Months may be loaded in any order. A backfill that is stopped goes on where it was.
+
+Example:
+
+    etl backfill /archive/slurm --from 2024-01 --to 2024-12
+
+` + exitCodesHelp
+}
+
+func (c *backfillCommand) Run(env *environment) error {
+	options := c.options(env)
+	options.From, options.To, options.MonthByMonth = c.From, c.To, true
+	if !c.Quiet && !c.JSON && !c.DryRun {
+		// A bar takes this one's place on a terminal; a batch job's log gets lines.
+		options.Progress = func(progress pipeline.Progress) {
+			if progress.Stage == pipeline.StageWriting && progress.Done > 0 {
+				env.printf("Committed %d of %d months.", progress.Done, progress.Total)
+			}
+		}
+	}
+	return c.load(env, options)
+}

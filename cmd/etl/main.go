@@ -1,0 +1,161 @@
+// Command etl turns archives of HTCondor and Slurm logs into a lake of Parquet
+// tables, and answers questions from that lake.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+	"github.com/alecthomas/kong"
+
+	"github.com/joblake/joblake/cmd/etl/internal/terminal"
+	"github.com/joblake/joblake/pipeline"
+)
+
+// version is set by the linker in a release.
+var version string
+
+const description = `Turns archives of HTCondor and Slurm logs into a lake: a folder of Parquet tables (events, attempts, jobs).
+
+Examples:
+
+    etl run /archive/slurm --lake /data/lake --timezone Europe/Berlin
+    etl backfill /archive/slurm --from 2025-01 --to 2025-06
+    etl job 869997
+    etl duckdb | duckdb hpc.duckdb
+
+` + exitCodesHelp
+
+const exitCodesHelp = `Exit codes:
+
+    0   done; rejected records are warned about
+    1   failed, or found no log; the lake is still consistent
+    2   wrong use
+    3   done, but a file failed (with --strict, also a record)
+    75  another run holds this cluster's lock`
+
+const (
+	exitOK         = 0
+	exitFailed     = 1
+	exitUsage      = 2
+	exitIncomplete = 3
+	exitLocked     = 75
+)
+
+type cli struct {
+	Run        runCommand        `cmd:"" help:"Load what is new in the archives into the lake."`
+	Backfill   backfillCommand   `cmd:"" help:"Load chosen months, committing each as it is done."`
+	Status     statusCommand     `cmd:"" help:"Show how fresh and how complete the lake is."`
+	Verify     verifyCommand     `cmd:"" help:"Check the lake's files, and its jobs against its events."`
+	Schema     schemaCommand     `cmd:"" help:"Describe the tables and their columns."`
+	Completion completionCommand `cmd:"" help:"Print the line that turns on completion in a shell."`
+
+	Version kong.VersionFlag `env:"-" help:"Print the version."`
+}
+
+type lakeFlag struct {
+	Lake string `default:"./lake" placeholder:"DIR" predictor:"path" help:"The lake's folder (default: ${default})."`
+}
+
+// environment is all that a command may use of the process.
+type environment struct {
+	ctx            context.Context
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	getenv         func(string) string
+}
+
+// usageError marks an error in what was asked for.
+type usageError struct{ error }
+
+// errIncomplete ends a run whose trouble has already been printed.
+var errIncomplete = errors.New("some input was not loaded")
+
+func main() {
+	_, _ = memlimit.Set() // Outside a cgroup there is no limit to respect.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // A second Ctrl-C ends the process at once.
+	os.Exit(execute(os.Args[1:], &environment{ctx: ctx, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv}))
+}
+
+// execute runs a command line and returns its exit code.
+func execute(args []string, env *environment) int {
+	answered := false // by --help, --version or completion
+	parser := kong.Must(new(cli),
+		kong.Name("etl"), kong.Description(description), kong.DefaultEnvars("ETL"),
+		kong.Vars{"version": "etl " + buildVersion()}, kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
+		kong.Writers(env.stdout, env.stderr), kong.Exit(func(int) { answered = true }))
+	if complete(parser); answered {
+		return exitOK
+	}
+	if len(args) == 0 {
+		parser.Stdout = env.stderr
+		_, _ = parser.Parse([]string{"--help"})
+		return exitUsage
+	}
+	command, err := parser.Parse(args)
+	switch {
+	case answered:
+		return exitOK
+	case err != nil:
+		return env.fail(usageError{fmt.Errorf("%w; see etl --help", err)})
+	default:
+		return env.fail(command.Run(env))
+	}
+}
+
+// fail prints err, if there is one, and returns the exit code for it.
+func (env *environment) fail(err error) int {
+	switch {
+	case err == nil:
+		return exitOK
+	case errors.Is(err, errIncomplete):
+		return exitIncomplete
+	case errors.Is(err, context.Canceled):
+		env.warnf("stopped; the lake is consistent, and the next run goes on from here")
+		return exitFailed
+	}
+	env.warnf("%s", strings.ReplaceAll(err.Error(), "\n", "; "))
+	switch {
+	case errors.As(err, new(usageError)), errors.As(err, new(*pipeline.UsageError)):
+		return exitUsage
+	case errors.Is(err, pipeline.ErrLocked):
+		return exitLocked
+	default:
+		return exitFailed
+	}
+}
+
+// warnf prints one line on standard error. Paths and reasons come from outside,
+// so nothing in it can steer the terminal.
+func (env *environment) warnf(format string, args ...any) {
+	fmt.Fprintln(env.stderr, "etl:", terminal.Printable(fmt.Sprintf(format, args...)))
+}
+
+// printf is warnf for standard output.
+func (env *environment) printf(format string, args ...any) {
+	fmt.Fprintln(env.stdout, terminal.Printable(fmt.Sprintf(format, args...)))
+}
+
+func (env *environment) printJSON(value any) error {
+	encoder := json.NewEncoder(env.stdout)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/joblake/joblake/pipeline"
+)
+
+func printSummary(env *environment, s pipeline.Summary) {
+	if s.DryRun {
+		env.printf("Dry run: nothing was written. A run would do this.")
+	}
+	env.printf("Files    %s seen: %s (%s read)", humanize.Comma(int64(s.FilesSeen)), listCounts(
+		count{s.FilesLoaded, "loaded"}, count{s.FilesUnchanged, "unchanged"},
+		count{s.FilesSkipped, "skipped (not logs)"}, count{s.FilesFailed, "failed"},
+	), humanize.Bytes(uint64(s.BytesRead)))
+	env.printf("Records  %s", listCounts(
+		count{int(s.EventsAdded), "added as events"}, count{int(s.Duplicates), "already known"},
+		count{int(s.Rejected), "rejected"}, count{int(s.LeftOut), "left out (other months or clusters)"},
+	))
+	env.printf("Jobs     %s", listCounts(count{int(s.JobsUpdated), "added or updated"}))
+	env.printf("Times    %s", describeTimes(s))
+	env.printf("Lake     %s, cluster %s", s.Lake, s.Cluster)
+}
+
+type count struct {
+	number int
+	what   string
+}
+
+// listCounts lists the counts that are not zero.
+func listCounts(counts ...count) string {
+	var parts []string
+	for _, c := range counts {
+		if c.number != 0 {
+			parts = append(parts, humanize.Comma(int64(c.number))+" "+c.what)
+		}
+	}
+	if len(parts) == 0 {
+		return "nothing new"
+	}
+	return strings.Join(parts, ", ")
+}
+
+func describeTimes(s pipeline.Summary) string {
+	text := "local times are read as " + s.Timezone
+	for _, zone := range slices.Sorted(maps.Keys(s.Timezones)) {
+		if zone != s.Timezone {
+			text += fmt.Sprintf("; %s as %s", files(s.Timezones[zone]), zone)
+		}
+	}
+	if s.YearsGuessed > 0 {
+		text += fmt.Sprintf("; the year of %s was guessed from the modification time (see --year)", files(s.YearsGuessed))
+	}
+	return text
+}
+
+func files(number int) string { return english.Plural(number, "file", "") }

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/joblake/joblake/pipeline"
+)
+
+type verifyCommand struct {
+	lakeFlag
+	Cluster string `placeholder:"NAME" help:"Check only this cluster."`
+	Quiet   bool   `short:"q" help:"Print only trouble."`
+	JSON    bool   `help:"Print JSON."`
+}
+
+func (*verifyCommand) Help() string {
+	return "Changes nothing. Exits 1 if something is damaged, and 75 while a run holds a cluster."
+}
+
+func (c *verifyCommand) Run(env *environment) error {
+	verdicts, err := pipeline.Verify(env.ctx, c.Lake, c.Cluster)
+	if err != nil {
+		return err
+	}
+	for _, verdict := range verdicts {
+		if len(verdict.Problems) > 0 {
+			err = errors.New("the lake needs mending")
+		}
+		if !c.JSON {
+			c.print(env, verdict)
+		}
+	}
+	if c.JSON {
+		return errors.Join(err, env.printJSON(map[string]any{"clusters": verdicts}))
+	}
+	return err
+}
+
+func (c *verifyCommand) print(env *environment, verdict pipeline.Verdict) {
+	if len(verdict.Problems) == 0 && !c.Quiet {
+		env.printf("Cluster %s is sound: %s match their checksums, and attempts and jobs are the fold of events.",
+			verdict.Cluster, files(verdict.Files))
+	}
+	for _, problem := range verdict.Problems {
+		env.printf("Cluster %s: %s.", verdict.Cluster, problem.Fault)
+		env.printf("  %s", problem.Remedy)
+	}
+}

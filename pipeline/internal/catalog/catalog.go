@@ -1,0 +1,176 @@
+// Package catalog remembers the logs that a cluster has read, and how much of
+// each the lake holds. It only ever saves work: reading a record again changes
+// nothing, so a lost catalog costs time and no rows.
+package catalog
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/gob"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/joblake/joblake/extract"
+	"github.com/joblake/joblake/schemas"
+)
+
+// Catalog is the state that is committed with the tables. Its exported fields,
+// and those of the types in it, are the lake's format: add, but never rename.
+type Catalog struct {
+	// Logs holds each log once, however many files have shown it.
+	Logs []*Log
+	// Files holds what the last look at each path found, sorted by path.
+	Files []*File
+	// SlurmCluster is the name that the loaded Slurm records give, if any.
+	SlurmCluster string
+	// Detection describes the formats and options by which files were skipped.
+	Detection string
+
+	changed, sourcesChanged bool
+}
+
+// File is what was found at a path.
+type File struct {
+	Path string
+	// Stamp is zero if it cannot be trusted to change with the content.
+	Stamp extract.Stamp
+	// Logs gives the positions in Catalog.Logs of the logs in the file.
+	Logs []int
+	// Others describes the file, or those of its members, that gave no log.
+	Others []Other
+}
+
+// Other is a file or member that was skipped, or failed before any of it loaded.
+type Other struct {
+	Path, Format, Status, Reason string
+	SizeBytes                    int64
+}
+
+// Decode reads a catalog that Encode wrote.
+func Decode(state []byte) (*Catalog, error) {
+	c := new(Catalog)
+	return c, gob.NewDecoder(bytes.NewReader(state)).Decode(c)
+}
+
+// Encode returns the catalog as bytes.
+func (c *Catalog) Encode() ([]byte, error) {
+	var state bytes.Buffer
+	err := gob.NewEncoder(&state).Encode(c)
+	return state.Bytes(), err
+}
+
+// Changed reports whether anything was learnt since the catalog was decoded.
+func (c *Catalog) Changed() bool { return c.changed || c.sourcesChanged }
+
+// SourcesChanged reports whether any of that shows in the sources table.
+func (c *Catalog) SourcesChanged() bool { return c.sourcesChanged }
+
+// SetDetection records how formats are told now. If that has changed, files
+// that were skipped get another look.
+func (c *Catalog) SetDetection(detection string) {
+	if c.Detection == detection {
+		return
+	}
+	for _, file := range c.Files {
+		if len(file.Others) > 0 {
+			file.Stamp = extract.Stamp{}
+		}
+	}
+	c.Detection, c.changed = detection, true
+}
+
+// Forget makes the next run read every log in full. Logs keep their identity,
+// zone and year.
+func (c *Catalog) Forget() {
+	for _, file := range c.Files {
+		file.Stamp = extract.Stamp{}
+	}
+	for _, log := range c.Logs {
+		log.Months, log.Unread = nil, true
+	}
+	c.changed = true
+}
+
+// Add adds a log and returns its position.
+func (c *Catalog) Add(log *Log) int {
+	c.Logs, c.sourcesChanged = append(c.Logs, log), true
+	return len(c.Logs) - 1
+}
+
+// Set puts log in place of the one at a position.
+func (c *Catalog) Set(position int, log *Log) { c.Logs[position], c.sourcesChanged = log, true }
+
+// Match returns, for each of the sorted files, what is known of its path or
+// nil; and what is known of other paths.
+func (c *Catalog) Match(files []extract.File) (known, others []*File) {
+	known = make([]*File, len(files))
+	rest := c.Files
+	for i := range files {
+		for len(rest) > 0 && rest[0].Path < files[i].Path {
+			others, rest = append(others, rest[0]), rest[1:]
+		}
+		if len(rest) > 0 && rest[0].Path == files[i].Path {
+			known[i], rest = rest[0], rest[1:]
+		}
+	}
+	return known, append(others, rest...)
+}
+
+// SetFiles replaces what is known of paths.
+func (c *Catalog) SetFiles(files []*File) {
+	slices.SortFunc(files, func(a, b *File) int { return strings.Compare(a.Path, b.Path) })
+	isSame := slices.EqualFunc(c.Files, files, func(a, b *File) bool {
+		return a == b || a.Path == b.Path && a.Stamp == b.Stamp && slices.Equal(a.Logs, b.Logs) && slices.Equal(a.Others, b.Others)
+	})
+	if !isSame {
+		c.changed, c.sourcesChanged = true, c.sourcesChanged || !slices.Equal(othersOf(c.Files), othersOf(files))
+	}
+	c.Files = files
+}
+
+func othersOf(files []*File) (others []Other) {
+	for _, file := range files {
+		others = append(others, file.Others...)
+	}
+	return others
+}
+
+// UsualZone returns the zone that was assumed for most logs, or "".
+func (c *Catalog) UsualZone() (usual string) {
+	counts := map[string]int{}
+	for _, log := range c.Logs {
+		if log.AssumesZone() {
+			counts[log.Zone]++
+		}
+	}
+	for zone, count := range counts {
+		if cmp.Or(count-counts[usual], strings.Compare(usual, zone)) > 0 {
+			usual = zone
+		}
+	}
+	return usual
+}
+
+// Sources yields the rows of the sources table.
+func (c *Catalog) Sources() iter.Seq[*schemas.Source] {
+	return func(yield func(*schemas.Source) bool) {
+		var source schemas.Source
+		for _, log := range c.Logs {
+			if source = log.source(); !yield(&source) {
+				return
+			}
+		}
+		for _, file := range c.Files {
+			for _, other := range file.Others {
+				source = schemas.Source{
+					Path: other.Path, Format: other.Format, Status: other.Status, Reason: other.Reason,
+					SizeBytes: schemas.IntOf(other.SizeBytes),
+				}
+				if !yield(&source) {
+					return
+				}
+			}
+		}
+	}
+}

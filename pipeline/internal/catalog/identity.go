@@ -1,0 +1,126 @@
+package catalog
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+)
+
+// A log's head is the largest power of two that its length holds, up to this.
+// It is so at least half of a short log, which sets apart logs that open with
+// the same banner or header, and a longer file can still be looked up by it.
+const maxHeadBytes = 64 << 10
+
+// Content identifies the bytes that have been read of a log.
+type Content struct {
+	Bytes    int64
+	Hash     string
+	HeadHash int64
+}
+
+func headHash(head []byte) int64 { return int64(xxh3.Hash(head) >> 1) }
+
+func headBytes(contentBytes int64) int {
+	return 1 << bits.Len64(uint64(min(contentBytes, maxHeadBytes))) >> 1
+}
+
+// Index finds the logs that a file may continue. It never changes.
+type Index struct {
+	logs   []*Log
+	byHead map[int64][]int
+	// headSizes has a bit for each size of head in byHead.
+	headSizes int
+}
+
+// Index returns an index of the logs as they are now.
+func (c *Catalog) Index() *Index {
+	index := &Index{logs: slices.Clone(c.Logs), byHead: make(map[int64][]int, len(c.Logs))}
+	for position, log := range c.Logs {
+		index.byHead[log.Content.HeadHash] = append(index.byHead[log.Content.HeadHash], position)
+		index.headSizes |= headBytes(log.Content.Bytes)
+	}
+	return index
+}
+
+// Fingerprint is an io.Writer that takes a file's content, and finds the
+// longest known log that it starts with. It can be reused.
+type Fingerprint struct {
+	index *Index
+	head  []byte
+	// hashing starts once the head is known, and with it the candidates,
+	// which are sorted by length.
+	hashing     bool
+	hasher      xxh3.Hasher
+	hashedBytes int64
+	candidates  []int
+	match       int
+}
+
+// NoMatch is the position of no log.
+const NoMatch = -1
+
+// Reset prepares for another file.
+func (f *Fingerprint) Reset(index *Index) {
+	f.index, f.head, f.candidates = index, f.head[:0], nil
+	f.hashing, f.hashedBytes, f.match = false, 0, NoMatch
+	f.hasher.Reset()
+}
+
+func (f *Fingerprint) Write(content []byte) (int, error) {
+	rest := content
+	if !f.hashing {
+		taken := min(len(rest), maxHeadBytes-len(f.head))
+		if f.head, rest = append(f.head, rest[:taken]...), rest[taken:]; len(f.head) < maxHeadBytes {
+			return len(content), nil
+		}
+		f.startHashing()
+	}
+	f.hash(rest)
+	return len(content), nil
+}
+
+// Finish returns the content's identity, and the position of the log that it
+// equals or continues.
+func (f *Fingerprint) Finish() (content Content, match int) {
+	if !f.hashing {
+		f.startHashing()
+	}
+	sum := f.hasher.Sum128().Bytes()
+	return Content{Bytes: f.hashedBytes, Hash: string(sum[:]), HeadHash: headHash(f.head[:headBytes(f.hashedBytes)])}, f.match
+}
+
+func (f *Fingerprint) startHashing() {
+	for size := 1; size <= len(f.head); size *= 2 {
+		if f.index.headSizes&size != 0 {
+			f.candidates = append(f.candidates, f.index.byHead[headHash(f.head[:size])]...)
+		}
+	}
+	slices.SortStableFunc(f.candidates, func(a, b int) int {
+		return cmp.Compare(f.index.logs[a].Content.Bytes, f.index.logs[b].Content.Bytes)
+	})
+	f.hashing = true
+	f.hash(f.head)
+}
+
+func (f *Fingerprint) hash(content []byte) {
+	for ; len(f.candidates) > 0; f.candidates = f.candidates[1:] {
+		known := f.index.logs[f.candidates[0]].Content
+		lacking := known.Bytes - f.hashedBytes
+		if lacking > int64(len(content)) {
+			break
+		}
+		f.feed(content[:lacking])
+		content = content[lacking:]
+		if sum := f.hasher.Sum128().Bytes(); string(sum[:]) == known.Hash {
+			f.match = f.candidates[0]
+		}
+	}
+	f.feed(content)
+}
+
+func (f *Fingerprint) feed(content []byte) {
+	_, _ = f.hasher.Write(content) // A hash never fails.
+	f.hashedBytes += int64(len(content))
+}

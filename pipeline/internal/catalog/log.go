@@ -1,0 +1,128 @@
+package catalog
+
+import (
+	"cmp"
+	"encoding/hex"
+	"iter"
+	"slices"
+
+	"github.com/joblake/joblake/pipeline/internal/calendar"
+	"github.com/joblake/joblake/schemas"
+)
+
+// Log is one log, under whatever names it has had.
+type Log struct {
+	ID, Path, Format string
+	// Failure says why the last attempt to read it failed, if it did.
+	Failure   string
+	SizeBytes int64
+	Content   Content
+
+	Records, Rejected int64
+	// LastRejectLine keeps a growing log from being warned about twice.
+	LastRejectLine int64
+	// The times of its earliest and latest record, if it has any.
+	FirstMicros, LastMicros int64
+
+	// Zone is empty if the log has only exact times.
+	Zone       string
+	ZoneStated bool
+	Year       int
+	YearSource string
+	// FirstLineHash is set if the first record gives no year. Logs that start
+	// with the same record must be given the same year.
+	FirstLineHash uint64
+
+	// Months lists, in order, the months in which the log has records.
+	// While Unread, it may lack some.
+	Months []Month
+	Unread bool
+}
+
+// Month says how much of a log's records of one month the lake holds.
+type Month struct {
+	Month calendar.Month
+	// The lake holds each whole record that ends within HeldBytes of the log's
+	// text. The latest of them is in the second HeldUntilUnix.
+	HeldBytes, HeldUntilUnix int64
+	// Pending says that the log has more records of this month.
+	Pending bool
+	// ProvisionalDays has a bit for each day of the month, from the lowest, on
+	// which the lake holds a provisional record of the log.
+	ProvisionalDays uint32
+}
+
+// MarkProvisional notes a provisional record on day.
+func (m *Month) MarkProvisional(day calendar.Day) { m.ProvisionalDays |= 1 << (day - m.Month.FirstDay()) }
+
+// Provisional yields the days that have provisional records.
+func (m *Month) Provisional() iter.Seq[calendar.Day] {
+	return func(yield func(calendar.Day) bool) {
+		for offset := 0; m.ProvisionalDays>>offset != 0; offset++ {
+			if m.ProvisionalDays>>offset&1 != 0 && !yield(m.Month.FirstDay()+calendar.Day(offset)) {
+				return
+			}
+		}
+	}
+}
+
+// MonthOf returns the entry for month, which it adds if need be. The pointer
+// lasts until the next call.
+func (l *Log) MonthOf(month calendar.Month) *Month {
+	at, found := slices.BinarySearchFunc(l.Months, month, func(m Month, wanted calendar.Month) int { return cmp.Compare(m.Month, wanted) })
+	if !found {
+		l.Months = slices.Insert(l.Months, at, Month{Month: month})
+	}
+	return &l.Months[at]
+}
+
+// IsHeld reports whether the lake holds all the log's records in a window.
+func (l *Log) IsHeld(window calendar.Window) bool {
+	return !l.Unread && !slices.ContainsFunc(l.Months, func(m Month) bool { return m.Pending && window.Holds(m.Month) })
+}
+
+// AssumesZone reports whether the log has local times in a zone that it does not state.
+func (l *Log) AssumesZone() bool { return l.Zone != "" && !l.ZoneStated }
+
+// AssumesYear reports whether the log's year did not come from the log.
+func (l *Log) AssumesYear() bool { return l.YearSource != "" && l.YearSource != schemas.FromLog }
+
+func (l *Log) source() schemas.Source {
+	source := schemas.Source{
+		SourceID: l.ID, Path: l.Path, Format: l.Format, Status: schemas.SourceLoaded, Reason: l.Failure,
+		SizeBytes: schemas.IntOf(l.SizeBytes), Records: schemas.IntOf(l.Records), Rejected: schemas.IntOf(l.Rejected),
+		Timezone: l.Zone, YearSource: l.YearSource,
+		ContentBytes: schemas.IntOf(l.Content.Bytes), ContentHash: hex.EncodeToString([]byte(l.Content.Hash)),
+		HeadHash: schemas.IntOf(l.Content.HeadHash),
+	}
+	if l.Failure != "" {
+		source.Status = schemas.SourceFailed
+	}
+	if l.Records > 0 {
+		source.FirstEventTime, source.LastEventTime = schemas.UnixMicro(l.FirstMicros), schemas.UnixMicro(l.LastMicros)
+	}
+	if l.YearSource != "" {
+		source.Year = schemas.IntOf(int64(l.Year))
+	}
+	if l.ZoneStated {
+		source.TimezoneSource = schemas.FromLog
+	} else if l.Zone != "" {
+		source.TimezoneSource = schemas.FromAssumed
+	}
+	return source
+}
+
+// LogOf recovers a log from its row in the sources table.
+func LogOf(source *schemas.Source) *Log {
+	hash, _ := hex.DecodeString(source.ContentHash) // A hash that is cut short matches no file.
+	return &Log{
+		ID: source.SourceID, Path: source.Path, Format: source.Format, Failure: source.Reason,
+		SizeBytes: source.SizeBytes.Value(),
+		Content:   Content{Bytes: source.ContentBytes.Value(), Hash: string(hash), HeadHash: source.HeadHash.Value()},
+		Records:   source.Records.Value(), Rejected: source.Rejected.Value(),
+		FirstMicros: source.FirstEventTime.UnixMicro(), LastMicros: source.LastEventTime.UnixMicro(),
+		Zone: source.Timezone, ZoneStated: source.TimezoneSource == schemas.FromLog,
+		Year: int(source.Year.Value()), YearSource: source.YearSource,
+		Unread: true,
+	}
+}

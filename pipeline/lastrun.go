@@ -1,0 +1,53 @@
+package pipeline
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/joblake/joblake/load"
+)
+
+// LastRun describes the latest run on a cluster that was not killed.
+type LastRun struct {
+	Started  time.Time `json:"started"`
+	Finished time.Time `json:"finished"`
+	// Error is empty if the run did its work.
+	Error   string  `json:"error,omitempty"`
+	Summary Summary `json:"summary"`
+	// LastSuccess is when the latest run without an Error finished.
+	LastSuccess time.Time `json:"last_success,omitzero"`
+}
+
+func lastRunOf(cluster *load.Cluster) *LastRun {
+	last := new(LastRun)
+	if json.Unmarshal(cluster.LastRun(), last) != nil {
+		return nil
+	}
+	return last
+}
+
+// leave records how the run ended, and returns its error.
+func (r *run) leave(s *store, runErr error) error {
+	if _, isUsage := errors.AsType[*UsageError](runErr); isUsage {
+		if s.wasNew {
+			return errors.Join(runErr, s.Cluster.Abandon())
+		}
+		return runErr
+	}
+	last := LastRun{Started: r.started.UTC(), Finished: time.Now().UTC(), Summary: r.summary}
+	if previous := lastRunOf(s.Cluster); previous != nil {
+		last.LastSuccess = previous.LastSuccess
+	}
+	if runErr == nil {
+		last.LastSuccess = last.Finished
+	} else {
+		last.Error = runErr.Error()
+	}
+	report, err := json.Marshal(last)
+	if err == nil {
+		err = s.Cluster.SetLastRun(report)
+	}
+	return cmp.Or(runErr, err)
+}

@@ -1,0 +1,189 @@
+// Package pipeline turns archives of HTCondor and Slurm logs into a lake of
+// Parquet tables, and checks on that lake.
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/joblake/joblake/extract"
+	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/pipeline/internal/gather"
+	"github.com/joblake/joblake/transform"
+)
+
+var (
+	// ErrLocked is returned while another run holds the cluster.
+	ErrLocked = load.ErrLocked
+	// ErrNoLogs is returned, with a full summary, if the archives hold no log,
+	// old or new. A lost mount must not look like a quiet night.
+	ErrNoLogs = errors.New("found no HTCondor or Slurm log")
+)
+
+// run is one call of Run.
+type run struct {
+	settings
+	summary  Summary
+	started  time.Time
+	progress sync.Mutex
+}
+
+// Run loads what is new in the archives into the lake.
+//
+// A file that cannot be read is listed in the summary and is not an error.
+// After an error or a cancellation the lake is consistent, and the next run
+// completes the work.
+func Run(ctx context.Context, options Options) (Summary, error) {
+	settings, err := options.settle()
+	if err != nil {
+		return Summary{}, err
+	}
+	r := &run{settings: settings, started: time.Now()}
+	r.summary = Summary{DryRun: r.DryRun, Timezones: map[string]int{}, Failures: []Failure{}, Warnings: []string{}}
+	lake, err := load.Prepare(r.Lake, transform.FoldVersion, r.disk)
+	if err != nil {
+		return r.summary, err
+	}
+	if r.Cluster, err = chooseCluster(lake, r.Cluster); err != nil {
+		return r.summary, err
+	}
+	r.summary.Lake, r.summary.Cluster = lake.Dir(), r.Cluster
+
+	files, store, err := r.open(ctx, lake)
+	if store != nil {
+		defer store.Cluster.Close()
+	}
+	if err == nil {
+		err = r.load(ctx, store, files)
+	}
+	if store != nil {
+		err = r.leave(store, err)
+	}
+	return r.summary, err
+}
+
+func chooseCluster(lake *load.Lake, asked string) (string, error) {
+	names := lake.Clusters()
+	switch {
+	case asked != "":
+		return asked, nil
+	case len(names) == 0:
+		return "default", nil
+	case len(names) == 1:
+		return names[0], nil
+	default:
+		return "", usageErrorf("the lake has several clusters (%s); choose one with --cluster", strings.Join(names, ", "))
+	}
+}
+
+// open finds the files and takes the cluster. On a quiet night these two are
+// the whole run, so they overlap; but no lake is made before the archives have
+// been found.
+func (r *run) open(ctx context.Context, lake *load.Lake) (files []extract.File, taken *store, err error) {
+	var walk errgroup.Group
+	walk.Go(func() (err error) {
+		search := extract.Search{Roots: r.Archives, Include: r.Include, Exclude: r.Exclude, Lake: lake.Dir(), Workers: r.Workers}
+		if files, err = extract.Walk(ctx, search); errors.Is(err, extract.ErrBadGlob) {
+			return &UsageError{err}
+		}
+		return err
+	})
+	if !slices.Contains(lake.Clusters(), r.Cluster) {
+		if err := walk.Wait(); err != nil {
+			return nil, nil, err
+		}
+	}
+	if err = r.upgradeOthers(ctx, lake); err == nil {
+		taken, err = r.take(ctx, lake, r.Cluster)
+	}
+	err = cmp.Or(walk.Wait(), err)
+	return files, taken, err
+}
+
+func (r *run) load(ctx context.Context, store *store, files []extract.File) error {
+	read, err := r.gather(ctx, store, files)
+	if err != nil {
+		return err
+	}
+	defer read.Close()
+	r.summary.addReading(read)
+	if err := r.commitAll(ctx, store, read); err != nil {
+		return err
+	}
+	r.summary.EventsAdded = max(r.summary.EventsAdded, 0)
+	r.summary.Duplicates = max(r.summary.Records-r.summary.EventsAdded, 0)
+	if r.summary.FilesSeen == r.summary.FilesSkipped {
+		return fmt.Errorf("%w among the %d files in %s; is the archive mounted, and do --include and --exclude let its logs through?",
+			ErrNoLogs, r.summary.FilesSeen, listSome(r.Archives))
+	}
+	r.warnOfEmptyArchives()
+	return nil
+}
+
+func (r *run) gather(ctx context.Context, store *store, files []extract.File) (*gather.Result, error) {
+	zone := r.zone
+	if zone == nil {
+		zone = machineZone()
+		if usual := store.catalog.UsualZone(); usual != "" {
+			var err error
+			if zone, err = time.LoadLocation(usual); err != nil {
+				return nil, fmt.Errorf("this cluster's logs were read in the zone %s, which is not known here; set --timezone", usual)
+			}
+		}
+	}
+	r.summary.Timezone = zone.String()
+	store.catalog.SetDetection(fmt.Sprint(extract.Formats(), r.SacctColumns))
+
+	reader := &extract.Reader{SacctColumns: r.SacctColumns, Stdin: r.Stdin, SpoolDir: store.scratch}
+	defer reader.Close()
+	reading := Progress{Stage: StageReading}
+	for _, file := range files {
+		reading.Total += file.Stamp.SizeBytes
+	}
+	read, err := gather.Run(ctx, gather.Task{
+		Files: files, Reader: reader, WalkedAt: r.started,
+		Catalog: store.catalog, Cluster: r.Cluster, Window: r.window, Replace: r.Replace,
+		Zone: zone, ZoneIsAsked: r.zone != nil, Year: r.Year,
+		Space: store.Space, Workers: r.Workers,
+		Advance: func(sizeBytes int64) { r.advance(&reading, sizeBytes) },
+	})
+	if _, isMixed := errors.AsType[*gather.MixedClustersError](err); isMixed {
+		return nil, &UsageError{err}
+	}
+	return read, err
+}
+
+func (r *run) advance(stage *Progress, done int64) {
+	if r.Progress == nil {
+		return
+	}
+	r.progress.Lock()
+	defer r.progress.Unlock()
+	stage.Done = min(stage.Done+done, stage.Total)
+	r.Progress(*stage)
+}
+
+// warnOfEmptyArchives names a mount that is lost while others are not.
+func (r *run) warnOfEmptyArchives() {
+	for _, archive := range r.Archives {
+		// O_DIRECTORY, because opening a pipe would wait for a writer.
+		folder, err := os.OpenFile(archive, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+		if err != nil {
+			continue
+		}
+		if names, _ := folder.Readdirnames(1); len(names) == 0 {
+			r.summary.warnf("%s is empty; is it mounted?", archive)
+		}
+		folder.Close()
+	}
+}

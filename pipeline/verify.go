@@ -1,0 +1,139 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/pipeline/internal/update"
+	"github.com/joblake/joblake/schemas"
+	"github.com/joblake/joblake/transform"
+)
+
+// Verdict is what Verify found in one cluster.
+type Verdict struct {
+	Cluster  string    `json:"cluster"`
+	Files    int       `json:"files"`
+	Problems []Problem `json:"problems"`
+}
+
+// Problem is something wrong with a lake, and how to mend it.
+type Problem struct {
+	Fault  string `json:"fault"`
+	Remedy string `json:"remedy"`
+}
+
+const (
+	runAgain       = "Run etl run on the archive: it rebuilds the cluster from its events and reads the logs again."
+	deleteAndRun   = "Delete the file, then run etl run on the archive: it writes the file again."
+	restoreOrReRun = "Restore the file from a backup. Or delete it and run etl run on all logs of its month: events whose logs are gone are then lost."
+)
+
+// Verify checks each file of a lake against its checksum, and that attempts and
+// jobs are the fold of events. It changes nothing. If cluster is empty, it
+// checks every cluster.
+func Verify(ctx context.Context, lakeDir, cluster string) ([]Verdict, error) {
+	return eachCluster(lakeDir, cluster, true, func(c *load.Cluster) (Verdict, error) {
+		verdict := Verdict{Cluster: c.Name(), Problems: []Problem{}}
+		if c.Interrupted() {
+			verdict.add("a commit was interrupted, so rows may be missing", "Run etl run on the archive: it finishes the commit first.")
+			return verdict, nil
+		}
+		if err := verdict.checkFiles(ctx, c); err != nil || len(verdict.Problems) > 0 {
+			return verdict, err
+		}
+		if c.IsOutdated() {
+			verdict.add("an earlier etl wrote it, so its jobs cannot be checked", "Run etl run on the archive: it upgrades the lake first.")
+			return verdict, nil
+		}
+		err := verdict.checkFold(ctx, c)
+		return verdict, err
+	})
+}
+
+func (v *Verdict) add(fault, remedy string) { v.Problems = append(v.Problems, Problem{fault, remedy}) }
+
+func (v *Verdict) checkFiles(ctx context.Context, c *load.Cluster) error {
+	for _, flaw := range c.Flaws() {
+		v.add(flaw, runAgain)
+	}
+	if len(c.Flaws()) == 0 && c.State() == nil {
+		v.add("its record of the logs that it has read is lost or damaged", runAgain)
+	}
+	for _, table := range schemas.Tables() {
+		files := c.AllFiles(table)
+		faults := make([]error, len(files))
+		var checks errgroup.Group
+		checks.SetLimit(defaultWorkers())
+		for i, file := range files {
+			checks.Go(func() error {
+				if ctx.Err() == nil {
+					faults[i] = file.Check(table)
+				}
+				return ctx.Err()
+			})
+		}
+		if err := checks.Wait(); err != nil {
+			return err
+		}
+		v.Files += len(files)
+		for _, fault := range faults {
+			if fault != nil && table == schemas.Events.Table {
+				v.add(fault.Error(), restoreOrReRun)
+			} else if fault != nil {
+				v.add(fault.Error(), deleteAndRun)
+			}
+		}
+	}
+	return nil
+}
+
+// checkFold folds every job again in a commit that is never made, and sees
+// which files that would change.
+func (v *Verdict) checkFold(ctx context.Context, c *load.Cluster) error {
+	s, err := newStore(c, defaultWorkers(), defaultSizes)
+	if err != nil {
+		return err
+	}
+	outcome, err := s.Apply(ctx, c.Begin(), update.Change{Intake: update.NewIntake(s.Space), Refold: true})
+	for _, stale := range outcome.StaleFiles {
+		v.add(stale+" differs from the fold of events", "Delete any file of this cluster's jobs, then run etl run on the archive: it folds every job again.")
+	}
+	return err
+}
+
+// eachCluster opens the named cluster, or each in turn, without changing it.
+// With hold, no run can start on it meanwhile.
+func eachCluster[T any](lakeDir, name string, hold bool, visit func(*load.Cluster) (T, error)) ([]T, error) {
+	if _, err := load.Open(lakeDir); err != nil {
+		return nil, err
+	}
+	lake, err := load.Prepare(lakeDir, transform.FoldVersion, nil)
+	if err != nil {
+		return nil, err
+	}
+	var results []T
+	for _, found := range lake.Clusters() {
+		if name != "" && found != name {
+			continue
+		}
+		cluster, err := lake.Inspect(found, hold)
+		if err != nil {
+			return nil, err
+		}
+		result, err := visit(cluster)
+		if cluster.Close(); err != nil {
+			return nil, err
+		}
+		results = append(results, result)
+	}
+	if len(results) == 0 && name != "" {
+		return nil, fmt.Errorf("the lake at %s has no cluster %s", lakeDir, name)
+	}
+	if len(results) == 0 {
+		return nil, fmt.Errorf("the lake at %s is empty; load it with etl run", lakeDir)
+	}
+	return results, nil
+}
