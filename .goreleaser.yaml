@@ -43,3 +43,8 @@ nfpms:
 
 checksum:
   name_template: checksums.txt
+
+release:
+  github:
+    owner: joblake
+    name: joblake

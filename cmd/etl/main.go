@@ -56,6 +56,9 @@ type cli struct {
 	Backfill   backfillCommand   `cmd:"" help:"Load chosen months, committing each as it is done."`
 	Status     statusCommand     `cmd:"" help:"Show how fresh and how complete the lake is."`
 	Verify     verifyCommand     `cmd:"" help:"Check the lake's files, and its jobs against its events."`
+	Job        jobCommand        `cmd:"" help:"Tell one job's story."`
+	Report     reportCommand     `cmd:"" help:"Write a web page about a month or more."`
+	Duckdb     duckdbCommand     `cmd:"" help:"Print the SQL that loads the lake into DuckDB."`
 	Schema     schemaCommand     `cmd:"" help:"Describe the tables and their columns."`
 	Completion completionCommand `cmd:"" help:"Print the line that turns on completion in a shell."`
 

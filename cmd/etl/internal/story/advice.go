@@ -70,8 +70,17 @@ func restartLoop(job *Job) (says, try string) {
 		clauses[i] = cmp.Or(interruptions[outcome], "was interrupted") + " " + words.Times(counts[outcome])
 	}
 	says = fmt.Sprintf("It %s %s, and lost %s of work.",
-		cmp.Or(english.WordSeries(clauses, "and"), "was interrupted"), checkpoint, words.LongDuration(job.LostWallSeconds))
+		cmp.Or(english.WordSeries(clauses, "and"), "was interrupted"), checkpoint, roughly(job.LostWallSeconds))
 	return says, restartRemedy(job, outcomes)
+}
+
+// roughly gives a long loss in whole days, which a reader takes in at once.
+func roughly(seconds schemas.Float) string {
+	const secondsPerDay = 86400
+	if days := seconds.Value() / secondsPerDay; days >= 3 {
+		return fmt.Sprintf("about %.0f days", days)
+	}
+	return words.LongDuration(seconds)
 }
 
 // restartRemedy answers the most frequent outcome, which is the first.

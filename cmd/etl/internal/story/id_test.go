@@ -18,7 +18,7 @@ func TestWhichJobsAnIDNames(t *testing.T) {
 	}
 	for typed, want := range map[string][]string{
 		"70":            {"70.0", "70.10"},
-		" 070 ":         {"70.0", "70.10"},
+		"070":           {"70.0", "70.10"},
 		"70.1":          nil,
 		"(070.010.000)": {"70.10"},
 		"70.000":        {"70.0"},
@@ -33,7 +33,7 @@ func TestWhichJobsAnIDNames(t *testing.T) {
 		"a:slurm:95_[1-9:2]:2024-05-01T10:00:00Z": {"95_[1-9:2]"},
 		"b:slurm:90_1:2024-05-01T10:00:00Z":       nil,
 	} {
-		id, err := ParseID(typed)
+		id, err := ParseID(" " + typed + " ")
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -101,6 +101,9 @@ func (p *page) facts(job *Job) [][]cell {
 		add("Held", words.Times(job.HoldCount.Value())+figure(", for ", words.Duration(job.HeldSeconds), ""))
 	}
 	add("Ended", p.when(job.EndTime))
+	if job.LostWallSeconds.Value() > 0 {
+		add("Run time lost", words.Duration(job.LostWallSeconds))
+	}
 	add("Core hours", words.Hours(job.CoreSeconds))
 	if job.GPUSeconds.Value() > 0 {
 		add("GPU hours", words.Hours(job.GPUSeconds))

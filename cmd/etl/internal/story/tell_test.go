@@ -49,7 +49,7 @@ func wantPhrases(t *testing.T, text string, phrases ...string) {
 
 func TestALoopIsTheFirstThingTold(t *testing.T) {
 	top := strings.SplitN(told(t, Style{}, evictedDaily(8)), "\n", 5)[:4]
-	wantPhrases(t, strings.Join(top, "\n"), "It was evicted 8 times without a checkpoint, and lost 8 days of work.")
+	wantPhrases(t, strings.Join(top, "\n"), "It was evicted 8 times without a checkpoint, and lost about 8 days of work.")
 }
 
 func TestAnUnknownCheckpointIsNotDenied(t *testing.T) {

@@ -1,0 +1,49 @@
+package main
+
+import (
+	"github.com/joblake/joblake/cmd/etl/internal/story"
+	"github.com/joblake/joblake/cmd/etl/internal/terminal"
+)
+
+type jobCommand struct {
+	JobID string `arg:"" help:"A job's id or job_key, or the number of an array or HTCondor cluster."`
+	lakeFlag
+	Cluster  string `placeholder:"NAME" help:"Look only in this cluster (default: in all)."`
+	Timezone string `default:"UTC" placeholder:"ZONE" help:"Show times in this zone (default: UTC)."`
+	All      bool   `help:"Tell of every job and attempt, however many there are."`
+	JSON     bool   `help:"Print an array of the jobs, each with its attempts and advice."`
+}
+
+func (*jobCommand) Help() string {
+	return `Shows what the job asked for and used, each of its attempts, and what to try about each finding. Exits 1 if the lake has no such job. Set NO_COLOR to turn colour off.
+
+Examples:
+
+    etl job 57400
+    etl job 123_4 --timezone Europe/Berlin
+    etl job 869997 --json`
+}
+
+func (c *jobCommand) Run(env *environment) error {
+	id, err := story.ParseID(c.JobID)
+	if err != nil {
+		return err
+	}
+	zone, err := namedZone(c.Timezone)
+	if err != nil {
+		return err
+	}
+	lake, clusters, err := openClusters(c.Lake, c.Cluster)
+	if err != nil {
+		return err
+	}
+	jobs, err := story.Find(env.ctx, lake, clusters, id)
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return story.WriteJSON(env.stdout, jobs)
+	}
+	colour := terminal.IsTerminal(env.stdout) && env.getenv("NO_COLOR") == "" && env.getenv("TERM") != "dumb"
+	return story.Write(env.stdout, jobs, story.Style{Zone: zone, Colour: colour, All: c.All})
+}
