@@ -57,6 +57,10 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 		}
 		p.record.Begin(out)
 		text := record.Trim(strings.TrimSuffix(block.Text[start.At:block.At], "\n"))
+		if slurm.HoldsTwoRecords(text) {
+			out.Reject(block, start, "two records have run together")
+			continue
+		}
 		if !setFields(p.record, text, block.Unterminated()) {
 			out.Reject(block, start, "the record stops before its WorkDir, so it was cut short")
 			continue

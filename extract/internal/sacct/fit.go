@@ -3,7 +3,6 @@ package sacct
 import (
 	"slices"
 
-	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/extract/internal/slurm"
 )
 
@@ -36,7 +35,7 @@ type fitter struct {
 	reached, viable []bool
 }
 
-func (f *fitter) field(column, surplus int) string { return record.Trim(f.fields[column+surplus]) }
+func (f *fitter) field(column, surplus int) string { return f.fields[column+surplus] }
 
 // reach fills reached, for readings with less than width surplus fields.
 func (f *fitter) reach(l *layout, fields []string, width int) {

@@ -14,7 +14,8 @@ func isRule(line string) bool { return strings.HasPrefix(line, "-") && strings.T
 
 // parseFixedHeader takes the columns' widths from the row of dashes under line.
 func parseFixedHeader(line, rest string) *layout {
-	rule, _, _ := strings.Cut(strings.TrimLeft(rest, " \t\n"), "\n")
+	blanks := rest[:len(rest)-len(strings.TrimLeft(rest, " \t\n"))]
+	rule, _, _ := strings.Cut(rest[len(blanks):], "\n")
 	if rule = record.Trim(rule); !isRule(rule) {
 		return nil
 	}
@@ -36,7 +37,8 @@ func parseFixedHeader(line, rest string) *layout {
 		from = spans[i].to
 	}
 	l := newLayout(columns, "")
-	if l.spans = spans; 2*l.unknownCount() >= len(columns) {
+	l.spans, l.indent = spans, len(blanks)-strings.LastIndexByte(blanks, '\n')-1
+	if 2*l.unknownCount() >= len(columns) {
 		return nil
 	}
 	return l
@@ -44,19 +46,19 @@ func parseFixedHeader(line, rest string) *layout {
 
 // cutFixed cuts line, which has no blanks around it, at the columns. Its first
 // value may stand at either edge of its column, or follow empty ones.
-func (r *row) cutFixed(l *layout, line string, indent int) bool {
+func (c *cutter) cutFixed(l *layout, line string, indent int) bool {
 	firstWord, _, _ := strings.Cut(line, " ")
-	return r.cutShifted(l, line, indent) || r.cutShifted(l, line, 0) ||
-		r.cutShifted(l, line, l.spans[0].to-len(firstWord))
+	return c.cutShifted(l, line, indent-l.indent) || c.cutShifted(l, line, 0) ||
+		c.cutShifted(l, line, l.spans[0].to-len(firstWord))
 }
 
 // cutShifted cuts a line that starts at byte shift of its row.
-func (r *row) cutShifted(l *layout, line string, shift int) bool {
+func (c *cutter) cutShifted(l *layout, line string, shift int) bool {
 	if shift < 0 || shift+len(line) > l.spans[len(l.spans)-1].to {
 		return false
 	}
 	within := func(at int) int { return min(max(at-shift, 0), len(line)) }
-	r.values = r.values[:0]
+	c.values = c.values[:0]
 	for _, span := range l.spans {
 		if gap := span.to - shift; gap >= 0 && gap < len(line) && line[gap] != ' ' {
 			return false
@@ -65,9 +67,9 @@ func (r *row) cutShifted(l *layout, line string, shift int) bool {
 		if strings.HasPrefix(cell, " ") && within(span.to) < span.to-shift {
 			return false // The line stops within a value that is set to the right.
 		}
-		r.values = append(r.values, record.Trim(cell))
+		c.values = append(c.values, record.Trim(cell))
 	}
-	return slurm.CountDigits(r.values[l.idAt]) > 0
+	return slurm.CountDigits(c.values[l.idAt]) > 0
 }
 
 // uncut returns the field and value for a cell that sacct may have cut short

@@ -2,10 +2,13 @@ package sacct
 
 import (
 	"errors"
+	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/extract/internal/slurm"
 )
 
@@ -81,7 +84,7 @@ func isPlainlySacct(line string) bool {
 	return hasSacctFields(strings.SplitSeq(line, "|"), false)
 }
 
-func hasSacctFields(fields func(func(string) bool), needsAll bool) bool {
+func hasSacctFields(fields iter.Seq[string], needsAll bool) bool {
 	var has [shapeDuration + 1]bool
 	for field := range fields {
 		for shape := shapeID; shape <= shapeDuration; shape++ {
@@ -92,4 +95,47 @@ func hasSacctFields(fields func(func(string) bool), needsAll bool) bool {
 		return has[shapeID] && has[shapeState] && has[shapeTime] && has[shapeExit]
 	}
 	return has[shapeID] && has[shapeState] && (has[shapeTime] || has[shapeDuration])
+}
+
+// guessLayout returns the first headerless layout that line fits strictly, and
+// leaves its values in the row. Under a header there is none.
+func (p *parser) guessLayout(line string) *layout {
+	if p.layout != nil && p.layout.header != "" || !mayBeRow(record.Trim(line), len(p.options.SacctColumns) > 0) {
+		return nil
+	}
+	if p.headerless == nil {
+		p.headerless = headerlessLayouts(p.options.SacctColumns)
+	}
+	for _, l := range p.headerless {
+		if strings.Contains(line, l.delimiter) && p.row.cutStrictly(l, l.trim(line, 0).text) == fits {
+			return l
+		}
+	}
+	return nil
+}
+
+// parseOrphan deals with a line that comes before any layout. A row may have an
+// unreadable value, or the top of its dump may be cut off. If the head shows no
+// layout at all, the columns of the whole file are unknown.
+func (p *parser) parseOrphan(block *record.Block, start record.Position, line string, out *record.Output) error {
+	if !isPlainlySacct(line) {
+		return nil
+	}
+	for rest := p.options.Head; rest != "" && p.ahead == nil; {
+		line, rest, _ = strings.Cut(rest, "\n")
+		if p.ahead = parseHeader(record.Trim(line), rest); p.ahead == nil {
+			p.ahead = p.guessLayout(line)
+		}
+	}
+	switch named := len(p.options.SacctColumns); {
+	case p.ahead != nil && p.ahead.header == "":
+		p.layout, block.Position = p.ahead, start
+	case p.ahead != nil:
+		out.Reject(block, start, "no header above the row names its columns: give them with --sacct-format")
+	case named > 0:
+		return fmt.Errorf("the row does not fit the %d columns of --sacct-format: give them as they were given to sacct", named)
+	default:
+		return errNoHeader
+	}
+	return nil
 }

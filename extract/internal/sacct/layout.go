@@ -23,6 +23,8 @@ type layout struct {
 	header string
 	// spans replace the delimiter in a dump of fixed width.
 	spans []span
+	// indent is the blanks before each row of such a dump.
+	indent int
 	// quoted says that the header has quotes, so the dump was saved as CSV.
 	quoted bool
 	utc    bool
@@ -55,6 +57,9 @@ func (l *layout) check() error {
 		return errors.New("there is no JobID column: add it to sacct's --format")
 	case !l.hasTime():
 		return errors.New("there is no time column: add Submit, Start and End to sacct's --format")
+	case len(l.delimiter) == 1 && strings.Contains(":-.", l.delimiter):
+		return fmt.Errorf("the delimiter %q is also inside times and ids, so the columns cannot be told apart: "+
+			"dump again with -P and no --delimiter", l.delimiter)
 	}
 	return nil
 }
@@ -95,13 +100,22 @@ func parseHeader(line, rest string) *layout {
 	if best == nil {
 		best = parseDelimitedHeader(line, after)
 	}
-	// Other tables have a JobID or a Start too, but seldom with these.
-	if best == nil || best.check() != nil && (len(best.columns) < 3 || !best.hasAny(slurm.JobName, slurm.Partition,
-		slurm.Elapsed, slurm.State, slurm.ExitCode) || best.idAt < 0 && !best.hasTime() || best.unknownCount() > 0) {
+	if best == nil || !best.isSacct() {
 		return nil
 	}
 	best.header = line
 	return best
+}
+
+// isSacct asks more of a header that lacks the id or the times, since it fails
+// its file, and other tables have a JobID or a Start too.
+func (l *layout) isSacct() bool {
+	hasID := l.idAt >= 0
+	if hasID == l.hasTime() {
+		return hasID
+	}
+	return len(l.columns) >= 3 && l.unknownCount() == 0 &&
+		l.hasAny(slurm.JobName, slurm.Partition, slurm.Elapsed, slurm.State, slurm.ExitCode)
 }
 
 // afterKnownName returns what follows the first of line's three leading words
@@ -131,7 +145,11 @@ func isLetter(c byte) bool { return c|0x20-'a' <= 'z'-'a' }
 // parseDelimitedHeader tries each start of after, the text behind a known name,
 // as the delimiter, and keeps the one that yields most known names.
 func parseDelimitedHeader(line, after string) (best *layout) {
-	after, quoted := strings.CutPrefix(after, `"`)
+	line = strings.TrimLeft(line, "# ")
+	quoted := strings.Count(line[:len(line)-len(after)], `"`)%2 == 1
+	if quoted {
+		after = strings.TrimPrefix(after, `"`)
+	}
 	if unpadded := strings.TrimLeft(after, " "); unpadded != "" && !isLetter(unpadded[0]) {
 		after = unpadded
 	}
@@ -161,7 +179,9 @@ func splitHeader(line, delimiter string) *layout {
 	}
 	columns := make([]column, 0, count)
 	for name := range strings.SplitSeq(line, delimiter) {
-		name = strings.Trim(name, "\" \t#")
+		if name = record.Trim(name); len(name) > 1 && name[0] == '"' && name[len(name)-1] == '"' {
+			name = name[1 : len(name)-1]
+		}
 		found, known := findColumn(name)
 		switch {
 		case name == "":

@@ -99,6 +99,7 @@ func (p *parser) extendLastValue(block *record.Block, end int) (seen bool) {
 
 func (p *parser) isNotValue(line string) bool {
 	_, isDate := clock.ParseDate(line)
-	return isDate || line == "" || strings.HasPrefix(line, "sacct:") || strings.IndexByte("#=-", line[0]) >= 0 && !strings.HasPrefix(line, "--") ||
-		isRule(line) || parseHeader(line, "") != nil || p.spare.resemblesRow(p.layout, line)
+	return isDate || line == "" || line[0] == '#' || strings.HasPrefix(line, "sacct:") ||
+		strings.HasPrefix(line, "==") || strings.HasPrefix(line, "---") ||
+		parseHeader(line, "") != nil || p.spare.resemblesRow(p.layout, line)
 }

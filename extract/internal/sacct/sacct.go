@@ -3,6 +3,7 @@
 package sacct
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -32,14 +33,14 @@ type parser struct {
 	clock   *clock.Clock
 	record  *slurm.Record
 	event   *schemas.Event
-	// layoutIsAhead says that the head has a header or a row of a known layout.
-	layoutIsAhead bool
+	// ahead caches the first layout that the head shows.
+	ahead *layout
 	// layout is nil until the first header or row.
 	layout *layout
 	// headerless caches the layouts to try where there is no header.
 	headerless []*layout
 	// spare is for looking at other lines than the current row.
-	row, spare row
+	row, spare cutter
 	// unjoinableUntil is the offset up to which lines have been tried in vain as
 	// the rest of a row. They are not tried again.
 	unjoinableUntil int64
@@ -102,7 +103,7 @@ func (p *parser) parseRow(block *record.Block, out *record.Output) (seen bool, e
 	if !ok || next.text == "" {
 		return ok, nil
 	}
-	result := fitsNot
+	afterLine, result := block.Position, fitsNot
 	if l != nil {
 		result = p.row.cut(l, next.text, next.indent)
 	}
@@ -110,55 +111,59 @@ func (p *parser) parseRow(block *record.Block, out *record.Output) (seen bool, e
 		if seen, err = p.fill(l, block, out); !seen || err != nil {
 			return seen, err
 		}
-		if p.record.Unreadable() == 0 || !p.row.isShifted(l) {
+		if p.record.Unreadable() == 0 || p.spare.cutStrictly(l, next.text) == fits {
 			p.emit(block, start, out)
 			return true, nil
 		}
-		result = fitsNot
+		block.Position = afterLine
 	}
-	if result == fitsNot {
-		return p.parseMisfit(block, start, next, out)
+	if result == fits || result == fitsNot {
+		return p.parseDoubtful(block, start, next, out)
 	}
 	return true, p.refuse(result, block, start, out)
 }
 
-// parseMisfit reads a line that is not a whole row of the current layout.
-func (p *parser) parseMisfit(block *record.Block, start record.Position, next line, out *record.Output) (seen bool, err error) {
+// parseDoubtful reads a line that is not a sound row of the current layout. In
+// turn it may be a header, a row of another headerless layout, the first line of
+// a row, a row with unreadable values, a damaged row, or prose.
+func (p *parser) parseDoubtful(block *record.Block, start record.Position, next line, out *record.Output) (seen bool, err error) {
 	raw := strings.TrimSuffix(block.Text[start.At:block.At], "\n")
 	if _, mayBeHeader := afterKnownName(next.text); mayBeHeader {
-		if !block.Closed && !strings.Contains(strings.TrimLeft(block.Rest(), " \t\n"), "\n") {
+		switch {
+		case !block.Closed && !strings.Contains(strings.TrimLeft(block.Rest(), " \t\n"), "\n"):
 			return false, nil // A row of dashes may follow.
-		}
-		if block.Unterminated() && parseHeader(next.text, "") != nil {
+		case block.Unterminated() && parseHeader(next.text, "") != nil:
 			return true, nil // More columns may follow.
-		}
-		if p.adoptHeader(raw, block.Rest()) {
+		case p.adoptHeader(raw, block.Rest()):
 			return true, p.layout.check()
 		}
 	}
-	l, result := p.guessLayout(raw), fits
+	if other := p.guessLayout(raw); other != nil {
+		p.layout = cmp.Or(p.layout, other)
+		return p.take(other, block, start, out)
+	}
+	l := p.layout
+	if l == nil {
+		return true, p.parseOrphan(block, start, next.text, out)
+	}
+	result, seen := p.join(block, next)
 	switch {
-	case l != nil && p.layout == nil:
-		p.layout = l
-	case l != nil:
-	case p.layout != nil:
-		if result, seen = p.join(block, next); !seen {
-			return false, nil
-		}
-		l = p.layout
-	default:
-		return true, p.refuseHeaderless(block, start, next.text, out)
-	}
-	if result == fits {
-		if seen, err = p.fill(l, block, out); seen && err == nil {
-			p.emit(block, start, out)
-		}
-		return seen, err
-	}
-	if result == fitsNot && !p.spare.resemblesRow(l, next.text) {
+	case !seen:
+		return false, nil
+	case result == fits, result == fitsNot && p.row.cut(l, next.text, next.indent) == fits && !p.row.isShifted(l):
+		return p.take(l, block, start, out)
+	case result == fitsNot && !p.spare.resemblesRow(l, next.text):
 		return true, nil
 	}
 	return true, p.refuse(result, block, start, out)
+}
+
+// take emits the row that has just been cut.
+func (p *parser) take(l *layout, block *record.Block, start record.Position, out *record.Output) (seen bool, err error) {
+	if seen, err = p.fill(l, block, out); seen && err == nil {
+		p.emit(block, start, out)
+	}
+	return seen, err
 }
 
 // adoptHeader changes the layout if line is a header.
@@ -175,50 +180,6 @@ func (p *parser) adoptHeader(line, rest string) bool {
 		p.layout = l
 	}
 	return l != nil
-}
-
-// guessLayout returns the first headerless layout that line fits strictly, and
-// leaves its values in the row. Under a header there is none.
-func (p *parser) guessLayout(line string) *layout {
-	if p.layout != nil && p.layout.header != "" || !mayBeRow(record.Trim(line), len(p.options.SacctColumns) > 0) {
-		return nil
-	}
-	if p.headerless == nil {
-		p.headerless = headerlessLayouts(p.options.SacctColumns)
-	}
-	for _, l := range p.headerless {
-		if strings.Contains(line, l.delimiter) && p.row.cutStrictly(l, l.trim(line, 0).text) == fits {
-			return l
-		}
-	}
-	return nil
-}
-
-// refuseHeaderless deals with a line that has no layout. If it is a row, it is
-// a reject where the head shows a layout further on, as in a log whose top was
-// cut off. Otherwise the columns of the whole file are unknown.
-func (p *parser) refuseHeaderless(block *record.Block, start record.Position, line string, out *record.Output) error {
-	if !isPlainlySacct(line) {
-		return nil
-	}
-	if !block.Unterminated() && !p.headHasLayout() {
-		if len(p.options.SacctColumns) > 0 {
-			return fmt.Errorf("the row does not fit the %d columns of --sacct-format: give them as they were given to sacct",
-				len(p.options.SacctColumns))
-		}
-		return errNoHeader
-	}
-	out.Reject(block, start, "no header above the row names its columns")
-	return nil
-}
-
-func (p *parser) headHasLayout() bool {
-	for rest := p.options.Head; rest != "" && !p.layoutIsAhead; {
-		var line string
-		line, rest, _ = strings.Cut(rest, "\n")
-		p.layoutIsAhead = parseHeader(record.Trim(line), rest) != nil || p.guessLayout(line) != nil
-	}
-	return p.layoutIsAhead
 }
 
 func (p *parser) refuse(result fit, block *record.Block, start record.Position, out *record.Output) error {

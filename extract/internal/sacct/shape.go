@@ -3,6 +3,7 @@ package sacct
 import (
 	"strings"
 
+	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/extract/internal/slurm"
 )
 
@@ -11,7 +12,7 @@ import (
 type shape uint8
 
 const (
-	// These take one field.
+	// These take one field, except that "CANCELLED by 5002" holds blanks.
 	shapeWord  shape = iota
 	shapeEmpty       // after the last delimiter of sacct -p
 	shapeID
@@ -41,12 +42,13 @@ func (s shape) isFreeText() bool { return s >= shapeName }
 
 // spans reports whether a value may hold the delimiter.
 func (s shape) spans(delimiter string) bool {
-	return s >= shapeConstraints || s.isList() && delimiter == ","
+	return s >= shapeConstraints || s.isList() && delimiter == "," ||
+		(s == shapeState || s == shapeNodes) && delimiter == " "
 }
 
 // holds reports whether text can be a whole value.
 func (s shape) holds(text string) bool {
-	if slurm.IsAbsent(text) {
+	if text = record.Trim(text); slurm.IsAbsent(text) {
 		return s != shapeID && (s != shapeEmpty || text == "")
 	}
 	if !s.isFreeText() && strings.Contains(text, "\n") {
@@ -97,7 +99,9 @@ func (s shape) isProvenBy(text string) bool {
 func (s shape) startsWith(text string) bool {
 	switch s {
 	case shapePath:
-		return strings.HasPrefix(text, "/")
+		return strings.HasPrefix(record.Trim(text), "/")
+	case shapeState:
+		return text == "CANCELLED"
 	case shapeNodes:
 		return s.continuesWith(text) && text[0]-'0' > 9
 	}
@@ -108,13 +112,15 @@ func (s shape) startsWith(text string) bool {
 func (s shape) continuesWith(text string) bool {
 	if s.isFreeText() {
 		// Otherwise a name could swallow the join of two rows.
-		return !isStamp(text)
+		return !isStamp(record.Trim(text))
 	}
 	if text == "" || strings.ContainsAny(text, " \n") {
 		return false
 	}
 	hasValue := strings.Contains(text, "=")
 	switch s {
+	case shapeState:
+		return text == "by" || slurm.IsNumber(text)
 	case shapeTRES:
 		return hasValue
 	case shapeGRES, shapeList:

@@ -31,6 +31,8 @@ type fields struct {
 	text  string
 	pairs []pair
 	seen  [256]bool
+	// oneLine says that the record is one of scontrol -o.
+	oneLine bool
 }
 
 // line is a line without the blanks around it, and where that starts.
@@ -62,9 +64,9 @@ func (f *fields) read(block *record.Block, first line) ending {
 			f.add(keys.find("UserId"), "UserId", first.from, from-1)
 		}
 	}
-	oneLine := strings.Contains(first.text, marker)
-	f.split(from, first.end(), oneLine)
-	if oneLine {
+	f.oneLine = strings.Contains(first.text, marker)
+	f.split(from, first.end(), f.oneLine)
+	if f.oneLine {
 		return f.readBrokenLine(block)
 	}
 	return f.readLines(block, first.indent)
@@ -145,6 +147,9 @@ func (f *fields) readBrokenLine(block *record.Block) ending {
 			return endUnseen
 		}
 		if !ok || interrupts(next.text) {
+			// Only these two free values are the last of a record as a rule.
+			name := f.last().name
+			unterminated = unterminated || !ok && block.Last && name != "StdOut" && name != "WorkDir"
 			break
 		}
 		if f.resume(next) {
@@ -197,7 +202,7 @@ func (f *fields) readLines(block *record.Block, firstIndent int) ending {
 			if ending = endMarked; gap == 0 {
 				end = block.Position
 			}
-		case interrupts(next.text):
+		case interrupts(next.text), next.indent == bodyIndent && !f.last().key.free && f.repeatsKey(next.text):
 			gap = maxGapLines
 		case f.last().key.field == slurm.JobName && strings.Contains(next.text, " JobState=") && f.resume(next):
 			return f.readBrokenLine(block)
@@ -205,6 +210,13 @@ func (f *fields) readLines(block *record.Block, firstIndent int) ending {
 	}
 	block.Position = end
 	return endMarked
+}
+
+// repeatsKey reports whether line starts with a key that the record already has,
+// and so belongs to another record.
+func (f *fields) repeatsKey(line string) bool {
+	length := keyLength(line)
+	return length > 0 && keys.find(line[:length]) != unknownKey && f.seen[keys.find(line[:length]).index]
 }
 
 // continuesWith reports whether next holds more keys of the record. gap counts

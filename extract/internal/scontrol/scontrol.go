@@ -45,6 +45,8 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 		case !ok:
 			return nil
 		case next.text == "":
+		case strings.HasPrefix(next.text, "JobState=") && strings.Contains(next.text, " Dependency="):
+			out.Reject(block, start, "the record has lost its first lines, and with them its job id")
 		case startsRecord(next.text):
 			ending := p.fields.read(block, next)
 			if ending == endUnseen {
@@ -105,9 +107,12 @@ func (p *parser) emit(block *record.Block, start record.Position, provisional bo
 		p.usage.fill(event, out)
 		p.usage, p.bannerIsUsed = usage{}, true
 	}
-	if event.EventCode == "" {
+	switch {
+	case event.EventCode == "":
 		out.Reject(block, start, "the record has no JobState, so it was cut short")
-	} else {
+	case p.fields.oneLine && slurm.HoldsTwoRecords(block.Text[start.At:block.At]):
+		out.Reject(block, start, "two records have run together")
+	default:
 		out.Emit(block, start, provisional)
 	}
 	return nil

@@ -152,8 +152,10 @@ func (r *Record) fillEventTime(poll schemas.Time, run run, times *times) {
 	case run == runIsStale && !poll.Valid():
 		// Here the start is the moment at which the record was printed.
 		proven = times.start.Max(times.submit)
-	default:
+	case times.submit.Valid() || r.kind == schemas.KindSnapshot:
 		proven = times.submit
+	default:
+		proven = times.end
 	}
 	if event.EventTime = proven; poll.Valid() && !poll.AddSeconds(pollSlackSeconds).Before(proven) {
 		event.EventTime = poll

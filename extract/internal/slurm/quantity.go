@@ -14,6 +14,11 @@ const (
 	maxDigits = 18
 )
 
+var unitBytes = [256]int64{
+	'K': 1 << 10, 'M': 1 << 20, 'G': 1 << 30, 'T': 1 << 40, 'P': 1 << 50,
+	'k': 1 << 10, 'm': 1 << 20, 'g': 1 << 30, 't': 1 << 40, 'p': 1 << 50,
+}
+
 // cutNumber reads the digits that text starts with.
 func cutNumber(text string) (value int64, rest string, ok bool) {
 	digits := 0
@@ -60,11 +65,13 @@ func ParseSize(text string, bareUnit int64) schemas.Int {
 	numerator, denominator, rest := cutFraction(rest)
 	unit := bareUnit
 	if rest != "" {
-		power := strings.IndexByte("KMGTP", rest[0]&^0x20)
-		ok, unit = ok && power >= 0 && len(rest) == 1, 1<<(10*(power+1))
+		unit = unitBytes[rest[0]]
 	}
-	if !ok || float64(whole+1)*float64(unit) >= math.MaxInt64 {
+	if !ok || unit == 0 || len(rest) > 1 || float64(whole+1)*float64(unit) >= math.MaxInt64 {
 		return schemas.Int{}
+	}
+	if numerator == 0 {
+		return schemas.IntOf(whole * unit)
 	}
 	return schemas.IntOf(whole*unit + int64(float64(numerator)*float64(unit)/float64(denominator)+0.5))
 }

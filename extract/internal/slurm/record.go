@@ -22,7 +22,11 @@ type Record struct {
 	dates dateOrder
 	texts arena
 	// job is the last record that was not a step.
-	job jobSpan
+	job      jobSpan
+	lastTRES struct {
+		list string
+		resources
+	}
 
 	out    *record.Output
 	event  *schemas.Event

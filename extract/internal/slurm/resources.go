@@ -16,12 +16,9 @@ func (r *Record) fillResources(run run) {
 	} else if !r.filled.has(AllocTRES) {
 		givenField = TRES
 	}
-	asked := parseTRES(r.text(askedField))
+	asked := r.readTRES(askedField)
 	if run == hasRun {
-		given := asked
-		if r.text(givenField) != r.text(askedField) {
-			given = parseTRES(r.text(givenField))
-		}
+		given := r.readTRES(givenField)
 		r.takeIf(givenField, !given.more)
 		r.fillAllocation(&given)
 	}
@@ -34,6 +31,17 @@ func (r *Record) fillResources(run run) {
 		event.RequestCPUs, event.RequestNodes = r.orCount(event.RequestCPUs, CPUs), r.orCount(event.RequestNodes, Nodes)
 	}
 	r.fillRequestedMemory(asked.memoryBytes)
+}
+
+// readTRES remembers the last list, which the next often repeats.
+func (r *Record) readTRES(field Field) resources {
+	if !r.filled.has(field) {
+		return resources{}
+	}
+	if list := r.text(field); list != r.lastTRES.list {
+		r.lastTRES.list, r.lastTRES.resources = list, parseTRES(list)
+	}
+	return r.lastTRES.resources
 }
 
 func (r *Record) fillAllocation(given *resources) {

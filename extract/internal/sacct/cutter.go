@@ -1,0 +1,183 @@
+package sacct
+
+import (
+	"bufio"
+	"encoding/binary"
+	"encoding/csv"
+	"math/bits"
+	"strings"
+
+	"github.com/joblake/joblake/extract/internal/record"
+	"github.com/joblake/joblake/extract/internal/slurm"
+)
+
+// cutter cuts the text of a row into one value for each column.
+type cutter struct {
+	// fields is the text between delimiters.
+	fields []string
+	values []string
+	fitter fitter
+
+	source   strings.Reader
+	buffered *bufio.Reader
+	csv      *csv.Reader
+}
+
+// cut takes a row of one line at its word if it has as many fields as columns.
+// That is quick, and lets it have values that cannot be read.
+func (c *cutter) cut(l *layout, line string, indent int) fit {
+	if l.spans != nil {
+		if c.cutFixed(l, line, indent) {
+			return fits
+		}
+		return fitsNot
+	}
+	unquoted := c.split(l, line)
+	if len(c.fields) != len(l.columns) {
+		return c.deal(l, line, unquoted)
+	}
+	c.values, c.fields = c.fields, c.values
+	if strings.ContainsRune(line, ' ') || strings.ContainsRune(line, '\t') {
+		for i, value := range c.values {
+			c.values[i] = record.Trim(value)
+		}
+	}
+	if slurm.CountDigits(c.values[l.idAt]) == 0 {
+		return fitsNot
+	}
+	return fits
+}
+
+// cutStrictly takes a row only if every value has its column's shape.
+func (c *cutter) cutStrictly(l *layout, text string) fit {
+	if l.spans != nil {
+		return c.cut(l, text, 0)
+	}
+	return c.deal(l, text, c.split(l, text))
+}
+
+func (c *cutter) deal(l *layout, text string, unquoted bool) fit {
+	if unquoted && len(c.fields) > len(l.columns) {
+		return fitsNot
+	}
+	c.values = c.values[:0]
+	at := 0
+	return c.fitter.deal(l, c.fields, func(from, to int) {
+		value := c.fields[from]
+		length := (to - from - 1) * len(l.delimiter)
+		for _, field := range c.fields[from:to] {
+			length += len(field)
+		}
+		if to > from+1 {
+			value = text[at : at+length]
+		}
+		c.values, at = append(c.values, record.Trim(value)), at+length+len(l.delimiter)
+	})
+}
+
+// split fills fields, and reports whether it took CSV quotes off them.
+func (c *cutter) split(l *layout, text string) (unquoted bool) {
+	c.fields = splitInto(c.fields[:0], text, l.delimiter)
+	// sacct's own rows may have quotes, as part of their values.
+	if len(l.delimiter) == 1 && (l.quoted || l.delimiter != "|" || len(c.fields) != len(l.columns)) && c.hasQuotedField(text) {
+		if fields := c.readCSV(text, l.delimiter[0]); fields != nil {
+			c.fields, unquoted = append(c.fields[:0], fields...), true
+		}
+	}
+	return unquoted
+}
+
+func (c *cutter) hasQuotedField(text string) bool {
+	if !strings.Contains(text, `"`) {
+		return false
+	}
+	for _, field := range c.fields {
+		if strings.HasPrefix(field, `"`) {
+			return true
+		}
+	}
+	return false
+}
+
+func splitInto(fields []string, text, delimiter string) []string {
+	if len(delimiter) > 1 {
+		for field := range strings.SplitSeq(text, delimiter) {
+			fields = append(fields, field)
+		}
+		return fields
+	}
+	// Fields are too short for IndexByte to pay, so look at eight bytes at once.
+	const eachByte, lowBits = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	from, at, pattern := 0, 0, eachByte*uint64(delimiter[0])
+	for ; at+8 <= len(text); at += 8 {
+		differs := binary.LittleEndian.Uint64([]byte(text[at:at+8])) ^ pattern
+		// The top bit of each byte that does not differ.
+		for found := ^(differs&lowBits + lowBits | differs | lowBits); found != 0; found &= found - 1 {
+			end := at + bits.TrailingZeros64(found)/8
+			fields, from = append(fields, text[from:end]), end+1
+		}
+	}
+	for ; at < len(text); at++ {
+		if text[at] == delimiter[0] {
+			fields, from = append(fields, text[from:at]), at+1
+		}
+	}
+	return append(fields, text[from:])
+}
+
+// readCSV returns the fields of text, or nil if it is not one row of CSV.
+func (c *cutter) readCSV(text string, comma byte) []string {
+	if c.csv == nil {
+		c.buffered = bufio.NewReader(nil)
+		c.csv = csv.NewReader(c.buffered)
+		c.csv.FieldsPerRecord, c.csv.ReuseRecord = -1, true
+	}
+	c.source.Reset(text)
+	c.buffered.Reset(&c.source)
+	c.csv.Comma = rune(comma)
+	fields, err := c.csv.Read()
+	if err != nil || c.source.Len()+c.buffered.Buffered() > 0 {
+		return nil
+	}
+	return fields
+}
+
+// isShifted reports whether values stand in the wrong columns, as when a row
+// lost a field and its name gained one: several do not have their column's
+// shape, and one of those is plainly a neighbour's.
+func (c *cutter) isShifted(l *layout) bool {
+	const reach = 2
+	misfits, misplaced := 0, false
+	for i, column := range l.columns {
+		value := c.values[i]
+		if column.shape.holds(value) || l.spans != nil {
+			continue
+		}
+		misfits++
+		for _, near := range l.columns[max(i-reach, 0):min(i+reach+1, len(l.columns))] {
+			misplaced = misplaced || near.shape != shapeID && near.shape.isProvenBy(value)
+		}
+	}
+	return misfits > 1 && misplaced
+}
+
+// resemblesRow tells a row that does not fit from a title, comment or footer.
+func (c *cutter) resemblesRow(l *layout, line string) bool {
+	if strings.HasPrefix(line, "#") || !strings.ContainsAny(line, "0123456789") {
+		return false
+	}
+	if l.spans != nil {
+		first, rest, _ := strings.Cut(line, " ")
+		return shapeID.holds(first) && (strings.HasPrefix(rest, " ") || strings.Contains(rest, ":")) ||
+			l.idAt > 0 && isPlainlySacct(line)
+	}
+	c.split(l, line)
+	filled := 0
+	for _, field := range c.fields {
+		if record.Trim(field) != "" {
+			filled++
+		}
+	}
+	hasID := l.idAt < len(c.fields) && shapeID.holds(record.Trim(c.fields[l.idAt]))
+	return hasID && len(c.fields) > 1 && l.delimiter != " " || filled > 2 && 2*len(c.fields) >= len(l.columns)
+}

@@ -1,0 +1,198 @@
+package sacct
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/joblake/joblake/extract/internal/formattest"
+)
+
+type row = formattest.Row
+
+// The samples are the output of Slurm 22.05.
+var samplePaths = []string{"testdata/parsable.txt", "testdata/fixed.txt", "testdata/xdmod.txt"}
+
+func TestSamples(t *testing.T) { formattest.Samples(t, Format, samplePaths...) }
+
+func BenchmarkParse(b *testing.B) {
+	formattest.Benchmark(b, Format, formattest.File(b, samplePaths[0]))
+}
+
+func TestLayouts(t *testing.T) { formattest.Cases(t, Format, layoutCases) }
+func TestMisfits(t *testing.T) { formattest.Cases(t, Format, misfitCases) }
+func TestValues(t *testing.T)  { formattest.Cases(t, Format, valueCases) }
+
+func FuzzParse(f *testing.F) { formattest.FuzzCases(f, Format, layoutCases, misfitCases, valueCases) }
+
+func TestCheckColumns(t *testing.T) {
+	for names, want := range map[string]string{
+		"jobid%20,STATE,elig,end": "", "jobid,state": "Submit", "user,end": "JobID", "jobid,end,colour": "colour",
+	} {
+		err := CheckColumns(strings.Split(names, ","))
+		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: error is %v, want %q", names, err, want)
+		}
+	}
+}
+
+// lines joins lines into a dump, in which @0 and @1 stand for two times.
+func lines(lines ...string) string {
+	return strings.NewReplacer("@0", "2024-03-04T09:05:00", "@1", "2024-03-04T09:15:00").Replace(strings.Join(lines, "\n") + "\n")
+}
+
+const (
+	header = "JobID|JobName|User|State|Start|End"
+	plain  = "7|fit|ann|COMPLETED|@0|@1"
+	xdmod  = "7|7|lagoon|tide|%sreef|sea|510|ann|5101|@0|@0|@0|@1|00:10:00|0:0|COMPLETED|1|4|4|2Gc|%s02:00:00|kelp01|a|b"
+)
+
+func xdmodRow(qos, lists string) string {
+	return strings.Replace(strings.Replace(xdmod, "%s", qos, 1), "%s", lists, 1)
+}
+
+var plainRow = row{"job_id": "7", "job_name": "fit", "user_name": "ann", "end_time": "2024-03-04T09:15:00Z"}
+
+var layoutCases = map[string]formattest.Case{
+	"appended dumps": {
+		Text: lines("March", header, plain, plain, "", "Mon Mar  4 10:00:00 UTC 2024",
+			"end@#@USER@#@jobname@#@jobidraw@#@", "@1@#@ann@#@fit@#@7@#@", "@1@#@ann@#@fit@#@7@#@", "2 jobs", header, plain),
+		Events: []row{plainRow, plainRow, plainRow, plainRow, plainRow},
+	},
+	"tabs":   {Text: lines("User\tJobID\tEnd\tMaxRSS", "\t7.0\t@1\t"), Events: []row{{"step_id": "0"}}},
+	"blanks": {Text: lines("JobID State End NodeList", "7 CANCELLED by 5 @1 None assigned"), Events: []row{{"state": "cancelled"}}},
+	"padded": {Text: lines("JobID | JobName | User | End", "7 | fit | ann | @1"), Events: []row{plainRow}},
+	"saved as CSV": {
+		Text:   lines("Jobs of March;;;", ";;;", "JobID;JobName;End;AllocTRES", `7;"a;""b""`, `c";@1;cpu=2,node=1`, ";;;", "8;x;@1;"),
+		Events: []row{{"job_name": "a;\"b\"\nc", "alloc_cpus": "2"}, {"job_id": "8"}},
+	},
+	"every field quoted":    {Text: lines(`"JobID","JobName","User","End"`, `"7","fit","ann","@1"`), Events: []row{plainRow}},
+	"quotes of sacct's own": {Text: lines("JobID|Comment|End", `7|"a"|@1`), Events: []row{{"attrs.Comment": `"a"`}}},
+	"commas in lists": {
+		Text:   lines("JobID,JobName,State,NodeList,AllocTRES,End", "7,a,b,FAILED,n[1,3],m2,cpu=2,node=3,@1"),
+		Events: []row{{"job_name": "a,b", "host": "n[1,3],m2", "alloc_nodes": "3"}},
+	},
+	"commas in two lists": {Text: lines("JobID,End,ReqTRES,AllocTRES", "7,@1,cpu=1,node=1,cpu=1,node=1"), Error: "delimiter"},
+	"colons":              {Text: lines("JobID:User:End", "7:ann:@1"), Error: "delimiter"},
+	"no time":             {Text: lines("JobID|JobName|State", "7|fit|FAILED"), Error: "Submit, Start and End"},
+	"no id":               {Text: lines("User|State|End", "ann|FAILED|@1"), Error: "JobID"},
+	"another table":       {Text: lines("JobID,Score,Loss", "7,1,2"), Error: formattest.ErrNotDetected.Error()},
+	"fixed width": {
+		Text: lines(
+			"JobID           JobName      State                 End   NodeList",
+			"------------ ---------- ---------- ------------------- ----------",
+			"1234567_12   long_name+ OUT_OF_ME+ @1 kelp[01-0+",
+			"1234567.bat+      batch CANCELLED+ @1",
+			"1234568             a", "b CANCELLED+ @1 None assi+",
+			"1234567_123+        fit     FAILED @1     kelp01",
+			"1234569             fit     FAILED 2024-03-"),
+		Events: []row{
+			{"job_name": "NULL", "attrs.JobName": "long_name+", "state": "out_of_memory", "host": "NULL"},
+			{"step_id": "batch", "event_code": "CANCELLED"},
+			{"job_name": "a\nb", "elapsed_seconds": "0"},
+		},
+		Rejects: []string{"cut short", "no time"},
+	},
+	"Open XDMoD's layouts, which are UTC": {
+		Zone: "Asia/Tokyo",
+		Text: lines(xdmodRow("high|", "cpu=4|cpu=8|"), xdmodRow("", "gpu:1|cpu=4|cpu=8|"), xdmodRow("", "cpu=4|cpu=8|"),
+			xdmodRow("", "|cpu=6|"), xdmodRow("", "")),
+		Events: []row{
+			{"qos": "high", "alloc_cpus": "8", "job_name": "a|b", "end_time": "2024-03-04T09:15:00Z"},
+			{"attrs.ReqGRES": "gpu:1", "alloc_cpus": "8", "account": "reef"},
+			{"request_cpus": "4", "alloc_cpus": "8"},
+			{"request_cpus": "6", "alloc_cpus": "4"},
+			{"host": "kelp01", "request_memory_bytes": "8589934592"},
+		},
+	},
+	"no header": {Text: lines(plain), Error: "--sacct-format"},
+	"named columns": {
+		Text: lines("7|fit|ann|COMPLETED|soon|@1|", plain+"|"), SacctColumns: strings.Split(header, "|"),
+		Events: []row{{"attrs.Start": "soon"}, plainRow},
+	},
+	"wrong named columns": {Text: lines(plain), SacctColumns: []string{"jobid", "end"}, Error: "--sacct-format"},
+	"top cut off":         {Text: lines(plain, header, plain), Events: []row{plainRow}, Rejects: []string{"no header"}},
+	"last row unfinished": {
+		Text:   strings.TrimSuffix(lines(header, plain, plain), "\n"),
+		Events: []row{{"source_provisional": "false"}, {"source_provisional": "true"}},
+	},
+}
+
+var misfitCases = map[string]formattest.Case{
+	"delimiters in several values": {
+		Text:   lines("JobID|Comment|Constraints|End|JobName|WorkDir", "7|x | y|a|b|@1|p|q|/home/r|s"),
+		Events: []row{{"attrs.Comment": "x | y", "attrs.Constraints": "a|b", "job_name": "p|q", "work_dir": "/home/r|s"}},
+	},
+	"two readings": {Text: lines("JobID|JobName|User|Comment|End", "7|a|b|c|d|@1"), Rejects: []string{"told apart"}},
+	"newlines": {
+		Text:   lines("JobID|SubmitLine|End", "7|sbatch --wrap ls | wc", "", "sort|uniq|@1", "8|x|@1"),
+		Events: []row{{"command": "sbatch --wrap ls | wc\n\nsort|uniq"}, {"job_id": "8", "source_line": "5"}},
+	},
+	"a cut row takes no other": {Text: lines(header, "6|fi", plain), Events: []row{plainRow}, Rejects: []string{"does not fit"}},
+	"two rows run together":    {Text: lines(header, plain+plain, plain), Events: []row{plainRow}, Rejects: []string{"does not fit"}},
+	"a field lost":             {Text: lines(header, "7|fit|COMPLETED|@0|@1"), Rejects: []string{"does not fit"}},
+	"one lost and one gained":  {Text: lines(header, "7|a|b|ann|COMPLETED|@0"), Rejects: []string{"does not fit"}},
+	"a last value goes on only up to a row": {
+		Text: lines("JobID|End|SubmitLine", "7|@1|a", "b", "8|@1|c", "# note", "9|@1|d", "Mon Mar  4 10:00:00 UTC 2024",
+			"10|@1|e", "4 jobs"),
+		Events: []row{{"command": "a\nb"}, {"command": "c"}, {"command": "d"}, {"command": "e"}},
+	},
+	"unreadable values": {
+		Text:   lines("JobID|End|Elapsed|NCPUS|State", "7|@1|long|many|FOO"),
+		Events: []row{{"elapsed_seconds": "NULL", "attrs.Elapsed": "long", "attrs.NCPUS": "many", "state": "unknown", "event_code": "FOO"}},
+	},
+}
+
+var valueCases = map[string]formattest.Case{
+	"requested memory": {
+		Text: lines("JobID|End|NNodes|NCPUS|ReqMem", "1|@1|2|8|4Gn", "2|@1|2|8|500Mc", "3|@1|2|8|2147486648Mn", "4|@1|2|8|62.50G", "5|@1|2|8|0n"),
+		Events: []row{
+			{"request_memory_bytes": "8589934592"}, {"request_memory_bytes": "4194304000"}, {"request_memory_bytes": "25165824000"},
+			{"request_memory_bytes": "67108864000"}, {"request_memory_bytes": "NULL"},
+		},
+	},
+	"GPUs": {
+		Text: lines("JobID|End|AllocTRES", "1|@1|cpu=1,gres/gpu:a30=2,gres/gpu=2", "2|@1|cpu=1,gres/gpu:t4=2,gres/gpu:a30=1",
+			"3|@1|cpu=1,gres/gpumem=9G", "4|@1|"),
+		Events: []row{
+			{"alloc_gpus": "2", "gpu_type": "a30", "attrs.AllocTRES": "NULL"}, {"alloc_gpus": "3", "gpu_type": "a30,t4"},
+			{"alloc_gpus": "0", "attrs.AllocTRES": "cpu=1,gres/gpumem=9G"}, {"alloc_gpus": "NULL"},
+		},
+	},
+	"usage": {
+		Text: lines("JobID|End|TotalCPU|NTasks|MaxRSS|MaxDiskRead|TRESUsageInTot", "1|@1|00:00:00||||",
+			"1.0|@1|01:02.500|2|2048|1M|fs/disk=77,mem=3K", "1.1|@1|1-00:00:01|2|0|1M|"),
+		Events: []row{
+			{"cpu_seconds": "NULL"},
+			{"cpu_seconds": "62.5", "max_rss_bytes": "2048", "memory_bytes": "3072", "disk_read_bytes": "77"},
+			{"cpu_seconds": "86401", "max_rss_bytes": "NULL", "disk_read_bytes": "NULL"},
+		},
+	},
+	"states": {
+		Text: lines("JobID|State|ExitCode|Start|End|Elapsed", "1|REQUEUED|0:0|@0|@1|00:04:00", "2|RUNNING|0:0|@0|@1|00:01:00",
+			"3|CANCELLED by 5|0:0|@0|@0|00:00:00", "4|FAILED|0:0|@0|@1|00:10:00", "5|FAILED|0:9|@0|@1|00:10:00"),
+		Events: []row{
+			{"state": "pending", "end_time": "2024-03-04T09:15:00Z", "suspended_seconds": "360"},
+			{"end_time": "NULL", "event_time": "2024-03-04T09:06:00Z"},
+			{"start_time": "NULL", "event_code": "CANCELLED", "attrs.State": "CANCELLED by 5"},
+			{"exit_code": "NULL"}, {"exit_code": "NULL", "exit_signal": "9"},
+		},
+	},
+	"other spellings of a time": {
+		Text: lines("JobID|End", "1|1709543700", "2|04/03/2024 09:15:00", "3|25/03/2024 9:15 PM", "4|Mon Mar  4 10:15:00 CET 2024"),
+		Events: []row{
+			{"end_time": "2024-03-04T09:15:00Z"}, {"end_time": "2024-03-04T09:15:00Z"},
+			{"end_time": "2024-03-25T21:15:00Z"}, {"end_time": "2024-03-04T09:15:00Z"},
+		},
+	},
+	"day or month first": {Text: lines("JobID|End", "1|04/03/2024 09:15:00"), Error: "day and month"},
+	"the repeated hour": {
+		Zone: "Europe/Berlin",
+		Text: strings.ReplaceAll(lines("JobID|State|Submit|Start|End|Elapsed",
+			"1|COMPLETED|#02:40:00|#02:50:00|#02:10:00|00:20:00", "1.0|COMPLETED|#02:05:00|#02:05:00|#02:10:00|00:05:00",
+			"2|COMPLETED|#02:45:00|#02:46:00|#02:50:00|01:04:00", "3|COMPLETED|#02:20:00|#02:21:00|#02:22:00|00:01:00"), "#", "2024-10-27T"),
+		Events: []row{
+			{"start_time": "2024-10-27T00:50:00Z", "end_time": "2024-10-27T01:10:00Z"}, {"start_time": "2024-10-27T01:05:00Z"},
+			{"start_time": "2024-10-27T00:46:00Z", "end_time": "2024-10-27T01:50:00Z"}, {"submit_time": "2024-10-27T01:20:00Z"},
+		},
+	},
+}
