@@ -1,7 +1,6 @@
 package transform
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"sort"
@@ -185,7 +184,7 @@ func (f *htcondorFolder) foldJob(records htcondorJob, out *output) jobSigns {
 		neverRan(job)
 	}
 	job.NativeState = htcondorStatus(job.State)
-	return jobSigns{countedStarts: ads.starts, heldForMemory: cmp.Or(log.heldForMemory, ads.heldForMemory)}
+	return jobSigns{countedStarts: ads.starts, heldForMemory: log.heldForMemory || ads.heldForMemory}
 }
 
 // htcondorStatus returns HTCondor's name for the JobStatus of a job in this state.

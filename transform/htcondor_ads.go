@@ -105,7 +105,12 @@ func takeAdState(ad *schemas.Event, log *replay) {
 		log.job.ExitCode, log.job.ExitSignal = exitOf(ad)
 	}
 	if state != schemas.Held {
-		log.holds.stop(cmp.Or(ad.StartTime.Max(log.holds.since), ad.EventTime).Min(ad.EventTime))
+		// The log lacks the release. It came before any later start.
+		released := ad.EventTime
+		if log.holds.since.Before(ad.StartTime) {
+			released = ad.StartTime
+		}
+		log.holds.stop(released)
 	}
 }
 
@@ -116,12 +121,7 @@ func closeFromAds(ads []*schemas.Event, log *replay) {
 		return
 	}
 	attempt := log.out.lastAttempt()
-	var fromAds schemas.Attempt
-	for _, ad := range ads {
-		if within(ad.StartTime, attempt.StartTime, sameMomentSeconds) {
-			readRun(&fromAds, ad)
-		}
-	}
+	fromAds := lastRunInAds(ads, log.out.Attempts)
 	startedAgain := laterBy(ads[len(ads)-1].StartTime, attempt.StartTime, sameEndSeconds)
 	if !fromAds.EndTime.Valid() && !startedAgain && isExecuting(log.job.State) {
 		return
@@ -132,11 +132,31 @@ func closeFromAds(ads []*schemas.Event, log *replay) {
 		log.endAttempt(fromAds.EndTime, fromAds.Outcome)
 		attempt.ExitCode, attempt.ExitSignal, attempt.Reason = fromAds.ExitCode, fromAds.ExitSignal, fromAds.Reason
 		update(&attempt.CPUSeconds, fromAds.CPUSeconds)
+		update(&attempt.SuspendedSeconds, fromAds.SuspendedSeconds)
 	case !startedAgain && log.job.EndTime.Valid():
 		log.endAttempt(log.job.EndTime, outcomeOf(log.job.State))
 	default:
 		log.endAttempt(log.lastEvent, schemas.LostContact)
 	}
+}
+
+// lastRunInAds returns what the ads say of the last of the logged attempts.
+func lastRunInAds(ads []*schemas.Event, logged []schemas.Attempt) (run schemas.Attempt) {
+	last := len(logged) - 1
+	var suspendedBefore schemas.Float
+	for i := range last {
+		suspendedBefore = suspendedBefore.Add(logged[i].SuspendedSeconds)
+	}
+	for _, ad := range ads {
+		if !within(ad.StartTime, logged[last].StartTime, sameMomentSeconds) {
+			continue
+		}
+		readRun(&run, ad)
+		if ad.StartCount.Value() <= int64(len(logged)) {
+			run.SuspendedSeconds = run.SuspendedSeconds.Max(less(ad.SuspendedSeconds, suspendedBefore))
+		}
+	}
+	return run
 }
 
 // attemptsFromAds makes one attempt for each start that the ads show. The ads
@@ -182,10 +202,9 @@ func readRun(attempt *schemas.Attempt, ad *schemas.Event) {
 	if !ad.EndTime.Valid() {
 		return
 	}
-	if exited(ad.State) && !isRunAd(ad) {
+	if isFinalAd(ad) || !attempt.EndTime.Valid() {
 		attempt.EndTime = ad.EndTime
 	}
-	fill(&attempt.EndTime, ad.EndTime)
 	stoppedIt := within(ad.EventTime, attempt.EndTime, sameEndSeconds) && !exited(attempt.Outcome)
 	switch {
 	case exited(ad.State):

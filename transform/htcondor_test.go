@@ -213,9 +213,9 @@ func TestHTCondorAds(t *testing.T) {
 			job_ad 7.0 50 2 event_subtype=epoch state=pending submit=0 start=10 end=50 start_count=1
 			job_ad 7.0 90 2 event_subtype=epoch state=unknown submit=0 start=60 end=90 start_count=2
 			job_ad 7.0 91 3 submit=0 start=60 end=91 start_count=2`, `
-			job state=cancelled end=91 wall=70
+			job state=cancelled end=91 wall=71
 			attempt outcome=evicted
-			attempt outcome=cancelled end=90`},
+			attempt outcome=cancelled end=91`},
 		{"the log gives the attempts", `
 			event 7.0 0 000
 			event 7.0 10 001
@@ -225,9 +225,13 @@ func TestHTCondorAds(t *testing.T) {
 			attempt start=10 end=50 user=ann`},
 		{"an ad finishes an unfinished log", `
 			event 7.0 10 001
-			job_ad 7.0 70 4 state=failed exit_signal=9 submit=0 start=10 end=70 start_count=1 cpu=3`, `
+			job_ad 7.0 70 4 state=failed exit_signal=9 submit=0 start=10 end=70 start_count=1 cpu=3 suspended=8`, `
 			job state=failed exit_signal=9 submit=0 end=70
-			attempt outcome=failed end=70 cpu=3`},
+			attempt outcome=failed end=70 cpu=3 wall=52`},
+		{"an ad ends a hold", `
+			event 7.0 10 012
+			job_ad 7.0 70 3 submit=0 start_count=0`, `
+			job state=cancelled held=60 wall=0`},
 		{"the log lacks later attempts", `
 			event 7.0 10 001
 			event 7.0 40 006

@@ -1,0 +1,112 @@
+package transform
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+// takeState puts the job into the state that a line or record shows.
+func takeState(job *schemas.Job, state string, e *schemas.Event) {
+	end := endIn(e)
+	if isLine(e) && e.EventType != schemas.TypeOther {
+		end = e.EventTime
+	}
+	setState(job, state, e.Reason, end)
+	job.NativeState = e.EventCode
+	if e.EventType == schemas.TypeCancel {
+		job.NativeState = wordCancelled
+	}
+	if schemas.IsOver(state) {
+		job.ExitCode, job.ExitSignal = exitOf(e)
+	}
+}
+
+// stateWithoutRun sets the state that the controller's log gives a job with no
+// start on record.
+func stateWithoutRun(job *schemas.Job, waiting *phase, lines *story) {
+	for _, line := range waiting.lines {
+		if line.EventType == schemas.TypeSubmit {
+			takeState(job, cmp.Or(line.State, schemas.Pending), line.Event)
+		}
+	}
+	switch ending := cmp.Or(lines.ending, lines.done); {
+	case ending != nil:
+		takeState(job, stateAfter(ending), ending)
+	case lines.isSuspended():
+		takeState(job, schemas.Suspended, lines.pause)
+	case lines.pause != nil:
+		takeState(job, schemas.Running, lines.pause)
+	}
+}
+
+// stateFromRun sets the state that the last attempt leaves the job in.
+func stateFromRun(job *schemas.Job, attempt *schemas.Attempt, cause *schemas.Event, running *phase, lines *story) {
+	switch {
+	case cause != nil:
+		takeState(job, stateAfter(cause), cause)
+		if !isWaiting(job.State) {
+			job.EndTime, job.ExitCode, job.ExitSignal = attempt.EndTime, attempt.ExitCode, attempt.ExitSignal
+		}
+	case attempt.Outcome == schemas.Running:
+		latest := later(cmp.Or(running.best(), lines.start), lines.pause)
+		state := schemas.Running
+		if latest.State == schemas.Suspended || latest.EventType == schemas.TypeSuspend {
+			state = schemas.Suspended
+		} else if latest.State == schemas.Unknown {
+			state = schemas.Unknown
+		}
+		takeState(job, state, latest)
+	}
+}
+
+// stateFromWait applies what happened while the job had no nodes: a requeue,
+// a hold, an end. Only a requeue reopens a finished job.
+func stateFromWait(job *schemas.Job, waiting *phase, lines *story) {
+	if requeue := lines.requeue; requeue != nil && !laterBy(job.EndTime, requeue.EventTime, sameMomentSeconds) {
+		waitSince(job, schemas.Pending, requeue)
+		if lines.dropped != nil {
+			takeState(job, lines.dropped.State, lines.dropped)
+		}
+	}
+	record := latestSubmission(waiting)
+	if record != nil && isCurrent(record, job, lines) {
+		takeState(job, stateAfter(record), record)
+	}
+	if hold := lines.hold; hold != nil && (isWaiting(job.State) || job.State == "") && later(record, hold) == hold {
+		if hold.EventType == schemas.TypeHold {
+			waitSince(job, schemas.Held, hold)
+		} else {
+			waitSince(job, schemas.Pending, hold)
+		}
+	}
+	if !schemas.IsOver(job.State) && !job.EndTime.Valid() && cancels(lines.kill, record) {
+		takeState(job, schemas.Cancelled, lines.kill)
+	}
+}
+
+func waitSince(job *schemas.Job, state string, line *schemas.Event) {
+	takeState(job, state, line)
+	job.NativeState = wordPending
+}
+
+// isCurrent reports whether no later end or requeue has overtaken a record of the last wait.
+func isCurrent(record *schemas.Event, job *schemas.Job, lines *story) bool {
+	requeued := timeOf(lines.requeue)
+	if isFinal(record) {
+		return !laterBy(requeued, cmp.Or(record.EndTime, record.EventTime), sameMomentSeconds)
+	}
+	return !inLaterSecond(cmp.Or(job.EndTime, requeued), record.EventTime)
+}
+
+// latestSubmission returns the best record of a wait's latest submission, or nil.
+func latestSubmission(waiting *phase) *schemas.Event {
+	best := waiting.best()
+	for _, s := range slices.Backward(waiting.records) {
+		if laterBy(s.SubmitTime, best.SubmitTime, sameMomentSeconds) {
+			best = s.Event
+		}
+	}
+	return best
+}
