@@ -11,15 +11,16 @@ const (
 	maxEvaluationSteps = 512
 )
 
-// Number returns the value of an attribute that is a number, or an expression
-// such as the usual memory attributes hold: arithmetic, comparisons, ?:,
-// ifThenElse, isUndefined, min, max, int, floor and ceiling, over the ad's other
-// attributes. It is false for anything else, such as a reference to the machine.
+// Number returns the value of an attribute that is a number, quoted or not, or
+// an expression such as the usual memory attributes hold: arithmetic,
+// comparisons, ?:, ifThenElse, isUndefined, min, max, int, floor and ceiling,
+// over the ad's other attributes. It is false for anything else, such as a
+// reference to the machine.
 //
 // Whole numbers divide as integers. An ad keeps no mark of a real with a whole
 // value, which the attributes in such expressions never are.
 func (ad Ad) Number(name string) (float64, bool) {
-	if i := ad.Index(name); i >= 0 && !ad[i].IsString {
+	if i := ad.Index(name); i >= 0 {
 		if number, ok := parseNumber(ad[i].Value); ok {
 			return number, true
 		}

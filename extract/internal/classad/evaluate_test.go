@@ -40,7 +40,7 @@ func TestNumber(t *testing.T) {
 		"ifThenElse(Size > 1 && Size < 5, 1, 2)":           none,
 		"quantize(Size, 128)":                              none,
 		"Name":                                             none,
-		`"12"`:                                             none,
+		`"12"`:                                             12,
 		"true":                                             none,
 		"1 / 0":                                            none,
 		"4 GB":                                             none,

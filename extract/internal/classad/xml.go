@@ -63,6 +63,7 @@ func frameXML(text string) (length int, whole bool) {
 			if open, closed = open[:len(open)-1], open[len(open)-1]; len(open) == 0 {
 				return at, true
 			}
+			inList = inList && !strings.HasPrefix(strings.TrimLeft(text[at:], " \t\n"), "</l>")
 		} else if before, ok := strings.CutSuffix(text[:at], adStart); ok {
 			switch previous := strings.TrimRight(before, " \t\n"); {
 			case strings.HasSuffix(previous, "<l>"):

@@ -57,3 +57,13 @@ func TestDepthLimit(t *testing.T) {
 		t.Errorf("%d events, rejects %v", len(events), rejects)
 	}
 }
+
+func TestAListOfAds(t *testing.T) {
+	const list = `<a n="Devices"><l><c><a n="Id"><i>0</i></a></c> <c><a n="Id"><s>b</s></a></c></l></a>`
+	listed := strings.Replace(start, "<c>", "<c>"+list, 1)
+	events, rejects, err := formattest.Parse(t, Format, listed+"<c>"+list+`<a n="x">`+start+start, nil, 0)
+	if err != nil || len(events) != 3 || len(rejects) != 1 {
+		t.Fatal(len(events), rejects, err)
+	}
+	formattest.Want(t, events[0], map[string]string{"attrs.Devices": `{ [ Id = 0 ],[ Id = "b" ] }`})
+}

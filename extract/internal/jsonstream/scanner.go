@@ -123,6 +123,11 @@ func seekTopLevel(block *record.Block) (found, more bool) {
 		if key == len(text) || text[key] == '"' {
 			return true, true
 		}
+		if text[key] == '{' {
+			// The object before this one was cut off at its first byte.
+			block.Advance(key)
+			return false, true
+		}
 	}
 	_, more = block.NextLine()
 	return false, more
