@@ -36,7 +36,7 @@ func (r *run) leave(s *store, runErr error) error {
 		}
 		return runErr
 	}
-	last := LastRun{Started: r.started.UTC(), Finished: time.Now().UTC(), Summary: r.summary}
+	last := LastRun{Started: r.started.UTC(), Finished: r.now().UTC(), Summary: r.summary}
 	if previous := lastRunOf(s.Cluster); previous != nil {
 		last.LastSuccess = previous.LastSuccess
 	}

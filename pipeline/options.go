@@ -57,9 +57,11 @@ type Options struct {
 	// Progress, if set, is called as the run goes on, one call at a time.
 	Progress func(Progress)
 
-	// Tests fail the disk, and make small inputs spill and split like large ones.
+	// Tests fail the disk, make small inputs spill and split like large ones,
+	// and let files age.
 	disk  load.Disk
 	sizes sizes
+	now   func() time.Time
 }
 
 // Progress is how far a stage of a run has come.
@@ -111,6 +113,9 @@ type settings struct {
 func (o Options) settle() (settings, error) {
 	o.Lake, o.Workers = cmp.Or(o.Lake, "lake"), cmp.Or(o.Workers, defaultWorkers())
 	o.disk, o.sizes = cmp.Or[load.Disk](o.disk, load.SystemDisk{}), cmp.Or(o.sizes, defaultSizes)
+	if o.now == nil {
+		o.now = time.Now
+	}
 	s := settings{Options: o, window: calendar.Always}
 	if err := errors.Join(o.check(), s.settleWindow(), s.settleZone()); err != nil {
 		return s, &UsageError{err}

@@ -48,7 +48,7 @@ func Run(ctx context.Context, options Options) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	r := &run{settings: settings, started: time.Now()}
+	r := &run{settings: settings, started: settings.now()}
 	r.summary = Summary{DryRun: r.DryRun, Timezones: map[string]int{}, Failures: []Failure{}, Warnings: []string{}}
 	lake, err := load.Prepare(r.Lake, transform.FoldVersion, r.disk)
 	if err != nil {

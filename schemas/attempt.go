@@ -17,7 +17,7 @@ type Attempt struct {
 	Queue            string   `column:"queue" doc:"The Slurm partition."`
 	QOS              string   `column:"qos" doc:"The Slurm quality of service."`
 	StartTime        Time     `column:"start_time" doc:"When it started."`
-	EndTime          Time     `column:"end_time" doc:"When it ended. NULL while it runs."`
+	EndTime          Time     `column:"end_time" doc:"When it ended. NULL while it runs, or if only job ads show it and none proves its end."`
 	WallSeconds      Float    `column:"wall_seconds" doc:"End minus start minus suspension. A running attempt counts up to its job's last event."`
 	SuspendedSeconds Float    `column:"suspended_seconds" doc:"Time suspended."`
 	Hosts            []string `column:"hosts" doc:"The hosts that it ran on, with ranges expanded."`

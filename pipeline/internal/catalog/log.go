@@ -53,7 +53,9 @@ type Month struct {
 }
 
 // MarkProvisional notes a provisional record on day.
-func (m *Month) MarkProvisional(day calendar.Day) { m.ProvisionalDays |= 1 << (day - m.Month.FirstDay()) }
+func (m *Month) MarkProvisional(day calendar.Day) {
+	m.ProvisionalDays |= 1 << (day - m.Month.FirstDay())
+}
 
 // Provisional yields the days that have provisional records.
 func (m *Month) Provisional() iter.Seq[calendar.Day] {

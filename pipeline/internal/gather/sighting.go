@@ -51,7 +51,7 @@ func (g *gathering) sight(ctx context.Context, fingerprint *catalog.Fingerprint,
 	if s.content, s.position = fingerprint.Finish(); s.position != catalog.NoMatch {
 		s.known = g.Catalog.Logs[s.position]
 		// A header alone is the start of every dump, and of none in particular.
-		if s.known.Records == 0 && s.known.Path != s.path && s.known.Content != s.content {
+		if s.known.Records+s.known.Rejected == 0 && s.known.Path != s.path && s.known.Content != s.content {
 			s.known, s.position = nil, catalog.NoMatch
 		}
 	}

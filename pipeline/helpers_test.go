@@ -1,0 +1,182 @@
+package pipeline
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	gocmp "github.com/google/go-cmp/cmp"
+
+	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/schemas"
+)
+
+// tinySizes makes a few kilobytes spill, split into files and row groups, and
+// take several commits.
+var tinySizes = sizes{residentBytes: 8 << 10, runBytes: 4 << 10, unitBytes: 12 << 10, commitBytes: 24 << 10}
+
+// quickDisk does not sync, which only a test of crashes would notice.
+type quickDisk struct{ load.SystemDisk }
+
+type unsyncedFile struct{ *os.File }
+
+func (unsyncedFile) Sync() error { return nil }
+
+func (quickDisk) SyncDir(string) error { return nil }
+
+func (quickDisk) Create(path string) (load.DiskFile, error) {
+	file, err := os.Create(path)
+	return unsyncedFile{file}, err
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func writeFiles(t testing.TB, dir string, files map[string]string) string {
+	t.Helper()
+	for name, text := range files {
+		must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	return dir
+}
+
+func newArchive(t testing.TB, files map[string]string) string {
+	t.Helper()
+	return writeFiles(t, t.TempDir(), files)
+}
+
+func gzipped(text string) string {
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	_, _ = writer.Write([]byte(text))
+	writer.Close()
+	return packed.String()
+}
+
+func tryRun(t testing.TB, lake, archive string, options Options) (Summary, error) {
+	options.Lake, options.Archives = lake, []string{archive}
+	options.Timezone, options.disk = cmp.Or(options.Timezone, "UTC"), cmp.Or[load.Disk](options.disk, quickDisk{})
+	return Run(t.Context(), options)
+}
+
+func mustRun(t testing.TB, lake, archive string, options Options) Summary {
+	t.Helper()
+	summary, err := tryRun(t, lake, archive, options)
+	if err != nil || summary.FilesFailed > 0 {
+		t.Fatalf("run: %v, failures %v", err, summary.Failures)
+	}
+	return summary
+}
+
+// newLake loads files into a new lake in one run.
+func newLake(t testing.TB, files map[string]string, options Options) string {
+	t.Helper()
+	lake := t.TempDir()
+	mustRun(t, lake, newArchive(t, files), options)
+	return lake
+}
+
+func copyLake(t testing.TB, lake string) string {
+	t.Helper()
+	copied := t.TempDir()
+	must(t, os.CopyFS(copied, os.DirFS(lake)))
+	return copied
+}
+
+// rowsOf reads a table as its readers do: whatever the folders hold.
+func rowsOf[T any](t testing.TB, dir string, table *schemas.TableOf[T]) (rows []T, partitions []string) {
+	t.Helper()
+	lake, err := load.Open(dir)
+	must(t, err)
+	for _, cluster := range lake.Clusters() {
+		files, err := lake.Files(table.Table, cluster)
+		must(t, err)
+		for _, file := range files {
+			must(t, load.Scan(table, file, load.Query{}, func(row *T) error {
+				rows, partitions = append(rows, *row), append(partitions, cluster+"/"+file.Month)
+				return nil
+			}))
+		}
+	}
+	return rows, partitions
+}
+
+func rows[T any](t testing.TB, dir string, table *schemas.TableOf[T]) []T {
+	t.Helper()
+	found, _ := rowsOf(t, dir, table)
+	return found
+}
+
+// textOf returns a table's rows as sorted text, without the source columns.
+func textOf[T any](t testing.TB, dir string, table *schemas.TableOf[T]) []string {
+	t.Helper()
+	found, partitions := rowsOf(t, dir, table)
+	texts := make([]string, len(found))
+	for i := range found {
+		values := table.Values(&found[i])
+		maps.DeleteFunc(values, func(name string, value any) bool { return value == nil || strings.HasPrefix(name, "source_") })
+		texts[i] = fmt.Sprint(table.Name, " ", partitions[i], values)
+	}
+	slices.Sort(texts)
+	return texts
+}
+
+func contentOf(t testing.TB, dir string) []string {
+	t.Helper()
+	return slices.Concat(textOf(t, dir, schemas.Events), textOf(t, dir, schemas.Attempts), textOf(t, dir, schemas.Jobs), textOf(t, dir, schemas.Rejects))
+}
+
+func wantContent(t testing.TB, dir string, want []string) {
+	t.Helper()
+	if got := contentOf(t, dir); !slices.Equal(got, want) {
+		t.Fatalf("the lake differs from a clean run (-want +got):\n%.4000s", gocmp.Diff(want, got))
+	}
+}
+
+func wantSound(t testing.TB, dir string) {
+	t.Helper()
+	verdicts, err := Verify(t.Context(), dir, "")
+	must(t, err)
+	for _, verdict := range verdicts {
+		if len(verdict.Problems) > 0 {
+			t.Fatalf("verify: %v", verdict.Problems)
+		}
+	}
+}
+
+// filesUnder returns the files below dir by relative path.
+func filesUnder(t testing.TB, dir string) map[string]fs.FileInfo {
+	t.Helper()
+	files := map[string]fs.FileInfo{}
+	must(t, fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files[path], err = entry.Info()
+		}
+		return err
+	}))
+	return files
+}
+
+// rewritten lists the files below dir that are not those of before.
+func rewritten(t testing.TB, dir string, before map[string]fs.FileInfo) (paths []string) {
+	t.Helper()
+	for path, info := range filesUnder(t, dir) {
+		if old := before[path]; old == nil || !os.SameFile(old, info) || !old.ModTime().Equal(info.ModTime()) {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}

@@ -1,0 +1,165 @@
+package pipeline
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+// liveLog is a log that is being written and rotated.
+type liveLog struct {
+	name, header string
+	// records are still to come, and partial bytes of the first are written.
+	records []string
+	partial int
+	text    string
+}
+
+func (l *liveLog) grow(sizeBytes int) {
+	for sizeBytes > 0 && len(l.records) > 0 {
+		rest := l.records[0][l.partial:]
+		taken := min(sizeBytes, len(rest))
+		l.text, l.partial, sizeBytes = l.text+rest[:taken], l.partial+taken, sizeBytes-taken
+		if taken == len(rest) {
+			l.records, l.partial = l.records[1:], 0
+		}
+	}
+}
+
+// simulation plays an archive's life, and keeps every file that it ever held.
+type simulation struct {
+	t             *testing.T
+	random        *rand.Rand
+	archive, lake string
+	logs          []*liveLog
+	everything    map[string]string
+	rotated       []string
+	// loaded counts the rotated files that a run over all months has seen.
+	loaded int
+}
+
+func (s *simulation) write(name, text string) {
+	writeFiles(s.t, s.archive, map[string]string{name: text})
+}
+
+func (s *simulation) rotate(l *liveLog) {
+	if l.partial > 0 {
+		l.grow(len(l.records[0]) - l.partial)
+	}
+	name := fmt.Sprint(l.name, ".", len(s.everything))
+	if s.write(l.name, l.text); s.random.IntN(2) == 0 {
+		must(s.t, os.Rename(filepath.Join(s.archive, l.name), filepath.Join(s.archive, name)))
+	} else {
+		s.write(name, l.text) // and the live file is truncated
+	}
+	s.everything[name], s.rotated, l.text = l.text, append(s.rotated, name), l.header
+	s.write(l.name, l.text)
+}
+
+func (s *simulation) run(options Options) {
+	options.Workers, options.sizes = 1+s.random.IntN(4), tinySizes
+	if _, err := tryRun(s.t, s.lake, s.archive, options); !errors.Is(err, ErrNoLogs) {
+		must(s.t, err)
+	}
+	if options.From == "" {
+		s.loaded = len(s.rotated)
+	}
+}
+
+func (s *simulation) step() {
+	l := s.logs[s.random.IntN(len(s.logs))]
+	switch choice := s.random.IntN(20); {
+	case choice < 8:
+		l.grow(s.random.IntN(2500))
+		s.write(l.name, l.text)
+	case choice < 10:
+		s.rotate(l)
+	case choice < 11 && len(s.rotated) > 0:
+		name := s.rotated[len(s.rotated)-1]
+		s.write(name, gzipped(s.everything[name]))
+	case choice < 12 && s.loaded > 0:
+		must(s.t, os.Remove(filepath.Join(s.archive, s.rotated[0])))
+		s.rotated, s.loaded = s.rotated[1:], s.loaded-1
+	case choice < 13:
+		moved := filepath.Join(s.t.TempDir(), "moved")
+		must(s.t, os.Rename(s.archive, moved))
+		s.archive = moved
+	case choice < 14 && s.random.IntN(3) == 0:
+		must(s.t, os.RemoveAll(filepath.Join(s.lake, "_etl")))
+	case choice < 17:
+		month := []string{"2024-11", "2024-12", "2025-01"}[s.random.IntN(3)]
+		s.run(Options{From: month, To: month, MonthByMonth: true})
+	default:
+		s.run(Options{})
+	}
+}
+
+func TestAnyHistoryEndsInTheLakeOfOneRun(t *testing.T) {
+	for seed := range uint64(simulatedHistories) {
+		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
+			t.Parallel()
+			site := newSite(seed, 50)
+			sacctRows, polls := site.slurmLogs(12)
+			s := &simulation{
+				t: t, random: site.random, archive: t.TempDir(), lake: t.TempDir(), everything: map[string]string{},
+				logs: []*liveLog{
+					{name: "condor.log", records: site.eventLog(15)},
+					{name: "sacct.txt", records: sacctRows, header: sacctHeader, text: sacctHeader},
+					{name: "polls.txt", records: polls},
+				},
+			}
+			for range 80 {
+				s.step()
+			}
+			for _, l := range s.logs {
+				l.grow(1 << 30)
+				s.rotate(l)
+			}
+			s.run(Options{})
+			wantContent(t, s.lake, contentOf(t, newLake(t, s.everything, Options{})))
+			wantSound(t, s.lake)
+		})
+	}
+}
+
+const simulatedHistories = 12
+
+func TestNeitherOrderNorWorkersNorSizesChangeARow(t *testing.T) {
+	t.Parallel()
+	site := newSite(1, 60)
+	files := site.archive(60)
+	files["copy.log"] = files["condor.log"][:strings.Index(files["condor.log"][9000:], "...\n")+9004]
+	lake := newLake(t, files, Options{Workers: 1})
+	got := [3]int{len(rows(t, lake, schemas.Events)), len(rows(t, lake, schemas.Jobs)), len(rows(t, lake, schemas.Attempts))}
+	if want := [3]int{site.events, site.jobs, site.attempts}; got != want {
+		t.Fatalf("events, jobs, attempts = %v, want %v", got, want)
+	}
+	want := contentOf(t, lake)
+	for _, workers := range []int{1, 2, 7} {
+		wantContent(t, newLake(t, files, Options{Workers: workers, sizes: tinySizes}), want)
+	}
+	names := []string{"condor.log", "copy.log", "polls.txt", "sacct.txt"}
+	for range 6 {
+		site.random.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
+		lake := t.TempDir()
+		for _, name := range names {
+			mustRun(t, lake, newArchive(t, map[string]string{name: files[name]}), Options{sizes: tinySizes})
+		}
+		wantContent(t, lake, want)
+	}
+}
+
+func TestPiecesOfALargeLogGiveTheRowsOfTheWhole(t *testing.T) {
+	t.Parallel()
+	site := newSite(4, 40)
+	lake := newLake(t, map[string]string{"big.log": strings.Join(site.eventLog(2500), "")}, Options{Workers: 4})
+	if events, jobs := len(rows(t, lake, schemas.Events)), len(rows(t, lake, schemas.Jobs)); events != site.events || jobs != site.jobs {
+		t.Errorf("%d events and %d jobs, want %d and %d", events, jobs, site.events, site.jobs)
+	}
+}

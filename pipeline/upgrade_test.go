@@ -1,0 +1,146 @@
+package pipeline
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+// Each folder of testdata/lakes is testdata/archive as a release loaded it.
+func TestStoredLakesOpenWhole(t *testing.T) {
+	stored, err := filepath.Glob("../testdata/lakes/*")
+	if err != nil || len(stored) == 0 {
+		t.Fatalf("found %v, %v", stored, err)
+	}
+	clean := t.TempDir()
+	mustRun(t, clean, "../testdata/archive", Options{})
+	for _, dir := range stored {
+		lake := copyLake(t, dir)
+		if summary := mustRun(t, lake, "../testdata/archive", Options{}); summary.EventsAdded != 0 || len(summary.Warnings) > 0 {
+			t.Errorf("%s: %+v", dir, summary)
+		}
+		wantContent(t, lake, contentOf(t, clean))
+		wantSound(t, lake)
+	}
+}
+
+func editFile(t *testing.T, path, old, replacement string) {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	must(t, err)
+	if !strings.Contains(string(text), old) {
+		t.Fatalf("%s does not hold %s", path, old)
+	}
+	must(t, os.WriteFile(path, []byte(strings.ReplaceAll(string(text), old, replacement)), 0o600))
+}
+
+func TestAnOlderLakeIsRewrittenInEveryCluster(t *testing.T) {
+	archive, lake := newArchive(t, newSite(1, 40).archive(10)), t.TempDir()
+	for _, cluster := range []string{"a", "b"} {
+		mustRun(t, lake, archive, Options{Cluster: cluster})
+	}
+	for _, cluster := range []string{"a", "b"} {
+		editFile(t, filepath.Join(lake, "_etl/clusters", cluster, "manifest.json"), `"tables":1`, `"tables":0`)
+	}
+	editFile(t, filepath.Join(lake, "_etl/format.json"), `"tables":1`, `"tables":0`)
+	want, before := contentOf(t, lake), filesUnder(t, lake)
+
+	mustRun(t, lake, archive, Options{Cluster: "a"})
+	for _, path := range rewritten(t, lake, before) {
+		delete(before, path)
+	}
+	for path := range before {
+		if strings.HasSuffix(path, ".parquet") {
+			t.Errorf("%s was not rewritten", path)
+		}
+	}
+	wantContent(t, lake, want)
+	wantSound(t, lake)
+}
+
+func TestEventsWithFewerColumnsAreUpgraded(t *testing.T) {
+	type oldEvent struct {
+		Scheduler  string `parquet:"scheduler,optional"`
+		JobID      string `parquet:"job_id,optional"`
+		JobNumber  int64  `parquet:"job_number,optional"`
+		EventTime  int64  `parquet:"event_time,optional,timestamp(microsecond)"`
+		RecordKind string `parquet:"record_kind,optional"`
+		EventType  string `parquet:"event_type,optional"`
+		EventCode  string `parquet:"event_code,optional"`
+	}
+	lake := t.TempDir()
+	folder := filepath.Join(lake, "events/cluster=default/month=2001-09")
+	must(t, os.MkdirAll(folder, 0o700))
+	must(t, parquet.WriteFile(filepath.Join(folder, "2001-09-01.parquet"), []oldEvent{{"htcondor", "3.0", 3, 1e15, "event", "submit", "000"}},
+		parquet.KeyValueMetadata("joblake.version", `{"tables":0,"fold":0}`)))
+	mustRun(t, lake, newArchive(t, map[string]string{"job.log": otherLog}), Options{})
+	if jobs := rows(t, lake, schemas.Jobs); len(jobs) != 2 || jobs[0].SubmitTime.String() != "2001-09-09T01:46:40Z" {
+		t.Errorf("jobs: %+v", jobs)
+	}
+	wantSound(t, lake)
+}
+
+func TestANewerLakeAndAStrangersFolderAreRefusedUntouched(t *testing.T) {
+	archive := newArchive(t, map[string]string{"job.log": otherLog})
+	newer := newLake(t, map[string]string{"job.log": yearlessLog}, Options{})
+	editFile(t, filepath.Join(newer, "_etl/format.json"), `"fold":`, `"fold":9`)
+	for dir, want := range map[string]string{newer: "newer etl", newArchive(t, map[string]string{"thesis.tex": "x"}): "not a lake"} {
+		before := filesUnder(t, dir)
+		if _, err := tryRun(t, dir, archive, Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+		if changed := rewritten(t, dir, before); len(changed) > 0 {
+			t.Errorf("changed %v", changed)
+		}
+	}
+}
+
+func TestLostStateIsRebuiltWithItsYears(t *testing.T) {
+	lake := newLake(t, map[string]string{"job.log": yearlessStart, "gone.log": otherLog}, Options{Year: 2019})
+	must(t, os.RemoveAll(filepath.Join(lake, "_etl")))
+	if summary := mustRun(t, lake, newArchive(t, map[string]string{"job.log": yearlessLog}), Options{}); len(summary.Warnings) != 1 {
+		t.Errorf("summary: %+v", summary)
+	}
+	wantContent(t, lake, contentOf(t, newLake(t, map[string]string{"job.log": yearlessLog, "gone.log": otherLog}, Options{Year: 2019})))
+	wantSound(t, lake)
+}
+
+func TestVerifyNamesDamageAndItsRemedyWorks(t *testing.T) {
+	archive, sound := newArchive(t, newSite(1, 40).archive(10)), t.TempDir()
+	mustRun(t, sound, archive, Options{now: tomorrow})
+	for path := range filesUnder(t, sound) {
+		if !strings.HasSuffix(path, ".parquet") {
+			continue
+		}
+		lake := copyLake(t, sound)
+		victim := filepath.Join(lake, path)
+		editFile(t, victim, "PAR1", "PAR2")
+		verdicts, err := Verify(t.Context(), lake, "")
+		if err != nil || len(verdicts[0].Problems) != 1 || !strings.Contains(verdicts[0].Problems[0].Fault, victim) {
+			t.Fatalf("%s: got %v, %+v", path, err, verdicts)
+		}
+		must(t, os.Remove(victim))
+		mustRun(t, lake, archive, Options{})
+		wantContent(t, lake, contentOf(t, sound))
+		wantSound(t, lake)
+	}
+}
+
+func TestVerifyFindsJobsThatAreNotTheFold(t *testing.T) {
+	lake := newLake(t, map[string]string{"job.log": yearlessLog}, Options{Year: 2019})
+	// Under another name the files keep their checksums, but not the right keys.
+	for _, table := range schemas.Tables() {
+		must(t, os.Rename(filepath.Join(lake, table.Name, "cluster=default"), filepath.Join(lake, table.Name, "cluster=other")))
+	}
+	must(t, os.Rename(filepath.Join(lake, "_etl/clusters/default"), filepath.Join(lake, "_etl/clusters/other")))
+	editFile(t, filepath.Join(lake, "_etl/clusters/other/manifest.json"), "cluster=default", "cluster=other")
+	verdicts, err := Verify(t.Context(), lake, "other")
+	if err != nil || len(verdicts[0].Problems) != 2 || !strings.Contains(verdicts[0].Problems[0].Fault, "differs from the fold") {
+		t.Errorf("got %v, %+v", err, verdicts)
+	}
+}
