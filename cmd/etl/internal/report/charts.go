@@ -15,25 +15,27 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-// Sizes are in pixels. Text shrinks with its chart, so a chart that spans the
-// page is drawn a second time for narrow screens.
+// Text shrinks with its chart, so a chart that spans the page is drawn a second
+// time for narrow screens. Sizes are in half pixels, since the library rounds
+// to whole units and would make thin bars vanish.
 const (
-	wideChart   = 1000
-	narrowChart = 460
-	chartHeight = 230
-	// Longer periods get a bar for each month.
-	maxDailyBars = 124
+	wideChart    = 2000
+	narrowChart  = 880
+	chartHeight  = 440
+	labelSpacing = 170
+	// Longer periods get a bar for each month, or each year.
+	maxBars = 92
 )
 
 var (
 	blue, orange = charts.ColorFromHex("#2f6fb3"), charts.ColorFromHex("#e0822d")
-	labelFont    = charts.FontStyle{FontSize: 10, FontColor: charts.ColorFromHex("#4b5563")}
+	labelFont    = charts.FontStyle{FontSize: 20, FontColor: charts.ColorFromHex("#4b5563")}
 	theme        = charts.MakeTheme(charts.ThemeOption{
-		AxisStrokeColor:    charts.ColorFromHex("#c4cad3"),
-		AxisSplitLineColor: charts.ColorFromHex("#e8ebef"),
+		AxisStrokeColor:    charts.ColorFromHex("#aab2be"),
+		AxisSplitLineColor: charts.ColorFromHex("#d5dae1"),
 		BackgroundColor:    charts.ColorWhite,
 		TextColor:          labelFont.FontColor,
-		SeriesColors:       []charts.Color{blue, orange},
+		SeriesColors:       []charts.Color{blue, orange, charts.ColorTransparent},
 	})
 )
 
@@ -62,15 +64,18 @@ func (c chart) Narrow() (template.HTML, error) { return c.draw(narrowChart) }
 
 // draw returns SVG that is safe to trust, as no label is text from a log.
 func (c chart) draw(width int) (template.HTML, error) {
-	option := charts.NewBarChartOptionWithData(c.series)
-	option.Theme, option.Padding = theme, charts.NewBox(2, 20, 16, 2)
+	option := charts.NewBarChartOptionWithData(c.withoutZeros())
+	option.Theme, option.Padding = theme, charts.NewBox(4, 36, 16, 14)
 	option.Horizontal, option.StackSeries = c.horizontal, new(len(c.series) > 1)
-	option.CategoryAxis = charts.CategoryAxisOption{Labels: c.labels, LabelFontStyle: labelFont, LabelCount: len(c.labels)}
+	option.BarSize = min(0.75, 0.18*float64(len(c.labels))) // Few bars would be slabs.
 	option.ValueAxis = []charts.ValueAxisOption{c.valueAxis()}
+	option.CategoryAxis = charts.CategoryAxisOption{
+		Labels: c.labels, LabelFontStyle: labelFont, LabelCount: len(c.labels), BoundaryGap: new(true),
+	}
 	if c.overTime {
-		option.CategoryAxis.LabelCount = min(len(c.labels), width/90)
+		option.CategoryAxis.Labels = thinned(c.labels, width/labelSpacing)
 	} else {
-		option.SeriesList[0].Label = charts.SeriesLabel{Show: new(true), FontStyle: labelFont, ValueFormatter: shortNumber}
+		option.SeriesList[0].Label = charts.SeriesLabel{Show: new(true), FontStyle: labelFont, ValueFormatter: axisNumber, Distance: 10}
 	}
 	painter := charts.NewPainter(charts.PainterOptions{OutputFormat: charts.ChartOutputSVG, Width: width, Height: chartHeight, Theme: theme})
 	if err := painter.BarChart(option); err != nil {
@@ -78,6 +83,32 @@ func (c chart) draw(width int) (template.HTML, error) {
 	}
 	svg, err := painter.Bytes()
 	return template.HTML(svg), err
+}
+
+// withoutZeros leaves gaps, since a bar of no height is drawn as a line.
+func (c chart) withoutZeros() [][]float64 {
+	series := make([][]float64, len(c.series))
+	for i, values := range c.series {
+		for _, value := range values {
+			series[i] = append(series[i], cmp.Or(value, charts.GetNullValue()))
+		}
+	}
+	if len(series) > 1 {
+		// The library starts a stack's axis 1 below its least value, unless that is 0.
+		series = append(series, make([]float64, len(c.labels)))
+	}
+	return series
+}
+
+// thinned blanks labels at even steps. The library's own thinning moves those
+// that it keeps away from their bars.
+func thinned(labels []string, keep int) []string {
+	kept := make([]string, len(labels))
+	step := (len(labels) + keep - 1) / keep
+	for i := step / 3; i < len(labels)-step/3; i += step {
+		kept[i] = labels[i]
+	}
+	return kept
 }
 
 // valueAxis starts at 0. It is hidden where each bar carries its own figure.
@@ -90,12 +121,12 @@ func (c chart) valueAxis() charts.ValueAxisOption {
 		}
 		highest = max(highest, height)
 	}
-	axis := charts.ValueAxisOption{Min: new(0.0), Max: new(highest * 1.12), Show: new(c.overTime), SplitLineShow: new(c.overTime)}
+	axis := charts.ValueAxisOption{Min: new(0.0), Max: new(highest * 1.2), Show: new(c.overTime), SplitLineShow: new(c.overTime)}
 	if c.overTime {
 		step := roundStep(highest / 5)
 		steps := math.Ceil(highest / step)
 		axis.Max, axis.LabelCount = new(steps*step), int(steps)+1
-		axis.LabelFontStyle, axis.ValueFormatter = labelFont, shortNumber
+		axis.LabelFontStyle, axis.ValueFormatter = labelFont, axisNumber
 	}
 	return axis
 }
@@ -111,11 +142,9 @@ func roundStep(step float64) float64 {
 	return 10 * power
 }
 
-func shortNumber(value float64) string {
-	if value < 10_000 {
-		return humanize.Commaf(math.Round(value*1e6) / 1e6)
-	}
-	return charts.FormatValueHumanizeShort(value, 1, false)
+// axisNumber drops the noise of adding up steps such as 0.1.
+func axisNumber(value float64) string {
+	return humanize.Commaf(math.Round(value*1e9) / 1e9)
 }
 
 // usageCharts draws core hours, and GPU hours if there are any. Logs that give
@@ -156,12 +185,14 @@ func (f *figures) usageBars() (labels []string, bars []usage, unit string) {
 	first := dayOfDate(firstDate.AddDate(0, 0, 1-firstDate.Day()))
 	end := dayOfDate(lastDate.AddDate(0, 1, 1-lastDate.Day()))
 	unit, layout := "day", "2 Jan"
-	if end-first > maxDailyBars {
+	if end-first > maxBars*30 {
+		unit, layout = "year", "2006"
+	} else if end-first > maxBars {
 		unit, layout = "month", "Jan 2006"
 	}
 	for d := first; d < end; d++ {
-		if unit == "day" || d.date().Day() == 1 {
-			labels, bars = append(labels, d.date().Format(layout)), append(bars, usage{})
+		if label := d.date().Format(layout); d == first || label != labels[len(labels)-1] {
+			labels, bars = append(labels, label), append(bars, usage{})
 		}
 		if used := f.byDay[d]; used != nil {
 			bars[len(bars)-1].add(*used, 1)
@@ -184,7 +215,7 @@ func (f *figures) outcomeChart() chart {
 
 func waitChart(sortedSeconds []float64) chart {
 	c := chart{Title: "Waits", Note: "Jobs by their wait for a first start.", IfEmpty: "No job with a known wait started in this period.",
-		labels: []string{"<1m", "<10m", "<1h", "<6h", "<1d", "<7d", "longer"}, series: make([][]float64, 1)}
+		labels: []string{"0–1m", "1–10m", "10–60m", "1–6h", "6–24h", "1–7d", "longer"}, series: make([][]float64, 1)}
 	counted := 0
 	for _, limit := range []float64{60, 600, 3600, 6 * 3600, secondsPerDay, 7 * secondsPerDay, math.Inf(1)} {
 		below, _ := slices.BinarySearch(sortedSeconds, limit)
@@ -194,14 +225,14 @@ func waitChart(sortedSeconds []float64) chart {
 }
 
 func (f *figures) efficiencyChart(title, resource string, bins [efficiencyBins]int64) chart {
-	c := chart{Title: title, IfEmpty: "The logs do not say how much of their " + resource + " these jobs used.", series: make([][]float64, 1)}
+	c := chart{Title: title, IfEmpty: "The logs do not say how much of their " + resource + " these jobs used.",
+		labels: []string{"0–20%", "20–40%", "40–60%", "60–80%", "80–100%", "more"}, series: make([][]float64, 1)}
 	var measured int64
-	for bin, jobs := range bins {
-		c.labels, c.series[0] = append(c.labels, fmt.Sprint("≤", (bin+1)*10)), append(c.series[0], float64(jobs))
+	for _, jobs := range bins {
+		c.series[0] = append(c.series[0], float64(jobs))
 		measured += jobs
 	}
-	c.labels[efficiencyBins-1] = "more"
-	c.Note = fmt.Sprintf("Jobs by the percentage of their %s that they used. Known for %s of jobs.",
+	c.Note = fmt.Sprintf("Jobs by the share of their %s used. Known for %s.",
 		resource, words.Percent(schemas.FloatOf(float64(measured)/float64(f.jobs))))
 	return c
 }

@@ -11,8 +11,8 @@ import (
 
 const (
 	gibibyte = 1 << 30
-	// Efficiencies fall in tenths, with one more bin for those over 100%.
-	efficiencyBins = 11
+	// Efficiencies fall in fifths, with one more bin for those over 100%.
+	efficiencyBins = 6
 	// A smaller gap between a job and its attempts is rounding.
 	roundingSeconds = 0.001
 )
@@ -199,7 +199,7 @@ func (f *figures) bookMissingAttempts(cluster string, job *schemas.Job, sums *at
 }
 
 func efficiencyBin(efficiency schemas.Float) int {
-	return int(min(max(math.Ceil(efficiency.Value()*10), 1), efficiencyBins)) - 1
+	return int(min(max(math.Ceil(efficiency.Value()*(efficiencyBins-1)), 1), efficiencyBins)) - 1
 }
 
 func memoryGiven(job *schemas.Job) schemas.Int {

@@ -28,6 +28,9 @@ func (r *ranking) offer(cluster string, job *schemas.Job, score float64) {
 		place--
 	}
 	if place < rankedRows {
-		r.top = slices.Insert(r.top[:min(len(r.top), rankedRows-1)], place, rankedJob{*job, cluster, score})
+		// Packing copies the job's text, which would keep its row group in memory.
+		ranked := rankedJob{cluster: cluster, score: score}
+		schemas.Jobs.Unpack(schemas.Row(schemas.Jobs.Pack(nil, job)), &ranked.Job)
+		r.top = slices.Insert(r.top[:min(len(r.top), rankedRows-1)], place, ranked)
 	}
 }
