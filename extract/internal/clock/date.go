@@ -24,6 +24,8 @@ func ParseDate(text string) (Date, bool) {
 	if len(text) < shortest || len(text) > longest {
 		return Date{}, false
 	}
+	// Some locales, and web pages, use blanks that do not break.
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\u00a0", " "), "\u202f", " ")
 	var reader dateReader
 	if stamp, rest, ok := Cut(text); ok && stamp.Year != 0 {
 		reader.Stamp, reader.hasTime, text = stamp, true, rest

@@ -162,22 +162,20 @@ func (c *cutter) isShifted(l *layout) bool {
 }
 
 // resemblesRow tells a row that does not fit from a title, comment or footer.
-func (c *cutter) resemblesRow(l *layout, line string) bool {
-	if strings.HasPrefix(line, "#") || !strings.ContainsAny(line, "0123456789") {
+func (c *cutter) resemblesRow(l *layout, next line) bool {
+	if strings.HasPrefix(next.text, "#") || !strings.ContainsAny(next.text, "0123456789") {
 		return false
 	}
 	if l.spans != nil {
-		first, rest, _ := strings.Cut(line, " ")
-		return shapeID.holds(first) && (strings.HasPrefix(rest, " ") || strings.Contains(rest, ":")) ||
-			l.idAt > 0 && isPlainlySacct(line)
+		return l.hasFixedID(next) || hasSacctFields(strings.FieldsSeq(next.text), false)
 	}
-	c.split(l, line)
+	c.split(l, next.text)
 	filled := 0
 	for _, field := range c.fields {
 		if record.Trim(field) != "" {
 			filled++
 		}
 	}
-	hasID := l.idAt < len(c.fields) && shapeID.holds(record.Trim(c.fields[l.idAt]))
-	return hasID && len(c.fields) > 1 && l.delimiter != " " || filled > 2 && 2*len(c.fields) >= len(l.columns)
+	idInPlace := l.idAt < len(c.fields) && shapeID.holds(record.Trim(c.fields[l.idAt]))
+	return idInPlace && len(c.fields) > 1 && l.delimiter != " " || filled > 2 && 2*len(c.fields) >= len(l.columns)
 }

@@ -89,7 +89,9 @@ func cleared(cells []bool, length int) []bool {
 // starts returns the least and most surplus before a column in any reading.
 func (f *fitter) starts(column int) (least, most int) {
 	cells := f.viable[column*f.width : (column+1)*f.width]
-	for most = len(cells) - 1; !cells[most]; most-- {
+	most = len(cells) - 1
+	for !cells[most] {
+		most--
 	}
 	return slices.Index(cells, true), most
 }
@@ -98,7 +100,7 @@ func (f *fitter) starts(column int) (least, most int) {
 // agree on the typed columns, it calls take with each column's run of fields.
 func (f *fitter) deal(l *layout, fields []string, take func(from, to int)) fit {
 	surplus := len(fields) - len(l.columns)
-	if surplus < 0 || surplus > maxSurplusFields {
+	if surplus < 0 || surplus > maxSurplusFields || !hasID(l, fields[:l.idAt+surplus+1]) {
 		return fitsNot
 	}
 	if f.reach(l, fields, surplus+1); !f.reached[len(f.reached)-1] {
@@ -120,6 +122,11 @@ func (f *fitter) deal(l *layout, fields []string, take func(from, to int)) fit {
 		take(c+before, c+1+after)
 	}
 	return fits
+}
+
+// hasID spares the grid to text that has no job id at or after its place.
+func hasID(l *layout, fields []string) bool {
+	return l.idAt < len(fields) && slices.ContainsFunc(fields[l.idAt:], shapeID.holds)
 }
 
 func (f *fitter) agreeOn(column int) bool {

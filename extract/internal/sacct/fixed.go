@@ -72,6 +72,18 @@ func (c *cutter) cutShifted(l *layout, line string, shift int) bool {
 	return slurm.CountDigits(c.values[l.idAt]) > 0
 }
 
+// hasFixedID reports whether next has a job id in its place, unlike a footer
+// such as "12 jobs".
+func (l *layout) hasFixedID(next line) bool {
+	text := next.text
+	if l.idAt > 0 {
+		text = record.Trim(text[min(max(l.spans[l.idAt].from+l.indent-next.indent, 0), len(text)):])
+	}
+	id, rest, _ := strings.Cut(text, " ")
+	return shapeID.holds(strings.TrimSuffix(id, "+")) &&
+		(l.idAt > 0 || next.indent > l.indent || strings.HasPrefix(rest, " ") || len(id) >= l.spans[0].to)
+}
+
 // uncut returns the field and value for a cell that sacct may have cut short
 // with a plus sign. What cannot be completed is kept only in attrs.
 func uncut(column column, span span, cell string) (slurm.Field, string) {
@@ -87,8 +99,9 @@ func uncut(column column, span span, cell string) (slurm.Field, string) {
 	case slurm.JobID, slurm.RawJobID:
 		return column.field, completeStep(prefix, cell)
 	case slurm.NodeList:
-		if len(prefix) >= len("None") && strings.HasPrefix("None assigned", prefix) {
-			return slurm.NodeList, "None assigned"
+		const none = "None assigned"
+		if len(prefix) >= len("None") && prefix == none[:min(len(prefix), len(none))] {
+			return slurm.NodeList, none
 		}
 	}
 	return slurm.Other, cell

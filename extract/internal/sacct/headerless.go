@@ -74,14 +74,15 @@ func mayBeRow(line string, named bool) bool {
 }
 
 // isPlainlySacct reports whether line, whatever its columns, is a row of sacct:
-// it has a job id and a state, and a time or both a duration and an exit code.
+// it has a job id, a state, and a time or duration. Without sacct's own
+// delimiter it needs a time and an exit code, since jobs write tables too.
 func isPlainlySacct(line string) bool {
-	if !strings.Contains(line, "|") {
-		// A row of fixed width is known only by a time in Slurm's own spelling.
-		return strings.Count(line, ":") >= 3 && strings.Contains(line, "  ") &&
-			slurm.CountDigits(line) > 0 && hasSacctFields(strings.FieldsSeq(line), true)
+	if strings.Contains(line, "|") {
+		return hasSacctFields(strings.SplitSeq(line, "|"), false)
 	}
-	return hasSacctFields(strings.SplitSeq(line, "|"), false)
+	isSeparator := func(c rune) bool { return c == ' ' || c == ',' || c == ';' || c == '\t' }
+	return slurm.CountDigits(line) > 0 && strings.Count(line, ":") >= 3 &&
+		hasSacctFields(strings.FieldsFuncSeq(line, isSeparator), true)
 }
 
 func hasSacctFields(fields iter.Seq[string], needsAll bool) bool {

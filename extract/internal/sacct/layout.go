@@ -57,7 +57,7 @@ func (l *layout) check() error {
 		return errors.New("there is no JobID column: add it to sacct's --format")
 	case !l.hasTime():
 		return errors.New("there is no time column: add Submit, Start and End to sacct's --format")
-	case len(l.delimiter) == 1 && strings.Contains(":-.", l.delimiter):
+	case l.delimiter == ":" || l.delimiter == "-" || l.delimiter == ".":
 		return fmt.Errorf("the delimiter %q is also inside times and ids, so the columns cannot be told apart: "+
 			"dump again with -P and no --delimiter", l.delimiter)
 	}
@@ -110,9 +110,9 @@ func parseHeader(line, rest string) *layout {
 // isSacct asks more of a header that lacks the id or the times, since it fails
 // its file, and other tables have a JobID or a Start too.
 func (l *layout) isSacct() bool {
-	hasID := l.idAt >= 0
-	if hasID == l.hasTime() {
-		return hasID
+	namesJob := l.idAt >= 0
+	if namesJob == l.hasTime() {
+		return namesJob
 	}
 	return len(l.columns) >= 3 && l.unknownCount() == 0 &&
 		l.hasAny(slurm.JobName, slurm.Partition, slurm.Elapsed, slurm.State, slurm.ExitCode)

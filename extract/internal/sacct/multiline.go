@@ -18,7 +18,7 @@ const (
 // row fits, the block is left after it. seen is false if the block ends too soon.
 func (p *parser) join(block *record.Block, first line) (result fit, seen bool) {
 	l := p.layout
-	if block.Offset+int64(first.from) < p.unjoinableUntil || !p.isBroken(first.text, -1) {
+	if block.Offset+int64(first.from) < p.unjoinableUntil || !p.isBroken(first, -1) {
 		return fitsNot, true
 	}
 	back, delimiters, tries := block.Position, strings.Count(first.text, l.delimiter), 0
@@ -39,7 +39,7 @@ func (p *parser) join(block *record.Block, first line) (result fit, seen bool) {
 			}
 			tries++
 		}
-		if tries == maxJoinTries || p.isBroken(next.text, l.idAt) {
+		if tries == maxJoinTries || p.isBroken(next, l.idAt) {
 			break
 		}
 		scanned = block.Offset + int64(next.end())
@@ -48,18 +48,18 @@ func (p *parser) join(block *record.Block, first line) (result fit, seen bool) {
 	return fitsNot, true
 }
 
-// isBroken reports whether line can start a row and stop within free text, in a
+// isBroken reports whether next can start a row and stop within free text, in a
 // column past the given one.
-func (p *parser) isBroken(line string, past int) bool {
-	l, row := p.layout, &p.spare
+func (p *parser) isBroken(next line, past int) bool {
+	l, row, line := p.layout, &p.spare, next.text
 	if l.spans != nil {
-		return row.resemblesRow(l, line)
+		return l.hasFixedID(next)
 	}
 	row.fields = splitInto(row.fields[:0], line, l.delimiter)
 	if past < 0 && len(l.delimiter) == 1 && strings.Count(line, `"`)%2 == 1 && row.hasQuotedField(line) {
 		return true
 	}
-	return row.fitter.brokenColumn(l, row.fields) > past
+	return (past < 0 || hasID(l, row.fields)) && row.fitter.brokenColumn(l, row.fields) > past
 }
 
 // isRow reports whether next is a whole row by itself.
@@ -88,7 +88,7 @@ func (p *parser) extendLastValue(block *record.Block, end int) (seen bool) {
 			values[len(values)-1], block.Position = block.Text[from:end], before
 			return true
 		}
-		if !ok || p.isNotValue(next.text) {
+		if !ok || p.isNotValue(next) {
 			break
 		}
 		end = next.end()
@@ -97,9 +97,10 @@ func (p *parser) extendLastValue(block *record.Block, end int) (seen bool) {
 	return true
 }
 
-func (p *parser) isNotValue(line string) bool {
+func (p *parser) isNotValue(next line) bool {
+	line := next.text
 	_, isDate := clock.ParseDate(line)
 	return isDate || line == "" || line[0] == '#' || strings.HasPrefix(line, "sacct:") ||
 		strings.HasPrefix(line, "==") || strings.HasPrefix(line, "---") ||
-		parseHeader(line, "") != nil || p.spare.resemblesRow(p.layout, line)
+		parseHeader(line, "") != nil || p.spare.resemblesRow(p.layout, next)
 }

@@ -152,7 +152,7 @@ func (p *parser) parseDoubtful(block *record.Block, start record.Position, next 
 		return false, nil
 	case result == fits, result == fitsNot && p.row.cut(l, next.text, next.indent) == fits && !p.row.isShifted(l):
 		return p.take(l, block, start, out)
-	case result == fitsNot && !p.spare.resemblesRow(l, next.text):
+	case result == fitsNot && !p.spare.resemblesRow(l, next):
 		return true, nil
 	}
 	return true, p.refuse(result, block, start, out)
@@ -184,11 +184,11 @@ func (p *parser) adoptHeader(line, rest string) bool {
 
 func (p *parser) refuse(result fit, block *record.Block, start record.Position, out *record.Output) error {
 	l := p.layout
-	switch {
-	case result == fitsListsSeveralWays:
+	switch result {
+	case fitsListsSeveralWays:
 		return fmt.Errorf("the delimiter %q is also inside the TRES lists, so the columns cannot be told apart: "+
 			"dump again with -P and no --delimiter", l.delimiter)
-	case result == fitsSeveralWays:
+	case fitsSeveralWays:
 		out.Reject(block, start, fmt.Sprintf("a value holds the delimiter %q, and the columns cannot be told apart", l.delimiter))
 	default:
 		out.Reject(block, start, fmt.Sprintf("the row does not fit its %d columns", len(l.columns)))

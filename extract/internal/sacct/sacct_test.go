@@ -92,6 +92,11 @@ var layoutCases = map[string]formattest.Case{
 		},
 		Rejects: []string{"cut short", "no time"},
 	},
+	"fixed width, with the id further right": {
+		Text: lines("     User JobID           JobName                 End", "--------- ------------ ---------- -------------------",
+			"      ann 7             two", "lines @1", "          7.batch           batch @1", "2 rows"),
+		Events: []row{{"job_name": "two\nlines", "user_name": "ann"}, {"step_id": "batch"}},
+	},
 	"Open XDMoD's layouts, which are UTC": {
 		Zone: "Asia/Tokyo",
 		Text: lines(xdmodRow("high|", "cpu=4|cpu=8|"), xdmodRow("", "gpu:1|cpu=4|cpu=8|"), xdmodRow("", "cpu=4|cpu=8|"),

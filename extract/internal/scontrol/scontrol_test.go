@@ -45,6 +45,11 @@ const running = `JobId=7 JobName=fit
 // job returns the running job with each old text replaced by the new one after it.
 func job(changes ...string) string { return strings.NewReplacer(changes...).Replace(running) }
 
+func upTo(text string) string {
+	before, _, _ := strings.Cut(running, text)
+	return before
+}
+
 func oneLine(record string) string {
 	return strings.TrimSuffix(strings.ReplaceAll(record, "\n   ", " "), "\n")
 }
@@ -85,14 +90,14 @@ var layoutCases = map[string]formattest.Case{
 	},
 	"unsampled usage": {Text: "JOB DETAILS FOR JOB 7\nMaxRAM=0G\n" + running, Events: []row{{"memory_bytes": "NULL"}}},
 	"cut before the state": {
-		Text: running[:strings.Index(running, "NING")], Rejects: []string{"no JobState"},
+		Text: upTo("NING"), Rejects: []string{"no JobState"},
 	},
 	"cut in a value": {
-		Text:   running[:strings.Index(running, "lp01")],
+		Text:   upTo("lp01"),
 		Events: []row{{"host": "NULL", "source_provisional": "true"}},
 	},
 	"first lines lost": {
-		Text:   running[:strings.Index(running, "   NodeList")] + running[strings.Index(running, "   JobState"):],
+		Text:   upTo("   NodeList") + strings.TrimPrefix(running, upTo("   JobState")),
 		Events: []row{{"host": "NULL"}}, Rejects: []string{"lost its first lines"},
 	},
 	"two lines run together": {Text: oneLine(running)[:200] + oneLine(running), Rejects: []string{"run together"}},

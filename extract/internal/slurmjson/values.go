@@ -25,7 +25,7 @@ func text(value gjson.Result) string {
 		if set := value.Get("set"); set.Exists() && !set.Bool() {
 			return ""
 		}
-		return value.Get("number").Raw
+		return text(value.Get("number"))
 	case value.IsArray() && !strings.Contains(value.Raw, "{"):
 		var words []string
 		for _, word := range value.ForEach {
@@ -35,7 +35,8 @@ func text(value gjson.Result) string {
 	case value.Type == gjson.JSON:
 		return value.Get("@ugly").Raw
 	}
-	return value.Raw
+	// Tools that save JSON again may write whole numbers with a point.
+	return strings.TrimSuffix(value.Raw, ".0")
 }
 
 func isWrappedNumber(object gjson.Result) bool {
@@ -149,8 +150,9 @@ func (p *parser) tresList(list gjson.Result) string {
 // taskList returns an array's waiting tasks as 2-6,9. Accounting gives them as
 // a bitmap in hexadecimal.
 func taskList(tasks string) string {
+	const largestArray = 4_000_001 // Slurm's limit on MaxArraySize
 	digits, isBitmap := strings.CutPrefix(tasks, "0x")
-	if !isBitmap {
+	if !isBitmap || len(digits) > largestArray/4+1 {
 		return tasks
 	}
 	bitmap, ok := new(big.Int).SetString(digits, 16)
