@@ -155,6 +155,15 @@ func TestNeitherOrderNorWorkersNorSizesChangeARow(t *testing.T) {
 	}
 }
 
+func TestADayLargerThanMemoryGrows(t *testing.T) {
+	t.Parallel()
+	files := newSite(5, 1).archive(80)
+	lake := newLake(t, map[string]string{"sacct.txt": files["sacct.txt"], "condor.log": files["condor.log"][:40_000]}, Options{sizes: tinySizes})
+	mustRun(t, lake, newArchive(t, files), Options{sizes: tinySizes, Workers: 3})
+	wantContent(t, lake, contentOf(t, newLake(t, files, Options{})))
+	wantSound(t, lake)
+}
+
 func TestPiecesOfALargeLogGiveTheRowsOfTheWhole(t *testing.T) {
 	t.Parallel()
 	site := newSite(4, 40)

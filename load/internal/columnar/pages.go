@@ -71,9 +71,6 @@ func (w *pageWriter) writeChunk(leaf *leafBuffer) (format.ColumnMetaData, error)
 		Statistics: bounds(leaf),
 	}
 	chunk.Statistics.NullCount = int64(w.levelCount - leaf.valueCount())
-	if leaf.valueCount() == 0 {
-		chunk.Codec = format.Uncompressed
-	}
 	if entries := leaf.dictionary.entries; len(entries) > 0 {
 		w.page = w.page[:0]
 		for _, entry := range entries {
@@ -134,14 +131,12 @@ func (w *pageWriter) encodeValues(leaf *leafBuffer) (encoding format.Encoding, e
 }
 
 // writePage adds w.page to the output under header, and counts it in chunk.
-func (w *pageWriter) writePage(chunk *format.ColumnMetaData, header format.PageHeader) (err error) {
-	stored := w.page
-	if chunk.Codec == format.Zstd {
-		if w.compressed, err = codec.Encode(w.compressed[:0], w.page); err != nil {
-			return err
-		}
-		stored = w.compressed
+func (w *pageWriter) writePage(chunk *format.ColumnMetaData, header format.PageHeader) error {
+	stored, err := codec.Encode(w.compressed[:0], w.page)
+	if err != nil {
+		return err
 	}
+	w.compressed = stored
 	header.UncompressedPageSize, header.CompressedPageSize = int32(len(w.page)), int32(len(stored))
 	header.CRC = int32(crc32.ChecksumIEEE(stored))
 	encodedHeader, err := thrift.Marshal(new(thrift.CompactProtocol), &header)
