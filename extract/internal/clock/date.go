@@ -33,7 +33,7 @@ func ParseDate(text string) (Date, bool) {
 	for text != "" {
 		var word string
 		word, text, _ = strings.Cut(text, " ")
-		if word = strings.TrimRight(word, ",."); word != "" && !reader.read(word) {
+		if word = strings.TrimSuffix(strings.TrimSuffix(word, ","), "."); word != "" && !reader.read(word) {
 			return Date{}, false
 		}
 	}
@@ -73,13 +73,8 @@ func (r *dateReader) readName(word string) bool {
 		r.Month = month
 		return true
 	}
-	for day := range time.Weekday(7) {
-		if abbreviates(word, day.String()) {
-			return true
-		}
-	}
 	switch {
-	case word == "at":
+	case word == "at" || isWeekday(word):
 	case !r.hasTime:
 		return false
 	case strings.EqualFold(word, "AM"):
@@ -133,17 +128,29 @@ func (r *dateReader) readCalendarDay(word string) bool {
 
 // monthNumber returns 1 for Jan or January, and -1 for what is not a month.
 func monthNumber(word string) int {
-	for month := time.January; month <= time.December; month++ {
-		if abbreviates(word, month.String()) {
-			return int(month)
+	if at := nameIndex(word, "jan feb mar apr may jun jul aug sep oct nov dec"); at >= 0 && abbreviates(word, time.Month(at+1).String()) {
+		return at + 1
+	}
+	return -1
+}
+
+func isWeekday(word string) bool {
+	at := nameIndex(word, "sun mon tue wed thu fri sat")
+	return at >= 0 && abbreviates(word, time.Weekday(at).String())
+}
+
+// nameIndex finds word's first three letters among short names, or returns -1.
+func nameIndex(word, names string) int {
+	for at := 0; at < len(names) && len(word) >= 3; at += len("jan ") {
+		if word[0]|0x20 == names[at] && word[1]|0x20 == names[at+1] && word[2]|0x20 == names[at+2] {
+			return at / len("jan ")
 		}
 	}
 	return -1
 }
 
 func abbreviates(word, name string) bool {
-	return len(word) >= 3 && len(word) <= len(name) && word[0]|0x20 == name[0]|0x20 &&
-		strings.EqualFold(word, name[:len(word)])
+	return len(word) <= len(name) && strings.EqualFold(word[3:], name[3:len(word)])
 }
 
 func isAbbreviation(word string) bool {

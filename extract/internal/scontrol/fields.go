@@ -81,22 +81,27 @@ func (f *fields) last() *pair { return &f.pairs[len(f.pairs)-1] }
 
 // split adds the pairs of the text from a key to the end of its line.
 func (f *fields) split(from, to int, oneLine bool) {
-	text := f.text[:to]
-	for length := keyLength(text[from:]); length > 0; {
-		name := text[from : from+length]
-		key, valueFrom := keys.find(name), from+length+1
+	if key, name := leadingKey(f.text[from:to]); key != nil {
+		f.splitFrom(key, name, from, to, oneLine)
+	}
+}
+
+// splitFrom is split for a caller that has looked up the first key.
+func (f *fields) splitFrom(key *key, name string, from, to int, oneLine bool) {
+	for text := f.text[:to]; ; {
+		valueFrom, length := from+len(name)+1, 0
 		f.add(key, name, valueFrom, to)
 		switch {
 		case !key.free:
 			from, length = nextKey(text, valueFrom)
 		case oneLine:
 			from, length = f.nextKeyAfterFree(text, valueFrom)
-		default:
+		}
+		if length == 0 {
 			return
 		}
-		if length > 0 {
-			f.last().to = from - 1
-		}
+		f.last().to, name = from-1, text[from:from+length]
+		key = keys.find(name)
 	}
 }
 
@@ -186,24 +191,27 @@ func (f *fields) readLines(block *record.Block, firstIndent int) ending {
 			block.Position = end
 			return ending
 		}
+		key, name := leadingKey(next.text)
 		switch {
 		case !ok:
 			gap = maxGapLines
-		case f.continuesWith(next, gap, firstIndent, bodyIndent):
+		case key != nil && f.continuesWith(next, key, name, gap, firstIndent, bodyIndent):
 			if last := f.last(); gap > 0 && last.key.free {
 				last.to = next.from - next.indent
 			}
 			if bodyIndent < 0 {
 				bodyIndent = next.indent
 			}
-			f.split(next.from, next.end(), false)
+			f.splitFrom(key, name, next.from, next.end(), false)
 			end, ending, gap = block.Position, endUnmarked, -1
 		case next.text == "" && !block.Unterminated():
 			if ending = endMarked; gap == 0 {
 				end = block.Position
 			}
-		case interrupts(next.text), next.indent == bodyIndent && !f.last().key.free && f.repeatsKey(next.text):
+		case interrupts(next.text):
 			gap = maxGapLines
+		case key != nil && key != unknownKey && f.seen[key.index] && next.indent == bodyIndent && !f.last().key.free:
+			gap = maxGapLines // This is another record, which has lost its start.
 		case f.last().key.field == slurm.JobName && strings.Contains(next.text, " JobState=") && f.resume(next):
 			return f.readBrokenLine(block)
 		}
@@ -212,23 +220,13 @@ func (f *fields) readLines(block *record.Block, firstIndent int) ending {
 	return endMarked
 }
 
-// repeatsKey reports whether line starts with a key that the record already has,
-// and so belongs to another record.
-func (f *fields) repeatsKey(line string) bool {
-	length := keyLength(line)
-	return length > 0 && keys.find(line[:length]) != unknownKey && f.seen[keys.find(line[:length]).index]
-}
-
-// continuesWith reports whether next holds more keys of the record. gap counts
-// the lines since the last that did.
-func (f *fields) continuesWith(next line, gap, firstIndent, bodyIndent int) bool {
-	length := keyLength(next.text)
-	if length == 0 || bannerID(next.text) != "" {
-		return false
-	}
-	name := next.text[:length]
-	key, afterFree := keys.find(name), f.last().key.free
+// continuesWith reports whether next, which starts with key, holds more of the
+// record. gap counts the lines since the last that did.
+func (f *fields) continuesWith(next line, key *key, name string, gap, firstIndent, bodyIndent int) bool {
+	afterFree := f.last().key.free
 	switch {
+	case bannerID(next.text) != "":
+		return false
 	case key == unknownKey:
 		// Slurm's keys are not in capitals, as a job's environment is.
 		return gap == 0 && (next.indent == bodyIndent || bodyIndent < 0 && next.indent > firstIndent) &&

@@ -60,8 +60,7 @@ func bannerID(line string) string {
 
 // parseDateLine reads the output of date(1), with any rule or label around it.
 func parseDateLine(line string) (clock.Date, bool) {
-	const decoration = "=-#*[] \t"
-	line = strings.Trim(line, decoration)
+	line = strings.TrimFunc(line, isDecoration)
 	if label, rest, found := strings.Cut(line, " "); found {
 		for _, known := range [...]string{"captured", "date", "time", "timestamp", "polled", "snapshot"} {
 			if strings.EqualFold(strings.TrimSuffix(label, ":"), known) {
@@ -76,6 +75,10 @@ func parseDateLine(line string) (clock.Date, bool) {
 	}
 	date, ok := clock.ParseDate(line)
 	return date, ok && date.Year != 0 && !date.Swappable
+}
+
+func isDecoration(c rune) bool {
+	return c == '=' || c == '-' || c == '#' || c == '*' || c == '[' || c == ']' || c == ' ' || c == '\t'
 }
 
 // usageKeys are the figures from sstat that stand between a banner and its record.

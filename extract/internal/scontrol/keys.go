@@ -79,8 +79,8 @@ func newKeyTable() *keyTable {
 }
 
 func (t *keyTable) slot(name string) **key {
-	hash := uint(len(name))*131 + uint(name[0])*31 + uint(name[len(name)/2])*7 + uint(name[len(name)-1])*67
-	for ; ; hash++ {
+	sample := uint32(len(name))<<24 | uint32(name[0])<<16 | uint32(name[len(name)/2])<<8 | uint32(name[len(name)-1])
+	for hash := uint(sample * 0x9e3779b1 >> 22); ; hash++ {
 		if slot := &t[hash%uint(len(t))]; *slot == nil || (*slot).name == name {
 			return slot
 		}
@@ -92,6 +92,14 @@ func (t *keyTable) find(name string) *key {
 		return known
 	}
 	return unknownKey
+}
+
+// leadingKey returns the key that text starts with, or nil.
+func leadingKey(text string) (key *key, name string) {
+	if name = text[:keyLength(text)]; name != "" {
+		key = keys.find(name)
+	}
+	return key, name
 }
 
 var inKey = func() (table [256]bool) {
