@@ -2,7 +2,6 @@ package schemas
 
 import (
 	"slices"
-	"strings"
 	"unsafe"
 )
 
@@ -126,40 +125,19 @@ func (t *TableOf[T]) KeepLarger(position int, row, other *T) {
 	}
 }
 
-// Values returns row by column name, as string, int64, float64, bool,
-// time.Time, []string or map[string]string. NULL is nil.
-func (t *TableOf[T]) Values(row *T) map[string]any {
-	values := make(map[string]any, len(t.Columns))
-	for _, column := range t.Columns {
-		values[column.Name] = nil
-	}
-	for cell, rest := (Cell{}), Row(t.Pack(nil, row)); rest != ""; {
-		cell, rest = rest.Cut()
-		column := t.Columns[cell.Column]
-		values[column.Name] = cell.value(column.Type)
-	}
-	return values
-}
-
-func (c Cell) value(columnType Type) any {
-	switch columnType {
-	case IntType:
-		return c.Int()
-	case FloatType:
-		return c.Float()
-	case TimeType:
-		return UnixMicro(c.Int()).Value()
-	case BoolType:
-		return c.Int() != 0
-	case ListType:
-		return slices.AppendSeq([]string{}, c.Items())
-	case MapType:
-		attrs := map[string]string{}
-		for _, attr := range unpackAttrs(c.Text) {
-			attrs[attr.Key] = attr.Value
+// Clean makes each string and each map of row valid UTF-8, with [CleanText].
+func (t *TableOf[T]) Clean(row *T) {
+	for _, f := range t.fields {
+		switch f.shape {
+		case textShape:
+			text := fieldOf[string](row, f)
+			*text = CleanText(*text)
+		case mapShape:
+			attrs := *fieldOf[[]Attr](row, f)
+			for i, attr := range attrs {
+				attrs[i] = Attr{CleanText(attr.Key), CleanText(attr.Value)}
+			}
+		default:
 		}
-		return attrs
-	default:
-		return strings.Clone(c.Text)
 	}
 }

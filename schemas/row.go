@@ -3,8 +3,6 @@ package schemas
 import (
 	"encoding/binary"
 	"iter"
-	"strings"
-	"unicode/utf8"
 )
 
 // Row is a packed row: a cell for each column that is not NULL. Rows are small
@@ -69,7 +67,7 @@ func AppendFloat(row []byte, column int, value float64) []byte {
 	return appendNumber(row, column, FloatOf(value).bits)
 }
 
-// AppendText appends a string cell, whose value must be valid UTF-8.
+// AppendText appends a string cell.
 func AppendText(row []byte, column int, value []byte) []byte {
 	return append(appendLength(append(row, byte(column)|sizedCell), len(value)), value...)
 }
@@ -106,12 +104,7 @@ func appendNumber(row []byte, column int, bits uint64) []byte {
 	return binary.LittleEndian.AppendUint64(append(row, byte(column)), bits)
 }
 
-// appendText turns invalid UTF-8 into U+FFFD, because one such byte makes a
-// whole file unreadable in DuckDB.
 func appendText(row []byte, text string) []byte {
-	if !utf8.ValidString(text) {
-		text = strings.ToValidUTF8(text, string(utf8.RuneError))
-	}
 	return append(appendLength(row, len(text)), text...)
 }
 

@@ -2,7 +2,6 @@ package record
 
 import (
 	"strings"
-	"unicode/utf8"
 
 	"github.com/joblake/joblake/schemas"
 )
@@ -11,9 +10,17 @@ import (
 // Each slot holds the position of an attr plus one.
 type keySet [512]uint8
 
-// mayRepeat is true if a key repeats, or could once invalid UTF-8 is cleaned.
-func (s *keySet) mayRepeat(attrs []schemas.Attr) bool {
-	if len(attrs) < 2 {
+// repeats is true if a key repeats, and for records too odd to check.
+func (s *keySet) repeats(attrs []schemas.Attr) bool {
+	const fewAttrs = 8
+	if len(attrs) <= fewAttrs {
+		for i := range attrs {
+			for j := range i {
+				if attrs[i].Key == attrs[j].Key {
+					return true
+				}
+			}
+		}
 		return false
 	}
 	if len(attrs) >= 255 {
@@ -22,7 +29,7 @@ func (s *keySet) mayRepeat(attrs []schemas.Attr) bool {
 	*s = keySet{}
 	for i := range attrs {
 		key := attrs[i].Key
-		if key == "" || !utf8.ValidString(key) {
+		if key == "" {
 			return true
 		}
 		slot := len(key)*37 + int(key[0])*11 + int(key[len(key)/2])*5 + int(key[len(key)-1])
@@ -41,7 +48,7 @@ func joinRepeats(attrs []schemas.Attr) []schemas.Attr {
 	values := make(map[string][]string, len(attrs))
 	unique := attrs[:0]
 	for _, attr := range attrs {
-		key := strings.ToValidUTF8(attr.Key, string(utf8.RuneError))
+		key := attr.Key
 		if values[key] == nil {
 			unique = append(unique, schemas.Attr{Key: key})
 		}

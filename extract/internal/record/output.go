@@ -1,6 +1,7 @@
 package record
 
 import (
+	"encoding/binary"
 	"strings"
 
 	"github.com/joblake/joblake/schemas"
@@ -28,6 +29,9 @@ type Output struct {
 	sink  Sink
 	event schemas.Event
 	keys  keySet
+	// No part of a block that is all ASCII needs cleaning.
+	lastText string
+	isASCII  bool
 }
 
 // NewOutput returns an Output that writes to sink.
@@ -50,8 +54,9 @@ func (o *Output) Attr(key, value string) {
 }
 
 // Emit sends the event, whose record runs from start to the block's position.
-// It fills in the line and the job numbers, and rejects an event that has no id
-// or no time. provisional says that nothing marks the record's end.
+// It fills in the line and the job numbers, cleans invalid UTF-8, and rejects an
+// event that has no id or no time.
+// provisional says that nothing marks the record's end.
 func (o *Output) Emit(block *Block, start Position, provisional bool) {
 	event := &o.event
 	event.JobNumber = schemas.LeadingNumber(event.JobID)
@@ -68,11 +73,29 @@ func (o *Output) Emit(block *Block, start Position, provisional bool) {
 	default:
 		event.SourceLine = schemas.IntOf(start.Line)
 		event.SourceProvisional = schemas.BoolOf(provisional)
-		if o.keys.mayRepeat(event.Attrs) {
+		if block.Text != o.lastText {
+			o.lastText, o.isASCII = block.Text, isASCII(block.Text)
+		}
+		if !o.isASCII {
+			schemas.Events.Clean(event)
+		}
+		if o.keys.repeats(event.Attrs) {
 			event.Attrs = joinRepeats(event.Attrs)
 		}
 		o.sink.Event(event, block.Offset+int64(block.At))
 	}
+}
+
+func isASCII(text string) bool {
+	const highBits = 0x8080808080808080
+	var seen uint64
+	for ; len(text) >= 16; text = text[16:] {
+		seen |= binary.LittleEndian.Uint64([]byte(text[:8])) | binary.LittleEndian.Uint64([]byte(text[8:16]))
+	}
+	for i := range len(text) {
+		seen |= uint64(text[i])
+	}
+	return seen&highBits == 0
 }
 
 // isJobNumber reports whether number fits the scheduler's 32 bits, which are

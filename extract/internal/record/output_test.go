@@ -66,7 +66,7 @@ func TestKeysAreUnique(t *testing.T) {
 			padding = append(padding, attr(fmt.Sprint("key", i), "x"))
 		}
 		given := append(slices.Clone(padding), attr("a", "1"), attr("b\xff", "2"), attr("empty", ""), attr("a", "3"), attr("b\xfe", "4"))
-		got := emit("", "1", schemas.Unix(1e9), given...).event.Attrs
+		got := emit("b\xff=2", "1", schemas.Unix(1e9), given...).event.Attrs
 		if want := append(slices.Clone(padding), attr("a", "1\n3"), attr("b\uFFFD", "2\n4")); !slices.Equal(got, want) {
 			t.Errorf("after %d others: %q", others, got[others:])
 		}

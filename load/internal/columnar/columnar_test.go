@@ -124,6 +124,18 @@ func TestRowsAreChosenByEitherNumber(t *testing.T) {
 	}
 }
 
+func TestInvalidUTF8IsCleaned(t *testing.T) {
+	table := schemas.Rejects
+	pack := func(path, text string) schemas.Row {
+		return schemas.Row(table.Pack(nil, &schemas.Reject{SourcePath: path, Text: text}))
+	}
+	// The two halves of é are valid only side by side.
+	got, err := decode(encode(t, table.Table, []schemas.Row{pack("t\xe2che", "a\xc3"), pack("ok", "\xa9b")}), table.Table, nil, nil)
+	if want := []schemas.Row{pack("t\uFFFDche", "a\uFFFD"), pack("ok", "\uFFFDb")}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestADamagedFileNeverPanicsNorGivesOtherValues(t *testing.T) {
 	table := schemas.Rejects.Table
 	reject := schemas.Reject{SourceID: "id", SourceLine: schemas.IntOf(77), Text: "some text"}

@@ -1,6 +1,9 @@
 package columnar
 
 import (
+	"slices"
+	"unicode/utf8"
+
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/joblake/joblake/schemas"
@@ -18,13 +21,17 @@ const (
 	plainText
 )
 
+const rowsAhead = 1024
+
 // leafBuffer gathers one Parquet column of a row group.
 type leafBuffer struct {
 	storage  storage
 	repeated bool
-	rows     int // rows that the levels cover; later ones are NULL
 
+	// A plain column has a definition level for each row, in zeros that are
+	// laid out ahead. A list or map has levels for its first repeatedRows.
 	definitions, repetitions []byte
+	repeatedRows             int
 
 	ints       []int64
 	floats     []float64
@@ -96,11 +103,10 @@ func (e *Encoder) Append(parts ...schemas.Row) {
 				e.appendItems(cell)
 				continue
 			}
-			if leaf.rows < e.rows {
-				leaf.padTo(e.rows)
+			if len(leaf.definitions) <= e.rows {
+				leaf.padTo(e.rows + rowsAhead)
 			}
-			leaf.definitions = append(leaf.definitions, levelPresent)
-			leaf.rows++
+			leaf.definitions[e.rows] = levelPresent
 			switch leaf.storage {
 			case plainInts, deltaInts, bools:
 				leaf.ints = append(leaf.ints, cell.Int())
@@ -119,7 +125,7 @@ func (e *Encoder) Append(parts ...schemas.Row) {
 func (e *Encoder) appendItems(cell schemas.Cell) {
 	keys := &e.leaves[e.firstLeaf[cell.Column]]
 	keys.padTo(e.rows)
-	keys.rows++
+	keys.repeatedRows++
 	if cell.Text == "" {
 		keys.definitions, keys.repetitions = append(keys.definitions, levelPresent), append(keys.repetitions, 0)
 		return
@@ -136,13 +142,15 @@ func (e *Encoder) appendItems(cell schemas.Cell) {
 	}
 }
 
-// padTo marks the rows since the leaf's last value as NULL.
+// padTo gives the leaf levels for just so many rows. The added ones are NULL.
 func (l *leafBuffer) padTo(rows int) {
-	l.definitions = append(l.definitions, make([]byte, rows-l.rows)...)
-	if l.repeated {
-		l.repetitions = append(l.repetitions, make([]byte, rows-l.rows)...)
+	if !l.repeated {
+		l.definitions = append(l.definitions, make([]byte, max(rows-len(l.definitions), 0))...)[:rows]
+		return
 	}
-	l.rows = rows
+	for ; l.repeatedRows < rows; l.repeatedRows++ {
+		l.definitions, l.repetitions = append(l.definitions, 0), append(l.repetitions, 0)
+	}
 }
 
 func (l *leafBuffer) appendText(text string) {
@@ -154,12 +162,29 @@ func (l *leafBuffer) appendText(text string) {
 	l.textEnds = append(l.textEnds, uint32(len(l.text)))
 }
 
+// cleanText is the last guard against invalid UTF-8, in paths and rejects as
+// well as in events.
+func (l *leafBuffer) cleanText() {
+	for i, entry := range l.dictionary.entries {
+		l.dictionary.entries[i] = schemas.CleanText(entry)
+	}
+	splitsRune := func(end uint32) bool { return int(end) < len(l.text) && !utf8.RuneStart(l.text[end]) }
+	if utf8.Valid(l.text) && !slices.ContainsFunc(l.textEnds, splitsRune) {
+		return
+	}
+	text, ends := string(l.text), slices.Clone(l.textEnds)
+	l.text, l.textEnds = l.text[:0], l.textEnds[:1]
+	for i, end := range ends[1:] {
+		l.appendText(schemas.CleanText(text[ends[i]:end]))
+	}
+}
+
 func (l *leafBuffer) valueCount() int {
 	return len(l.ints) + len(l.floats) + len(l.indexes) + len(l.textEnds) - 1
 }
 
 func (l *leafBuffer) reset() {
-	l.rows, l.definitions, l.repetitions = 0, l.definitions[:0], l.repetitions[:0]
+	l.repeatedRows, l.definitions, l.repetitions = 0, l.definitions[:0], l.repetitions[:0]
 	l.ints, l.floats, l.indexes = l.ints[:0], l.floats[:0], l.indexes[:0]
 	l.text, l.textEnds = l.text[:0], l.textEnds[:1]
 	l.dictionary.reset()

@@ -31,7 +31,7 @@ type pageWriter struct {
 // encodeLevels prepares the levels of the next chunks.
 func (w *pageWriter) encodeLevels(leaf *leafBuffer, rows int) error {
 	w.levels = w.levels[:0]
-	if leaf.rows == 0 {
+	if len(leaf.definitions) == 0 {
 		// A column that no row fills is one run of zeros.
 		w.levelCount = rows
 		w.encoded = append(binary.AppendUvarint(w.encoded[:0], uint64(rows)<<1), 0)
@@ -65,6 +65,7 @@ func appendSized[T string | []byte](dst []byte, data T) []byte {
 }
 
 func (w *pageWriter) writeChunk(leaf *leafBuffer) (format.ColumnMetaData, error) {
+	leaf.cleanText()
 	chunk := format.ColumnMetaData{
 		Type: leaf.physical, PathInSchema: leaf.path, Codec: format.Zstd,
 		NumValues: int64(w.levelCount), Encoding: []format.Encoding{format.RLE},

@@ -4,12 +4,12 @@ import (
 	"context"
 	"encoding/hex"
 	"errors"
-	"strings"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/joblake/joblake/extract"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
+	"github.com/joblake/joblake/schemas"
 )
 
 // sighting is one log in one file.
@@ -41,7 +41,7 @@ type claims struct {
 
 func (g *gathering) sight(ctx context.Context, fingerprint *catalog.Fingerprint, log *extract.Log, meter *meter) *sighting {
 	s := &sighting{
-		path: strings.ToValidUTF8(log.Path, "\uFFFD"), format: log.Format, sizeBytes: log.SizeBytes,
+		path: schemas.CleanText(log.Path), format: log.Format, sizeBytes: log.SizeBytes,
 		position: catalog.NoMatch,
 	}
 	fingerprint.Reset(g.index())

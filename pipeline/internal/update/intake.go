@@ -55,7 +55,7 @@ var (
 	sourcePathColumn   = schemas.Events.Index("source_path")
 )
 
-// Accept lets a reading's rows into the lake. path must be valid UTF-8.
+// Accept lets a reading's rows into the lake.
 func (in *Intake) Accept(reading Reading, sourceID, format, path string) {
 	origin := schemas.AppendText(nil, sourceIDColumn, []byte(sourceID))
 	origin = schemas.AppendText(origin, sourceFormatColumn, []byte(format))
