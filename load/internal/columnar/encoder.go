@@ -104,6 +104,7 @@ func (e *Encoder) Append(parts ...schemas.Row) {
 				continue
 			}
 			if len(leaf.definitions) <= e.rows {
+				leaf.reserve(rowsAhead, 0)
 				leaf.padTo(e.rows + rowsAhead)
 			}
 			leaf.definitions[e.rows] = levelPresent
@@ -131,6 +132,9 @@ func (e *Encoder) appendItems(cell schemas.Cell) {
 		return
 	}
 	isMap, isValue, repetition := e.isMap[cell.Column], false, byte(0)
+	if cap(keys.indexes)-len(keys.indexes) < len(cell.Text) {
+		keys.reserve(len(cell.Text), 0)
+	}
 	for item := range cell.Items() {
 		if isValue {
 			e.leaves[e.firstLeaf[cell.Column]+1].appendText(item)
@@ -140,6 +144,32 @@ func (e *Encoder) appendItems(cell schemas.Cell) {
 		}
 		isValue, repetition = isMap && !isValue, 1
 	}
+}
+
+// reserve makes room for more values. Left to append, a large buffer would be
+// copied many times over on its way up.
+func (l *leafBuffer) reserve(values, textBytes int) {
+	l.definitions = withRoom(l.definitions, values)
+	switch l.storage {
+	case plainInts, deltaInts, bools:
+		l.ints = withRoom(l.ints, values)
+	case floats:
+		l.floats = withRoom(l.floats, values)
+	case dictionaryText:
+		l.indexes = withRoom(l.indexes, values)
+	case plainText:
+		l.text, l.textEnds = withRoom(l.text, textBytes), withRoom(l.textEnds, values)
+	}
+	if l.repeated {
+		l.repetitions = withRoom(l.repetitions, values)
+	}
+}
+
+func withRoom[T any](buffer []T, more int) []T {
+	if cap(buffer)-len(buffer) >= more {
+		return buffer
+	}
+	return slices.Grow(buffer, max(more, 2*cap(buffer)))
 }
 
 // padTo gives the leaf levels for just so many rows. The added ones are NULL.
@@ -157,6 +187,9 @@ func (l *leafBuffer) appendText(text string) {
 	if l.storage == dictionaryText {
 		l.indexes = append(l.indexes, l.dictionary.lookup(text))
 		return
+	}
+	if cap(l.text)-len(l.text) < len(text) || len(l.textEnds) == cap(l.textEnds) {
+		l.reserve(1, len(text))
 	}
 	l.text = append(l.text, text...)
 	l.textEnds = append(l.textEnds, uint32(len(l.text)))

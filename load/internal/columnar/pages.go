@@ -5,9 +5,10 @@ import (
 	"hash/crc32"
 	"math"
 	"slices"
+	"sync"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/compress/zstd"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 )
@@ -15,7 +16,11 @@ import (
 // Longer strings are left out of the statistics, to keep footers small.
 const maxBoundBytes = 64
 
-var codec = &zstd.Codec{Level: zstd.SpeedFastest, Concurrency: 1}
+// compressor is shared, and holds the memory for one page at a time per core.
+// Pages have their own checksum, and little to gain from a longer window.
+var compressor = sync.OnceValues(func() (*zstd.Encoder, error) {
+	return zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false), zstd.WithWindowSize(128<<10))
+})
 
 // pageWriter encodes each column chunk as one data page, after a dictionary
 // page if it has one. Row groups are small enough for that.
@@ -133,10 +138,11 @@ func (w *pageWriter) encodeValues(leaf *leafBuffer) (encoding format.Encoding, e
 
 // writePage adds w.page to the output under header, and counts it in chunk.
 func (w *pageWriter) writePage(chunk *format.ColumnMetaData, header format.PageHeader) error {
-	stored, err := codec.Encode(w.compressed[:0], w.page)
+	encoder, err := compressor()
 	if err != nil {
 		return err
 	}
+	stored := encoder.EncodeAll(w.page, withRoom(w.compressed[:0], len(w.page)))
 	w.compressed = stored
 	header.UncompressedPageSize, header.CompressedPageSize = int32(len(w.page)), int32(len(stored))
 	header.CRC = int32(crc32.ChecksumIEEE(stored))
@@ -144,7 +150,7 @@ func (w *pageWriter) writePage(chunk *format.ColumnMetaData, header format.PageH
 	if err != nil {
 		return err
 	}
-	w.output = append(append(w.output, encodedHeader...), stored...)
+	w.output = append(append(withRoom(w.output, len(encodedHeader)+len(stored)), encodedHeader...), stored...)
 	chunk.TotalUncompressedSize += int64(len(encodedHeader) + len(w.page))
 	chunk.TotalCompressedSize += int64(len(encodedHeader) + len(stored))
 	return nil
