@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -35,6 +36,18 @@ var unknownFacts = fileFacts{Numbers: [...]columnar.Range{columnar.FullRange, co
 
 func (f fileFacts) mayHold(numbers []int64) bool {
 	return f.Checksum == "" || slices.ContainsFunc(f.Numbers[:], func(r columnar.Range) bool { return r.Meets(numbers) })
+}
+
+// HighestJobNumber returns a number that no job_number or raw_job_number in
+// files from [Cluster.Files] exceeds.
+func HighestJobNumber(files []File) int64 {
+	highest := int64(math.MinInt64)
+	for _, file := range files {
+		for _, bounds := range file.facts.Numbers {
+			highest = max(highest, bounds[1])
+		}
+	}
+	return highest
 }
 
 func checksum(sum uint64) string { return fmt.Sprintf("%016x", sum) }

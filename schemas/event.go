@@ -11,8 +11,8 @@ type Event struct {
 	Scheduler    string `column:"scheduler" doc:"htcondor or slurm."`
 	JobID        string `column:"job_id" doc:"The id as the record gives it: 869997.0, 57400, 123_4, 123+1 or 123_[5-8]."`
 	RawJobID     string `column:"raw_job_id" doc:"Slurm's plain job number, if the record gives it."`
-	JobNumber    Int    `column:"job_number,rising" doc:"The leading number of job_id."`
-	RawJobNumber Int    `column:"raw_job_number,rising" doc:"raw_job_id as a number."`
+	JobNumber    Int    `column:"job_number" doc:"The leading number of job_id."`
+	RawJobNumber Int    `column:"raw_job_number" doc:"raw_job_id as a number."`
 	StepID       string `column:"step_id" doc:"A Slurm step (batch, extern, 0), or an HTCondor subproc other than 0."`
 	EventTime    Time   `column:"event_time" doc:"When it happened. A record with no time of its own takes the latest moment that it proves."`
 	EventSeq     Int    `column:"event_seq" doc:"A stable order within the job and second: a fixed rank of the code times a million, plus the place among equals."`
@@ -77,7 +77,7 @@ type Event struct {
 	SourceID          string   `column:"source_id" doc:"The log that the record was read from. Joins sources."`
 	SourceFormat      string   `column:"source_format" doc:"That log's format."`
 	SourcePath        string   `column:"source_path" doc:"That log's path when it was read."`
-	SourceLine        Int      `column:"source_line,rising" doc:"The line on which the record starts."`
+	SourceLine        Int      `column:"source_line" doc:"The line on which the record starts."`
 	SourceProvisional Bool     `column:"source_provisional" doc:"True for a file's last record if nothing marks its end. A whole copy replaces it."`
 	SourceCopies      []string `column:"source_copies" doc:"The source_id of each other log that holds this record."`
 }

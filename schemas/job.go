@@ -10,7 +10,7 @@ type Job struct {
 	Scheduler   string `column:"scheduler" doc:"htcondor or slurm."`
 	JobID       string `column:"job_id,unique" doc:"The id as users type it: 869997.0, 57400, 123_4, 123+1. Ids get reused."`
 	RawJobID    string `column:"raw_job_id,unique" doc:"Slurm's plain job number."`
-	JobNumber   Int    `column:"job_number,rising" doc:"The leading number of job_id."`
+	JobNumber   Int    `column:"job_number" doc:"The leading number of job_id."`
 	ParentJobID string `column:"parent_job_id" doc:"The first half of an array, heterogeneous or HTCondor id."`
 	TaskID      string `column:"task_id" doc:"The second half of such an id."`
 	JobName     string `column:"job_name" doc:"The Slurm job name or HTCondor batch name."`

@@ -32,7 +32,7 @@ var Rejects = newTable[Reject]("rejects", "", "One row per record that could not
 type Reject struct {
 	SourceID   string `column:"source_id" doc:"The log. Joins sources."`
 	SourcePath string `column:"source_path" doc:"That log's path when it was read."`
-	SourceLine Int    `column:"source_line,rising" doc:"The line on which the record starts."`
+	SourceLine Int    `column:"source_line" doc:"The line on which the record starts."`
 	Reason     string `column:"reason" doc:"What is wrong with it."`
 	Text       string `column:"text,unique" doc:"Its first 4 KiB."`
 }

@@ -36,10 +36,8 @@ type Column struct {
 	Type Type   `json:"type"`
 	Doc  string `json:"description"`
 
-	// Hints for encoding: Unique text seldom repeats, and Rising numbers are
-	// close to their neighbours.
+	// Unique says that the text seldom repeats, so a dictionary would not pay.
 	Unique bool `json:"-"`
-	Rising bool `json:"-"`
 }
 
 // Table describes one table.
@@ -77,7 +75,6 @@ func newTable[T any](name, monthKey, doc string) *TableOf[T] {
 			Type:   columnTypes[declared.Type],
 			Doc:    declared.Tag.Get("doc"),
 			Unique: hint == "unique",
-			Rising: hint == "rising" || declared.Type == reflect.TypeFor[Time](),
 		}
 		if column.Type == "" || len(table.Columns) == maxColumns {
 			panic("schemas: cannot store " + name + "." + columnName)

@@ -3,22 +3,19 @@ package columnar
 import (
 	"encoding/binary"
 	"hash/crc32"
-	"math"
-	"slices"
+	"math/bits"
 	"sync"
 
+	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// Longer strings are left out of the statistics, to keep footers small.
-const maxBoundBytes = 64
-
-// compressor is shared, and holds the memory for one page at a time per core.
+// zstdEncoder is shared, and holds the memory for one page at a time per core.
 // Pages have their own checksum, and little to gain from a longer window.
-var compressor = sync.OnceValues(func() (*zstd.Encoder, error) {
+var zstdEncoder = sync.OnceValues(func() (*zstd.Encoder, error) {
 	return zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false), zstd.WithWindowSize(128<<10))
 })
 
@@ -30,6 +27,7 @@ type pageWriter struct {
 	levels     []byte // of the current column, encoded
 	levelCount int
 
+	numbers                   numberDictionary
 	encoded, page, compressed []byte
 }
 
@@ -69,33 +67,28 @@ func appendSized[T string | []byte](dst []byte, data T) []byte {
 	return append(binary.LittleEndian.AppendUint32(dst, uint32(len(data))), data...)
 }
 
+// codecOf depends on the column alone, since parquet-go reads all of a column
+// with the codec of its first row group. What is already bit-packed gains too
+// little from zstd for its time.
+func codecOf(leaf *leafBuffer) format.CompressionCodec {
+	if leaf.storage == plainText {
+		return format.Zstd
+	}
+	return format.Snappy
+}
+
 func (w *pageWriter) writeChunk(leaf *leafBuffer) (format.ColumnMetaData, error) {
 	leaf.cleanText()
 	chunk := format.ColumnMetaData{
-		Type: leaf.physical, PathInSchema: leaf.path, Codec: format.Zstd,
+		Type: leaf.physical, PathInSchema: leaf.path, Codec: codecOf(leaf),
 		NumValues: int64(w.levelCount), Encoding: []format.Encoding{format.RLE},
-		Statistics: bounds(leaf),
 	}
-	chunk.Statistics.NullCount = int64(w.levelCount - leaf.valueCount())
-	if entries := leaf.dictionary.entries; len(entries) > 0 {
-		w.page = w.page[:0]
-		for _, entry := range entries {
-			w.page = appendSized(w.page, entry)
-		}
-		chunk.DictionaryPageOffset = int64(len(w.output))
-		chunk.Encoding = append(chunk.Encoding, format.Plain)
-		header := format.DictionaryPageHeader{NumValues: int32(len(entries)), Encoding: format.Plain}
-		err := w.writePage(&chunk, format.PageHeader{Type: format.DictionaryPage, DictionaryPageHeader: thrift.New(header)})
-		if err != nil {
-			return chunk, err
-		}
-	}
-
-	encoding, err := w.encodeValues(leaf)
+	encoding, err := w.encodeValues(leaf, &chunk)
 	if err != nil {
 		return chunk, err
 	}
-	w.page = append(append(w.page[:0], w.levels...), w.encoded...)
+	w.page = append(append(withRoom(w.page[:0], len(w.levels)+len(w.encoded)), w.levels...), w.encoded...)
+	chunk.Statistics.NullCount = int64(w.levelCount - leaf.valueCount())
 	chunk.DataPageOffset = int64(len(w.output))
 	chunk.Encoding = append(chunk.Encoding, encoding)
 	header := format.DataPageHeader{
@@ -107,69 +100,85 @@ func (w *pageWriter) writeChunk(leaf *leafBuffer) (format.ColumnMetaData, error)
 	return chunk, err
 }
 
-// encodeValues leaves the leaf's values in w.encoded.
-func (w *pageWriter) encodeValues(leaf *leafBuffer) (encoding format.Encoding, err error) {
-	w.encoded = w.encoded[:0]
-	if leaf.valueCount() == 0 {
+// encodeValues leaves the leaf's values in w.encoded, after writing their
+// dictionary if they have one. It gives chunk their bounds.
+func (w *pageWriter) encodeValues(leaf *leafBuffer, chunk *format.ColumnMetaData) (encoding format.Encoding, err error) {
+	w.encoded, w.page = w.encoded[:0], w.page[:0]
+	switch {
+	case leaf.valueCount() == 0:
 		return format.Plain, nil
-	}
-	switch leaf.storage {
-	case plainInts:
-		w.encoded, err = parquet.Plain.EncodeInt64(w.encoded, leaf.ints)
-	case floats:
-		w.encoded, err = parquet.Plain.EncodeDouble(w.encoded, leaf.floats)
-	case bools:
-		w.encoded = append(w.encoded, make([]byte, (len(leaf.ints)+7)/8)...)
-		for i, bit := range leaf.ints {
+	case leaf.storage == plainText:
+		w.encoded, err = parquet.DeltaLengthByteArray.EncodeByteArray(withRoom(w.encoded, len(leaf.text)), leaf.text, leaf.textEnds)
+		return format.DeltaLengthByteArray, err
+	case leaf.storage == dictionaryText:
+		for _, entry := range leaf.dictionary.entries {
+			w.page = appendSized(w.page, entry)
+		}
+		chunk.Statistics = textBounds(leaf)
+		return format.RLEDictionary, w.writeDictionary(chunk, len(leaf.dictionary.entries), leaf.indexes)
+	case leaf.storage == bools:
+		w.encoded = append(w.encoded, make([]byte, (len(leaf.numbers)+7)/8)...)
+		for i, bit := range leaf.numbers {
 			w.encoded[i/8] |= byte(bit) << (i % 8)
 		}
-	case deltaInts:
-		w.encoded, err = parquet.DeltaBinaryPacked.EncodeInt64(w.encoded, leaf.ints)
-		return format.DeltaBinaryPacked, err
-	case dictionaryText:
-		w.encoded, err = parquet.RLEDictionary.EncodeInt32(w.encoded, leaf.indexes)
-		return format.RLEDictionary, err
-	case plainText:
-		w.encoded, err = parquet.DeltaLengthByteArray.EncodeByteArray(w.encoded, leaf.text, leaf.textEnds)
-		return format.DeltaLengthByteArray, err
+		return format.Plain, nil
+	default:
+		return w.encodeNumbers(leaf, chunk)
 	}
-	return format.Plain, err
+}
+
+func (w *pageWriter) encodeNumbers(leaf *leafBuffer, chunk *format.ColumnMetaData) (encoding format.Encoding, err error) {
+	if w.numbers.build(leaf.numbers) {
+		if w.page, err = parquet.Plain.EncodeInt64(w.page, w.numbers.entries); err != nil {
+			return encoding, err
+		}
+		chunk.Statistics = numberBounds(leaf.storage, w.numbers.entries)
+		return format.RLEDictionary, w.writeDictionary(chunk, len(w.numbers.entries), w.numbers.indexes)
+	}
+	chunk.Statistics = numberBounds(leaf.storage, leaf.numbers)
+	if leaf.storage == floats {
+		w.encoded, err = parquet.Plain.EncodeInt64(w.encoded, leaf.numbers)
+		return format.Plain, err
+	}
+	w.encoded, err = parquet.DeltaBinaryPacked.EncodeInt64(w.encoded, leaf.numbers)
+	return format.DeltaBinaryPacked, err
+}
+
+// writeDictionary writes the entries in w.page, and leaves indexes in w.encoded.
+func (w *pageWriter) writeDictionary(chunk *format.ColumnMetaData, entries int, indexes []int32) (err error) {
+	chunk.DictionaryPageOffset = int64(len(w.output))
+	chunk.Encoding = append(chunk.Encoding, format.Plain)
+	header := format.DictionaryPageHeader{NumValues: int32(entries), Encoding: format.Plain}
+	if err := w.writePage(chunk, format.PageHeader{Type: format.DictionaryPage, DictionaryPageHeader: thrift.New(header)}); err != nil {
+		return err
+	}
+	encoding := parquet.RLE
+	encoding.BitWidth = bits.Len(uint(entries - 1))
+	if w.page, err = encoding.EncodeInt32(w.page[:0], indexes); err != nil {
+		return err
+	}
+	w.encoded = append(append(w.encoded[:0], byte(encoding.BitWidth)), w.page...)
+	return nil
 }
 
 // writePage adds w.page to the output under header, and counts it in chunk.
 func (w *pageWriter) writePage(chunk *format.ColumnMetaData, header format.PageHeader) error {
-	encoder, err := compressor()
-	if err != nil {
+	w.compressed = withRoom(w.compressed[:0], s2.MaxEncodedLen(len(w.page)))
+	if chunk.Codec == format.Snappy {
+		w.compressed = s2.EncodeSnappy(w.compressed[:cap(w.compressed)], w.page)
+	} else if encoder, err := zstdEncoder(); err == nil {
+		w.compressed = encoder.EncodeAll(w.page, w.compressed)
+	} else {
 		return err
 	}
-	stored := encoder.EncodeAll(w.page, withRoom(w.compressed[:0], len(w.page)))
-	w.compressed = stored
-	header.UncompressedPageSize, header.CompressedPageSize = int32(len(w.page)), int32(len(stored))
-	header.CRC = int32(crc32.ChecksumIEEE(stored))
+	header.UncompressedPageSize, header.CompressedPageSize = int32(len(w.page)), int32(len(w.compressed))
+	header.CRC = int32(crc32.ChecksumIEEE(w.compressed))
 	encodedHeader, err := thrift.Marshal(new(thrift.CompactProtocol), &header)
 	if err != nil {
 		return err
 	}
-	w.output = append(append(withRoom(w.output, len(encodedHeader)+len(stored)), encodedHeader...), stored...)
+	w.output = append(append(withRoom(w.output, len(encodedHeader)+len(w.compressed)), encodedHeader...), w.compressed...)
 	chunk.TotalUncompressedSize += int64(len(encodedHeader) + len(w.page))
-	chunk.TotalCompressedSize += int64(len(encodedHeader) + len(stored))
+	chunk.TotalCompressedSize += int64(len(encodedHeader) + len(w.compressed))
 	return nil
-}
-
-// bounds returns the least and greatest value, by which readers skip row groups.
-func bounds(leaf *leafBuffer) (stats format.Statistics) {
-	word := func(bits uint64) []byte { return binary.LittleEndian.AppendUint64(nil, bits) }
-	switch {
-	case leaf.valueCount() == 0 || leaf.repeated:
-	case leaf.storage == plainInts || leaf.storage == deltaInts:
-		stats.MinValue, stats.MaxValue = word(uint64(slices.Min(leaf.ints))), word(uint64(slices.Max(leaf.ints)))
-	case leaf.storage == floats:
-		stats.MinValue, stats.MaxValue = word(math.Float64bits(slices.Min(leaf.floats))), word(math.Float64bits(slices.Max(leaf.floats)))
-	case leaf.storage == dictionaryText:
-		least, greatest := slices.Min(leaf.dictionary.entries), slices.Max(leaf.dictionary.entries)
-		if max(len(least), len(greatest)) <= maxBoundBytes {
-			stats.MinValue, stats.MaxValue = []byte(least), []byte(greatest)
-		}
-	}
-	return stats
 }

@@ -16,12 +16,11 @@ var (
 	provisionalColumn = schemas.Events.Index("source_provisional")
 )
 
-// mergeEvents rewrites the regions of events that the change touches, and adds
-// the heads of all their events to byFamily. It returns the other files.
-func (u *update) mergeEvents(ctx context.Context, byFamily *shuffle.Shuffle) ([]load.File, error) {
+// mergeEvents rewrites the regions of events that the change touches.
+func (u *update) mergeEvents(ctx context.Context) error {
 	regions, err := layoutOf(u.Cluster.Files(schemas.Events.Table))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for group := range (shuffle.Set{u.Intake.events}).Groups() {
 		if day := calendar.Day(group); u.Months.Holds(day.Month()) {
@@ -35,26 +34,26 @@ func (u *update) mergeEvents(ctx context.Context, byFamily *shuffle.Shuffle) ([]
 		regions.selectFiles(0, lastDay)
 	}
 	selected, otherFiles := regions.split()
+	u.otherFiles = otherFiles
 
 	old, err := u.pour(ctx, schemas.Events.Table, selected, u.pourEvent)
 	defer old.Close()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return otherFiles, u.run(ctx, rewrite{
+	return u.run(ctx, rewrite{
 		table: schemas.Events.Table, regions: selected, rows: shuffle.Set{old, u.Intake.events},
 		// A record that is read again may come back with another time.
 		rowsMove: len(u.Withdrawal.days) > 0,
-		combine: func(w *worker, families iter.Seq[[]shuffle.Entry], rows *load.Encoder) bool {
-			return u.mergeUnit(&w.merger, families, rows, byFamily)
-		},
+		combine:  u.mergeUnit,
 	})
 }
 
 func (u *update) pourEvent(w *worker, r *region, row schemas.Row, to *shuffle.Writer) {
-	event := &w.merger.kept
+	event := &w.event
 	head := schemas.Events.UnpackBefore(attrsColumn, row, event)
 	key, provisional := eventKey(event), isProvisional(row[len(head):])
+	u.Intake.spans.note(key, event)
 	if u.Withdrawal.mayConcern(provisional) {
 		schemas.Events.Unpack(row, event)
 		if withdrawn := u.Withdrawal.apply(event); withdrawn {
@@ -79,6 +78,7 @@ func isProvisional(cells schemas.Row) bool {
 }
 
 func (u *update) noteRemoved(event *schemas.Event) {
+	u.Intake.spans.scatter(eventFamily(event)) // Its unit would not know that it is touched.
 	u.locked(func() {
 		u.touched = appendNew(u.touched, eventFamily(event))
 		u.links = appendLink(u.links, event)
@@ -88,14 +88,33 @@ func (u *update) noteRemoved(event *schemas.Event) {
 	})
 }
 
-func (u *update) mergeUnit(m *merger, families iter.Seq[[]shuffle.Entry], rows *load.Encoder, byFamily *shuffle.Shuffle) bool {
-	m.begin(u.Intake.origins, rows, byFamily.Writer())
-	defer m.heads.Release()
+func (u *update) mergeUnit(w *worker, keys shuffle.Range, families iter.Seq[[]shuffle.Entry], rows *load.Encoder) bool {
+	m, folder, heads := &w.merger, u.newFolder(), u.byFamily.Writer()
+	defer folder.close()
+	defer heads.Release()
+	m.origins, m.rows, m.changed, m.added = u.Intake.origins, rows, false, 0
+
+	var touched []uint64
+	var links []link
+	numberedUpTo := load.HighestJobNumber(u.otherFiles)
 	for entries := range families {
-		m.mergeFamily(entries)
+		family := entries[0].Key & familyMask
+		if m.merge(entries); m.touched {
+			touched = append(touched, family)
+		}
+		if jobNumber(family) > numberedUpTo && u.Intake.spans.isWithin(family, keys) {
+			if m.touched || u.Refold {
+				folder.fold(m.events)
+			}
+			continue
+		}
+		for i, event := range m.events {
+			heads.Add(family, 0, m.heads[i])
+			links = appendLink(links, event)
+		}
 	}
 	u.locked(func() {
-		u.touched, u.links = append(u.touched, m.touched...), append(u.links, m.links...)
+		u.touched, u.links = append(u.touched, touched...), append(u.links, links...)
 		u.outcome.EventsAdded += m.added
 	})
 	return m.changed

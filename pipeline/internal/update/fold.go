@@ -2,6 +2,7 @@ package update
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"github.com/joblake/joblake/load"
@@ -11,71 +12,54 @@ import (
 	"github.com/joblake/joblake/transform"
 )
 
-// A fold unit is smaller than the others, since it has no row group to fill.
-const foldUnitsPerUnit = 4
-
-// fold folds the touched families into jobs and attempts. byFamily holds their
-// events from the rewritten regions; the rest are in otherFiles.
-func (u *update) fold(ctx context.Context, byFamily *shuffle.Shuffle, otherFiles []load.File, jobs, attempts *shuffle.Shuffle) error {
-	roots, err := u.followLinks(ctx, otherFiles)
+// foldTheRest folds the touched families that reach beyond one unit.
+func (u *update) foldTheRest(ctx context.Context) error {
+	roots, err := u.followLinks(ctx)
 	if err != nil {
 		return err
 	}
-	if err := u.fetchHeads(ctx, otherFiles, byFamily); err != nil {
+	if err := u.fetchHeads(ctx); err != nil {
 		return err
 	}
 	if len(roots) > 0 {
-		byRoot := u.Space.New()
-		defer byRoot.Close()
-		if err := u.regroup(ctx, byFamily, roots, byRoot); err != nil {
+		if err := u.regroup(ctx, roots); err != nil {
 			return err
 		}
-		byFamily.Close()
-		byFamily = byRoot
 	}
-	events := shuffle.Set{byFamily}
-	units := events.Divide(shuffle.Everything, u.UnitBytes/foldUnitsPerUnit)
-	err = u.each(ctx, len(units), func(_ context.Context, w *worker, i int) error {
-		return u.foldUnit(w, events, units[i], jobs, attempts)
-	})
-	if err != nil {
+	if err := u.eachTouched(ctx, u.foldFamilies); err != nil {
 		return err
 	}
-	if err := jobs.Seal(); err != nil {
+	u.byFamily.Close()
+	if err := u.jobs.Seal(); err != nil {
 		return err
 	}
-	return attempts.Seal()
+	return u.attempts.Seal()
 }
 
-// fetchHeads adds the touched families' events in files to byFamily, and seals it.
-func (u *update) fetchHeads(ctx context.Context, files []load.File, byFamily *shuffle.Shuffle) error {
+// fetchHeads adds the touched families' events in otherFiles to byFamily, and seals it.
+func (u *update) fetchHeads(ctx context.Context) error {
 	query := load.Query{JobNumbers: jobNumbers(u.touched)}
 	for _, column := range schemas.Events.Columns[:attrsColumn] {
 		query.Columns = append(query.Columns, column.Name)
 	}
-	err := u.each(ctx, len(files), func(ctx context.Context, w *worker, i int) error {
-		heads, event := byFamily.Writer(), &w.merger.kept
+	err := u.each(ctx, len(u.otherFiles), func(ctx context.Context, w *worker, i int) error {
+		heads := u.byFamily.Writer()
 		defer heads.Release()
-		return scan(ctx, schemas.Events.Table, files[i], query, func(head schemas.Row) {
-			schemas.Events.Unpack(head, event)
-			heads.Add(eventFamily(event), 0, head)
+		return scan(ctx, schemas.Events.Table, u.otherFiles[i], query, func(head schemas.Row) {
+			schemas.Events.Unpack(head, &w.event)
+			heads.Add(eventFamily(&w.event), 0, head)
 		})
 	})
 	if err != nil {
 		return err
 	}
-	return byFamily.Seal()
+	return u.byFamily.Seal()
 }
 
 // regroup brings linked families together under their root.
-func (u *update) regroup(ctx context.Context, byFamily *shuffle.Shuffle, roots kin, byRoot *shuffle.Shuffle) error {
-	events := shuffle.Set{byFamily}
-	units := events.Divide(shuffle.Everything, u.UnitBytes/foldUnitsPerUnit)
-	err := u.each(ctx, len(units), func(_ context.Context, w *worker, i int) error {
-		families, err := w.loader.Load(events, units[i], familyMask)
-		if err != nil {
-			return err
-		}
+func (u *update) regroup(ctx context.Context, roots kin) error {
+	byRoot := u.Space.New()
+	err := u.eachTouched(ctx, func(families iter.Seq[[]shuffle.Entry]) {
 		to := byRoot.Writer()
 		defer to.Release()
 		for entries := range families {
@@ -83,66 +67,88 @@ func (u *update) regroup(ctx context.Context, byFamily *shuffle.Shuffle, roots k
 			if !linked {
 				root = entries[0].Key
 			}
-			if u.isTouched(entries[0].Key) {
-				for _, entry := range entries {
-					to.Add(root, 0, entry.Row)
-				}
+			for _, entry := range entries {
+				to.Add(root, 0, entry.Row)
 			}
 		}
-		return nil
 	})
-	if err != nil {
+	u.byFamily.Close()
+	if u.byFamily = byRoot; err != nil {
 		return err
 	}
 	return byRoot.Seal()
 }
 
-func (u *update) foldUnit(w *worker, events shuffle.Set, keys shuffle.Range, jobs, attempts *shuffle.Shuffle) error {
-	families, err := w.loader.Load(events, keys, familyMask)
-	if err != nil {
-		return err
-	}
-	out := foldOutput{jobs: jobs.Writer(), attempts: attempts.Writer()}
-	defer out.jobs.Release()
-	defer out.attempts.Release()
-
-	folder, emit := transform.Folder{Cluster: u.Cluster.Name()}, out.add
-	var unpacked []schemas.Event
-	var family []*schemas.Event
-	for entries := range families {
-		if !u.isTouched(entries[0].Key) {
-			continue
+// eachTouched gives visit the touched families of byFamily, a unit at a time.
+// These units are small, since they have no row group to fill.
+func (u *update) eachTouched(ctx context.Context, visit func(iter.Seq[[]shuffle.Entry])) error {
+	events := shuffle.Set{u.byFamily}
+	units := events.Divide(shuffle.Everything, u.UnitBytes/4)
+	return u.each(ctx, len(units), func(_ context.Context, w *worker, i int) error {
+		families, err := w.loader.Load(events, units[i], familyMask)
+		if err != nil {
+			return err
 		}
-		unpacked, family = slices.Grow(unpacked[:0], len(entries))[:len(entries)], family[:0]
-		for i, entry := range entries {
-			schemas.Events.Unpack(entry.Row, &unpacked[i])
-			family = append(family, &unpacked[i])
-		}
-		folder.Fold(family, emit)
-	}
-	u.locked(func() { u.outcome.Warnings = append(u.outcome.Warnings, out.warnings...) })
-	return nil
+		visit(func(yield func([]shuffle.Entry) bool) {
+			for entries := range families {
+				if u.isTouched(entries[0].Key) && !yield(entries) {
+					return
+				}
+			}
+		})
+		return nil
+	})
 }
 
-type foldOutput struct {
+func (u *update) foldFamilies(families iter.Seq[[]shuffle.Entry]) {
+	folder := u.newFolder()
+	defer folder.close()
+	var unpacked []schemas.Event
+	var events []*schemas.Event
+	for entries := range families {
+		unpacked, events = slices.Grow(unpacked[:0], len(entries))[:len(entries)], events[:0]
+		for i, entry := range entries {
+			schemas.Events.Unpack(entry.Row, &unpacked[i])
+			events = append(events, &unpacked[i])
+		}
+		folder.fold(events)
+	}
+}
+
+// folder folds families into the update's jobs and attempts, on one goroutine.
+type folder struct {
+	u              *update
+	rules          transform.Folder
 	jobs, attempts *shuffle.Writer
-	warnings       []string
 	packed         []byte
 	// The month of the last job, which is nearly always that of the next.
 	first, last calendar.Day
 }
 
-func (o *foldOutput) add(result *transform.Result) {
+func (u *update) newFolder() *folder {
+	return &folder{u: u, rules: transform.Folder{Cluster: u.Cluster.Name()}, jobs: u.jobs.Writer(), attempts: u.attempts.Writer(), last: -1}
+}
+
+func (f *folder) fold(events []*schemas.Event) { f.rules.Fold(events, f.add) }
+
+func (f *folder) add(result *transform.Result) {
 	key := jobKey(&result.Job)
-	o.packed = schemas.Jobs.Pack(o.packed[:0], &result.Job)
-	o.jobs.AddBytes(key, foldedTag, o.packed)
-	if day := calendar.Day(key >> shuffle.GroupShift); day < o.first || day >= o.last {
-		o.first, o.last = day.Month().FirstDay(), day.Month().LastDay()
+	f.packed = schemas.Jobs.Pack(f.packed[:0], &result.Job)
+	f.jobs.AddBytes(key, foldedTag, f.packed)
+	if day := calendar.Day(key >> shuffle.GroupShift); day < f.first || day > f.last {
+		f.first, f.last = day.Month().FirstDay(), day.Month().LastDay()
 	}
 	for i := range result.Attempts {
 		attempt := &result.Attempts[i]
-		o.packed = schemas.Attempts.Pack(o.packed[:0], attempt)
-		o.attempts.AddBytes(attemptKey(attempt, o.first, o.last), foldedTag, o.packed)
+		f.packed = schemas.Attempts.Pack(f.packed[:0], attempt)
+		f.attempts.AddBytes(attemptKey(attempt, f.first, f.last), foldedTag, f.packed)
 	}
-	o.warnings = append(o.warnings, result.Warnings...)
+	if len(result.Warnings) > 0 {
+		f.u.locked(func() { f.u.outcome.Warnings = append(f.u.outcome.Warnings, result.Warnings...) })
+	}
+}
+
+func (f *folder) close() {
+	f.jobs.Release()
+	f.attempts.Release()
 }

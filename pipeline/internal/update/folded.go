@@ -20,8 +20,8 @@ const (
 )
 
 // replaceFolded puts the folded rows in place of the touched jobs' old ones.
-func (u *update) replaceFolded(ctx context.Context, jobs, attempts *shuffle.Shuffle) (err error) {
-	u.outcome.JobsUpdated, err = u.replaceRows(ctx, schemas.Jobs.Table, jobs, func(row schemas.Row, _ *region) uint64 {
+func (u *update) replaceFolded(ctx context.Context) (err error) {
+	u.outcome.JobsUpdated, err = u.replaceRows(ctx, schemas.Jobs.Table, u.jobs, func(row schemas.Row, _ *region) uint64 {
 		var job schemas.Job
 		schemas.Jobs.Unpack(row, &job)
 		return jobKey(&job)
@@ -29,7 +29,7 @@ func (u *update) replaceFolded(ctx context.Context, jobs, attempts *shuffle.Shuf
 	if err != nil {
 		return err
 	}
-	_, err = u.replaceRows(ctx, schemas.Attempts.Table, attempts, func(row schemas.Row, r *region) uint64 {
+	_, err = u.replaceRows(ctx, schemas.Attempts.Table, u.attempts, func(row schemas.Row, r *region) uint64 {
 		var attempt schemas.Attempt
 		schemas.Attempts.Unpack(row, &attempt)
 		return attemptKey(&attempt, r.first, r.last)
@@ -72,7 +72,7 @@ func (u *update) replaceRows(ctx context.Context, table *schemas.Table, folded *
 	var updated atomic.Int64
 	err = u.run(ctx, rewrite{
 		table: table, regions: selected, rows: shuffle.Set{old, folded}, rowsMove: true,
-		combine: func(_ *worker, families iter.Seq[[]shuffle.Entry], rows *load.Encoder) bool {
+		combine: func(_ *worker, _ shuffle.Range, families iter.Seq[[]shuffle.Entry], rows *load.Encoder) bool {
 			added, removed := combineFolded(families, rows)
 			updated.Add(int64(added))
 			return added+removed > 0

@@ -12,6 +12,7 @@ import (
 // Intake holds what a run has read, until it is merged into the lake.
 type Intake struct {
 	events, rejects *shuffle.Shuffle
+	spans           *spans
 
 	mutex sync.Mutex
 	// origins holds the source columns of each reading's events, packed once.
@@ -38,7 +39,7 @@ func readingOf(tag uint32) Reading { return Reading(tag >> 1) }
 
 // NewIntake returns an empty intake.
 func NewIntake(space *shuffle.Space) *Intake {
-	return &Intake{events: space.New(), rejects: space.New(), origins: make([]schemas.Row, 1)}
+	return &Intake{events: space.New(), rejects: space.New(), spans: new(spans), origins: make([]schemas.Row, 1)}
 }
 
 // NewReading starts a reading.
@@ -106,7 +107,9 @@ func (in *Intake) Feed() *Feed { return &Feed{intake: in, events: in.events.Writ
 func (f *Feed) Event(reading Reading, event *schemas.Event) {
 	event.EventSeq = transform.Sequence(event, 0)
 	f.packed = schemas.Events.Pack(f.packed[:0], event)
-	f.events.AddBytes(eventKey(event), tagOf(reading, event.SourceProvisional.Value()), f.packed)
+	key := eventKey(event)
+	f.intake.spans.note(key, event)
+	f.events.AddBytes(key, tagOf(reading, event.SourceProvisional.Value()), f.packed)
 }
 
 // Reject adds a reject.

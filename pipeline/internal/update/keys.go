@@ -35,15 +35,18 @@ func slurmFamily(number int64) uint64 { return uint64(uint32(number)) << numberS
 
 func isSlurm(family uint64) bool { return family&htcondorBit == 0 }
 
+func jobNumber(family uint64) int64 {
+	if isSlurm(family) {
+		return int64(family >> numberShift)
+	}
+	return int64(int32(family >> numberShift))
+}
+
 // jobNumbers returns the job numbers of families, as load.Query takes them.
 func jobNumbers(families []uint64) []int64 {
 	numbers := make([]int64, 0, len(families))
 	for _, family := range families {
-		if number := family >> numberShift; isSlurm(family) {
-			numbers = append(numbers, int64(number))
-		} else {
-			numbers = append(numbers, int64(int32(number)))
-		}
+		numbers = appendNew(numbers, jobNumber(family))
 	}
 	return sortedSet(numbers)
 }

@@ -12,8 +12,12 @@ import (
 // 130, so records that say only 130 belong with array 123.
 type link [2]uint64
 
+func isLink(event *schemas.Event) bool {
+	return event.RawJobNumber.Valid() && event.RawJobNumber != event.JobNumber
+}
+
 func appendLink(links []link, event *schemas.Event) []link {
-	if !event.RawJobNumber.Valid() || event.RawJobNumber == event.JobNumber {
+	if !isLink(event) {
 		return links
 	}
 	return appendNew(links, link{eventFamily(event), slurmFamily(event.RawJobNumber.Value())})
@@ -45,12 +49,12 @@ var idColumns = []string{"scheduler", "job_id", "job_number", "raw_job_number"}
 
 // followLinks adds to touched every family that is linked to a touched one,
 // here or in otherFiles. It returns the root of each that is not its own.
-func (u *update) followLinks(ctx context.Context, otherFiles []load.File) (kin, error) {
+func (u *update) followLinks(ctx context.Context) (kin, error) {
 	u.touched = sortedSet(u.touched)
 	families := kin{}
 	frontier := slices.DeleteFunc(slices.Clone(u.touched), func(family uint64) bool { return !isSlurm(family) })
 	for {
-		if err := u.findLinks(ctx, otherFiles, frontier); err != nil {
+		if err := u.findLinks(ctx, frontier); err != nil {
 			return nil, err
 		}
 		for _, l := range u.links {
@@ -71,13 +75,13 @@ func (u *update) followLinks(ctx context.Context, otherFiles []load.File) (kin, 
 	return roots, nil
 }
 
-func (u *update) findLinks(ctx context.Context, files []load.File, families []uint64) error {
+func (u *update) findLinks(ctx context.Context, families []uint64) error {
 	query := load.Query{Columns: idColumns, JobNumbers: jobNumbers(families)}
-	return u.each(ctx, len(files), func(ctx context.Context, w *worker, i int) error {
+	return u.each(ctx, len(u.otherFiles), func(ctx context.Context, w *worker, i int) error {
 		var links []link
-		err := scan(ctx, schemas.Events.Table, files[i], query, func(row schemas.Row) {
-			schemas.Events.Unpack(row, &w.merger.kept)
-			links = appendLink(links, &w.merger.kept)
+		err := scan(ctx, schemas.Events.Table, u.otherFiles[i], query, func(row schemas.Row) {
+			schemas.Events.Unpack(row, &w.event)
+			links = appendLink(links, &w.event)
 		})
 		u.locked(func() { u.links = append(u.links, links...) })
 		return err

@@ -20,30 +20,29 @@ type record struct {
 
 func (r *record) isOld() bool { return readingOf(r.tag) == 0 }
 
-// merger turns the copies in one unit into its events.
+// merger turns the copies in a unit into its events, one family at a time.
 type merger struct {
 	origins []schemas.Row
 	rows    *load.Encoder
-	heads   *shuffle.Writer
-
+	// changed says that the unit's rows differ from the old ones, and added
+	// how many more there are.
 	changed bool
 	added   int64
-	touched []uint64
-	links   []link
+
+	// The last family's events, their packed heads, and whether the fold would
+	// see anything new in them.
+	events  []*schemas.Event
+	heads   []schemas.Row
+	touched bool
 
 	records []record
 	order   []*record
-	kept    schemas.Event
 	packed  []byte
 }
 
-func (m *merger) begin(origins []schemas.Row, rows *load.Encoder, heads *shuffle.Writer) {
-	m.origins, m.rows, m.heads = origins, rows, heads
-	m.changed, m.added, m.touched, m.links = false, 0, m.touched[:0], m.links[:0]
-}
-
-func (m *merger) mergeFamily(entries []shuffle.Entry) {
-	family := entries[0].Key & familyMask
+// merge appends a family's events to m.rows.
+func (m *merger) merge(entries []shuffle.Entry) {
+	m.events, m.heads, m.touched = m.events[:0], m.heads[:0], false
 	m.records, m.order = slices.Grow(m.records[:0], len(entries))[:len(entries)], m.order[:0]
 	hasProvisional := false
 	for i, entry := range entries {
@@ -57,7 +56,7 @@ func (m *merger) mergeFamily(entries []shuffle.Entry) {
 	}
 	slices.SortStableFunc(m.order, func(a, b *record) int { return transform.CompareRecords(&a.event, &b.event) })
 	if hasProvisional {
-		m.dropSuperseded(family)
+		m.dropSuperseded()
 	}
 	for rest := m.order; len(rest) > 0; {
 		count := 1
@@ -65,10 +64,9 @@ func (m *merger) mergeFamily(entries []shuffle.Entry) {
 			count++
 		}
 		if only := rest[0]; count == 1 {
-			m.emit(family, &only.event, only.head, only.row, m.origins[readingOf(only.tag)])
-			m.note(family, !only.isOld(), !only.isOld())
+			m.emit(only, m.origins[readingOf(only.tag)])
 		} else {
-			m.mergeEquals(family, rest[:count])
+			m.mergeEquals(rest[:count])
 		}
 		rest = rest[count:]
 	}
@@ -76,7 +74,7 @@ func (m *merger) mergeFamily(entries []shuffle.Entry) {
 
 // dropSuperseded takes out each provisional record that was cut so early that
 // it no longer equals its whole copy. That copy is in the same job and second.
-func (m *merger) dropSuperseded(family uint64) {
+func (m *merger) dropSuperseded() {
 	var superseded []*record
 	for at, cut := range m.order {
 		if cut.tag&provisionalTag == 0 {
@@ -99,8 +97,7 @@ func (m *merger) dropSuperseded(family uint64) {
 	}
 	for _, cut := range superseded {
 		if cut.isOld() {
-			m.note(family, true, false)
-			m.added--
+			m.changed, m.touched, m.added = true, true, m.added-1
 		}
 	}
 	m.order = slices.DeleteFunc(m.order, func(r *record) bool { return slices.Contains(superseded, r) })
@@ -121,7 +118,7 @@ func (m *merger) unpackWhole(r *record) {
 
 // mergeEquals numbers the equals that each reading found, and merges those
 // that have the same place.
-func (m *merger) mergeEquals(family uint64, equals []*record) {
+func (m *merger) mergeEquals(equals []*record) {
 	for _, r := range equals {
 		m.unpackWhole(r)
 	}
@@ -147,33 +144,24 @@ func (m *merger) mergeEquals(family uint64, equals []*record) {
 		for ; count < len(equals) && equals[count].event.EventSeq == kept.event.EventSeq; count++ {
 			transform.Merge(&kept.event, &equals[count].event)
 		}
-		m.emitMerged(family, kept)
+		m.emitMerged(kept)
 		equals = equals[count:]
 	}
 }
 
-func (m *merger) emitMerged(family uint64, kept *record) {
+func (m *merger) emitMerged(kept *record) {
+	oldRow, oldHead := kept.row, kept.head
 	m.packed = schemas.Events.Pack(m.packed[:0], &kept.event)
-	row := schemas.Row(m.packed)
-	head := schemas.Events.UnpackBefore(attrsColumn, row, &m.kept)
-	m.emit(family, &m.kept, head, row, "")
-	m.changed = m.changed || row != kept.row
-	m.note(family, !kept.isOld() || head != kept.head, !kept.isOld())
+	kept.row = schemas.Row(m.packed)
+	kept.head = schemas.Events.UnpackBefore(attrsColumn, kept.row, &kept.event)
+	m.changed, m.touched = m.changed || kept.row != oldRow, m.touched || kept.head != oldHead
+	m.emit(kept, "")
 }
 
-func (m *merger) emit(family uint64, event *schemas.Event, head, row, origin schemas.Row) {
-	m.rows.Append(row, origin)
-	m.heads.Add(family, 0, head)
-	m.links = appendLink(m.links, event)
-}
-
-// note records whether an event gives the fold something new, and whether it
-// is a new row.
-func (m *merger) note(family uint64, touched, added bool) {
-	if touched {
-		m.changed, m.touched = true, appendNew(m.touched, family)
-	}
-	if added {
-		m.added++
+func (m *merger) emit(r *record, origin schemas.Row) {
+	m.rows.Append(r.row, origin)
+	m.events, m.heads = append(m.events, &r.event), append(m.heads, r.head)
+	if !r.isOld() {
+		m.changed, m.touched, m.added = true, true, m.added+1
 	}
 }

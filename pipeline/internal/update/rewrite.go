@@ -18,7 +18,7 @@ type rewrite struct {
 	rows shuffle.Set
 	// combine appends the rows that a unit should hold, given its entries by
 	// family, and reports whether they differ from the old ones.
-	combine  func(w *worker, families iter.Seq[[]shuffle.Entry], rows *load.Encoder) (changed bool)
+	combine  func(w *worker, keys shuffle.Range, families iter.Seq[[]shuffle.Entry], rows *load.Encoder) (changed bool)
 	rowsMove bool
 }
 
@@ -100,7 +100,7 @@ func (u *update) writeUnit(ctx context.Context, w *worker, r rewrite, unit unit)
 		w.encoders[r.table.Name] = load.NewEncoder(r.table)
 	}
 	rows, file := w.encoders[r.table.Name], unit.file
-	if r.combine(w, families, rows) {
+	if r.combine(w, unit.keys, families, rows) {
 		file.region.changed.Store(true)
 	}
 	if err := rows.Encode(); err != nil {

@@ -1,9 +1,10 @@
 // Package update brings a cluster's tables up to date with what a run has read.
 //
-// Rows travel through three shuffles. Events are regrouped by day, merged with
-// the files of those days and written; regrouped by job and folded; and the
-// jobs and attempts are regrouped by day and written. Each stage is cut into
-// units of bounded size, which workers take in turn.
+// Events are regrouped by day, merged with the files of those days, and
+// written. A job that lies within those days is folded there and then; the
+// events of others are first regrouped by job. Jobs and attempts are regrouped
+// by day and written. Each stage is cut into units of bounded size, which
+// workers take in turn.
 package update
 
 import (
@@ -17,6 +18,7 @@ import (
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/calendar"
 	"github.com/joblake/joblake/pipeline/internal/shuffle"
+	"github.com/joblake/joblake/schemas"
 )
 
 // Engine is what every update of a run works with.
@@ -57,6 +59,12 @@ type update struct {
 	commit *load.Commit
 	idle   chan *worker
 
+	// otherFiles holds the events that are not being rewritten.
+	otherFiles []load.File
+	// byFamily holds the heads of events whose job reaches beyond their unit.
+	byFamily       *shuffle.Shuffle
+	jobs, attempts *shuffle.Shuffle
+
 	mutex   sync.Mutex
 	outcome Outcome
 	// touched holds the families whose events changed, and links the pairs of
@@ -70,6 +78,7 @@ type worker struct {
 	loader   shuffle.Loader
 	encoders map[string]*load.Encoder
 	merger   merger
+	event    schemas.Event
 }
 
 // Apply adds to commit the files of events, attempts and jobs that change.
@@ -78,20 +87,19 @@ func (e Engine) Apply(ctx context.Context, commit *load.Commit, change Change) (
 	for range e.Workers {
 		u.idle <- &worker{encoders: map[string]*load.Encoder{}}
 	}
-	byFamily := e.Space.New()
-	defer byFamily.Close()
-	untouchedFiles, err := u.mergeEvents(ctx, byFamily)
-	if err != nil || len(u.touched) == 0 && !u.Refold {
+	u.byFamily, u.jobs, u.attempts = e.Space.New(), e.Space.New(), e.Space.New()
+	defer func() {
+		u.byFamily.Close()
+		u.jobs.Close()
+		u.attempts.Close()
+	}()
+	if err := u.mergeEvents(ctx); err != nil || len(u.touched) == 0 && !u.Refold {
 		return u.outcome, err
 	}
-	jobs, attempts := e.Space.New(), e.Space.New()
-	defer jobs.Close()
-	defer attempts.Close()
-	if err := u.fold(ctx, byFamily, untouchedFiles, jobs, attempts); err != nil {
+	if err := u.foldTheRest(ctx); err != nil {
 		return u.outcome, err
 	}
-	byFamily.Close()
-	err = u.replaceFolded(ctx, jobs, attempts)
+	err := u.replaceFolded(ctx)
 	return u.outcome, err
 }
 

@@ -1,0 +1,67 @@
+package columnar
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/parquet-go/parquet-go/format"
+)
+
+// Range is the least and the greatest value of an integer column.
+type Range [2]int64
+
+var (
+	emptyRange = Range{math.MaxInt64, math.MinInt64}
+	// FullRange stands for bounds that are not known.
+	FullRange = Range{math.MinInt64, math.MaxInt64}
+)
+
+// Meets reports whether any of the sorted numbers lies in the range.
+func (r Range) Meets(numbers []int64) bool {
+	first, _ := slices.BinarySearch(numbers, r[0])
+	return first < len(numbers) && numbers[first] <= r[1]
+}
+
+func rangeOf(rowGroup *format.RowGroup, column string) Range {
+	for i := range rowGroup.Columns {
+		chunk := &rowGroup.Columns[i].MetaData
+		if chunk.PathInSchema[0] != column || chunk.Statistics.NullCount == chunk.NumValues {
+			continue
+		}
+		least, greatest := chunk.Statistics.MinValue, chunk.Statistics.MaxValue
+		if len(least) != 8 || len(greatest) != 8 {
+			return FullRange
+		}
+		return Range{int64(binary.LittleEndian.Uint64(least)), int64(binary.LittleEndian.Uint64(greatest))}
+	}
+	return emptyRange
+}
+
+// numberBounds returns the least and greatest number, by which readers skip row groups.
+func numberBounds(kind storage, numbers []int64) format.Statistics {
+	least, greatest := slices.Min(numbers), slices.Max(numbers)
+	if kind == floats && least < 0 {
+		// Only the bits of floats that are not negative sort as the floats do.
+		byValue := func(a, b int64) int {
+			return cmp.Compare(math.Float64frombits(uint64(a)), math.Float64frombits(uint64(b)))
+		}
+		least, greatest = slices.MinFunc(numbers, byValue), slices.MaxFunc(numbers, byValue)
+	}
+	return format.Statistics{
+		MinValue: binary.LittleEndian.AppendUint64(nil, uint64(least)),
+		MaxValue: binary.LittleEndian.AppendUint64(nil, uint64(greatest)),
+	}
+}
+
+// textBounds is numberBounds for a dictionary. It leaves out long strings, to
+// keep footers small.
+func textBounds(leaf *leafBuffer) format.Statistics {
+	const maxBoundBytes = 64
+	least, greatest := slices.Min(leaf.dictionary.entries), slices.Max(leaf.dictionary.entries)
+	if leaf.repeated || max(len(least), len(greatest)) > maxBoundBytes {
+		return format.Statistics{}
+	}
+	return format.Statistics{MinValue: []byte(least), MaxValue: []byte(greatest)}
+}
