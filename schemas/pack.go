@@ -1,7 +1,6 @@
 package schemas
 
 import (
-	"slices"
 	"unsafe"
 )
 
@@ -74,39 +73,24 @@ func (t *TableOf[T]) Unpack(packed Row, row *T) {
 func (t *TableOf[T]) UnpackBefore(position int, packed Row, row *T) Row {
 	var empty T
 	*row = empty
-	rest := string(packed)
-	for rest != "" {
-		column := int(rest[0] &^ sizedCell)
-		if column >= position {
-			break
-		}
-		f := t.fields[column]
+	rest := packed
+	for rest != "" && rest.Column() < position {
+		f, text := t.fields[rest.Column()], ""
 		if f.shape == numberShape {
-			*fieldOf[uint64](row, f), rest = cutNumber(rest[1:]), rest[1+numberBytes:]
+			*fieldOf[Number](row, f), rest = rest.CutNumber()
 			continue
 		}
-		var cell Cell
-		cell.Text, rest = cutText(rest[1:])
-		switch f.shape {
+		switch text, rest = rest.CutText(); f.shape {
+		case textShape:
+			*fieldOf[string](row, f) = text
 		case listShape:
-			*fieldOf[[]string](row, f) = slices.AppendSeq([]string{}, cell.Items())
+			*fieldOf[[]string](row, f) = Items(text).list()
 		case mapShape:
-			*fieldOf[[]Attr](row, f) = unpackAttrs(cell.Text)
+			*fieldOf[[]Attr](row, f) = Items(text).attrs()
 		default:
-			*fieldOf[string](row, f) = cell.Text
 		}
 	}
 	return packed[:len(packed)-len(rest)]
-}
-
-func unpackAttrs(items string) (attrs []Attr) {
-	for items != "" {
-		var attr Attr
-		attr.Key, items = cutText(items)
-		attr.Value, items = cutText(items)
-		attrs = append(attrs, attr)
-	}
-	return attrs
 }
 
 // KeepLarger sets each number and string of row, in the columns before the

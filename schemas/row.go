@@ -2,7 +2,6 @@ package schemas
 
 import (
 	"encoding/binary"
-	"iter"
 )
 
 // Row is a packed row: a cell for each column that is not NULL. Rows are small
@@ -23,38 +22,59 @@ const (
 	longLength = 0xFF
 )
 
-// Cell is one value of a [Row].
-type Cell struct {
-	// Text is a string's value. For a list or a map, see [Cell.Items].
-	Text   string
-	bits   uint64
-	Column int
+// Column returns the position of the first cell's column. Like the other
+// methods, it needs a row that is not empty.
+func (r Row) Column() int { return int(r[0] &^ sizedCell) }
+
+// IsNumber reports whether the first cell is an Int, Float, Time or Bool.
+func (r Row) IsNumber() bool { return r[0] < sizedCell }
+
+// CutNumber returns the value of a first cell that is a number, and the other cells.
+func (r Row) CutNumber() (Number, Row) {
+	return Number{binary.LittleEndian.Uint64([]byte(r[1 : 1+numberBytes]))}, r[1+numberBytes:]
 }
 
-// Int returns the value of an Int cell, the microseconds of a Time, or a Bool as 0 or 1.
-func (c Cell) Int() int64 { return int64(c.bits ^ signBit) }
-
-// Float returns the value of a Float cell.
-func (c Cell) Float() float64 { return Float{c.bits}.Value() }
-
-// Items yields a list's elements, or a map's keys and values in turn.
-func (c Cell) Items() iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for item, rest := "", c.Text; rest != ""; {
-			if item, rest = cutText(rest); !yield(item) {
-				return
-			}
-		}
-	}
+// CutText is CutNumber for any other cell. The text of a list or map is its [Items].
+func (r Row) CutText() (string, Row) {
+	text, rest := Items(r[1:]).Cut()
+	return text, Row(rest)
 }
 
-// Cut returns the first cell of a row that is not empty, and the other cells.
-func (r Row) Cut() (Cell, Row) {
-	if r[0] < sizedCell {
-		return Cell{Column: int(r[0]), bits: cutNumber(string(r[1:]))}, r[1+numberBytes:]
+// Number is the value of a cell.
+type Number struct{ bits uint64 }
+
+// Int returns an Int, the microseconds of a Time, or a Bool as 0 or 1.
+func (n Number) Int() int64 { return int64(n.bits ^ signBit) }
+
+// Float returns a Float.
+func (n Number) Float() float64 { return Float(n).Value() }
+
+// Items is a list's elements, or a map's keys and values in turn.
+type Items string
+
+// Cut returns the first item and the others. There must be one.
+func (i Items) Cut() (string, Items) {
+	start, length := 1, int(i[0])
+	if length == longLength {
+		start, length = 5, int(binary.LittleEndian.Uint32([]byte(i[1:5])))
 	}
-	text, rest := cutText(string(r[1:]))
-	return Cell{Column: int(r[0] - sizedCell), Text: text}, Row(rest)
+	return string(i[start : start+length]), i[start+length:]
+}
+
+func (i Items) list() []string {
+	list := []string{}
+	for item := ""; i != ""; list = append(list, item) {
+		item, i = i.Cut()
+	}
+	return list
+}
+
+func (i Items) attrs() (attrs []Attr) {
+	for attr := (Attr{}); i != ""; attrs = append(attrs, attr) {
+		attr.Key, i = i.Cut()
+		attr.Value, i = i.Cut()
+	}
+	return attrs
 }
 
 // AppendInt appends a cell that holds an Int, a Time's microseconds or a Bool's 0 or 1.
@@ -113,16 +133,4 @@ func appendLength(row []byte, length int) []byte {
 		return append(row, byte(length))
 	}
 	return binary.LittleEndian.AppendUint32(append(row, longLength), uint32(length))
-}
-
-func cutNumber(packed string) uint64 {
-	return binary.LittleEndian.Uint64([]byte(packed[:numberBytes]))
-}
-
-func cutText(packed string) (text, rest string) {
-	start, length := 1, int(packed[0])
-	if length == longLength {
-		start, length = 5, int(binary.LittleEndian.Uint32([]byte(packed[1:5])))
-	}
-	return packed[start : start+length], packed[start+length:]
 }

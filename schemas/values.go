@@ -1,7 +1,6 @@
 package schemas
 
 import (
-	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -22,33 +21,36 @@ func (t *TableOf[T]) Values(row *T) map[string]any {
 	for _, column := range t.Columns {
 		values[column.Name] = nil
 	}
-	for cell, rest := (Cell{}), Row(t.Pack(nil, row)); rest != ""; {
-		cell, rest = rest.Cut()
-		column := t.Columns[cell.Column]
-		values[column.Name] = cell.value(column.Type)
+	for rest := Row(t.Pack(nil, row)); rest != ""; {
+		column := t.Columns[rest.Column()]
+		values[column.Name], rest = cutValue(rest, column.Type)
 	}
 	return values
 }
 
-func (c Cell) value(columnType Type) any {
-	switch columnType {
-	case IntType:
-		return c.Int()
-	case FloatType:
-		return c.Float()
-	case TimeType:
-		return UnixMicro(c.Int()).Value()
-	case BoolType:
-		return c.Int() != 0
+func cutValue(row Row, columnType Type) (any, Row) {
+	if row.IsNumber() {
+		switch number, rest := row.CutNumber(); columnType {
+		case FloatType:
+			return number.Float(), rest
+		case TimeType:
+			return Time(number).Value(), rest
+		case BoolType:
+			return Bool(number).Value(), rest
+		default:
+			return number.Int(), rest
+		}
+	}
+	switch text, rest := row.CutText(); columnType {
 	case ListType:
-		return slices.AppendSeq([]string{}, c.Items())
+		return Items(text).list(), rest
 	case MapType:
 		attrs := map[string]string{}
-		for _, attr := range unpackAttrs(c.Text) {
+		for _, attr := range Items(text).attrs() {
 			attrs[attr.Key] = attr.Value
 		}
-		return attrs
+		return attrs, rest
 	default:
-		return c.Text
+		return text, rest
 	}
 }

@@ -105,16 +105,8 @@ func compareCompleteness(a, b *schemas.Event) int {
 	if a.SourceProvisional.Value() != b.SourceProvisional.Value() {
 		return compareBools(b.SourceProvisional.Value(), a.SourceProvisional.Value())
 	}
-	restA, restB := packContent(a), packContent(b)
-	order := cmp.Compare(len(restA), len(restB))
-	for order == 0 && restA != "" {
-		var cellA, cellB schemas.Cell
-		cellA, restA = restA.Cut()
-		cellB, restB = restB.Cut()
-		order = cmp.Or(cmp.Compare(cellA.Column, cellB.Column),
-			cmp.Compare(cellA.Int(), cellB.Int()), strings.Compare(cellA.Text, cellB.Text))
-	}
-	return order
+	packedA, packedB := packContent(a), packContent(b)
+	return cmp.Or(cmp.Compare(len(packedA), len(packedB)), cmp.Compare(packedA, packedB))
 }
 
 // packContent packs what an event says, without where it was read.

@@ -1,6 +1,7 @@
 package columnar
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"math"
@@ -59,9 +60,17 @@ func numberBounds(kind storage, numbers []int64) format.Statistics {
 // keep footers small.
 func textBounds(leaf *leafBuffer) format.Statistics {
 	const maxBoundBytes = 64
-	least, greatest := slices.Min(leaf.dictionary.entries), slices.Max(leaf.dictionary.entries)
+	entries := &leaf.dictionary.entries
+	least, greatest := entries.at(0), entries.at(0)
+	for i := range int32(entries.count()) {
+		if entry := entries.at(i); bytes.Compare(entry, greatest) > 0 {
+			greatest = entry
+		} else if bytes.Compare(entry, least) < 0 {
+			least = entry
+		}
+	}
 	if leaf.repeated || max(len(least), len(greatest)) > maxBoundBytes {
 		return format.Statistics{}
 	}
-	return format.Statistics{MinValue: []byte(least), MaxValue: []byte(greatest)}
+	return format.Statistics{MinValue: bytes.Clone(least), MaxValue: bytes.Clone(greatest)}
 }

@@ -9,7 +9,7 @@ import (
 // textDictionary numbers the distinct strings of a column chunk. It takes half
 // the time of a Go map, which was a tenth of a whole run.
 type textDictionary struct {
-	entries []string
+	entries textBuffer
 	// slots is a hash table with linear probing, at most half full.
 	slots []slot
 	// follower[i] is the other entry that last came after entry i, so that the
@@ -25,11 +25,11 @@ type slot struct {
 }
 
 func (d *textDictionary) lookup(text string) int32 {
-	if len(d.entries) > 0 {
-		if d.entries[d.previous] == text {
+	if len(d.follower) > 0 {
+		if string(d.entries.at(d.previous)) == text {
 			return d.previous
 		}
-		if guess := d.follower[d.previous]; d.entries[guess] == text {
+		if guess := d.follower[d.previous]; string(d.entries.at(guess)) == text {
 			d.previous = guess
 			return guess
 		}
@@ -40,25 +40,25 @@ func (d *textDictionary) lookup(text string) int32 {
 }
 
 func (d *textDictionary) find(text string) int32 {
-	if 2*len(d.entries) >= len(d.slots) {
+	if 2*len(d.follower) >= len(d.slots) {
 		d.grow()
 	}
 	hash, mask := uint32(xxh3.HashString(text)), uint32(len(d.slots)-1)
 	at := hash & mask
 	for ; d.slots[at].place != 0; at = (at + 1) & mask {
-		if found := d.slots[at]; found.hash == hash && d.entries[found.place-1] == text {
+		if found := d.slots[at]; found.hash == hash && string(d.entries.at(found.place-1)) == text {
 			return found.place - 1
 		}
 	}
-	number := int32(len(d.entries))
-	d.slots[at] = slot{hash, number + 1}
-	d.entries, d.follower = append(d.entries, text), append(d.follower, number)
+	number := int32(len(d.follower))
+	d.entries.add(text)
+	d.slots[at], d.follower = slot{hash, number + 1}, append(d.follower, number)
 	return number
 }
 
 func (d *textDictionary) grow() {
 	old := d.slots
-	d.slots = make([]slot, max(16, 4*len(old)))
+	d.slots = make([]slot, max(16, 2*len(old)))
 	mask := uint32(len(d.slots) - 1)
 	for _, moved := range old {
 		at := moved.hash & mask
@@ -73,8 +73,8 @@ func (d *textDictionary) grow() {
 
 func (d *textDictionary) reset() {
 	clear(d.slots)
-	clear(d.entries)
-	d.entries, d.follower, d.previous = d.entries[:0], d.follower[:0], 0
+	d.entries.reset()
+	d.follower, d.previous = d.follower[:0], 0
 }
 
 // Columns such as alloc_cpus have few distinct numbers. Others have so many

@@ -1,12 +1,21 @@
 package columnar
 
 import (
-	"math"
-
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/joblake/joblake/schemas"
 )
+
+const batchRows = 64
+
+// batch holds one column of the last few rows. Writing each row straight to
+// seventy large buffers would miss the cache at nearly every cell.
+type batch struct {
+	// filled has a bit for each row that is not NULL.
+	filled  uint64
+	numbers [batchRows]schemas.Number
+	texts   [batchRows]string
+}
 
 // Encoder gathers rows and encodes them as a row group. It can be reused.
 type Encoder struct {
@@ -14,24 +23,26 @@ type Encoder struct {
 	// firstLeaf gives each column's place in leaves. A map has two.
 	firstLeaf []int
 	isMap     []bool
+	batches   []batch
 	rows      int
 	pages     pageWriter
 }
 
 // NewEncoder returns an encoder for rows of table.
 func NewEncoder(table *schemas.Table) *Encoder {
-	e := &Encoder{}
+	e := &Encoder{batches: make([]batch, len(table.Columns))}
 	for _, column := range table.Columns {
 		e.firstLeaf = append(e.firstLeaf, len(e.leaves))
 		e.isMap = append(e.isMap, column.Type == schemas.MapType)
 		for i, path := range leafPaths(column) {
 			leaf := leafBuffer{
 				storage: storageOf(column), repeated: len(path) > 1,
-				physical: physicalType(column.Type), path: path, textEnds: []uint32{0},
+				physical: physicalType(column.Type), path: path,
 			}
 			if isMapValue := i == 1; isMapValue {
 				leaf.storage = plainText
 			}
+			leaf.reset()
 			e.leaves = append(e.leaves, leaf)
 		}
 	}
@@ -56,57 +67,37 @@ func storageOf(column schemas.Column) storage {
 // Append adds one row, given whole or in parts. The encoder refers to the
 // row's memory until the next Flush.
 func (e *Encoder) Append(parts ...schemas.Row) {
+	at := uint(e.rows) % batchRows
 	for _, rest := range parts {
 		for rest != "" {
-			var cell schemas.Cell
-			cell, rest = rest.Cut()
-			leaf := &e.leaves[e.firstLeaf[cell.Column]]
-			if leaf.repeated {
-				e.appendItems(cell)
-				continue
-			}
-			if len(leaf.definitions) <= e.rows {
-				leaf.reserve(rowsAhead, 0)
-				leaf.padTo(e.rows + rowsAhead)
-			}
-			leaf.definitions[e.rows] = levelPresent
-			switch leaf.storage {
-			case ints, bools:
-				leaf.numbers = append(leaf.numbers, cell.Int())
-			case floats:
-				leaf.numbers = append(leaf.numbers, int64(math.Float64bits(cell.Float())))
-			case dictionaryText:
-				leaf.indexes = append(leaf.indexes, leaf.dictionary.lookup(cell.Text))
-			case plainText:
-				leaf.appendText(cell.Text)
+			batch := &e.batches[rest.Column()]
+			batch.filled |= 1 << at
+			if rest.IsNumber() {
+				batch.numbers[at], rest = rest.CutNumber()
+			} else {
+				batch.texts[at], rest = rest.CutText()
 			}
 		}
 	}
-	e.rows++
+	if e.rows++; at == batchRows-1 {
+		e.drain(batchRows)
+	}
 }
 
-// appendItems adds a list, or a map. A map's values share the levels of its
-// keys, so only the keys' leaf gathers them.
-func (e *Encoder) appendItems(cell schemas.Cell) {
-	keys := &e.leaves[e.firstLeaf[cell.Column]]
-	keys.padTo(e.rows)
-	keys.repeatedRows++
-	if cell.Text == "" {
-		keys.definitions, keys.repetitions = append(keys.definitions, levelPresent), append(keys.repetitions, 0)
-		return
-	}
-	isMap, isValue, repetition := e.isMap[cell.Column], false, byte(0)
-	if cap(keys.indexes)-len(keys.indexes) < len(cell.Text) {
-		keys.reserve(len(cell.Text), 0)
-	}
-	for item := range cell.Items() {
-		if isValue {
-			e.leaves[e.firstLeaf[cell.Column]+1].appendText(item)
-		} else {
-			keys.definitions, keys.repetitions = append(keys.definitions, levelItem), append(keys.repetitions, repetition)
-			keys.appendText(item)
+// drain moves the last rows from the batches to the leaves.
+func (e *Encoder) drain(rows int) {
+	for column, first := range e.firstLeaf {
+		batch, leaf := &e.batches[column], &e.leaves[first]
+		switch {
+		case batch.filled == 0:
+		case e.isMap[column]:
+			leaf.addItems(batch, e.rows-rows, &e.leaves[first+1])
+		case leaf.repeated:
+			leaf.addItems(batch, e.rows-rows, nil)
+		default:
+			leaf.addValues(batch, e.rows-rows)
 		}
-		isValue, repetition = isMap && !isValue, 1
+		batch.filled = 0
 	}
 }
 
@@ -121,7 +112,8 @@ type RowGroup struct {
 // Flush encodes the rows appended since the last Flush. The result is valid
 // until the next one.
 func (e *Encoder) Flush() (RowGroup, error) {
-	defer e.Discard()
+	defer e.reset()
+	e.drain(e.rows % batchRows)
 	e.pages.output = e.pages.output[:0]
 	rowGroup := RowGroup{rows: e.rows}
 	if e.rows == 0 {
@@ -147,8 +139,8 @@ func (e *Encoder) Flush() (RowGroup, error) {
 	return rowGroup, nil
 }
 
-// Discard forgets the rows appended since the last Flush.
-func (e *Encoder) Discard() {
+func (e *Encoder) reset() {
+	clear(e.batches)
 	for i := range e.leaves {
 		e.leaves[i].reset()
 	}

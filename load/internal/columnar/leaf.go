@@ -1,15 +1,16 @@
 package columnar
 
 import (
+	"math"
+	"math/bits"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/joblake/joblake/schemas"
 )
 
-// storage is how a leaf's values are gathered and encoded.
+// storage is how a leaf's values are gathered.
 type storage uint8
 
 const (
@@ -20,99 +21,100 @@ const (
 	plainText
 )
 
-const rowsAhead = 1024
-
 // leafBuffer gathers one Parquet column of a row group.
 type leafBuffer struct {
 	storage  storage
 	repeated bool
+	physical format.Type
+	path     []string
 
-	// A plain column has a definition level for each row, in zeros that are
-	// laid out ahead. A list or map has levels for its first repeatedRows.
+	// A plain column has a bit in filled for each row that is not NULL. A list
+	// or map has levels for its first repeatedRows. Later rows are NULL.
+	filled                   []uint64
 	definitions, repetitions []byte
 	repeatedRows             int
 
 	numbers    []int64 // floats as their bits
 	indexes    []int32
 	dictionary textDictionary
-	text       []byte
-	textEnds   []uint32 // after a leading 0
-
-	physical format.Type
-	path     []string
+	text       textBuffer
 }
 
-// reserve makes room for more values. Left to append, a large buffer would be
-// copied many times over on its way up.
-func (l *leafBuffer) reserve(values, textBytes int) {
-	l.definitions = withRoom(l.definitions, values)
-	switch l.storage {
-	case ints, floats, bools:
-		l.numbers = withRoom(l.numbers, values)
+// addValues takes a batch of a plain column, which starts at firstRow.
+func (l *leafBuffer) addValues(from *batch, firstRow int) {
+	l.filled = append(append(l.filled, make([]uint64, firstRow/batchRows-len(l.filled))...), from.filled)
+	switch rows := from.filled; l.storage {
+	case ints, bools:
+		numbers := withRoom(l.numbers, batchRows)
+		for ; rows != 0; rows &= rows - 1 {
+			numbers = append(numbers, from.numbers[bits.TrailingZeros64(rows)].Int())
+		}
+		l.numbers = numbers
+	case floats:
+		numbers := withRoom(l.numbers, batchRows)
+		for ; rows != 0; rows &= rows - 1 {
+			numbers = append(numbers, int64(math.Float64bits(from.numbers[bits.TrailingZeros64(rows)].Float())))
+		}
+		l.numbers = numbers
 	case dictionaryText:
-		l.indexes = withRoom(l.indexes, values)
+		indexes := withRoom(l.indexes, batchRows)
+		for ; rows != 0; rows &= rows - 1 {
+			indexes = append(indexes, l.dictionary.lookup(from.texts[bits.TrailingZeros64(rows)]))
+		}
+		l.indexes = indexes
 	case plainText:
-		l.text, l.textEnds = withRoom(l.text, textBytes), withRoom(l.textEnds, values)
-	}
-	if l.repeated {
-		l.repetitions = withRoom(l.repetitions, values)
+		for ; rows != 0; rows &= rows - 1 {
+			l.text.add(from.texts[bits.TrailingZeros64(rows)])
+		}
 	}
 }
 
-func withRoom[T any](buffer []T, more int) []T {
-	if cap(buffer)-len(buffer) >= more {
-		return buffer
+// addItems takes a batch of a list, or of a map whose values go to another
+// leaf. That one shares the levels of the keys.
+func (l *leafBuffer) addItems(from *batch, firstRow int, values *leafBuffer) {
+	for rows := from.filled; rows != 0; rows &= rows - 1 {
+		at := bits.TrailingZeros64(rows)
+		l.padItems(firstRow + at)
+		l.repeatedRows++
+		before := len(l.indexes)
+		for item, items := "", schemas.Items(from.texts[at]); items != ""; {
+			item, items = items.Cut()
+			l.indexes = append(withRoom(l.indexes, 1), l.dictionary.lookup(item))
+			if values != nil {
+				item, items = items.Cut()
+				values.text.add(item)
+			}
+		}
+		count := len(l.indexes) - before
+		l.definitions = append(withRoom(l.definitions, count+1), byte(levelPresent+min(count, 1)))
+		l.repetitions = append(withRoom(l.repetitions, count+1), 0)
+		for range count - 1 {
+			l.definitions, l.repetitions = append(l.definitions, levelItem), append(l.repetitions, 1)
+		}
 	}
-	return slices.Grow(buffer, max(more, 2*cap(buffer)))
 }
 
-// padTo gives the leaf levels for just so many rows. The added ones are NULL.
-func (l *leafBuffer) padTo(rows int) {
-	if !l.repeated {
-		l.definitions = append(l.definitions, make([]byte, max(rows-len(l.definitions), 0))...)[:rows]
-		return
-	}
+// padItems gives a list or map NULLs up to a row.
+func (l *leafBuffer) padItems(rows int) {
 	for ; l.repeatedRows < rows; l.repeatedRows++ {
 		l.definitions, l.repetitions = append(l.definitions, 0), append(l.repetitions, 0)
 	}
 }
 
-func (l *leafBuffer) appendText(text string) {
-	if l.storage == dictionaryText {
-		l.indexes = append(l.indexes, l.dictionary.lookup(text))
-		return
-	}
-	if cap(l.text)-len(l.text) < len(text) || len(l.textEnds) == cap(l.textEnds) {
-		l.reserve(1, len(text))
-	}
-	l.text = append(l.text, text...)
-	l.textEnds = append(l.textEnds, uint32(len(l.text)))
-}
-
-// cleanText is the last guard against invalid UTF-8, in paths and rejects as
-// well as in events.
-func (l *leafBuffer) cleanText() {
-	for i, entry := range l.dictionary.entries {
-		l.dictionary.entries[i] = schemas.CleanText(entry)
-	}
-	splitsRune := func(end uint32) bool { return int(end) < len(l.text) && !utf8.RuneStart(l.text[end]) }
-	if utf8.Valid(l.text) && !slices.ContainsFunc(l.textEnds, splitsRune) {
-		return
-	}
-	text, ends := string(l.text), slices.Clone(l.textEnds)
-	l.text, l.textEnds = l.text[:0], l.textEnds[:1]
-	for i, end := range ends[1:] {
-		l.appendText(schemas.CleanText(text[ends[i]:end]))
-	}
-}
-
-func (l *leafBuffer) valueCount() int {
-	return len(l.numbers) + len(l.indexes) + len(l.textEnds) - 1
-}
+func (l *leafBuffer) valueCount() int { return len(l.numbers) + len(l.indexes) + l.text.count() }
 
 func (l *leafBuffer) reset() {
-	l.repeatedRows, l.definitions, l.repetitions = 0, l.definitions[:0], l.repetitions[:0]
+	l.filled, l.definitions, l.repetitions, l.repeatedRows = l.filled[:0], l.definitions[:0], l.repetitions[:0], 0
 	l.numbers, l.indexes = l.numbers[:0], l.indexes[:0]
-	l.text, l.textEnds = l.text[:0], l.textEnds[:1]
 	l.dictionary.reset()
+	l.text.reset()
+}
+
+// withRoom doubles a buffer that is short of room. Left to append, a large one
+// would be copied many times over on its way up.
+func withRoom[T any](buffer []T, more int) []T {
+	if cap(buffer)-len(buffer) >= more {
+		return buffer
+	}
+	return slices.Grow(buffer, max(more, len(buffer)))
 }

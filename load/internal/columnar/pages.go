@@ -33,26 +33,30 @@ type pageWriter struct {
 
 // encodeLevels prepares the levels of the next chunks.
 func (w *pageWriter) encodeLevels(leaf *leafBuffer, rows int) error {
-	w.levels = w.levels[:0]
-	if len(leaf.definitions) == 0 {
-		// A column that no row fills is one run of zeros.
-		w.levelCount = rows
-		w.encoded = append(binary.AppendUvarint(w.encoded[:0], uint64(rows)<<1), 0)
-		if leaf.repeated {
-			w.levels = appendSized(w.levels, w.encoded)
+	w.levels, w.levelCount = w.levels[:0], rows
+	if leaf.repeated {
+		leaf.padItems(rows)
+		w.levelCount = len(leaf.definitions)
+		if err := w.appendLevels(leaf.repetitions, 1); err != nil {
+			return err
 		}
-		w.levels = appendSized(w.levels, w.encoded)
-		return nil
+		return w.appendLevels(leaf.definitions, 2)
 	}
-	leaf.padTo(rows)
-	w.levelCount = len(leaf.definitions)
-	if !leaf.repeated {
-		return w.appendLevels(leaf.definitions, 1)
+	// In Parquet's hybrid encoding, a column that is all or never NULL is one
+	// run, and any other is its bitmap as it stands.
+	if count := leaf.valueCount(); count == 0 || count == rows {
+		w.encoded = append(binary.AppendUvarint(w.encoded[:0], uint64(rows)<<1), byte(count/rows))
+	} else {
+		bitmapBytes := (rows + 7) / 8
+		w.encoded = binary.AppendUvarint(w.encoded[:0], uint64(bitmapBytes)<<1|1)
+		end := len(w.encoded) + bitmapBytes
+		for _, word := range leaf.filled {
+			w.encoded = binary.LittleEndian.AppendUint64(w.encoded, word)
+		}
+		w.encoded = append(w.encoded, make([]byte, max(end-len(w.encoded), 0))...)[:end]
 	}
-	if err := w.appendLevels(leaf.repetitions, 1); err != nil {
-		return err
-	}
-	return w.appendLevels(leaf.definitions, 2)
+	w.levels = appendSized(w.levels, w.encoded)
+	return nil
 }
 
 func (w *pageWriter) appendLevels(levels []byte, bitWidth int) (err error) {
@@ -63,7 +67,7 @@ func (w *pageWriter) appendLevels(levels []byte, bitWidth int) (err error) {
 	return err
 }
 
-func appendSized[T string | []byte](dst []byte, data T) []byte {
+func appendSized(dst, data []byte) []byte {
 	return append(binary.LittleEndian.AppendUint32(dst, uint32(len(data))), data...)
 }
 
@@ -78,7 +82,6 @@ func codecOf(leaf *leafBuffer) format.CompressionCodec {
 }
 
 func (w *pageWriter) writeChunk(leaf *leafBuffer) (format.ColumnMetaData, error) {
-	leaf.cleanText()
 	chunk := format.ColumnMetaData{
 		Type: leaf.physical, PathInSchema: leaf.path, Codec: codecOf(leaf),
 		NumValues: int64(w.levelCount), Encoding: []format.Encoding{format.RLE},
@@ -108,14 +111,17 @@ func (w *pageWriter) encodeValues(leaf *leafBuffer, chunk *format.ColumnMetaData
 	case leaf.valueCount() == 0:
 		return format.Plain, nil
 	case leaf.storage == plainText:
-		w.encoded, err = parquet.DeltaLengthByteArray.EncodeByteArray(withRoom(w.encoded, len(leaf.text)), leaf.text, leaf.textEnds)
+		leaf.text.clean()
+		w.encoded, err = parquet.DeltaLengthByteArray.EncodeByteArray(withRoom(w.encoded, len(leaf.text.bytes)), leaf.text.bytes, leaf.text.ends)
 		return format.DeltaLengthByteArray, err
 	case leaf.storage == dictionaryText:
-		for _, entry := range leaf.dictionary.entries {
-			w.page = appendSized(w.page, entry)
+		entries := &leaf.dictionary.entries
+		entries.clean()
+		if w.page, err = parquet.Plain.EncodeByteArray(w.page, entries.bytes, entries.ends); err != nil {
+			return encoding, err
 		}
 		chunk.Statistics = textBounds(leaf)
-		return format.RLEDictionary, w.writeDictionary(chunk, len(leaf.dictionary.entries), leaf.indexes)
+		return format.RLEDictionary, w.writeDictionary(chunk, entries.count(), leaf.indexes)
 	case leaf.storage == bools:
 		w.encoded = append(w.encoded, make([]byte, (len(leaf.numbers)+7)/8)...)
 		for i, bit := range leaf.numbers {

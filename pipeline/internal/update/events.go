@@ -69,12 +69,18 @@ func (u *update) pourEvent(w *worker, r *region, row schemas.Row, to *shuffle.Wr
 }
 
 func isProvisional(cells schemas.Row) bool {
-	for cell := (schemas.Cell{}); cells != ""; {
-		if cell, cells = cells.Cut(); cell.Column == provisionalColumn {
-			return cell.Int() != 0
+	for cells != "" && cells.Column() != provisionalColumn {
+		if cells.IsNumber() {
+			_, cells = cells.CutNumber()
+		} else {
+			_, cells = cells.CutText()
 		}
 	}
-	return false
+	if cells == "" {
+		return false
+	}
+	provisional, _ := cells.CutNumber()
+	return provisional.Int() != 0
 }
 
 func (u *update) noteRemoved(event *schemas.Event) {
