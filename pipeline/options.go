@@ -86,7 +86,7 @@ type sizes struct {
 	commitBytes int
 }
 
-var defaultSizes = sizes{residentBytes: 32 << 20, runBytes: 2 << 20, unitBytes: 12 << 20, commitBytes: 1 << 30}
+var defaultSizes = sizes{residentBytes: 32 << 20, runBytes: 1 << 20, unitBytes: 8 << 20, commitBytes: 1 << 30}
 
 // workerBytes is the memory to allow for each worker.
 const workerBytes = 96 << 20

@@ -106,23 +106,32 @@ func splitInto(fields []string, text, delimiter string) []string {
 		}
 		return fields
 	}
-	// Fields are too short for IndexByte to pay, so look at eight bytes at once.
-	const eachByte, lowBits = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
-	from, at, pattern := 0, 0, eachByte*uint64(delimiter[0])
-	for ; at+8 <= len(text); at += 8 {
-		differs := binary.LittleEndian.Uint64([]byte(text[at:at+8])) ^ pattern
-		// The top bit of each byte that does not differ.
-		for found := ^(differs&lowBits + lowBits | differs | lowBits); found != 0; found &= found - 1 {
-			end := at + bits.TrailingZeros64(found)/8
+	from := 0
+	for at := 0; at < len(text); at += 64 {
+		for found := findByte(text[at:min(at+64, len(text))], delimiter[0]); found != 0; found &= found - 1 {
+			end := at + bits.TrailingZeros64(found)
 			fields, from = append(fields, text[from:end]), end+1
 		}
 	}
-	for ; at < len(text); at++ {
-		if text[at] == delimiter[0] {
-			fields, from = append(fields, text[from:at]), at+1
+	return append(fields, text[from:])
+}
+
+// findByte returns a bit for each place of wanted in up to 64 bytes. Fields are
+// too short for IndexByte to pay, so it looks at eight bytes at once.
+func findByte(text string, wanted byte) (found uint64) {
+	const eachByte, lowBits, gatherTopBits = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f, 0x0002040810204081
+	at, pattern := uint(0), eachByte*uint64(wanted)
+	for ; len(text) >= 8; at, text = at+8, text[8:] {
+		differs := binary.LittleEndian.Uint64([]byte(text[:8])) ^ pattern
+		equalTopBits := ^(differs&lowBits + lowBits | differs | lowBits)
+		found |= equalTopBits * gatherTopBits >> 56 << (at % 64)
+	}
+	for i := range uint(len(text)) {
+		if text[i] == wanted {
+			found |= 1 << (at + i)
 		}
 	}
-	return append(fields, text[from:])
+	return found
 }
 
 // readCSV returns the fields of text, or nil if it is not one row of CSV.
