@@ -12,7 +12,7 @@ import (
 
 const (
 	// heldBytes is the size below which content is read only once.
-	heldBytes = 1 << 20
+	heldBytes = 4 << 20
 	// maxCompressionLayers allows for a rotation that compresses its own output.
 	maxCompressionLayers = 4
 )

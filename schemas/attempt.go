@@ -8,7 +8,7 @@ var Attempts = newTable[Attempt]("attempts", "submit_month",
 type Attempt struct {
 	JobKey           string   `column:"job_key,unique" doc:"Joins jobs."`
 	Scheduler        string   `column:"scheduler" doc:"htcondor or slurm."`
-	JobID            string   `column:"job_id" doc:"The job's id as users type it."`
+	JobID            string   `column:"job_id,unique" doc:"The job's id as users type it."`
 	JobNumber        Int      `column:"job_number" doc:"The leading number of job_id."`
 	Attempt          Int      `column:"attempt" doc:"1, 2, ... among the attempts seen."`
 	UserName         string   `column:"user_name" doc:"The owner."`

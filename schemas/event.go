@@ -9,8 +9,8 @@ var Events = newTable[Event]("events", "month",
 // The fold reads every field before Attrs and none from Attrs on.
 type Event struct {
 	Scheduler    string `column:"scheduler" doc:"htcondor or slurm."`
-	JobID        string `column:"job_id" doc:"The id as the record gives it: 869997.0, 57400, 123_4, 123+1 or 123_[5-8]."`
-	RawJobID     string `column:"raw_job_id" doc:"Slurm's plain job number, if the record gives it."`
+	JobID        string `column:"job_id,unique" doc:"The id as the record gives it: 869997.0, 57400, 123_4, 123+1 or 123_[5-8]."`
+	RawJobID     string `column:"raw_job_id,unique" doc:"Slurm's plain job number, if the record gives it."`
 	JobNumber    Int    `column:"job_number" doc:"The leading number of job_id."`
 	RawJobNumber Int    `column:"raw_job_number" doc:"raw_job_id as a number."`
 	StepID       string `column:"step_id" doc:"A Slurm step (batch, extern, 0), or an HTCondor subproc other than 0."`
@@ -37,8 +37,8 @@ type Event struct {
 	QOS          string `column:"qos" doc:"The Slurm quality of service."`
 	SlurmCluster string `column:"slurm_cluster" doc:"The name of the Slurm cluster, if the record gives it."`
 	SubmitHost   string `column:"submit_host" doc:"The host that the job was submitted from."`
-	WorkDir      string `column:"work_dir" doc:"The working directory."`
-	Command      string `column:"command" doc:"The command or submit line."`
+	WorkDir      string `column:"work_dir,unique" doc:"The working directory."`
+	Command      string `column:"command,unique" doc:"The command or submit line."`
 
 	SubmitTime       Time  `column:"submit_time" doc:"The submit time that the record shows. Slurm resets it on a requeue."`
 	EligibleTime     Time  `column:"eligible_time" doc:"When this submission became eligible to run; never a forecast."`

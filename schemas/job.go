@@ -13,7 +13,7 @@ type Job struct {
 	JobNumber   Int    `column:"job_number" doc:"The leading number of job_id."`
 	ParentJobID string `column:"parent_job_id" doc:"The first half of an array, heterogeneous or HTCondor id."`
 	TaskID      string `column:"task_id" doc:"The second half of such an id."`
-	JobName     string `column:"job_name" doc:"The Slurm job name or HTCondor batch name."`
+	JobName     string `column:"job_name,unique" doc:"The Slurm job name or HTCondor batch name."`
 	DAGNode     string `column:"dag_node" doc:"The DAGMan node."`
 
 	UserName   string   `column:"user_name" doc:"The owner."`
@@ -22,8 +22,8 @@ type Job struct {
 	Queue      string   `column:"queue" doc:"The Slurm partition."`
 	QOS        string   `column:"qos" doc:"The Slurm quality of service."`
 	SubmitHost string   `column:"submit_host" doc:"The host that the job was submitted from."`
-	WorkDir    string   `column:"work_dir" doc:"The working directory."`
-	Command    string   `column:"command" doc:"The command or submit line."`
+	WorkDir    string   `column:"work_dir,unique" doc:"The working directory."`
+	Command    string   `column:"command,unique" doc:"The command or submit line."`
 	Hosts      []string `column:"hosts" doc:"The hosts of the last attempt."`
 
 	State       string   `column:"state" doc:"pending, held, running, suspended, completed, failed, cancelled, timeout, out_of_memory, node_fail, preempted or unknown."`

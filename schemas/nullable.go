@@ -53,12 +53,12 @@ type Float struct{ bits uint64 }
 // FloatOf returns v as a known value, or NULL if v is not finite.
 func FloatOf(v float64) Float {
 	switch {
-	case math.IsNaN(v) || math.IsInf(v, 0):
-		return Float{}
-	case v < 0:
+	case v >= 0 && v <= math.MaxFloat64:
+		return Float{math.Float64bits(v) | signBit}
+	case v < 0 && v >= -math.MaxFloat64:
 		return Float{^math.Float64bits(v)}
 	default:
-		return Float{math.Float64bits(v) | signBit}
+		return Float{}
 	}
 }
 

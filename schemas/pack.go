@@ -5,8 +5,8 @@ import (
 )
 
 // This file holds the project's only use of unsafe. It reaches a row's fields
-// by their offsets, which newTable takes from the row's own type. Every record
-// passes through here three times; BenchmarkPack compares it with reflection.
+// by their offsets, which newTable takes from the row's own type, and it views
+// bytes as a row. BenchmarkPack and BenchmarkBorrow measure the safe ways.
 
 type shape uint8
 
@@ -62,6 +62,10 @@ func (t *TableOf[T]) Pack(dst []byte, row *T) []byte {
 	}
 	return dst
 }
+
+// Borrow returns packed as a Row without copying it. packed must not change
+// while the row, or anything unpacked from it, is in use.
+func Borrow(packed []byte) Row { return Row(unsafe.String(unsafe.SliceData(packed), len(packed))) }
 
 // Unpack overwrites row with packed. Its strings share memory with packed.
 func (t *TableOf[T]) Unpack(packed Row, row *T) {

@@ -106,3 +106,20 @@ func BenchmarkPack(b *testing.B) {
 		}
 	})
 }
+
+// BenchmarkBorrow turns a unit of spilled rows into a string, with and without a copy.
+func BenchmarkBorrow(b *testing.B) {
+	spilled := make([]byte, 8<<20)
+	var row Row
+	b.Run("borrowed", func(b *testing.B) {
+		for b.Loop() {
+			row = Borrow(spilled)
+		}
+	})
+	b.Run("copied", func(b *testing.B) {
+		for b.Loop() {
+			row = Row(spilled)
+		}
+	})
+	b.Log(len(row), "bytes")
+}

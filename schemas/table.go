@@ -36,7 +36,7 @@ type Column struct {
 	Type Type   `json:"type"`
 	Doc  string `json:"description"`
 
-	// Unique says that the text seldom repeats, so a dictionary would not pay.
+	// Unique says that the text seldom repeats from job to job, so a dictionary would not pay.
 	Unique bool `json:"-"`
 }
 

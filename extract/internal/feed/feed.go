@@ -48,12 +48,15 @@ type Job struct {
 // RunText parses a whole log that [Text] has decoded.
 func (j Job) RunText(text string) error {
 	block := record.Block{Text: text, Closed: true, Last: true, Position: record.Position{Line: 1}}
-	return j.Parser.Parse(&block, record.NewOutput(j.Sink))
+	out := record.NewOutput(j.Sink)
+	defer out.Close()
+	return j.Parser.Parse(&block, out)
 }
 
 // Run parses the log in source, and waits for its pieces.
 func (j Job) Run(ctx context.Context, source io.Reader) error {
 	p := pass{Job: j, decoder: newDecoder(source), out: record.NewOutput(j.Sink)}
+	defer p.out.Close()
 	p.block.Line = 1
 	err := p.run(ctx)
 	p.pieces.Wait()
@@ -130,7 +133,9 @@ func (p *pass) cutPiece() bool {
 	p.pieces.Add(1)
 	p.Piece(func(sink record.Sink) {
 		defer p.pieces.Done()
-		if err := parser.Parse(&piece, record.NewOutput(sink)); err != nil {
+		out := record.NewOutput(sink)
+		defer out.Close()
+		if err := parser.Parse(&piece, out); err != nil {
 			p.pieceFailed.Do(func() { p.pieceErr = err })
 		}
 	})

@@ -3,6 +3,7 @@ package record
 import (
 	"encoding/binary"
 	"strings"
+	"sync"
 
 	"github.com/joblake/joblake/schemas"
 )
@@ -34,8 +35,21 @@ type Output struct {
 	isASCII  bool
 }
 
+// An archive may be a hundred thousand files of five records each.
+var outputs = sync.Pool{New: func() any { return new(Output) }}
+
 // NewOutput returns an Output that writes to sink.
-func NewOutput(sink Sink) *Output { return &Output{sink: sink} }
+func NewOutput(sink Sink) *Output {
+	o := outputs.Get().(*Output)
+	o.sink = sink
+	return o
+}
+
+// Close lets the Output's memory be used again.
+func (o *Output) Close() {
+	o.sink, o.lastText = nil, ""
+	outputs.Put(o)
+}
 
 // Begin clears the event under construction and returns it.
 func (o *Output) Begin(scheduler, recordKind string) *schemas.Event {

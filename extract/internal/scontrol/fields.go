@@ -1,6 +1,7 @@
 package scontrol
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/joblake/joblake/extract/internal/record"
@@ -55,7 +56,8 @@ func nextLine(block *record.Block) (line, bool) {
 
 // read takes the record that starts with first, and leaves the block after it.
 func (f *fields) read(block *record.Block, first line) ending {
-	f.text, f.pairs, f.seen = block.Text, f.pairs[:0], [256]bool{}
+	const usualPairs = 80
+	f.text, f.pairs, f.seen = block.Text, slices.Grow(f.pairs[:0], usualPairs), [256]bool{}
 	from, marker := first.from, " GroupId="
 	if !startsWithJobID(first.text) {
 		marker = " JobState="

@@ -72,10 +72,10 @@ func appendSized(dst, data []byte) []byte {
 }
 
 // codecOf depends on the column alone, since parquet-go reads all of a column
-// with the codec of its first row group. What is already bit-packed gains too
-// little from zstd for its time.
+// with the codec of its first row group. Only the values of attrs gain enough
+// from zstd for its time.
 func codecOf(leaf *leafBuffer) format.CompressionCodec {
-	if leaf.storage == plainText {
+	if leaf.storage == plainText && leaf.repeated {
 		return format.Zstd
 	}
 	return format.Snappy

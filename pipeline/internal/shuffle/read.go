@@ -3,12 +3,12 @@ package shuffle
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"iter"
 	"math"
 	"slices"
 	"sort"
-	"strings"
+
+	"github.com/joblake/joblake/schemas"
 )
 
 // Range is the keys from From up to, but not including, Until.
@@ -81,17 +81,32 @@ func (r *run) span(keys Range) (start, end int) {
 	return r.marks[first].at, r.marks[r.firstMark(keys.Until)].at
 }
 
+func (s Set) spilledBytes(keys Range) (sizeBytes int) {
+	for _, shuffle := range s {
+		for i := range shuffle.runs {
+			if start, end := shuffle.runs[i].span(keys); shuffle.runs[i].memory == "" {
+				sizeBytes += max(end-start, 0)
+			}
+		}
+	}
+	return sizeBytes
+}
+
 // Loader loads ranges for one goroutine, reusing its memory.
 type Loader struct {
 	entries, group []Entry
 	sorter         sorter
-	buffer         []byte
+	spilled        []byte
 }
 
 // Load returns the entries in a range, in groups that agree in the bits of
-// mask, ordered by those bits. A group is valid until the next one.
+// mask, ordered by those bits. A group is valid until the next one, and
+// its rows until the next Load.
 func (l *Loader) Load(set Set, keys Range, mask uint64) (iter.Seq[[]Entry], error) {
-	l.entries, l.sorter.items = l.entries[:0], l.sorter.items[:0]
+	l.entries, l.sorter.items, l.spilled = l.entries[:0], l.sorter.items[:0], l.spilled[:0]
+	if sizeBytes := set.spilledBytes(keys); sizeBytes > cap(l.spilled) {
+		l.spilled = make([]byte, 0, sizeBytes+sizeBytes/4)
+	}
 	for _, shuffle := range set {
 		for i := range shuffle.runs {
 			stored, err := l.read(shuffle, &shuffle.runs[i], keys)
@@ -124,21 +139,16 @@ func (l *Loader) groups(yield func([]Entry) bool) {
 	}
 }
 
-func (l *Loader) read(shuffle *Shuffle, r *run, keys Range) (string, error) {
+func (l *Loader) read(shuffle *Shuffle, r *run, keys Range) (schemas.Row, error) {
 	start, end := r.span(keys)
 	switch {
 	case start >= end:
 		return "", nil
 	case r.memory != "":
 		return r.memory[start:end], nil
-	case l.buffer == nil:
-		l.buffer = make([]byte, 128<<10)
 	}
-	var stored strings.Builder
-	stored.Grow(end - start)
-	_, err := io.CopyBuffer(&stored, io.NewSectionReader(shuffle.spill, r.offset+int64(start), int64(end-start)), l.buffer)
-	if err == nil && stored.Len() < end-start {
-		err = io.ErrUnexpectedEOF
-	}
-	return stored.String(), err
+	at := len(l.spilled)
+	l.spilled = l.spilled[:at+end-start]
+	_, err := shuffle.spill.ReadAt(l.spilled[at:], r.offset+int64(start))
+	return schemas.Borrow(l.spilled[at:]), err
 }

@@ -26,16 +26,16 @@ type Entry struct {
 // A stored entry is its key, its tag, the row's length and the row.
 const headerBytes = 16
 
-func appendEntry[Row schemas.Row | []byte](dst []byte, key uint64, tag uint32, row Row) []byte {
+func appendEntry(dst []byte, key uint64, tag uint32, row schemas.Row) []byte {
 	dst = binary.LittleEndian.AppendUint64(dst, key)
 	dst = binary.LittleEndian.AppendUint64(dst, uint64(tag)<<32|uint64(len(row)))
 	return append(dst, row...)
 }
 
-func cutEntry(stored string) (Entry, string) {
+func cutEntry(stored schemas.Row) (Entry, schemas.Row) {
 	key, word := binary.LittleEndian.Uint64([]byte(stored[:8])), binary.LittleEndian.Uint64([]byte(stored[8:16]))
 	end := headerBytes + int(uint32(word))
-	return Entry{Key: key, Tag: uint32(word >> 32), Row: schemas.Row(stored[headerBytes:end])}, stored[end:]
+	return Entry{Key: key, Tag: uint32(word >> 32), Row: stored[headerBytes:end]}, stored[end:]
 }
 
 // Space is the memory and the scratch folder that a run's shuffles share.
@@ -77,7 +77,7 @@ type Shuffle struct {
 
 // run is entries sorted by key, in memory or at an offset of the spill file.
 type run struct {
-	memory string
+	memory schemas.Row
 	offset int64
 	// marks cut the run where the key changes. The last one is its end.
 	marks []mark
@@ -129,7 +129,7 @@ func (s *Shuffle) store(sorted []byte, marks []mark) {
 	stored := run{marks: marks}
 	var err error
 	if s.space.reserve(len(sorted)) {
-		stored.memory = string(sorted)
+		stored.memory = schemas.Row(sorted)
 	} else if stored.offset, err = s.allot(len(sorted)); err == nil {
 		_, err = s.spill.WriteAt(sorted, stored.offset)
 	}

@@ -39,7 +39,10 @@ func TestRangesGiveEachRowOnceInOrder(t *testing.T) {
 					t.Fatal(err)
 				}
 				for entries := range equals {
-					got = append(got, slices.SortedFunc(slices.Values(entries), func(a, b Entry) int { return cmp.Compare(a.Tag, b.Tag) })...)
+					slices.SortFunc(entries, func(a, b Entry) int { return cmp.Compare(a.Tag, b.Tag) })
+					for _, entry := range entries {
+						got = append(got, Entry{entry.Key, entry.Tag, schemas.Row([]byte(entry.Row))})
+					}
 				}
 			}
 		}

@@ -14,6 +14,8 @@ type Writer struct {
 	shuffle          *Shuffle
 	unsorted, sorted []byte
 	sorter           sorter
+	// Scratch is for the writer's user to pack rows in.
+	Scratch []byte
 }
 
 // Writer returns a writer, which must be released.
@@ -41,12 +43,7 @@ func (w *Writer) Release() {
 }
 
 // Add copies a row into the shuffle. Errors are reported by Seal.
-func (w *Writer) Add(key uint64, tag uint32, row schemas.Row) { add(w, key, tag, row) }
-
-// AddBytes is Add for a row that has just been packed.
-func (w *Writer) AddBytes(key uint64, tag uint32, row []byte) { add(w, key, tag, row) }
-
-func add[Row schemas.Row | []byte](w *Writer, key uint64, tag uint32, row Row) {
+func (w *Writer) Add(key uint64, tag uint32, row schemas.Row) {
 	if len(w.unsorted)+headerBytes+len(row) > w.shuffle.space.runBytes {
 		w.flush()
 	}

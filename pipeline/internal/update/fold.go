@@ -120,7 +120,6 @@ type folder struct {
 	u              *update
 	rules          transform.Folder
 	jobs, attempts *shuffle.Writer
-	packed         []byte
 	// The month of the last job, which is nearly always that of the next.
 	first, last calendar.Day
 }
@@ -133,15 +132,13 @@ func (f *folder) fold(events []*schemas.Event) { f.rules.Fold(events, f.add) }
 
 func (f *folder) add(result *transform.Result) {
 	key := jobKey(&result.Job)
-	f.packed = schemas.Jobs.Pack(f.packed[:0], &result.Job)
-	f.jobs.AddBytes(key, foldedTag, f.packed)
+	f.jobs.Add(key, foldedTag, pack(f.jobs, schemas.Jobs, &result.Job))
 	if day := calendar.Day(key >> shuffle.GroupShift); day < f.first || day > f.last {
 		f.first, f.last = day.Month().FirstDay(), day.Month().LastDay()
 	}
 	for i := range result.Attempts {
 		attempt := &result.Attempts[i]
-		f.packed = schemas.Attempts.Pack(f.packed[:0], attempt)
-		f.attempts.AddBytes(attemptKey(attempt, f.first, f.last), foldedTag, f.packed)
+		f.attempts.Add(attemptKey(attempt, f.first, f.last), foldedTag, pack(f.attempts, schemas.Attempts, attempt))
 	}
 	if len(result.Warnings) > 0 {
 		f.u.locked(func() { f.u.outcome.Warnings = append(f.u.outcome.Warnings, result.Warnings...) })

@@ -96,7 +96,6 @@ func (in *Intake) MonthBytes() map[calendar.Month]int {
 type Feed struct {
 	intake          *Intake
 	events, rejects *shuffle.Writer
-	packed          []byte
 }
 
 // Feed returns a feed, which must be released.
@@ -106,10 +105,9 @@ func (in *Intake) Feed() *Feed { return &Feed{intake: in, events: in.events.Writ
 // merge sees otherwise.
 func (f *Feed) Event(reading Reading, event *schemas.Event) {
 	event.EventSeq = transform.Sequence(event, 0)
-	f.packed = schemas.Events.Pack(f.packed[:0], event)
 	key := eventKey(event)
 	f.intake.spans.note(key, event)
-	f.events.AddBytes(key, tagOf(reading, event.SourceProvisional.Value()), f.packed)
+	f.events.Add(key, tagOf(reading, event.SourceProvisional.Value()), pack(f.events, schemas.Events, event))
 }
 
 // Reject adds a reject.
@@ -117,8 +115,7 @@ func (f *Feed) Reject(reading Reading, reject *schemas.Reject) {
 	if f.rejects == nil {
 		f.rejects = f.intake.rejects.Writer()
 	}
-	f.packed = schemas.Rejects.Pack(f.packed[:0], reject)
-	f.rejects.AddBytes(uint64(reading)<<32|uint64(uint32(reject.SourceLine.Value())), tagOf(reading, false), f.packed)
+	f.rejects.Add(uint64(reading)<<32|uint64(uint32(reject.SourceLine.Value())), tagOf(reading, false), pack(f.rejects, schemas.Rejects, reject))
 }
 
 // Release ends the feed.
@@ -127,4 +124,10 @@ func (f *Feed) Release() {
 	if f.rejects != nil {
 		f.rejects.Release()
 	}
+}
+
+// pack returns a row that lasts until the next one for the same writer.
+func pack[T any](to *shuffle.Writer, table *schemas.TableOf[T], row *T) schemas.Row {
+	to.Scratch = table.Pack(to.Scratch[:0], row)
+	return schemas.Borrow(to.Scratch)
 }

@@ -1,0 +1,39 @@
+package columnar
+
+import (
+	"slices"
+	"unicode/utf8"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+// textBuffer holds strings end to end. It must be reset before its first use.
+type textBuffer struct {
+	bytes []byte
+	ends  []uint32 // after a leading 0
+}
+
+func (t *textBuffer) add(text string) {
+	t.bytes = append(withRoom(t.bytes, len(text)), text...)
+	t.ends = append(withRoom(t.ends, 1), uint32(len(t.bytes)))
+}
+
+func (t *textBuffer) at(i int32) []byte { return t.bytes[t.ends[i]:t.ends[i+1]] }
+
+func (t *textBuffer) count() int { return len(t.ends) - 1 }
+
+func (t *textBuffer) reset() { t.bytes, t.ends = t.bytes[:0], append(t.ends[:0], 0) }
+
+// clean is the last guard against invalid UTF-8, in paths and rejects as well
+// as in events.
+func (t *textBuffer) clean() {
+	splitsRune := func(end uint32) bool { return int(end) < len(t.bytes) && !utf8.RuneStart(t.bytes[end]) }
+	if utf8.Valid(t.bytes) && !slices.ContainsFunc(t.ends, splitsRune) {
+		return
+	}
+	dirty := *t
+	*t = textBuffer{ends: []uint32{0}}
+	for i := range int32(dirty.count()) {
+		t.add(schemas.CleanText(string(dirty.at(i))))
+	}
+}
