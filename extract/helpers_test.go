@@ -23,7 +23,7 @@ func submitAt(job int, stamp string) string {
 }
 
 // manyEvents makes a log that is too large to hold, and spans several blocks.
-const manyEvents = 30_000
+const manyEvents = 60_000
 
 func logOf(events int) string {
 	var log strings.Builder

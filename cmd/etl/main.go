@@ -124,7 +124,7 @@ func (env *environment) fail(err error) int {
 	case errors.Is(err, errIncomplete):
 		return exitIncomplete
 	case errors.Is(err, context.Canceled):
-		env.warnf("stopped; the lake is consistent, and the next run goes on from here")
+		env.warnf("stopped; the lake is consistent, and running the command again completes the work")
 		return exitFailed
 	}
 	env.warnf("%s", strings.ReplaceAll(err.Error(), "\n", "; "))
