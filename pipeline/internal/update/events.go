@@ -37,10 +37,10 @@ func (u *update) mergeEvents(ctx context.Context) error {
 	u.otherFiles = otherFiles
 
 	old, err := u.pour(ctx, schemas.Events.Table, selected, u.pourEvent)
-	defer old.Close()
 	if err != nil {
 		return err
 	}
+	defer old.Close()
 	return u.run(ctx, rewrite{
 		table: schemas.Events.Table, regions: selected, rows: shuffle.Set{old, u.Intake.events},
 		// A record that is read again may come back with another time.

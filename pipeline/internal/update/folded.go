@@ -65,10 +65,10 @@ func (u *update) replaceRows(ctx context.Context, table *schemas.Table, folded *
 			to.Add(key, keptTag, row)
 		}
 	})
-	defer old.Close()
 	if err != nil {
 		return 0, err
 	}
+	defer old.Close()
 	var updated atomic.Int64
 	err = u.run(ctx, rewrite{
 		table: table, regions: selected, rows: shuffle.Set{old, folded}, rowsMove: true,

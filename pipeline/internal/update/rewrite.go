@@ -144,7 +144,11 @@ func (u *update) pour(ctx context.Context, table *schemas.Table, regions layout,
 	if err == nil {
 		err = old.Seal()
 	}
-	return old, err
+	if err != nil {
+		old.Close()
+		return nil, err
+	}
+	return old, nil
 }
 
 // scan reads a file for as long as ctx lasts.
