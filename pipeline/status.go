@@ -123,7 +123,7 @@ func (c *census) countEvents(file load.File) error {
 	days, timeColumn := map[calendar.Day]bool{}, load.Query{Columns: []string{"event_time"}}
 	err := load.ScanPacked(schemas.Events.Table, file, timeColumn, func(row schemas.Row) error {
 		if rows++; row != "" {
-			moment, _ := row.CutNumber()
+			moment, _ := row.Number(0)
 			days[calendar.DayOf(schemas.UnixMicro(moment.Int()))] = true
 		}
 		return nil

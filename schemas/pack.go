@@ -1,6 +1,7 @@
 package schemas
 
 import (
+	"encoding/binary"
 	"unsafe"
 )
 
@@ -35,8 +36,12 @@ func newField(columnType Type, offset uintptr) field {
 	}
 }
 
-func fieldOf[F, T any](row *T, f field) *F {
-	return (*F)(unsafe.Add(unsafe.Pointer(row), f.offset))
+func fieldOf[F, T any](row *T, f field) *F { return (*F)(unsafe.Add(unsafe.Pointer(row), f.offset)) }
+
+// wordAt reads eight bytes of text, little end first.
+func wordAt(text string, at int) uint64 {
+	_, _ = text[at], text[at+7]
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), at))[:])
 }
 
 // Pack appends row to dst as the bytes of a [Row], in the order of the columns.
@@ -50,14 +55,14 @@ func (t *TableOf[T]) Pack(dst []byte, row *T) []byte {
 			}
 		case textShape:
 			if text := *fieldOf[string](row, f); text != "" {
-				dst = appendText(append(dst, byte(column)|sizedCell), text)
+				dst = append(beginSized(dst, column, len(text)), text...)
 			}
 		case listShape:
 			if list := *fieldOf[[]string](row, f); list != nil {
-				dst = AppendItems(dst, column, list)
+				dst = AppendList(dst, column, list)
 			}
 		case mapShape:
-			dst = appendAttrs(dst, column, *fieldOf[[]Attr](row, f))
+			dst = AppendMap(dst, column, *fieldOf[[]Attr](row, f))
 		}
 	}
 	return dst
@@ -77,24 +82,24 @@ func (t *TableOf[T]) Unpack(packed Row, row *T) {
 func (t *TableOf[T]) UnpackBefore(position int, packed Row, row *T) Row {
 	var empty T
 	*row = empty
-	rest := packed
-	for rest != "" && rest.Column() < position {
-		f, text := t.fields[rest.Column()], ""
-		if f.shape == numberShape {
-			*fieldOf[Number](row, f), rest = rest.CutNumber()
+	fields, at := t.fields[:position], 0
+	for at < len(packed) && packed.Column(at) < len(fields) {
+		f, text := fields[packed.Column(at)], ""
+		if packed.IsNumber(at) {
+			*fieldOf[Number](row, f), at = packed.Number(at)
 			continue
 		}
-		switch text, rest = rest.CutText(); f.shape {
+		switch text, at = packed.Text(at); f.shape {
 		case textShape:
 			*fieldOf[string](row, f) = text
 		case listShape:
 			*fieldOf[[]string](row, f) = Items(text).list()
 		case mapShape:
-			*fieldOf[[]Attr](row, f) = Items(text).attrs()
+			*fieldOf[[]Attr](row, f) = Entries(text).attrs()
 		default:
 		}
 	}
-	return packed[:len(packed)-len(rest)]
+	return packed[:at]
 }
 
 // KeepLarger sets each number and string of row, in the columns before the

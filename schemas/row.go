@@ -9,6 +9,9 @@ import (
 // at little cost to the collector. Two rows joined are one row with the cells
 // of both.
 //
+// Its methods take the offset of a cell. The first is at 0, and reading one
+// gives the offset of the next.
+//
 // The packing belongs to one build of the program. Never store it.
 type Row string
 
@@ -22,23 +25,20 @@ const (
 	longLength = 0xFF
 )
 
-// Column returns the position of the first cell's column. Like the other
-// methods, it needs a row that is not empty.
-func (r Row) Column() int { return int(r[0] &^ sizedCell) }
+// Column returns the position of a cell's column.
+func (r Row) Column(at int) int { return int(r[at] &^ sizedCell) }
 
-// IsNumber reports whether the first cell is an Int, Float, Time or Bool.
-func (r Row) IsNumber() bool { return r[0] < sizedCell }
+// IsNumber reports whether a cell is an Int, Float, Time or Bool.
+func (r Row) IsNumber(at int) bool { return r[at] < sizedCell }
 
-// CutNumber returns the value of a first cell that is a number, and the other cells.
-func (r Row) CutNumber() (Number, Row) {
-	return Number{binary.LittleEndian.Uint64([]byte(r[1 : 1+numberBytes]))}, r[1+numberBytes:]
+// Number reads a cell that is a number.
+func (r Row) Number(at int) (number Number, next int) {
+	return Number{wordAt(string(r), at+1)}, at + 1 + numberBytes
 }
 
-// CutText is CutNumber for any other cell. The text of a list or map is its [Items].
-func (r Row) CutText() (string, Row) {
-	text, rest := Items(r[1:]).Cut()
-	return text, Row(rest)
-}
+// Text reads any other cell. The text of a list is its [Items], and that of a
+// map its [Entries].
+func (r Row) Text(at int) (text string, next int) { return Items(r).Item(at + 1) }
 
 // Number is the value of a cell.
 type Number struct{ bits uint64 }
@@ -49,30 +49,41 @@ func (n Number) Int() int64 { return int64(n.bits ^ signBit) }
 // Float returns a Float.
 func (n Number) Float() float64 { return Float(n).Value() }
 
-// Items is a list's elements, or a map's keys and values in turn.
+// Items is strings, each after its length.
 type Items string
 
-// Cut returns the first item and the others. There must be one.
-func (i Items) Cut() (string, Items) {
-	start, length := 1, int(i[0])
+// Item reads the string at an offset, and gives the offset of the next.
+func (i Items) Item(at int) (item string, next int) {
+	start, length := at+1, int(i[at])
 	if length == longLength {
-		start, length = 5, int(binary.LittleEndian.Uint32([]byte(i[1:5])))
+		start, length = at+5, int(uint32(wordAt(string(i), at+1)))
 	}
-	return string(i[start : start+length]), i[start+length:]
+	return string(i[start : start+length]), start + length
 }
 
 func (i Items) list() []string {
 	list := []string{}
-	for item := ""; i != ""; list = append(list, item) {
-		item, i = i.Cut()
+	for item, at := "", 0; at < len(i); list = append(list, item) {
+		item, at = i.Item(at)
 	}
 	return list
 }
 
-func (i Items) attrs() (attrs []Attr) {
-	for attr := (Attr{}); i != ""; attrs = append(attrs, attr) {
-		attr.Key, i = i.Cut()
-		attr.Value, i = i.Cut()
+// Entries is a map. Its keys stand together, since most records of a kind have
+// the same ones.
+type Entries string
+
+// Split returns the keys, and their values in the same order.
+func (e Entries) Split() (keys, values Items) {
+	text, next := Items(e).Item(0)
+	return Items(text), Items(e[next:])
+}
+
+func (e Entries) attrs() (attrs []Attr) {
+	keys, values := e.Split()
+	for attr, keyAt, valueAt := (Attr{}), 0, 0; keyAt < len(keys); attrs = append(attrs, attr) {
+		attr.Key, keyAt = keys.Item(keyAt)
+		attr.Value, valueAt = values.Item(valueAt)
 	}
 	return attrs
 }
@@ -89,34 +100,35 @@ func AppendFloat(row []byte, column int, value float64) []byte {
 
 // AppendText appends a string cell.
 func AppendText(row []byte, column int, value []byte) []byte {
-	return append(appendLength(append(row, byte(column)|sizedCell), len(value)), value...)
+	return append(beginSized(row, column, len(value)), value...)
 }
 
-// AppendItems appends a list cell, or a map cell given keys and values in turn.
-func AppendItems(row []byte, column int, items []string) []byte {
-	row = beginItems(row, column)
-	start := len(row)
+// AppendList appends a list cell.
+func AppendList(row []byte, column int, items []string) []byte {
+	sizeBytes := 0
 	for _, item := range items {
-		row = appendText(row, item)
+		sizeBytes += itemBytes(len(item))
 	}
-	return endItems(row, start)
-}
-
-func appendAttrs(row []byte, column int, attrs []Attr) []byte {
-	row = beginItems(row, column)
-	start := len(row)
-	for _, attr := range attrs {
-		row = appendText(appendText(row, attr.Key), attr.Value)
+	row = beginSized(row, column, sizeBytes)
+	for _, item := range items {
+		row = appendItem(row, item)
 	}
-	return endItems(row, start)
+	return row
 }
 
-func beginItems(row []byte, column int) []byte {
-	return append(row, byte(column)|sizedCell, longLength, 0, 0, 0, 0)
-}
-
-func endItems(row []byte, start int) []byte {
-	binary.LittleEndian.PutUint32(row[start-4:], uint32(len(row)-start))
+// AppendMap appends a map cell.
+func AppendMap(row []byte, column int, attrs []Attr) []byte {
+	keyBytes, valueBytes := 0, 0
+	for i := range attrs {
+		keyBytes, valueBytes = keyBytes+itemBytes(len(attrs[i].Key)), valueBytes+itemBytes(len(attrs[i].Value))
+	}
+	row = appendLength(beginSized(row, column, itemBytes(keyBytes)+valueBytes), keyBytes)
+	for i := range attrs {
+		row = appendItem(row, attrs[i].Key)
+	}
+	for i := range attrs {
+		row = appendItem(row, attrs[i].Value)
+	}
 	return row
 }
 
@@ -124,7 +136,11 @@ func appendNumber(row []byte, column int, bits uint64) []byte {
 	return binary.LittleEndian.AppendUint64(append(row, byte(column)), bits)
 }
 
-func appendText(row []byte, text string) []byte {
+func beginSized(row []byte, column, length int) []byte {
+	return appendLength(append(row, byte(column)|sizedCell), length)
+}
+
+func appendItem(row []byte, text string) []byte {
 	return append(appendLength(row, len(text)), text...)
 }
 
@@ -133,4 +149,12 @@ func appendLength(row []byte, length int) []byte {
 		return append(row, byte(length))
 	}
 	return binary.LittleEndian.AppendUint32(append(row, longLength), uint32(length))
+}
+
+// itemBytes returns the room that a string takes with its length.
+func itemBytes(length int) int {
+	if length < longLength {
+		return 1 + length
+	}
+	return 5 + length
 }

@@ -21,36 +21,36 @@ func (t *TableOf[T]) Values(row *T) map[string]any {
 	for _, column := range t.Columns {
 		values[column.Name] = nil
 	}
-	for rest := Row(t.Pack(nil, row)); rest != ""; {
-		column := t.Columns[rest.Column()]
-		values[column.Name], rest = cutValue(rest, column.Type)
+	for packed, at := Row(t.Pack(nil, row)), 0; at < len(packed); {
+		column := t.Columns[packed.Column(at)]
+		values[column.Name], at = valueAt(packed, at, column.Type)
 	}
 	return values
 }
 
-func cutValue(row Row, columnType Type) (any, Row) {
-	if row.IsNumber() {
-		switch number, rest := row.CutNumber(); columnType {
+func valueAt(row Row, at int, columnType Type) (value any, next int) {
+	if row.IsNumber(at) {
+		switch number, next := row.Number(at); columnType {
 		case FloatType:
-			return number.Float(), rest
+			return number.Float(), next
 		case TimeType:
-			return Time(number).Value(), rest
+			return Time(number).Value(), next
 		case BoolType:
-			return Bool(number).Value(), rest
+			return Bool(number).Value(), next
 		default:
-			return number.Int(), rest
+			return number.Int(), next
 		}
 	}
-	switch text, rest := row.CutText(); columnType {
+	switch text, next := row.Text(at); columnType {
 	case ListType:
-		return Items(text).list(), rest
+		return Items(text).list(), next
 	case MapType:
 		attrs := map[string]string{}
-		for _, attr := range Items(text).attrs() {
+		for _, attr := range Entries(text).attrs() {
 			attrs[attr.Key] = attr.Value
 		}
-		return attrs, rest
+		return attrs, next
 	default:
-		return text, rest
+		return text, next
 	}
 }

@@ -71,8 +71,10 @@ func randomRows(random *rand.Rand, table *schemas.Table, count int) []schemas.Ro
 				packed[i] = schemas.AppendFloat(row, position, float64(number)/8)
 			case schemas.BoolType:
 				packed[i] = schemas.AppendInt(row, position, number&1)
-			case schemas.ListType, schemas.MapType:
-				packed[i] = schemas.AppendItems(row, position, []string{text(), text(), "k", text()}[:2*random.IntN(3)])
+			case schemas.ListType:
+				packed[i] = schemas.AppendList(row, position, []string{text(), "", text()}[:random.IntN(4)])
+			case schemas.MapType:
+				packed[i] = schemas.AppendMap(row, position, []schemas.Attr{{Key: text(), Value: text()}, {Key: "k", Value: text()}}[:random.IntN(3)])
 			default:
 				packed[i] = schemas.AppendInt(row, position, number)
 			}

@@ -1,10 +1,14 @@
 package columnar
 
 import (
+	"encoding/binary"
 	"math/bits"
 
 	"github.com/zeebo/xxh3"
 )
+
+// goldenRatio spreads the bits of a word when it multiplies it.
+const goldenRatio = 0x9E3779B97F4A7C15
 
 // textDictionary numbers the distinct strings of a column chunk. It takes half
 // the time of a Go map, which was a tenth of a whole run.
@@ -12,10 +16,18 @@ type textDictionary struct {
 	entries textBuffer
 	// slots is a hash table with linear probing, at most half full.
 	slots []slot
-	// follower[i] is the other entry that last came after entry i, so that the
-	// fixed order of a record's keys needs no hashing.
-	follower []int32
-	previous int32
+	// recent spares most lookups the hashing, and short strings any call at all.
+	recent [1 << recentBits]recentText
+}
+
+const recentBits = 6
+
+// recentText is a string that was looked up. Its length and its two ends are
+// all of a short one.
+type recentText struct {
+	text       string
+	head, tail uint64
+	number     int32
 }
 
 type slot struct {
@@ -24,23 +36,34 @@ type slot struct {
 	place int32
 }
 
+// lookup refers to text until the next reset.
 func (d *textDictionary) lookup(text string) int32 {
-	if len(d.follower) > 0 {
-		if string(d.entries.at(d.previous)) == text {
-			return d.previous
-		}
-		if guess := d.follower[d.previous]; string(d.entries.at(guess)) == text {
-			d.previous = guess
-			return guess
-		}
+	const wholeEndsBytes = 16
+	head, tail := endsOf(text)
+	recent := &d.recent[(head+bits.RotateLeft64(tail, 29))*goldenRatio>>(64-recentBits)]
+	if recent.head != head || recent.tail != tail || len(recent.text) != len(text) || len(text) > wholeEndsBytes && recent.text != text {
+		*recent = recentText{text: text, head: head, tail: tail, number: d.find(text)}
 	}
-	number := d.find(text)
-	d.follower[d.previous], d.previous = number, number
-	return number
+	return recent.number
+}
+
+// endsOf returns the first and last bytes of text, up to eight of each. Those
+// of "" differ from an unused recentText's.
+func endsOf(text string) (head, tail uint64) {
+	switch length := len(text); {
+	case length >= 8:
+		return binary.LittleEndian.Uint64([]byte(text[:8])), binary.LittleEndian.Uint64([]byte(text[length-8:]))
+	case length >= 4:
+		return uint64(binary.LittleEndian.Uint32([]byte(text[:4]))), uint64(binary.LittleEndian.Uint32([]byte(text[length-4:])))
+	case length > 0:
+		return uint64(text[0]) | uint64(text[length/2])<<8, uint64(text[length-1])
+	default:
+		return 1, 1
+	}
 }
 
 func (d *textDictionary) find(text string) int32 {
-	if 2*len(d.follower) >= len(d.slots) {
+	if 2*d.entries.count() >= len(d.slots) {
 		d.grow()
 	}
 	hash, mask := uint32(xxh3.HashString(text)), uint32(len(d.slots)-1)
@@ -50,9 +73,9 @@ func (d *textDictionary) find(text string) int32 {
 			return found.place - 1
 		}
 	}
-	number := int32(len(d.follower))
+	number := int32(d.entries.count())
 	d.entries.add(text)
-	d.slots[at], d.follower = slot{hash, number + 1}, append(d.follower, number)
+	d.slots[at] = slot{hash, number + 1}
 	return number
 }
 
@@ -74,7 +97,7 @@ func (d *textDictionary) grow() {
 func (d *textDictionary) reset() {
 	clear(d.slots)
 	d.entries.reset()
-	d.follower, d.previous = d.follower[:0], 0
+	clear(d.recent[:])
 }
 
 // Columns such as alloc_cpus have few distinct numbers. Others have so many
@@ -89,7 +112,7 @@ type numberDictionary struct {
 
 // build reports whether numbers has few enough distinct values.
 func (d *numberDictionary) build(numbers []int64) bool {
-	const slotCount, goldenRatio = 1024, 0x9E3779B97F4A7C15
+	const slotCount = 1024
 	var places [slotCount]uint8 // an entry's number plus one
 	d.entries, d.indexes = d.entries[:0], withRoom(d.indexes[:0], len(numbers))[:len(numbers)]
 	for i, number := range numbers {

@@ -67,20 +67,25 @@ func storageOf(column schemas.Column) storage {
 // Append adds one row, given whole or in parts. The encoder refers to the
 // row's memory until the next Flush.
 func (e *Encoder) Append(parts ...schemas.Row) {
-	at := uint(e.rows) % batchRows
-	for _, rest := range parts {
-		for rest != "" {
-			batch := &e.batches[rest.Column()]
-			batch.filled |= 1 << at
-			if rest.IsNumber() {
-				batch.numbers[at], rest = rest.CutNumber()
-			} else {
-				batch.texts[at], rest = rest.CutText()
-			}
-		}
+	place := uint(e.rows) % batchRows
+	for _, part := range parts {
+		e.spread(part, place)
 	}
-	if e.rows++; at == batchRows-1 {
+	if e.rows++; place == batchRows-1 {
 		e.drain(batchRows)
+	}
+}
+
+func (e *Encoder) spread(row schemas.Row, place uint) {
+	batches, bit := e.batches, uint64(1)<<(place%batchRows)
+	for at := 0; uint(at) < uint(len(row)); {
+		batch := &batches[row.Column(at)]
+		batch.filled |= bit
+		if row.IsNumber(at) {
+			batch.numbers[place%batchRows], at = row.Number(at)
+		} else {
+			batch.texts[place%batchRows], at = row.Text(at)
+		}
 	}
 }
 
@@ -91,9 +96,9 @@ func (e *Encoder) drain(rows int) {
 		switch {
 		case batch.filled == 0:
 		case e.isMap[column]:
-			leaf.addItems(batch, e.rows-rows, &e.leaves[first+1])
+			leaf.addMaps(batch, e.rows-rows, &e.leaves[first+1])
 		case leaf.repeated:
-			leaf.addItems(batch, e.rows-rows, nil)
+			leaf.addLists(batch, e.rows-rows)
 		default:
 			leaf.addValues(batch, e.rows-rows)
 		}

@@ -21,6 +21,8 @@ const (
 	plainText
 )
 
+const nullCount = -1
+
 // leafBuffer gathers one Parquet column of a row group.
 type leafBuffer struct {
 	storage  storage
@@ -29,10 +31,13 @@ type leafBuffer struct {
 	path     []string
 
 	// A plain column has a bit in filled for each row that is not NULL. A list
-	// or map has levels for its first repeatedRows. Later rows are NULL.
-	filled                   []uint64
-	definitions, repetitions []byte
-	repeatedRows             int
+	// or map has each row's count of items, or nullCount. Later rows are NULL.
+	filled []uint64
+	counts []int32
+	// keySets numbers a map's distinct runs of keys, and keyIndexes holds what
+	// each adds to indexes.
+	keySets    textDictionary
+	keyIndexes [][]int32
 
 	numbers    []int64 // floats as their bits
 	indexes    []int32
@@ -69,43 +74,51 @@ func (l *leafBuffer) addValues(from *batch, firstRow int) {
 	}
 }
 
-// addItems takes a batch of a list, or of a map whose values go to another
-// leaf. That one shares the levels of the keys.
-func (l *leafBuffer) addItems(from *batch, firstRow int, values *leafBuffer) {
+func (l *leafBuffer) addLists(from *batch, firstRow int) {
 	for rows := from.filled; rows != 0; rows &= rows - 1 {
-		at := bits.TrailingZeros64(rows)
-		l.padItems(firstRow + at)
-		l.repeatedRows++
-		before := len(l.indexes)
-		for item, items := "", schemas.Items(from.texts[at]); items != ""; {
-			item, items = items.Cut()
-			l.indexes = append(withRoom(l.indexes, 1), l.dictionary.lookup(item))
-			if values != nil {
-				item, items = items.Cut()
-				values.text.add(item)
-			}
-		}
-		count := len(l.indexes) - before
-		l.definitions = append(withRoom(l.definitions, count+1), byte(levelPresent+min(count, 1)))
-		l.repetitions = append(withRoom(l.repetitions, count+1), 0)
-		for range count - 1 {
-			l.definitions, l.repetitions = append(l.definitions, levelItem), append(l.repetitions, 1)
-		}
+		place, before := bits.TrailingZeros64(rows), len(l.indexes)
+		l.indexes = l.appendIndexes(l.indexes, schemas.Items(from.texts[place]))
+		l.addCount(firstRow+place, len(l.indexes)-before)
 	}
 }
 
-// padItems gives a list or map NULLs up to a row.
-func (l *leafBuffer) padItems(rows int) {
-	for ; l.repeatedRows < rows; l.repeatedRows++ {
-		l.definitions, l.repetitions = append(l.definitions, 0), append(l.repetitions, 0)
+// addMaps takes the keys, and gives the values to a leaf that shares their levels.
+func (l *leafBuffer) addMaps(from *batch, firstRow int, valueLeaf *leafBuffer) {
+	for rows := from.filled; rows != 0; rows &= rows - 1 {
+		place := bits.TrailingZeros64(rows)
+		keys, values := schemas.Entries(from.texts[place]).Split()
+		set := l.keySets.lookup(string(keys))
+		if int(set) == len(l.keyIndexes) {
+			l.keyIndexes = append(l.keyIndexes, l.appendIndexes(nil, keys))
+		}
+		indexes := l.keyIndexes[set]
+		l.indexes = append(withRoom(l.indexes, len(indexes)), indexes...)
+		l.addCount(firstRow+place, len(indexes))
+		valueLeaf.text.addItems(values, len(indexes))
 	}
+}
+
+func (l *leafBuffer) appendIndexes(indexes []int32, items schemas.Items) []int32 {
+	for item, at := "", 0; at < len(items); {
+		item, at = items.Item(at)
+		indexes = append(indexes, l.dictionary.lookup(item))
+	}
+	return indexes
+}
+
+func (l *leafBuffer) addCount(row, count int) {
+	for len(l.counts) < row {
+		l.counts = append(l.counts, nullCount)
+	}
+	l.counts = append(l.counts, int32(count))
 }
 
 func (l *leafBuffer) valueCount() int { return len(l.numbers) + len(l.indexes) + l.text.count() }
 
 func (l *leafBuffer) reset() {
-	l.filled, l.definitions, l.repetitions, l.repeatedRows = l.filled[:0], l.definitions[:0], l.repetitions[:0], 0
+	l.filled, l.counts, l.keyIndexes = l.filled[:0], l.counts[:0], l.keyIndexes[:0]
 	l.numbers, l.indexes = l.numbers[:0], l.indexes[:0]
+	l.keySets.reset()
 	l.dictionary.reset()
 	l.text.reset()
 }

@@ -28,6 +28,7 @@ type pageWriter struct {
 	levelCount int
 
 	numbers                   numberDictionary
+	repetitions, definitions  []byte
 	encoded, page, compressed []byte
 }
 
@@ -35,12 +36,7 @@ type pageWriter struct {
 func (w *pageWriter) encodeLevels(leaf *leafBuffer, rows int) error {
 	w.levels, w.levelCount = w.levels[:0], rows
 	if leaf.repeated {
-		leaf.padItems(rows)
-		w.levelCount = len(leaf.definitions)
-		if err := w.appendLevels(leaf.repetitions, 1); err != nil {
-			return err
-		}
-		return w.appendLevels(leaf.definitions, 2)
+		return w.encodeItemLevels(leaf.counts, rows)
 	}
 	// In Parquet's hybrid encoding, a column that is all or never NULL is one
 	// run, and any other is its bitmap as it stands.
@@ -57,6 +53,36 @@ func (w *pageWriter) encodeLevels(leaf *leafBuffer, rows int) error {
 	}
 	w.levels = appendSized(w.levels, w.encoded)
 	return nil
+}
+
+// encodeItemLevels gives a level to each item, and to each row without any.
+func (w *pageWriter) encodeItemLevels(counts []int32, rows int) error {
+	items := 0
+	for _, count := range counts {
+		items += max(int(count), 1)
+	}
+	w.levelCount = items + rows - len(counts)
+	repetitions, definitions := repeat(w.repetitions, 1, items, w.levelCount), repeat(w.definitions, levelItem, items, w.levelCount)
+	w.repetitions, w.definitions = repetitions, definitions
+	at := 0
+	for _, count := range counts {
+		repetitions[at], definitions[at] = 0, byte(levelPresent+min(count, 1))
+		at += max(int(count), 1)
+	}
+	if err := w.appendLevels(repetitions, 1); err != nil {
+		return err
+	}
+	return w.appendLevels(definitions, 2)
+}
+
+// repeat refills levels with count times level, and then zeros up to length.
+func repeat(levels []byte, level byte, count, length int) []byte {
+	levels = withRoom(levels[:0], length)[:length]
+	for done := copy(levels[:count], []byte{level}); done < count; {
+		done += copy(levels[done:count], levels[:done])
+	}
+	clear(levels[count:])
+	return levels
 }
 
 func (w *pageWriter) appendLevels(levels []byte, bitWidth int) (err error) {

@@ -194,13 +194,20 @@ func (r *Reader) readItems(group, position int, wanted []bool) (cells, error) {
 	}
 	read := cells{ends: make([]uint32, len(wanted)+1)}
 	var texts []string
+	var attrs []schemas.Attr
 	for row, count := range leaves[0].counts {
-		if count >= 0 {
-			texts = texts[:0]
-			for i := range int(count) * len(leaves) {
-				texts = append(texts, leaves[i%len(leaves)].take())
+		switch texts, attrs = texts[:0], attrs[:0]; {
+		case count < 0:
+		case len(leaves) == 1:
+			for range count {
+				texts = append(texts, leaves[0].take())
 			}
-			read.packed = schemas.AppendItems(read.packed, position, texts)
+			read.packed = schemas.AppendList(read.packed, position, texts)
+		default:
+			for range count {
+				attrs = append(attrs, schemas.Attr{Key: leaves[0].take(), Value: leaves[1].take()})
+			}
+			read.packed = schemas.AppendMap(read.packed, position, attrs)
 		}
 		read.ends[row+1] = uint32(len(read.packed))
 	}

@@ -18,6 +18,16 @@ func (t *textBuffer) add(text string) {
 	t.ends = append(withRoom(t.ends, 1), uint32(len(t.bytes)))
 }
 
+func (t *textBuffer) addItems(items schemas.Items, count int) {
+	bytes, ends := withRoom(t.bytes, len(items)), withRoom(t.ends, count)
+	for item, at := "", 0; at < len(items); {
+		item, at = items.Item(at)
+		bytes = append(bytes, item...)
+		ends = append(ends, uint32(len(bytes)))
+	}
+	t.bytes, t.ends = bytes, ends
+}
+
 func (t *textBuffer) at(i int32) []byte { return t.bytes[t.ends[i]:t.ends[i+1]] }
 
 func (t *textBuffer) count() int { return len(t.ends) - 1 }

@@ -69,18 +69,18 @@ func (u *update) pourEvent(w *worker, r *region, row schemas.Row, to *shuffle.Wr
 }
 
 func isProvisional(cells schemas.Row) bool {
-	for cells != "" && cells.Column() != provisionalColumn {
-		if cells.IsNumber() {
-			_, cells = cells.CutNumber()
-		} else {
-			_, cells = cells.CutText()
+	for at := 0; at < len(cells); {
+		switch {
+		case cells.Column(at) == provisionalColumn:
+			provisional, _ := cells.Number(at)
+			return provisional.Int() != 0
+		case cells.IsNumber(at):
+			_, at = cells.Number(at)
+		default:
+			_, at = cells.Text(at)
 		}
 	}
-	if cells == "" {
-		return false
-	}
-	provisional, _ := cells.CutNumber()
-	return provisional.Int() != 0
+	return false
 }
 
 func (u *update) noteRemoved(event *schemas.Event) {
