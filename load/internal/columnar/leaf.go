@@ -3,7 +3,6 @@ package columnar
 import (
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
 
@@ -124,10 +123,10 @@ func (l *leafBuffer) reset() {
 }
 
 // withRoom doubles a buffer that is short of room. Left to append, a large one
-// would be copied many times over on its way up.
+// would be copied many times over on its way up, and its spare pages touched.
 func withRoom[T any](buffer []T, more int) []T {
 	if cap(buffer)-len(buffer) >= more {
 		return buffer
 	}
-	return slices.Grow(buffer, max(more, len(buffer)))
+	return append(make([]T, 0, len(buffer)+max(more, cap(buffer))), buffer...)
 }

@@ -4,23 +4,16 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"math/bits"
-	"sync"
 
 	"github.com/klauspost/compress/s2"
-	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// zstdEncoder is shared, and holds the memory for one page at a time per core.
-// Pages have their own checksum, and little to gain from a longer window.
-var zstdEncoder = sync.OnceValues(func() (*zstd.Encoder, error) {
-	return zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false), zstd.WithWindowSize(128<<10))
-})
-
 // pageWriter encodes each column chunk as one data page, after a dictionary
-// page if it has one. Row groups are small enough for that.
+// page if it has one. Row groups are small enough for that. Pages are compressed
+// with Snappy: zstd would save a fifth of the bytes for a tenth more CPU.
 type pageWriter struct {
 	output []byte
 
@@ -28,6 +21,7 @@ type pageWriter struct {
 	levelCount int
 
 	numbers                   numberDictionary
+	lengths                   []int32
 	repetitions, definitions  []byte
 	encoded, page, compressed []byte
 }
@@ -97,26 +91,17 @@ func appendSized(dst, data []byte) []byte {
 	return append(binary.LittleEndian.AppendUint32(dst, uint32(len(data))), data...)
 }
 
-// codecOf depends on the column alone, since parquet-go reads all of a column
-// with the codec of its first row group. Only the values of attrs gain enough
-// from zstd for its time.
-func codecOf(leaf *leafBuffer) format.CompressionCodec {
-	if leaf.storage == plainText && leaf.repeated {
-		return format.Zstd
-	}
-	return format.Snappy
-}
-
 func (w *pageWriter) writeChunk(leaf *leafBuffer) (format.ColumnMetaData, error) {
 	chunk := format.ColumnMetaData{
-		Type: leaf.physical, PathInSchema: leaf.path, Codec: codecOf(leaf),
+		Type: leaf.physical, PathInSchema: leaf.path, Codec: format.Snappy,
 		NumValues: int64(w.levelCount), Encoding: []format.Encoding{format.RLE},
 	}
 	encoding, err := w.encodeValues(leaf, &chunk)
 	if err != nil {
 		return chunk, err
 	}
-	w.page = append(append(withRoom(w.page[:0], len(w.levels)+len(w.encoded)), w.levels...), w.encoded...)
+	w.page = append(withRoom(w.page[:0], len(w.levels)+len(w.encoded)+len(leaf.text.bytes)), w.levels...)
+	w.page = append(append(w.page, w.encoded...), leaf.text.bytes...)
 	chunk.Statistics.NullCount = int64(w.levelCount - leaf.valueCount())
 	chunk.DataPageOffset = int64(len(w.output))
 	chunk.Encoding = append(chunk.Encoding, encoding)
@@ -130,7 +115,8 @@ func (w *pageWriter) writeChunk(leaf *leafBuffer) (format.ColumnMetaData, error)
 }
 
 // encodeValues leaves the leaf's values in w.encoded, after writing their
-// dictionary if they have one. It gives chunk their bounds.
+// dictionary if they have one. It gives chunk their bounds. Of plain text it
+// encodes only the lengths, which the bytes follow as they stand.
 func (w *pageWriter) encodeValues(leaf *leafBuffer, chunk *format.ColumnMetaData) (encoding format.Encoding, err error) {
 	w.encoded, w.page = w.encoded[:0], w.page[:0]
 	switch {
@@ -138,7 +124,8 @@ func (w *pageWriter) encodeValues(leaf *leafBuffer, chunk *format.ColumnMetaData
 		return format.Plain, nil
 	case leaf.storage == plainText:
 		leaf.text.clean()
-		w.encoded, err = parquet.DeltaLengthByteArray.EncodeByteArray(withRoom(w.encoded, len(leaf.text.bytes)), leaf.text.bytes, leaf.text.ends)
+		w.lengths = leaf.text.appendLengths(w.lengths[:0])
+		w.encoded, err = parquet.DeltaBinaryPacked.EncodeInt32(w.encoded, w.lengths)
 		return format.DeltaLengthByteArray, err
 	case leaf.storage == dictionaryText:
 		entries := &leaf.dictionary.entries
@@ -196,13 +183,7 @@ func (w *pageWriter) writeDictionary(chunk *format.ColumnMetaData, entries int, 
 // writePage adds w.page to the output under header, and counts it in chunk.
 func (w *pageWriter) writePage(chunk *format.ColumnMetaData, header format.PageHeader) error {
 	w.compressed = withRoom(w.compressed[:0], s2.MaxEncodedLen(len(w.page)))
-	if chunk.Codec == format.Snappy {
-		w.compressed = s2.EncodeSnappy(w.compressed[:cap(w.compressed)], w.page)
-	} else if encoder, err := zstdEncoder(); err == nil {
-		w.compressed = encoder.EncodeAll(w.page, w.compressed)
-	} else {
-		return err
-	}
+	w.compressed = s2.EncodeSnappy(w.compressed[:cap(w.compressed)], w.page)
 	header.UncompressedPageSize, header.CompressedPageSize = int32(len(w.page)), int32(len(w.compressed))
 	header.CRC = int32(crc32.ChecksumIEEE(w.compressed))
 	encodedHeader, err := thrift.Marshal(new(thrift.CompactProtocol), &header)

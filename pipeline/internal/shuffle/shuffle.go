@@ -26,10 +26,9 @@ type Entry struct {
 // A stored entry is its key, its tag, the row's length and the row.
 const headerBytes = 16
 
-func appendEntry(dst []byte, key uint64, tag uint32, row schemas.Row) []byte {
-	dst = binary.LittleEndian.AppendUint64(dst, key)
-	dst = binary.LittleEndian.AppendUint64(dst, uint64(tag)<<32|uint64(len(row)))
-	return append(dst, row...)
+func putHeader(entry []byte, key uint64, tag uint32) {
+	binary.LittleEndian.PutUint64(entry, key)
+	binary.LittleEndian.PutUint64(entry[8:], uint64(tag)<<32|uint64(len(entry)-headerBytes))
 }
 
 func cutEntry(stored schemas.Row) (Entry, schemas.Row) {
@@ -125,14 +124,15 @@ func (s *Shuffle) Close() {
 	s.runs, s.idle, s.spill = nil, nil, nil
 }
 
-func (s *Shuffle) store(sorted []byte, marks []mark) {
-	stored := run{marks: marks}
-	var err error
-	if s.space.reserve(len(sorted)) {
-		stored.memory = schemas.Row(sorted)
-	} else if stored.offset, err = s.allot(len(sorted)); err == nil {
-		_, err = s.spill.WriteAt(sorted, stored.offset)
+func (s *Shuffle) spillRun(sorted []byte, marks []mark) {
+	offset, err := s.allot(len(sorted))
+	if err == nil {
+		_, err = s.spill.WriteAt(sorted, offset)
 	}
+	s.addRun(run{offset: offset, marks: marks}, err)
+}
+
+func (s *Shuffle) addRun(stored run, err error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.runs = append(s.runs, stored)

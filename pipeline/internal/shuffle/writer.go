@@ -14,8 +14,6 @@ type Writer struct {
 	shuffle          *Shuffle
 	unsorted, sorted []byte
 	sorter           sorter
-	// Scratch is for the writer's user to pack rows in.
-	Scratch []byte
 }
 
 // Writer returns a writer, which must be released.
@@ -29,7 +27,7 @@ func (s *Shuffle) Writer() *Writer {
 	}
 	writer, ok := s.space.writers.Get().(*Writer)
 	if !ok {
-		writer = &Writer{unsorted: make([]byte, 0, s.space.runBytes)}
+		writer = &Writer{unsorted: make([]byte, 0, s.space.runBytes+s.space.runBytes/16)}
 	}
 	writer.shuffle = s
 	return writer
@@ -44,28 +42,51 @@ func (w *Writer) Release() {
 
 // Add copies a row into the shuffle. Errors are reported by Seal.
 func (w *Writer) Add(key uint64, tag uint32, row schemas.Row) {
-	if len(w.unsorted)+headerBytes+len(row) > w.shuffle.space.runBytes {
+	w.finish(key, tag, append(w.begin(), row...))
+}
+
+// Pack is Add for a row that is not packed yet.
+func Pack[T any](w *Writer, key uint64, tag uint32, table *schemas.TableOf[T], row *T) {
+	w.finish(key, tag, table.Pack(w.begin(), row))
+}
+
+// begin returns the unsorted entries, with room for another's header.
+func (w *Writer) begin() []byte { return append(w.unsorted, make([]byte, headerBytes)...) }
+
+// finish takes back what begin returned, with a row after it.
+func (w *Writer) finish(key uint64, tag uint32, entries []byte) {
+	start := len(w.unsorted)
+	putHeader(entries[start:], key, tag)
+	w.sorter.items = append(w.sorter.items, item{key: key, start: uint32(start), end: uint32(len(entries))})
+	if w.unsorted = entries; len(entries) >= w.shuffle.space.runBytes {
 		w.flush()
 	}
-	start := len(w.unsorted)
-	w.unsorted = appendEntry(w.unsorted, key, tag, row)
-	w.sorter.items = append(w.sorter.items, item{key: key, start: uint32(start), end: uint32(len(w.unsorted))})
 }
 
 func (w *Writer) flush() {
 	if len(w.unsorted) == 0 {
 		return
 	}
-	run := w.unsorted
-	if moved := w.sorter.sort(); moved {
-		w.sorted = slices.Grow(w.sorted[:0], len(run))
-		for _, item := range w.sorter.items {
-			w.sorted = append(w.sorted, w.unsorted[item.start:item.end]...)
-		}
-		run = w.sorted
+	moved := w.sorter.sort()
+	marks := marksOf(w.sorter.items, w.shuffle.space.runBytes/marksPerRun)
+	switch {
+	case w.shuffle.space.reserve(len(w.unsorted)):
+		w.shuffle.addRun(run{memory: schemas.Borrow(w.appendSorted(nil)), marks: marks}, nil)
+	case moved:
+		w.sorted = w.appendSorted(w.sorted[:0])
+		w.shuffle.spillRun(w.sorted, marks)
+	default:
+		w.shuffle.spillRun(w.unsorted, marks)
 	}
-	w.shuffle.store(run, marksOf(w.sorter.items, w.shuffle.space.runBytes/marksPerRun))
 	w.unsorted, w.sorter.items = w.unsorted[:0], w.sorter.items[:0]
+}
+
+func (w *Writer) appendSorted(sorted []byte) []byte {
+	sorted = slices.Grow(sorted, len(w.unsorted))
+	for _, item := range w.sorter.items {
+		sorted = append(sorted, w.unsorted[item.start:item.end]...)
+	}
+	return sorted
 }
 
 func marksOf(sorted []item, spacingBytes int) []mark {

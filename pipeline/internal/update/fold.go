@@ -132,13 +132,13 @@ func (f *folder) fold(events []*schemas.Event) { f.rules.Fold(events, f.add) }
 
 func (f *folder) add(result *transform.Result) {
 	key := jobKey(&result.Job)
-	f.jobs.Add(key, foldedTag, pack(f.jobs, schemas.Jobs, &result.Job))
+	shuffle.Pack(f.jobs, key, foldedTag, schemas.Jobs, &result.Job)
 	if day := calendar.Day(key >> shuffle.GroupShift); day < f.first || day > f.last {
 		f.first, f.last = day.Month().FirstDay(), day.Month().LastDay()
 	}
 	for i := range result.Attempts {
 		attempt := &result.Attempts[i]
-		f.attempts.Add(attemptKey(attempt, f.first, f.last), foldedTag, pack(f.attempts, schemas.Attempts, attempt))
+		shuffle.Pack(f.attempts, attemptKey(attempt, f.first, f.last), foldedTag, schemas.Attempts, attempt)
 	}
 	if len(result.Warnings) > 0 {
 		f.u.locked(func() { f.u.outcome.Warnings = append(f.u.outcome.Warnings, result.Warnings...) })

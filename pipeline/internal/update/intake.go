@@ -107,7 +107,7 @@ func (f *Feed) Event(reading Reading, event *schemas.Event) {
 	event.EventSeq = transform.Sequence(event, 0)
 	key := eventKey(event)
 	f.intake.spans.note(key, event)
-	f.events.Add(key, tagOf(reading, event.SourceProvisional.Value()), pack(f.events, schemas.Events, event))
+	shuffle.Pack(f.events, key, tagOf(reading, event.SourceProvisional.Value()), schemas.Events, event)
 }
 
 // Reject adds a reject.
@@ -115,7 +115,7 @@ func (f *Feed) Reject(reading Reading, reject *schemas.Reject) {
 	if f.rejects == nil {
 		f.rejects = f.intake.rejects.Writer()
 	}
-	f.rejects.Add(uint64(reading)<<32|uint64(uint32(reject.SourceLine.Value())), tagOf(reading, false), pack(f.rejects, schemas.Rejects, reject))
+	shuffle.Pack(f.rejects, uint64(reading)<<32|uint64(uint32(reject.SourceLine.Value())), tagOf(reading, false), schemas.Rejects, reject)
 }
 
 // Release ends the feed.
@@ -124,10 +124,4 @@ func (f *Feed) Release() {
 	if f.rejects != nil {
 		f.rejects.Release()
 	}
-}
-
-// pack returns a row that lasts until the next one for the same writer.
-func pack[T any](to *shuffle.Writer, table *schemas.TableOf[T], row *T) schemas.Row {
-	to.Scratch = table.Pack(to.Scratch[:0], row)
-	return schemas.Borrow(to.Scratch)
 }
