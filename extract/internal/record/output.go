@@ -1,7 +1,6 @@
 package record
 
 import (
-	"encoding/binary"
 	"strings"
 	"sync"
 
@@ -98,18 +97,6 @@ func (o *Output) Emit(block *Block, start Position, provisional bool) {
 		}
 		o.sink.Event(event, block.Offset+int64(block.At))
 	}
-}
-
-func isASCII(text string) bool {
-	const highBits = 0x8080808080808080
-	var seen uint64
-	for ; len(text) >= 16; text = text[16:] {
-		seen |= binary.LittleEndian.Uint64([]byte(text[:8])) | binary.LittleEndian.Uint64([]byte(text[8:16]))
-	}
-	for i := range len(text) {
-		seen |= uint64(text[i])
-	}
-	return seen&highBits == 0
 }
 
 // isJobNumber reports whether number fits the scheduler's 32 bits, which are

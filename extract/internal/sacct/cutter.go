@@ -2,9 +2,8 @@ package sacct
 
 import (
 	"bufio"
-	"encoding/binary"
 	"encoding/csv"
-	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/joblake/joblake/extract/internal/record"
@@ -100,38 +99,10 @@ func (c *cutter) hasQuotedField(text string) bool {
 }
 
 func splitInto(fields []string, text, delimiter string) []string {
-	if len(delimiter) > 1 {
-		for field := range strings.SplitSeq(text, delimiter) {
-			fields = append(fields, field)
-		}
-		return fields
+	if len(delimiter) == 1 {
+		return record.AppendFields(fields, text, delimiter[0])
 	}
-	from := 0
-	for at := 0; at < len(text); at += 64 {
-		for found := findByte(text[at:min(at+64, len(text))], delimiter[0]); found != 0; found &= found - 1 {
-			end := at + bits.TrailingZeros64(found)
-			fields, from = append(fields, text[from:end]), end+1
-		}
-	}
-	return append(fields, text[from:])
-}
-
-// findByte returns a bit for each place of wanted in up to 64 bytes. Fields are
-// too short for IndexByte to pay, so it looks at eight bytes at once.
-func findByte(text string, wanted byte) (found uint64) {
-	const eachByte, lowBits, gatherTopBits = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f, 0x0002040810204081
-	at, pattern := uint(0), eachByte*uint64(wanted)
-	for ; len(text) >= 8; at, text = at+8, text[8:] {
-		differs := binary.LittleEndian.Uint64([]byte(text[:8])) ^ pattern
-		equalTopBits := ^(differs&lowBits + lowBits | differs | lowBits)
-		found |= equalTopBits * gatherTopBits >> 56 << (at % 64)
-	}
-	for i := range uint(len(text)) {
-		if text[i] == wanted {
-			found |= 1 << (at + i)
-		}
-	}
-	return found
+	return slices.AppendSeq(fields, strings.SplitSeq(text, delimiter))
 }
 
 // readCSV returns the fields of text, or nil if it is not one row of CSV.

@@ -109,14 +109,14 @@ func (f *fields) splitFrom(key *key, name string, from, to int, oneLine bool) {
 
 // nextKey finds the first key that follows a blank. Its length is 0 if none does.
 func nextKey(text string, from int) (at, length int) {
-	for at = from; at < len(text); at++ {
-		if text[at] == ' ' {
-			if length = keyLength(text[at+1:]); length > 0 {
-				return at + 1, length
-			}
+	for at = from; length == 0; length = keyLength(text[at:]) {
+		blank := strings.IndexByte(text[min(at, len(text)):], ' ')
+		if blank < 0 {
+			return 0, 0
 		}
+		at += blank + 1
 	}
-	return 0, 0
+	return at, length
 }
 
 func (f *fields) nextKeyAfterFree(text string, from int) (at, length int) {

@@ -109,7 +109,10 @@ var inKey = func() (table [256]bool) {
 	return table
 }()
 
-// keyLength returns the length of the key if text starts with Key=, or 0.
+// keyLength returns the length of the key if text starts with Key=, or 0. Its
+// loop is faster out of line.
+//
+//go:noinline
 func keyLength(text string) int {
 	if text == "" || text[0]-'A' > 'Z'-'A' {
 		return 0

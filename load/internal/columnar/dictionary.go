@@ -36,15 +36,24 @@ type slot struct {
 	place int32
 }
 
-// lookup refers to text until the next reset.
 func (d *textDictionary) lookup(text string) int32 {
+	var number [1]int32
+	d.lookupAll([]string{text}, number[:])
+	return number[0]
+}
+
+// lookupAll fills numbers. The dictionary refers to texts until the next reset.
+func (d *textDictionary) lookupAll(texts []string, numbers []int32) {
 	const wholeEndsBytes = 16
-	head, tail := endsOf(text)
-	recent := &d.recent[(head+bits.RotateLeft64(tail, 29))*goldenRatio>>(64-recentBits)]
-	if recent.head != head || recent.tail != tail || len(recent.text) != len(text) || len(text) > wholeEndsBytes && recent.text != text {
-		*recent = recentText{text: text, head: head, tail: tail, number: d.find(text)}
+	numbers = numbers[:len(texts)]
+	for i, text := range texts {
+		head, tail := endsOf(text)
+		recent := &d.recent[(head+bits.RotateLeft64(tail, 29))*goldenRatio>>(64-recentBits)]
+		if recent.head != head || recent.tail != tail || len(recent.text) != len(text) || len(text) > wholeEndsBytes && recent.text != text {
+			*recent = recentText{text: text, head: head, tail: tail, number: d.find(text)}
+		}
+		numbers[i] = recent.number
 	}
-	return recent.number
 }
 
 // endsOf returns the first and last bytes of text, up to eight of each. Those

@@ -11,8 +11,10 @@ const batchRows = 64
 // batch holds one column of the last few rows. Writing each row straight to
 // seventy large buffers would miss the cache at nearly every cell.
 type batch struct {
-	// filled has a bit for each row that is not NULL.
+	// filled has a bit for each row that is not NULL. The first count numbers
+	// or texts are the values of those rows.
 	filled  uint64
+	count   uint
 	numbers [batchRows]schemas.Number
 	texts   [batchRows]string
 }
@@ -80,11 +82,12 @@ func (e *Encoder) spread(row schemas.Row, place uint) {
 	batches, bit := e.batches, uint64(1)<<(place%batchRows)
 	for at := 0; uint(at) < uint(len(row)); {
 		batch := &batches[row.Column(at)]
-		batch.filled |= bit
+		next := batch.count % batchRows
+		batch.filled, batch.count = batch.filled|bit, next+1
 		if row.IsNumber(at) {
-			batch.numbers[place%batchRows], at = row.Number(at)
+			batch.numbers[next], at = row.Number(at)
 		} else {
-			batch.texts[place%batchRows], at = row.Text(at)
+			batch.texts[next], at = row.Text(at)
 		}
 	}
 }
@@ -102,7 +105,7 @@ func (e *Encoder) drain(rows int) {
 		default:
 			leaf.addValues(batch, e.rows-rows)
 		}
-		batch.filled = 0
+		batch.filled, batch.count = 0, 0
 	}
 }
 

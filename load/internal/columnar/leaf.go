@@ -47,52 +47,43 @@ type leafBuffer struct {
 // addValues takes a batch of a plain column, which starts at firstRow.
 func (l *leafBuffer) addValues(from *batch, firstRow int) {
 	l.filled = append(append(l.filled, make([]uint64, firstRow/batchRows-len(l.filled))...), from.filled)
-	switch rows := from.filled; l.storage {
+	switch l.storage {
 	case ints, bools:
-		numbers := withRoom(l.numbers, batchRows)
-		for ; rows != 0; rows &= rows - 1 {
-			numbers = append(numbers, from.numbers[bits.TrailingZeros64(rows)].Int())
+		added := extend(&l.numbers, int(from.count))
+		for i, number := range from.numbers[:len(added)] {
+			added[i] = number.Int()
 		}
-		l.numbers = numbers
 	case floats:
-		numbers := withRoom(l.numbers, batchRows)
-		for ; rows != 0; rows &= rows - 1 {
-			numbers = append(numbers, int64(math.Float64bits(from.numbers[bits.TrailingZeros64(rows)].Float())))
+		added := extend(&l.numbers, int(from.count))
+		for i, number := range from.numbers[:len(added)] {
+			added[i] = int64(math.Float64bits(number.Float()))
 		}
-		l.numbers = numbers
 	case dictionaryText:
-		indexes := withRoom(l.indexes, batchRows)
-		for ; rows != 0; rows &= rows - 1 {
-			indexes = append(indexes, l.dictionary.lookup(from.texts[bits.TrailingZeros64(rows)]))
-		}
-		l.indexes = indexes
+		l.dictionary.lookupAll(from.texts[:from.count], extend(&l.indexes, int(from.count)))
 	case plainText:
-		for ; rows != 0; rows &= rows - 1 {
-			l.text.add(from.texts[bits.TrailingZeros64(rows)])
-		}
+		l.text.addAll(from.texts[:from.count])
 	}
 }
 
 func (l *leafBuffer) addLists(from *batch, firstRow int) {
-	for rows := from.filled; rows != 0; rows &= rows - 1 {
-		place, before := bits.TrailingZeros64(rows), len(l.indexes)
-		l.indexes = l.appendIndexes(l.indexes, schemas.Items(from.texts[place]))
-		l.addCount(firstRow+place, len(l.indexes)-before)
+	for i, rows := 0, from.filled; rows != 0; i, rows = i+1, rows&(rows-1) {
+		before := len(l.indexes)
+		l.indexes = l.appendIndexes(l.indexes, schemas.Items(from.texts[i]))
+		l.addCount(firstRow+bits.TrailingZeros64(rows), len(l.indexes)-before)
 	}
 }
 
 // addMaps takes the keys, and gives the values to a leaf that shares their levels.
 func (l *leafBuffer) addMaps(from *batch, firstRow int, valueLeaf *leafBuffer) {
-	for rows := from.filled; rows != 0; rows &= rows - 1 {
-		place := bits.TrailingZeros64(rows)
-		keys, values := schemas.Entries(from.texts[place]).Split()
+	for i, rows := 0, from.filled; rows != 0; i, rows = i+1, rows&(rows-1) {
+		keys, values := schemas.Entries(from.texts[i]).Split()
 		set := l.keySets.lookup(string(keys))
 		if int(set) == len(l.keyIndexes) {
 			l.keyIndexes = append(l.keyIndexes, l.appendIndexes(nil, keys))
 		}
 		indexes := l.keyIndexes[set]
 		l.indexes = append(withRoom(l.indexes, len(indexes)), indexes...)
-		l.addCount(firstRow+place, len(indexes))
+		l.addCount(firstRow+bits.TrailingZeros64(rows), len(indexes))
 		valueLeaf.text.addItems(values, len(indexes))
 	}
 }
@@ -120,6 +111,13 @@ func (l *leafBuffer) reset() {
 	l.keySets.reset()
 	l.dictionary.reset()
 	l.text.reset()
+}
+
+// extend lengthens a buffer, and returns the part that is new.
+func extend[T any](buffer *[]T, more int) []T {
+	old := withRoom(*buffer, more)
+	*buffer = old[:len(old)+more]
+	return (*buffer)[len(old):]
 }
 
 // withRoom doubles a buffer that is short of room. Left to append, a large one

@@ -18,6 +18,18 @@ func (t *textBuffer) add(text string) {
 	t.ends = append(withRoom(t.ends, 1), uint32(len(t.bytes)))
 }
 
+func (t *textBuffer) addAll(texts []string) {
+	ends, end := extend(&t.ends, len(texts))[:len(texts)], len(t.bytes)
+	for i, text := range texts {
+		end += len(text)
+		ends[i] = uint32(end)
+	}
+	room := extend(&t.bytes, end-len(t.bytes))
+	for _, text := range texts {
+		room = room[copy(room, text):]
+	}
+}
+
 func (t *textBuffer) addItems(items schemas.Items, count int) {
 	bytes, ends := withRoom(t.bytes, len(items)), withRoom(t.ends, count)
 	for item, at := "", 0; at < len(items); {
