@@ -38,10 +38,10 @@ func newField(columnType Type, offset uintptr) field {
 
 func fieldOf[F, T any](row *T, f field) *F { return (*F)(unsafe.Add(unsafe.Pointer(row), f.offset)) }
 
-// wordAt reads eight bytes of text, little end first.
-func wordAt(text string, at int) uint64 {
-	_, _ = text[at], text[at+7]
-	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), at))[:])
+// wordAfter reads the eight bytes that follow text[at], little end first.
+func wordAfter(text string, at int) uint64 {
+	_, _ = text[at], text[at+8]
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), at+1))[:])
 }
 
 // Pack appends row to dst as the bytes of a [Row], in the order of the columns.
@@ -82,24 +82,35 @@ func (t *TableOf[T]) Unpack(packed Row, row *T) {
 func (t *TableOf[T]) UnpackBefore(position int, packed Row, row *T) Row {
 	var empty T
 	*row = empty
-	fields, at := t.fields[:position], 0
-	for at < len(packed) && packed.Column(at) < len(fields) {
-		f, text := fields[packed.Column(at)], ""
-		if packed.IsNumber(at) {
-			*fieldOf[Number](row, f), at = packed.Number(at)
-			continue
+	for fields, at := t.fields[:position], 0; ; {
+		if at = unpackPlainCells(packed, at, fields, unsafe.Pointer(row)); at == len(packed) || packed.Column(at) >= position {
+			return packed[:at]
 		}
-		switch text, at = packed.Text(at); f.shape {
-		case textShape:
-			*fieldOf[string](row, f) = text
-		case listShape:
+		f, text := fields[packed.Column(at)], ""
+		if text, at = packed.Text(at); f.shape == listShape {
 			*fieldOf[[]string](row, f) = Items(text).list()
-		case mapShape:
+		} else if f.shape == mapShape {
 			*fieldOf[[]Attr](row, f) = Entries(text).attrs()
-		default:
 		}
 	}
-	return packed[:at]
+}
+
+// unpackPlainCells sets numbers and strings, and returns the offset of the first
+// other cell. It calls nothing, so out of line its loop stays in registers.
+//
+//go:noinline
+func unpackPlainCells(packed Row, at int, fields []field, row unsafe.Pointer) int {
+	for uint(at) < uint(len(packed)) && packed.Column(at) < len(fields) {
+		switch f := &fields[packed.Column(at)]; f.shape {
+		case numberShape:
+			*(*Number)(unsafe.Add(row, f.offset)), at = packed.Number(at)
+		case textShape:
+			*(*string)(unsafe.Add(row, f.offset)), at = packed.Text(at)
+		default:
+			return at
+		}
+	}
+	return at
 }
 
 // KeepLarger sets each number and string of row, in the columns before the

@@ -33,7 +33,7 @@ func (r Row) IsNumber(at int) bool { return r[at] < sizedCell }
 
 // Number reads a cell that is a number.
 func (r Row) Number(at int) (number Number, next int) {
-	return Number{wordAt(string(r), at+1)}, at + 1 + numberBytes
+	return Number{wordAfter(string(r), at)}, at + 1 + numberBytes
 }
 
 // Text reads any other cell. The text of a list is its [Items], and that of a
@@ -56,7 +56,7 @@ type Items string
 func (i Items) Item(at int) (item string, next int) {
 	start, length := at+1, int(i[at])
 	if length == longLength {
-		start, length = at+5, int(uint32(wordAt(string(i), at+1)))
+		start, length = at+5, int(uint32(wordAfter(string(i), at)))
 	}
 	return string(i[start : start+length]), start + length
 }

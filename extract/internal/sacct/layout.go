@@ -18,6 +18,7 @@ const (
 // layout says how the rows of one dump are written. It never changes.
 type layout struct {
 	columns   []column
+	labels    []slurm.Label
 	delimiter string
 	// header is the line that gave the layout, or "".
 	header string
@@ -33,7 +34,10 @@ type layout struct {
 }
 
 func newLayout(columns []column, delimiter string) *layout {
-	l := &layout{columns: columns, delimiter: delimiter}
+	l := &layout{columns: columns, delimiter: delimiter, labels: make([]slurm.Label, len(columns))}
+	for i, column := range columns {
+		l.labels[i] = slurm.Label{Field: column.field, Name: column.name}
+	}
 	if l.idAt = l.indexOf(slurm.JobID); l.idAt < 0 {
 		l.idAt = l.indexOf(slurm.RawJobID)
 	}

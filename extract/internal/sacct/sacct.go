@@ -206,16 +206,15 @@ func (p *parser) fill(l *layout, block *record.Block, out *record.Output) (seen 
 	}
 	p.record.UTC = l.utc
 	p.record.Begin(out)
-	for i, value := range p.row.values {
-		column := &l.columns[i]
-		field := column.field
-		if value == "" || column.name == "" {
-			continue
+	if l.spans == nil {
+		p.record.SetAll(l.labels, p.row.values)
+	} else {
+		for i, value := range p.row.values {
+			if column := l.columns[i]; value != "" && column.name != "" {
+				field, value := uncut(column, l.spans[i], value)
+				p.record.Set(field, column.name, value)
+			}
 		}
-		if l.spans != nil {
-			field, value = uncut(*column, l.spans[i], value)
-		}
-		p.record.Set(field, column.name, value)
 	}
 	p.event, err = p.record.Finish(schemas.Time{})
 	return true, err

@@ -83,7 +83,10 @@ const _ = fieldSet(1 << (fieldCount - 1))
 // names are chosen by people, who may call a job None.
 const names = fieldSet(1<<JobName | 1<<User | 1<<Group | 1<<Account | 1<<Partition | 1<<QOS | 1<<Cluster)
 
-func (s fieldSet) has(field Field) bool { return s&(1<<field) != 0 }
+func (s fieldSet) has(field Field) bool { return s&(1<<(field%64)) != 0 }
+
+// startsAbsent marks the first bytes of the words below.
+var startsAbsent = [256]bool{'U': true, 'u': true, 'N': true, 'n': true, '(': true}
 
 // IsAbsent reports whether text is empty or one of Slurm's words for no value.
 func IsAbsent(text string) bool {

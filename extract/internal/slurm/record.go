@@ -63,6 +63,30 @@ func (r *Record) Set(field Field, name, value string) {
 	}
 }
 
+// Label is what a field means and what the scheduler calls it.
+type Label struct {
+	Field Field
+	Name  string
+}
+
+// SetAll is Set for each value that is not empty and has a name.
+//
+//go:noinline
+func (r *Record) SetAll(labels []Label, values []string) {
+	labels = labels[:len(values)]
+	for i, value := range values {
+		label := &labels[i]
+		switch bit := fieldSet(1) << (label.Field % 64); {
+		case value == "":
+		case (r.filled|1<<Other)&bit == 0 && !startsAbsent[value[0]]:
+			r.given, r.filled = r.given|bit, r.filled|bit
+			r.fields[label.Field] = schemas.Attr{Key: label.Name, Value: value}
+		case label.Name != "":
+			r.Set(label.Field, label.Name, value)
+		}
+	}
+}
+
 // Join returns the parts as one string, mostly without an allocation.
 func (r *Record) Join(parts ...string) string { return r.texts.join(parts...) }
 
