@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/compress/zstd"
 
 	"github.com/joblake/joblake/schemas"
 )
@@ -194,7 +193,7 @@ func BenchmarkEncode(b *testing.B) {
 			}
 		}
 		for b.Loop() {
-			writer := parquet.NewWriter(io.Discard, file.Schema(), parquet.Compression(&zstd.Codec{Level: zstd.SpeedFastest}))
+			writer := parquet.NewWriter(io.Discard, file.Schema(), parquet.Compression(&parquet.Snappy))
 			for i, column := range writer.ColumnWriters() {
 				for batch := range slices.Chunk(columns[i], 1024) {
 					_, err := column.WriteRowValues(batch)
