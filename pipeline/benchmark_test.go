@@ -12,7 +12,14 @@ import (
 // BenchmarkYear loads 364 daily dumps, then the 365th, then nothing, and
 // reports the two nights as shares of the year.
 func BenchmarkYear(b *testing.B) {
-	rows, _ := newSite(1, 365).slurmLogs(300_000)
+	b.Run("ids in order", func(b *testing.B) { benchmarkYear(b, true) })
+	b.Run("ids at random", func(b *testing.B) { benchmarkYear(b, false) })
+}
+
+func benchmarkYear(b *testing.B, numbersInOrder bool) {
+	site := newSite(1, 365)
+	site.numbersInOrder = numbersInOrder
+	rows, _ := site.slurmLogs(300_000)
 	dumps := map[string]string{}
 	for day := range 365 {
 		dumps[fmt.Sprintf("%03d.txt", day)] = sacctHeader + strings.Join(rows[day*len(rows)/365:(day+1)*len(rows)/365], "")

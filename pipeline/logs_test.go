@@ -14,6 +14,8 @@ type site struct {
 	random *rand.Rand
 	start  time.Time
 	days   int
+	// numbersInOrder gives later arrays higher ids, as a controller does until its ids wrap.
+	numbersInOrder bool
 
 	events, jobs, attempts int
 }
@@ -92,6 +94,9 @@ func (s *site) slurmLogs(arrays int) (rows, polls []string) {
 	var dump, snapshots []timedRecord
 	for array := range arrays {
 		submit, number := s.moment(), 9000+10*array
+		if s.numbersInOrder {
+			submit = s.start.Add(time.Duration(array*s.days*86400/arrays) * time.Second)
+		}
 		for task := range 1 + s.random.IntN(3) {
 			raw, start := number+1+task, s.later(submit)
 			poll := s.later(start)

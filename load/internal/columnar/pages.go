@@ -92,10 +92,7 @@ func appendSized(dst, data []byte) []byte {
 }
 
 func (w *pageWriter) writeChunk(leaf *leafBuffer) (format.ColumnMetaData, error) {
-	chunk := format.ColumnMetaData{
-		Type: leaf.physical, PathInSchema: leaf.path, Codec: format.Snappy,
-		NumValues: int64(w.levelCount), Encoding: []format.Encoding{format.RLE},
-	}
+	chunk := format.ColumnMetaData{Type: leaf.physical, PathInSchema: leaf.path, Codec: format.Snappy, NumValues: int64(w.levelCount)}
 	encoding, err := w.encodeValues(leaf, &chunk)
 	if err != nil {
 		return chunk, err
@@ -104,7 +101,8 @@ func (w *pageWriter) writeChunk(leaf *leafBuffer) (format.ColumnMetaData, error)
 	w.page = append(append(w.page, w.encoded...), leaf.text.bytes...)
 	chunk.Statistics.NullCount = int64(w.levelCount - leaf.valueCount())
 	chunk.DataPageOffset = int64(len(w.output))
-	chunk.Encoding = append(chunk.Encoding, encoding)
+	// The levels' encoding goes last: parquet-go takes the first for that of the values.
+	chunk.Encoding = append(chunk.Encoding, encoding, format.RLE)
 	header := format.DataPageHeader{
 		NumValues: int32(w.levelCount), Encoding: encoding,
 		DefinitionLevelEncoding: format.RLE, RepetitionLevelEncoding: format.RLE,
