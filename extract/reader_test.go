@@ -70,7 +70,8 @@ func TestBundles(t *testing.T) {
 		{"./logs/a.log", large}, {"logs/out.txt", "hello"}, {"logs/b.gz", compress(t, "gzip", large+logOf(1))},
 		{"logs/inner.zip", zipOf(t, member{"x", logOf(1)})}, {"logs/c.log", logOf(2)},
 	}
-	want := "!logs/a.log 30000 false,!logs/out.txt 0 true,!logs/b.gz 30001 false,!logs/inner.zip 0 true,!logs/c.log 2 false,"
+	want := fmt.Sprintf("!logs/a.log %d false,!logs/out.txt 0 true,!logs/b.gz %d false,!logs/inner.zip 0 true,!logs/c.log 2 false,",
+		manyEvents, manyEvents+1)
 	for name, stored := range map[string]string{
 		"tar": tarOf(t, members...), "tar.gz": compress(t, "gzip", tarOf(t, members...)), "zip": zipOf(t, members...),
 	} {
