@@ -139,13 +139,13 @@ func (b *body) readFigure(line string) bool {
 	if !isDigit(line[0]) && line[0] != 'U' {
 		return false
 	}
-	dash := strings.IndexByte(line, '-')
-	if dash < 0 {
-		return false
+	value, label, found := strings.Cut(line, "-")
+	if !found {
+		value, label, _ = strings.Cut(line, enDash)
 	}
-	name := figureName(skipBlanks(line[dash+1:]))
+	name := figureName(skipBlanks(label))
 	if name != "" {
-		b.Set(name, record.Trim(line[:dash]))
+		b.Set(name, record.Trim(value))
 	}
 	return name != ""
 }

@@ -26,8 +26,8 @@ var Format = record.Format{
 
 const (
 	terminator = "..."
-	// ellipsis is what word processors and mail programs make of the terminator.
-	ellipsis = "…"
+	// These are what word processors and mail programs make of the terminator, and of a hyphen.
+	ellipsis, enDash = "…", "–"
 
 	// splitSearchBytes is how far from a block's end a piece may end.
 	splitSearchBytes = 64 << 10
@@ -37,6 +37,8 @@ type parser struct {
 	clock  *clock.Clock
 	header header
 	body   body
+	// hasHardBlanks spares the lines of other blocks a search for them.
+	hasHardBlanks bool
 }
 
 func newParser(logClock *clock.Clock) *parser {
@@ -44,6 +46,7 @@ func newParser(logClock *clock.Clock) *parser {
 }
 
 func (p *parser) Parse(block *record.Block, out *record.Output) error {
+	p.hasHardBlanks = strings.Contains(block.Text, record.HardBlank)
 	for {
 		start := block.Position
 		line, ok := block.NextLine()
@@ -127,6 +130,9 @@ func (p *parser) readBody(block *record.Block) ending {
 				return terminated
 			}
 			return cutOff
+		}
+		if p.hasHardBlanks {
+			text = record.Trim(strings.ReplaceAll(text, record.HardBlank, " "))
 		}
 		if text != "" {
 			p.body.readLine(text)

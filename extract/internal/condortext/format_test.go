@@ -55,6 +55,13 @@ func checkEvent(t *testing.T, code, text string, want columns) {
 	formattest.Want(t, events[0], want)
 }
 
+func TestPastedText(t *testing.T) {
+	const hard = "\u00a0"
+	checkEvent(t, "005", "Job terminated.\n"+hard+" (1) Normal termination (return value 3)\n"+hard+"\n"+
+		hard+hard+"Usr 0 00:01:00, Sys 0 00:00:05"+hard+" – "+hard+"Run Remote Usage",
+		columns{"exit_code": "3", "cpu_seconds": "65"})
+}
+
 func TestFraming(t *testing.T) {
 	for name, test := range map[string]struct {
 		text, codes string

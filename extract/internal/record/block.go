@@ -2,6 +2,9 @@ package record
 
 import "strings"
 
+// HardBlank is what web pages and mail programs make of a blank that indents.
+const HardBlank = "\u00a0"
+
 // Block is a stretch of a log with "\n" line ends, and a position in it.
 // Parsers may keep parts of Text for as long as they like.
 type Block struct {

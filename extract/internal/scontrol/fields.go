@@ -48,8 +48,14 @@ func nextLine(block *record.Block) (line, bool) {
 	from := block.At
 	text, ok := block.NextLine()
 	indent := 0
-	for indent < len(text) && (text[indent] == ' ' || text[indent] == '\t') {
-		indent++
+	for indent < len(text) {
+		if c := text[indent]; c == ' ' || c == '\t' {
+			indent++
+		} else if c == record.HardBlank[0] && strings.HasPrefix(text[indent:], record.HardBlank) {
+			indent += len(record.HardBlank)
+		} else {
+			break
+		}
 	}
 	return line{text: record.Trim(text[indent:]), from: from + indent, indent: indent}, ok
 }

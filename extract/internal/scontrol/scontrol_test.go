@@ -22,6 +22,13 @@ func TestLayouts(t *testing.T) { formattest.Cases(t, Format, layoutCases) }
 func TestFacts(t *testing.T)   { formattest.Cases(t, Format, factCases) }
 func TestDates(t *testing.T)   { formattest.Cases(t, Format, dateCases) }
 
+func TestIndentationFromAWebPage(t *testing.T) {
+	formattest.Cases(t, Format, map[string]formattest.Case{"hard blanks": {
+		Text:   job("\n   ", "\n\u00a0 \u00a0"),
+		Events: []row{{"job_name": "fit", "user_name": "ann", "state": "running", "alloc_cpus": "4", "work_dir": "/home/ann"}},
+	}})
+}
+
 func FuzzParse(f *testing.F) { formattest.FuzzCases(f, Format, layoutCases, factCases, dateCases) }
 
 const running = `JobId=7 JobName=fit
