@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"time"
@@ -40,9 +41,12 @@ func (r *run) leave(s *store, runErr error) error {
 	if previous := lastRunOf(s.Cluster); previous != nil {
 		last.LastSuccess = previous.LastSuccess
 	}
-	if runErr == nil {
+	switch {
+	case runErr == nil:
 		last.LastSuccess = last.Finished
-	} else {
+	case errors.Is(runErr, context.Canceled):
+		last.Error = "it was stopped"
+	default:
 		last.Error = runErr.Error()
 	}
 	report, err := json.Marshal(last)

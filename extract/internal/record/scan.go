@@ -16,8 +16,9 @@ const (
 //go:noinline
 func isASCII(text string) bool {
 	var seen uint64
-	for ; len(text) >= 32; text = text[32:] {
-		seen |= wordOf([]byte(text[:8])) | wordOf([]byte(text[8:16])) | wordOf([]byte(text[16:24])) | wordOf([]byte(text[24:32]))
+	for ; len(text) >= 64; text = text[64:] {
+		b := (*[64]byte)([]byte(text[:64]))
+		seen |= wordOf(b[:]) | wordOf(b[8:]) | wordOf(b[16:]) | wordOf(b[24:]) | wordOf(b[32:]) | wordOf(b[40:]) | wordOf(b[48:]) | wordOf(b[56:])
 	}
 	for i := range len(text) {
 		seen |= uint64(text[i])

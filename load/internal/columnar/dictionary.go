@@ -122,22 +122,26 @@ type numberDictionary struct {
 // build reports whether numbers has few enough distinct values.
 func (d *numberDictionary) build(numbers []int64) bool {
 	const slotCount = 1024
-	var places [slotCount]uint8 // an entry's number plus one
-	d.entries, d.indexes = d.entries[:0], withRoom(d.indexes[:0], len(numbers))[:len(numbers)]
+	var places [slotCount]uint8 // indexes into entries, whose first is unused
+	var entries [maxNumberEntries + 1]int64
+	count, indexes := uint8(0), withRoom(d.indexes[:0], len(numbers))[:len(numbers)]
+	d.indexes = indexes
 	for i, number := range numbers {
 		// Sizes and floats end in zeros, so their high half is folded in first.
 		at := (uint64(number) ^ uint64(number)>>32) * goldenRatio >> bits.LeadingZeros64(slotCount-1)
-		for places[at] != 0 && d.entries[places[at]-1] != number {
+		place := places[at]
+		for ; place != 0 && entries[place] != number; place = places[at] {
 			at = (at + 1) % slotCount
 		}
-		if places[at] == 0 {
-			if len(d.entries) == maxNumberEntries {
+		if place == 0 {
+			if count == maxNumberEntries {
 				return false
 			}
-			d.entries = append(d.entries, number)
-			places[at] = uint8(len(d.entries))
+			count++
+			place, places[at], entries[count] = count, count, number
 		}
-		d.indexes[i] = int32(places[at]) - 1
+		indexes[i] = int32(place) - 1
 	}
+	d.entries = append(d.entries[:0], entries[1:int(count)+1]...)
 	return true
 }
