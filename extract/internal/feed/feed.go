@@ -53,14 +53,15 @@ func (j Job) RunText(text string) error {
 	return j.Parser.Parse(&block, out)
 }
 
-// Run parses the log in source, and waits for its pieces.
+// Run parses the log in source, and waits for its pieces. Of several errors it
+// returns the first in the log, however the pieces were scheduled.
 func (j Job) Run(ctx context.Context, source io.Reader) error {
 	p := pass{Job: j, decoder: newDecoder(source), out: record.NewOutput(j.Sink)}
 	defer p.out.Close()
 	p.block.Line = 1
 	err := p.run(ctx)
 	p.pieces.Wait()
-	return cmp.Or(err, p.pieceErr)
+	return cmp.Or(p.pieceErr, err)
 }
 
 type pass struct {
@@ -71,9 +72,11 @@ type pass struct {
 	// skipping is set in the middle of a line that is too long.
 	skipping bool
 
-	pieces      sync.WaitGroup
-	pieceFailed sync.Once
-	pieceErr    error
+	pieces sync.WaitGroup
+	mutex  sync.Mutex
+	// pieceErr is the error of the earliest piece that failed, which starts at failedOffset.
+	pieceErr     error
+	failedOffset int64
 }
 
 func (p *pass) run(ctx context.Context) error {
@@ -136,10 +139,18 @@ func (p *pass) cutPiece() bool {
 		out := record.NewOutput(sink)
 		defer out.Close()
 		if err := parser.Parse(&piece, out); err != nil {
-			p.pieceFailed.Do(func() { p.pieceErr = err })
+			p.failPiece(piece.Offset, err)
 		}
 	})
 	return true
+}
+
+func (p *pass) failPiece(offset int64, err error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.pieceErr == nil || offset < p.failedOffset {
+		p.pieceErr, p.failedOffset = err, offset
+	}
 }
 
 func (p *pass) rejectLongRecord() {
