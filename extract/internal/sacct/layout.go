@@ -8,6 +8,7 @@ import (
 
 	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/extract/internal/slurm"
+	"github.com/joblake/joblake/schemas"
 )
 
 const (
@@ -36,7 +37,9 @@ type layout struct {
 func newLayout(columns []column, delimiter string) *layout {
 	l := &layout{columns: columns, delimiter: delimiter, labels: make([]slurm.Label, len(columns))}
 	for i, column := range columns {
-		l.labels[i] = slurm.Label{Field: column.field, Name: column.name}
+		// A name outlasts its block, so Emit would not know to clean it.
+		columns[i].name = schemas.CleanText(column.name)
+		l.labels[i] = slurm.Label{Field: column.field, Name: columns[i].name}
 	}
 	if l.idAt = l.indexOf(slurm.JobID); l.idAt < 0 {
 		l.idAt = l.indexOf(slurm.RawJobID)

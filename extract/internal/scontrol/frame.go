@@ -91,7 +91,7 @@ func (u *usage) read(line string) bool {
 	name, value, _ := strings.Cut(line, "=")
 	for i, known := range usageKeys {
 		if name == known {
-			u[i] = value
+			u[i] = schemas.CleanText(value) // Its record may be in the next block.
 			return true
 		}
 	}
