@@ -5,6 +5,8 @@ package feed
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"sync"
@@ -47,10 +49,24 @@ type Job struct {
 
 // RunText parses a whole log that [Text] has decoded.
 func (j Job) RunText(text string) error {
-	block := record.Block{Text: text, Closed: true, Last: true, Position: record.Position{Line: 1}}
-	out := record.NewOutput(j.Sink)
+	return parseBlock(j.Parser, &record.Block{Text: text, Closed: true, Last: true, Position: record.Position{Line: 1}}, j.Sink)
+}
+
+func parseBlock(parser record.Parser, block *record.Block, sink record.Sink) (err error) {
+	defer contain(&err)
+	out := record.NewOutput(sink)
 	defer out.Close()
-	return j.Parser.Parse(&block, out)
+	return parser.Parse(block, out)
+}
+
+// ErrBug is wrapped by the error of a parser that panicked.
+var ErrBug = errors.New("the file met a bug in joblake; please report it, and leave the file out with --exclude")
+
+// contain lets a bug that one log brings out fail only that log, not every night's run.
+func contain(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%w: %v", ErrBug, cause)
+	}
 }
 
 // Run parses the log in source, and waits for its pieces. Of several errors it
@@ -79,7 +95,8 @@ type pass struct {
 	failedOffset int64
 }
 
-func (p *pass) run(ctx context.Context) error {
+func (p *pass) run(ctx context.Context) (err error) {
+	defer contain(&err)
 	for !p.block.Last {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -136,9 +153,7 @@ func (p *pass) cutPiece() bool {
 	p.pieces.Add(1)
 	p.Piece(func(sink record.Sink) {
 		defer p.pieces.Done()
-		out := record.NewOutput(sink)
-		defer out.Close()
-		if err := parser.Parse(&piece, out); err != nil {
+		if err := parseBlock(parser, &piece, sink); err != nil {
 			p.failPiece(piece.Offset, err)
 		}
 	})

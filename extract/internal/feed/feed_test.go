@@ -88,6 +88,19 @@ func TestAReadErrorIsNotAnEnd(t *testing.T) {
 	}
 }
 
+type panicking struct{}
+
+func (panicking) Parse(*record.Block, *record.Output) error { panic("out of range") }
+
+func TestAPanicFailsOnlyItsLog(t *testing.T) {
+	job := Job{Parser: panicking{}, Sink: new(lines)}
+	for _, err := range []error{job.RunText("a\n"), job.Run(t.Context(), strings.NewReader("a\n"))} {
+		if !errors.Is(err, ErrBug) || !strings.Contains(err.Error(), "out of range") {
+			t.Error(err)
+		}
+	}
+}
+
 func TestTheEarliestClaimWins(t *testing.T) {
 	claiming := func(word string) *record.Format {
 		return &record.Format{Name: word, Detect: func(line, _ string, _ record.Options) bool { return line == word }}

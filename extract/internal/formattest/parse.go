@@ -81,7 +81,9 @@ func (r reading) readFrom(t testing.TB, text string, source io.Reader) *result {
 	if r.split {
 		job.Piece = func(parse func(record.Sink)) { parse(got) }
 	}
-	got.err = job.Run(t.Context(), source)
+	if got.err = job.Run(t.Context(), source); errors.Is(got.err, feed.ErrBug) {
+		t.Fatal(got.err)
+	}
 	return got
 }
 

@@ -64,8 +64,10 @@ func (p *parser) isBroken(next line, past int) bool {
 
 // isRow reports whether next is a whole row by itself.
 func (p *parser) isRow(next line) bool {
-	return p.spare.cut(p.layout, next.text, next.indent) != fitsNot && !p.spare.isShifted(p.layout) &&
-		(p.layout.spans != nil || shapeID.holds(p.spare.values[p.layout.idAt]))
+	if result := p.spare.cut(p.layout, next.text, next.indent); result != fits {
+		return result != fitsNot // One that fits several ways has no values to look at.
+	}
+	return !p.spare.isShifted(p.layout) && (p.layout.spans != nil || shapeID.holds(p.spare.values[p.layout.idAt]))
 }
 
 // extendLastValue adds the lines between a row and the next to its last value, a

@@ -52,6 +52,9 @@ func (p *parser) skim(text string) (layoutAt int) {
 // startsAfresh reports whether the spare row is a job with a settled submit time.
 func (p *parser) startsAfresh() bool {
 	l, values := p.layout, p.spare.values
+	if len(values) == 0 {
+		return false
+	}
 	if _, step, ok := slurm.SplitID(values[l.idAt]); !ok || step != "" {
 		return false
 	}
