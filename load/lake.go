@@ -2,7 +2,12 @@
 // the lock of each cluster, and the commit that changes them together.
 //
 // To read a lake, call [Open], [Lake.Files] and [Scan]. To write one, use
-// package pipeline. docs/architecture.md states the invariants of a commit.
+// package pipeline.
+//
+// The write side is exported only for package pipeline, and is not meant for
+// users: [Prepare], [Lake.Lock], [Lake.Inspect], [Cluster], [Commit], [Writer],
+// [Encoder] and [Disk]. It does not check that the tables agree with each other.
+// docs/architecture.md states the invariants of a commit.
 package load
 
 import (
@@ -16,6 +21,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joblake/joblake/load/internal/columnar"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -42,7 +48,7 @@ var errNoLake = errors.New("there is no lake")
 
 // Open opens a lake for reading.
 func Open(dir string) (*Lake, error) {
-	lake, err := look(dir)
+	lake, err := findLake(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -52,8 +58,10 @@ func Open(dir string) (*Lake, error) {
 
 // Prepare opens a lake for a run whose fold has the given version. The lake
 // need not exist: nothing is written until a cluster is locked.
+//
+// Like the rest of the write side, it is meant for package pipeline, not for users.
 func Prepare(dir string, foldVersion int, disk Disk) (*Lake, error) {
-	lake, err := look(dir)
+	lake, err := findLake(dir)
 	if err != nil && !errors.Is(err, errNoLake) {
 		return nil, err
 	}
@@ -61,7 +69,9 @@ func Prepare(dir string, foldVersion int, disk Disk) (*Lake, error) {
 	return lake, lake.refuseNewer(lake.found)
 }
 
-func look(dir string) (*Lake, error) {
+// findLake reads the version of the lake in dir. With errNoLake, it also returns
+// a lake that a run can create there.
+func findLake(dir string) (*Lake, error) {
 	absolute, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -76,7 +86,8 @@ func look(dir string) (*Lake, error) {
 	if len(entries) == 0 {
 		return lake, fmt.Errorf("%w at %s; make one with etl run, or name another with --lake", errNoLake, dir)
 	}
-	if text, err := os.ReadFile(lake.path(formatFile)); err == nil && json.Unmarshal(text, &lake.found) == nil {
+	hasFormat := readJSON(lake.path(formatFile), &lake.found)
+	if hasFormat {
 		return lake, nil
 	}
 	isLake := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == stateFolder })
@@ -92,6 +103,12 @@ func look(dir string) (*Lake, error) {
 	return lake, nil
 }
 
+// readJSON fills value from a file, and reports whether that worked.
+func readJSON(path string, value any) bool {
+	text, err := os.ReadFile(path)
+	return err == nil && json.Unmarshal(text, value) == nil
+}
+
 func (l *Lake) refuseNewer(found version) error {
 	if found.exceeds(l.version) {
 		return fmt.Errorf("the lake at %s was written by a newer etl (tables version %d, fold version %d); upgrade etl to use it",
@@ -102,11 +119,11 @@ func (l *Lake) refuseNewer(found version) error {
 
 // versionOfFiles reads the version from a cluster's Parquet, for when the
 // state is lost.
-func (l *Lake) versionOfFiles(cluster string) (written version, ok bool) {
+func (l *Lake) versionOfFiles(cluster string) (_ version, ok bool) {
 	for _, table := range schemas.Tables() {
 		files, _ := l.list(table, cluster)
 		for _, file := range files {
-			if written, ok = fileVersion(table, file); ok {
+			if written, ok := fileVersion(table, file); ok {
 				return written, true
 			}
 		}
@@ -155,7 +172,13 @@ func (l *Lake) Clusters() []string {
 // Files lists the files that hold a cluster's rows of table, in order of time.
 func (l *Lake) Files(table *schemas.Table, cluster string) ([]File, error) {
 	files, err := l.list(table, cluster)
-	return slices.DeleteFunc(files, File.isPlaceholder), err
+	if err != nil {
+		return nil, err
+	}
+	if table.Index(columnar.NumberColumns[0]) >= 0 {
+		l.addBounds(table, cluster, files)
+	}
+	return slices.DeleteFunc(files, File.isPlaceholder), nil
 }
 
 func (l *Lake) list(table *schemas.Table, cluster string) ([]File, error) {

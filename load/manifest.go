@@ -2,13 +2,17 @@ package load
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/zeebo/xxh3"
 
@@ -29,21 +33,23 @@ type fileFacts struct {
 	Rows      int64  `json:"rows"`
 	Checksum  string `json:"xxh3"`
 	// Numbers holds the bounds of each of columnar.NumberColumns.
-	Numbers [len(columnar.NumberColumns)]columnar.Range `json:"job_numbers"`
+	Numbers columnar.Bounds `json:"job_numbers"`
 }
 
-var unknownFacts = fileFacts{Numbers: [...]columnar.Range{columnar.FullRange, columnar.FullRange}}
-
-func (f fileFacts) mayHold(numbers []int64) bool {
-	return f.Checksum == "" || slices.ContainsFunc(f.Numbers[:], func(r columnar.Range) bool { return r.Meets(numbers) })
+// bounds returns Numbers, or the widest bounds if nothing is known of the file.
+func (f fileFacts) bounds() columnar.Bounds {
+	if f.SizeBytes == 0 {
+		return columnar.Bounds{columnar.FullRange, columnar.FullRange}
+	}
+	return f.Numbers
 }
 
 // HighestJobNumber returns a number that no job_number or raw_job_number in
-// files from [Cluster.Files] exceeds.
+// files exceeds. It is meant for package pipeline, not for users.
 func HighestJobNumber(files []File) int64 {
 	highest := int64(math.MinInt64)
 	for _, file := range files {
-		for _, bounds := range file.facts.Numbers {
+		for _, bounds := range file.facts.bounds() {
 			highest = max(highest, bounds[1])
 		}
 	}
@@ -55,8 +61,7 @@ func checksum(sum uint64) string { return fmt.Sprintf("%016x", sum) }
 // survey reads the manifest and compares it with the table folders.
 func (c *Cluster) survey() error {
 	c.manifest, c.files, c.flaws = manifest{}, map[string][]File{}, nil
-	text, err := os.ReadFile(c.path(manifestFile))
-	hasManifest := err == nil && json.Unmarshal(text, &c.manifest) == nil
+	hasManifest := readJSON(c.path(manifestFile), &c.manifest)
 	missing := maps.Clone(c.manifest.Files)
 	for _, table := range schemas.Tables() {
 		files, err := c.lake.list(table, c.name)
@@ -66,7 +71,8 @@ func (c *Cluster) survey() error {
 		for i, file := range files {
 			facts, listed := missing[file.relative]
 			delete(missing, file.relative)
-			switch info, err := os.Stat(file.Path); {
+			info, err := os.Stat(file.Path)
+			switch {
 			case !hasManifest:
 			case !listed:
 				c.flaws = append(c.flaws, file.Path+" was not written by the last commit")
@@ -90,12 +96,62 @@ func (c *Cluster) survey() error {
 	return c.lake.refuseNewer(c.manifest.Version)
 }
 
+// addBounds gives all the files of a cluster's table their bounds from the
+// manifest, if it describes just these files. Readers hold no lock, so a commit
+// may be under way; and a manifest may be older than the tables, as after a
+// restore. In any doubt the files get no bounds, and scans read their footers.
+func (l *Lake) addBounds(table *schemas.Table, cluster string, files []File) {
+	folder := l.path(filepath.Join(clustersFolder, cluster))
+	// While the manifest is open, no later one can take its inode.
+	input, err := os.Open(filepath.Join(folder, manifestFile))
+	if err != nil {
+		return
+	}
+	defer input.Close()
+	opened, err := input.Stat()
+	if err != nil {
+		return
+	}
+	var found manifest
+	if err := json.NewDecoder(input).Decode(&found); err != nil || !found.describes(table, files, opened.ModTime()) {
+		return
+	}
+	// A commit that has replaced any of these files either still has its journal,
+	// or has replaced the manifest too. The two tests must keep this order.
+	if _, err := os.Lstat(filepath.Join(folder, journalFile)); !errors.Is(err, fs.ErrNotExist) {
+		return
+	}
+	if current, err := os.Stat(input.Name()); err != nil || !os.SameFile(opened, current) {
+		return
+	}
+	for i := range files {
+		// The checksum stays behind: a commit may replace the file before Check reads it.
+		facts := found.Files[files[i].relative]
+		files[i].facts = fileFacts{SizeBytes: facts.SizeBytes, Numbers: facts.Numbers}
+	}
+}
+
+// describes reports whether files are all that the manifest lists of table, with
+// the listed sizes. A commit writes its manifest last, so none may be newer.
+func (m *manifest) describes(table *schemas.Table, files []File, written time.Time) bool {
+	listed := 0
+	for relative := range m.Files {
+		if strings.HasPrefix(relative, table.Name+string(filepath.Separator)) {
+			listed++
+		}
+	}
+	return listed == len(files) && !slices.ContainsFunc(files, func(file File) bool {
+		facts, isListed := m.Files[file.relative]
+		info, err := os.Stat(file.Path)
+		return !isListed || err != nil || info.Size() != facts.SizeBytes || info.ModTime().After(written)
+	})
+}
+
 // IsOutdated reports whether an earlier release wrote a cluster's files. It
 // takes no lock, and is false for a cluster that a run is just now creating.
 func (l *Lake) IsOutdated(cluster string) bool {
 	var found struct{ Version version }
-	text, err := os.ReadFile(l.path(filepath.Join(clustersFolder, cluster, manifestFile)))
-	isKnown := err == nil && json.Unmarshal(text, &found) == nil
+	isKnown := readJSON(l.path(filepath.Join(clustersFolder, cluster, manifestFile)), &found)
 	if !isKnown {
 		found.Version, isKnown = l.versionOfFiles(cluster)
 	}

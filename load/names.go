@@ -38,7 +38,8 @@ func tableFolder(table *schemas.Table, cluster, month string) string {
 	return filepath.Join(table.Name, clusterPrefix+cluster, table.MonthKey+"="+month)
 }
 
-// File is one Parquet file of a table.
+// File is one Parquet file of a table. Path is all that a scan needs; a File from
+// [Lake.Files] can also spare it from opening the file.
 type File struct {
 	Path string
 	// Month is like "2024-12", or empty in a table that has no months.
@@ -52,7 +53,7 @@ type File struct {
 
 func (l *Lake) file(table *schemas.Table, cluster, month, name string) File {
 	relative := filepath.Join(tableFolder(table, cluster, month), name+parquetSuffix)
-	return File{Path: l.path(relative), Month: month, Name: name, relative: relative, facts: unknownFacts}
+	return File{Path: l.path(relative), Month: month, Name: name, relative: relative}
 }
 
 func (l *Lake) placeholder(table *schemas.Table, cluster string) File {

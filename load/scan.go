@@ -4,18 +4,38 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/joblake/joblake/load/internal/columnar"
 	"github.com/joblake/joblake/schemas"
 )
 
-// Query chooses what to read of a file.
+// Query chooses what to read of a file. A row must pass each choice that is not
+// nil, so an empty list that is not nil keeps no row.
 type Query struct {
 	// Columns names the columns to read, or is nil for all.
 	Columns []string
 	// JobNumbers, unless nil, keeps only the rows whose job_number or
 	// raw_job_number is among them. It must be sorted.
 	JobNumbers []int64
+	// JobRanges, unless nil, keeps only the rows whose job_number or
+	// raw_job_number lies in one of them. Ranges include both ends, and must be
+	// sorted and disjoint.
+	JobRanges [][2]int64
+	// RowGroups, unless nil, keeps only the rows of those row groups, which count
+	// from 0. They are read in the order of the file. See [File.RowGroups].
+	RowGroups []int
+}
+
+func (q Query) filter() columnar.Filter {
+	var filter columnar.Filter
+	if q.JobNumbers != nil {
+		filter = append(filter, columnar.SetOf(q.JobNumbers))
+	}
+	if q.JobRanges != nil {
+		filter = append(filter, q.JobRanges)
+	}
+	return filter
 }
 
 // Scan visits rows of a file. The row is reused, but its strings stay valid.
@@ -27,18 +47,12 @@ func Scan[T any](table *schemas.TableOf[T], file File, query Query, visit func(*
 	})
 }
 
-// ScanPacked is [Scan] for rows that need not be unpacked.
+// ScanPacked is [Scan] for rows that need not be unpacked. Like [schemas.Row],
+// it is meant for package pipeline, not for users.
 func ScanPacked(table *schemas.Table, file File, query Query, visit func(schemas.Row) error) error {
-	if query.JobNumbers != nil && !file.facts.mayHold(query.JobNumbers) {
-		return nil
-	}
-	input, reader, err := openParquet(table, file)
-	if err != nil {
-		return err
-	}
-	defer input.Close()
-	for group := range reader.Groups() {
-		rows, err := reader.ReadGroup(group, query.Columns, query.JobNumbers)
+	filter := query.filter()
+	return file.eachGroup(table, filter, query.RowGroups, func(reader *columnar.Reader, group int) error {
+		rows, err := reader.ReadGroup(group, query.Columns, filter)
 		if err != nil {
 			return damaged(file, err)
 		}
@@ -46,6 +60,52 @@ func ScanPacked(table *schemas.Table, file File, query Query, visit func(schemas
 			if err := visit(row); err != nil {
 				return err
 			}
+		}
+		return nil
+	})
+}
+
+// RowGroups returns, in order, the row groups whose statistics allow rows that
+// query keeps. It reads only the footer, and not even that if the manifest rules
+// the file out. The list is never nil, so it can serve as [Query.RowGroups].
+func (f File) RowGroups(table *schemas.Table, query Query) ([]int, error) {
+	groups := []int{}
+	err := f.eachGroup(table, query.filter(), query.RowGroups, func(_ *columnar.Reader, group int) error {
+		groups = append(groups, group)
+		return nil
+	})
+	return groups, err
+}
+
+// eachGroup visits the row groups that may hold rows which filter keeps, among
+// those chosen, or among all if chosen is nil.
+func (f File) eachGroup(table *schemas.Table, filter columnar.Filter, chosen []int, visit func(*columnar.Reader, int) error) error {
+	if !filter.MayKeep(f.facts.bounds()) {
+		return nil
+	}
+	input, reader, err := openParquet(table, f)
+	if err != nil {
+		return err
+	}
+	defer input.Close()
+	for _, group := range chosen {
+		if group < 0 || group >= reader.Groups() {
+			return fmt.Errorf("%s has no row group %d; it has %d, counted from 0", f.Path, group, reader.Groups())
+		}
+	}
+	for group := range reader.Groups() {
+		if chosen != nil && !slices.Contains(chosen, group) {
+			continue
+		}
+		mayHold, err := reader.MayHold(group, filter)
+		if err != nil {
+			return damaged(f, err)
+		}
+		if !mayHold {
+			continue
+		}
+		if err := visit(reader, group); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -80,5 +140,6 @@ func fileVersion(table *schemas.Table, file File) (written version, ok bool) {
 	}
 	defer input.Close()
 	text, _ := reader.Lookup(versionKey)
-	return written, json.Unmarshal([]byte(text), &written) == nil
+	err = json.Unmarshal([]byte(text), &written)
+	return written, err == nil
 }

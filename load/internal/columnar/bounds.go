@@ -19,12 +19,6 @@ var (
 	FullRange = Range{math.MinInt64, math.MaxInt64}
 )
 
-// Meets reports whether any of the sorted numbers lies in the range.
-func (r Range) Meets(numbers []int64) bool {
-	first, _ := slices.BinarySearch(numbers, r[0])
-	return first < len(numbers) && numbers[first] <= r[1]
-}
-
 func rangeOf(rowGroup *format.RowGroup, column string) Range {
 	for i := range rowGroup.Columns {
 		chunk := &rowGroup.Columns[i].MetaData

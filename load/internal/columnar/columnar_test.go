@@ -31,13 +31,13 @@ func encode(t testing.TB, table *schemas.Table, groups ...[]schemas.Row) []byte 
 	return file.Bytes()
 }
 
-func decode(file []byte, table *schemas.Table, columns []string, numbers []int64) (rows []schemas.Row, _ error) {
+func decode(file []byte, table *schemas.Table, columns []string, filter Filter) (rows []schemas.Row, _ error) {
 	reader, err := NewReader(bytes.NewReader(file), int64(len(file)), table)
 	if err != nil {
 		return nil, err
 	}
 	for group := range reader.Groups() {
-		read, err := reader.ReadGroup(group, columns, numbers)
+		read, err := reader.ReadGroup(group, columns, filter)
 		if err != nil {
 			return nil, err
 		}
@@ -113,7 +113,7 @@ func TestRowsAreChosenByEitherNumber(t *testing.T) {
 	file := encode(t, schemas.Events.Table,
 		eventRows(event("5", schemas.Int{}), event("6_1", schemas.IntOf(9)), event("7", schemas.IntOf(7))),
 		eventRows(event("20", schemas.Int{})))
-	rows, err := decode(file, schemas.Events.Table, []string{"job_id"}, []int64{0, 5, 9})
+	rows, err := decode(file, schemas.Events.Table, []string{"job_id"}, Filter{SetOf([]int64{0, 5, 9})})
 	must(t, err)
 	var got []string
 	for _, row := range rows {

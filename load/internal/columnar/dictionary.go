@@ -11,7 +11,7 @@ import (
 const goldenRatio = 0x9E3779B97F4A7C15
 
 // textDictionary numbers the distinct strings of a column chunk. It takes half
-// the time of a Go map, which was a tenth of a whole run.
+// the time of a Go map, which was a tenth of a whole load.
 type textDictionary struct {
 	entries textBuffer
 	// slots is a hash table with linear probing, at most half full.
@@ -25,9 +25,9 @@ const recentBits = 6
 // recentText is a string that was looked up. Its length and its two ends are
 // all of a short one.
 type recentText struct {
-	text       string
-	head, tail uint64
-	number     int32
+	text           string
+	prefix, suffix uint64
+	number         int32
 }
 
 type slot struct {
@@ -47,10 +47,10 @@ func (d *textDictionary) lookupAll(texts []string, numbers []int32) {
 	const wholeEndsBytes = 16
 	numbers = numbers[:len(texts)]
 	for i, text := range texts {
-		head, tail := endsOf(text)
-		recent := &d.recent[(head+bits.RotateLeft64(tail, 29))*goldenRatio>>(64-recentBits)]
-		if recent.head != head || recent.tail != tail || len(recent.text) != len(text) || len(text) > wholeEndsBytes && recent.text != text {
-			*recent = recentText{text: text, head: head, tail: tail, number: d.find(text)}
+		prefix, suffix := endsOf(text)
+		recent := &d.recent[(prefix+bits.RotateLeft64(suffix, 29))*goldenRatio>>(64-recentBits)]
+		if recent.prefix != prefix || recent.suffix != suffix || len(recent.text) != len(text) || len(text) > wholeEndsBytes && recent.text != text {
+			*recent = recentText{text: text, prefix: prefix, suffix: suffix, number: d.find(text)}
 		}
 		numbers[i] = recent.number
 	}
@@ -58,7 +58,7 @@ func (d *textDictionary) lookupAll(texts []string, numbers []int32) {
 
 // endsOf returns the first and last bytes of text, up to eight of each. Those
 // of "" differ from an unused recentText's.
-func endsOf(text string) (head, tail uint64) {
+func endsOf(text string) (prefix, suffix uint64) {
 	switch length := len(text); {
 	case length >= 8:
 		return binary.LittleEndian.Uint64([]byte(text[:8])), binary.LittleEndian.Uint64([]byte(text[length-8:]))
@@ -124,8 +124,8 @@ func (d *numberDictionary) build(numbers []int64) bool {
 	const slotCount = 1024
 	var places [slotCount]uint8 // indexes into entries, whose first is unused
 	var entries [maxNumberEntries + 1]int64
-	count, indexes := uint8(0), withRoom(d.indexes[:0], len(numbers))[:len(numbers)]
-	d.indexes = indexes
+	d.indexes = d.indexes[:0]
+	count, indexes := uint8(0), extend(&d.indexes, len(numbers))[:len(numbers)]
 	for i, number := range numbers {
 		// Sizes and floats end in zeros, so their high half is folded in first.
 		at := (uint64(number) ^ uint64(number)>>32) * goldenRatio >> bits.LeadingZeros64(slotCount-1)

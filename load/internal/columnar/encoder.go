@@ -12,7 +12,8 @@ const batchRows = 64
 // seventy large buffers would miss the cache at nearly every cell.
 type batch struct {
 	// filled has a bit for each row that is not NULL. The first count numbers
-	// or texts are the values of those rows.
+	// or texts are the values of those rows. count repeats the number of those
+	// bits, since not every amd64 processor can count them in one instruction.
 	filled  uint64
 	count   uint
 	numbers [batchRows]schemas.Number
@@ -71,14 +72,15 @@ func storageOf(column schemas.Column) storage {
 func (e *Encoder) Append(parts ...schemas.Row) {
 	place := uint(e.rows) % batchRows
 	for _, part := range parts {
-		e.spread(part, place)
+		e.addCells(part, place)
 	}
-	if e.rows++; place == batchRows-1 {
+	e.rows++
+	if place == batchRows-1 {
 		e.drain(batchRows)
 	}
 }
 
-func (e *Encoder) spread(row schemas.Row, place uint) {
+func (e *Encoder) addCells(row schemas.Row, place uint) {
 	batches, bit := e.batches, uint64(1)<<(place%batchRows)
 	for at := 0; uint(at) < uint(len(row)); {
 		batch := &batches[row.Column(at)]

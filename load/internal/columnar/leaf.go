@@ -20,6 +20,7 @@ const (
 	plainText
 )
 
+// nullCount stands for the number of items in a list or map that is NULL.
 const nullCount = -1
 
 // leafBuffer gathers one Parquet column of a row group.
@@ -33,7 +34,7 @@ type leafBuffer struct {
 	// or map has each row's count of items, or nullCount. Later rows are NULL.
 	filled []uint64
 	counts []int32
-	// keySets numbers a map's distinct runs of keys, and keyIndexes holds what
+	// keySets numbers a map's distinct sequences of keys, and keyIndexes holds what
 	// each adds to indexes.
 	keySets    textDictionary
 	keyIndexes [][]int32

@@ -2,6 +2,7 @@ package columnar
 
 import (
 	"encoding/binary"
+	"fmt"
 	"hash/crc32"
 	"math/bits"
 
@@ -33,7 +34,7 @@ func (w *pageWriter) encodeLevels(leaf *leafBuffer, rows int) error {
 		return w.encodeItemLevels(leaf.counts, rows)
 	}
 	// In Parquet's hybrid encoding, a column that is all or never NULL is one
-	// run, and any other is its bitmap as it stands.
+	// repeated level, and any other is its bitmap as it stands.
 	if count := leaf.valueCount(); count == 0 || count == rows {
 		w.encoded = append(binary.AppendUvarint(w.encoded[:0], uint64(rows)<<1), byte(count/rows))
 	} else {
@@ -71,7 +72,8 @@ func (w *pageWriter) encodeItemLevels(counts []int32, rows int) error {
 
 // repeat refills levels with count times level, and then zeros up to length.
 func repeat(levels []byte, level byte, count, length int) []byte {
-	levels = withRoom(levels[:0], length)[:length]
+	levels = levels[:0]
+	extend(&levels, length)
 	for done := copy(levels[:count], []byte{level}); done < count; {
 		done += copy(levels[done:count], levels[:done])
 	}
@@ -93,6 +95,10 @@ func appendSized(dst, data []byte) []byte {
 
 func (w *pageWriter) writeChunk(leaf *leafBuffer) (format.ColumnMetaData, error) {
 	chunk := format.ColumnMetaData{Type: leaf.physical, PathInSchema: leaf.path, Codec: format.Snappy, NumValues: int64(w.levelCount)}
+	// Checked before the text is touched, whose 32-bit offsets may have wrapped.
+	if err := checkPageSize(&chunk, max(len(leaf.text.bytes), len(leaf.dictionary.entries.bytes), w.levelCount)); err != nil {
+		return chunk, err
+	}
 	encoding, err := w.encodeValues(leaf, &chunk)
 	if err != nil {
 		return chunk, err
@@ -128,7 +134,8 @@ func (w *pageWriter) encodeValues(leaf *leafBuffer, chunk *format.ColumnMetaData
 	case leaf.storage == dictionaryText:
 		entries := &leaf.dictionary.entries
 		entries.clean()
-		if w.page, err = parquet.Plain.EncodeByteArray(w.page, entries.bytes, entries.ends); err != nil {
+		w.page, err = parquet.Plain.EncodeByteArray(w.page, entries.bytes, entries.ends)
+		if err != nil {
 			return encoding, err
 		}
 		chunk.Statistics = textBounds(leaf)
@@ -145,8 +152,10 @@ func (w *pageWriter) encodeValues(leaf *leafBuffer, chunk *format.ColumnMetaData
 }
 
 func (w *pageWriter) encodeNumbers(leaf *leafBuffer, chunk *format.ColumnMetaData) (encoding format.Encoding, err error) {
-	if w.numbers.build(leaf.numbers) {
-		if w.page, err = parquet.Plain.EncodeInt64(w.page, w.numbers.entries); err != nil {
+	hasFewValues := w.numbers.build(leaf.numbers)
+	if hasFewValues {
+		w.page, err = parquet.Plain.EncodeInt64(w.page, w.numbers.entries)
+		if err != nil {
 			return encoding, err
 		}
 		chunk.Statistics = numberBounds(leaf.storage, w.numbers.entries)
@@ -171,15 +180,31 @@ func (w *pageWriter) writeDictionary(chunk *format.ColumnMetaData, entries int, 
 	}
 	encoding := parquet.RLE
 	encoding.BitWidth = bits.Len(uint(entries - 1))
-	if w.page, err = encoding.EncodeInt32(w.page[:0], indexes); err != nil {
+	w.page, err = encoding.EncodeInt32(w.page[:0], indexes)
+	if err != nil {
 		return err
 	}
 	w.encoded = append(append(w.encoded[:0], byte(encoding.BitWidth)), w.page...)
 	return nil
 }
 
+// maxPageBytes keeps a page's sizes within the 32-bit fields of its header, even
+// if compression makes it grow.
+const maxPageBytes = 1536 << 20
+
+func checkPageSize(chunk *format.ColumnMetaData, sizeBytes int) error {
+	if sizeBytes > maxPageBytes {
+		return fmt.Errorf("column %s has %d MiB in one row group, and a Parquet page can hold %d MiB",
+			chunk.PathInSchema[0], sizeBytes>>20, maxPageBytes>>20)
+	}
+	return nil
+}
+
 // writePage adds w.page to the output under header, and counts it in chunk.
 func (w *pageWriter) writePage(chunk *format.ColumnMetaData, header format.PageHeader) error {
+	if err := checkPageSize(chunk, len(w.page)); err != nil {
+		return err
+	}
 	w.compressed = withRoom(w.compressed[:0], s2.MaxEncodedLen(len(w.page)))
 	w.compressed = s2.EncodeSnappy(w.compressed[:cap(w.compressed)], w.page)
 	header.UncompressedPageSize, header.CompressedPageSize = int32(len(w.page)), int32(len(w.compressed))

@@ -1,22 +1,17 @@
 package columnar
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/joblake/joblake/schemas"
 )
 
-// NumberColumns are the columns by which rows can be selected.
-var NumberColumns = [...]string{"job_number", "raw_job_number"}
-
-// Reader reads a file of any version of a table. Columns are matched by name,
-// and one that the file lacks is NULL.
+// Reader reads a file of any version of a table. Columns are matched by name.
+// One that the file lacks is NULL, and one of another type is an error.
 type Reader struct {
 	file  *parquet.File
 	table *schemas.Table
@@ -42,197 +37,81 @@ func (r *Reader) Lookup(key string) (string, bool) { return r.file.Lookup(key) }
 // Groups returns the number of row groups.
 func (r *Reader) Groups() int { return len(r.file.RowGroups()) }
 
-// ReadGroup returns rows of one row group with only the named columns, or all
-// if nil. If numbers, which is sorted, is not nil, it returns only the rows
-// that have one of them in one of [NumberColumns].
-func (r *Reader) ReadGroup(group int, columns []string, numbers []int64) (_ []schemas.Row, err error) {
+// ReadGroup returns the rows of one row group that filter keeps, with only the
+// named columns, or all if nil.
+func (r *Reader) ReadGroup(group int, columns []string, filter Filter) (_ []schemas.Row, err error) {
 	defer asError(&err)
-	wanted, err := r.selectRows(group, numbers)
-	if err != nil || !slices.Contains(wanted, true) {
+	wanted, err := r.selectRows(group, filter)
+	if err != nil || len(wanted) == 0 {
 		return nil, err
 	}
-	var decoded []cells
+	rows := newRowBuilder(wanted)
+	defer rows.release()
 	for position, column := range r.table.Columns {
 		if columns != nil && !slices.Contains(columns, column.Name) {
 			continue
 		}
-		read, err := r.readColumn(group, position, wanted)
-		if err != nil {
+		if err := r.readColumn(group, position, rows); err != nil {
 			return nil, fmt.Errorf("column %s: %w", column.Name, err)
 		}
-		if len(read.packed) > 0 {
-			decoded = append(decoded, read)
-		}
 	}
-	return interleave(decoded, wanted), nil
+	return rows.build(), nil
 }
 
-func (r *Reader) selectRows(group int, numbers []int64) ([]bool, error) {
-	metadata := &r.file.Metadata().RowGroups[group]
-	if numbers == nil {
-		return slices.Repeat([]bool{true}, int(metadata.NumRows)), nil
-	}
-	var wanted []bool
-	for _, name := range NumberColumns {
-		if !rangeOf(metadata, name).Meets(numbers) {
-			continue
-		}
-		if wanted == nil {
-			wanted = make([]bool, metadata.NumRows)
-		}
-		err := r.eachValue(group, []string{name}, func(row int, value parquet.Value) {
-			if !value.IsNull() && !wanted[row] {
-				_, wanted[row] = slices.BinarySearch(numbers, value.Int64())
-			}
-		})
-		if err != nil {
-			return nil, fmt.Errorf("column %s: %w", name, err)
-		}
-	}
-	return wanted, nil
-}
-
-// eachValue visits the values of one Parquet column, unless all are NULL.
-func (r *Reader) eachValue(group int, path []string, visit func(row int, value parquet.Value)) error {
-	leaf, exists := r.file.Schema().Lookup(path...)
-	if !exists {
-		return nil
-	}
-	metadata := &r.file.Metadata().RowGroups[group]
-	if chunk := &metadata.Columns[leaf.ColumnIndex].MetaData; len(path) == 1 && chunk.Statistics.NullCount == chunk.NumValues {
-		return nil
-	}
-	values := parquet.NewColumnChunkValueReader(r.file.RowGroups()[group].ColumnChunks()[leaf.ColumnIndex])
-	defer values.Close()
-	buffer, row := make([]parquet.Value, 512), -1
-	for {
-		count, err := values.ReadValues(buffer)
-		for _, value := range buffer[:count] {
-			if value.RepetitionLevel() == 0 {
-				row++
-			}
-			visit(row, value)
-		}
-		switch {
-		case err == nil:
-		case !errors.Is(err, io.EOF):
-			return err
-		case int64(row+1) != metadata.NumRows:
-			return fmt.Errorf("it has %d rows of %d", row+1, metadata.NumRows)
-		default:
-			return nil
-		}
-	}
-}
-
-// cells holds one column's packed cells. Row i's is packed[ends[i]:ends[i+1]].
-type cells struct {
-	packed []byte
-	ends   []uint32
-}
-
-func (r *Reader) readColumn(group, position int, wanted []bool) (cells, error) {
+func (r *Reader) readColumn(group, position int, rows *rowBuilder) error {
 	column := r.table.Columns[position]
-	if column.Type == schemas.ListType || column.Type == schemas.MapType {
-		return r.readItems(group, position, wanted)
+	leaves, err := r.leaves(column)
+	switch {
+	case err != nil || leaves == nil:
+		return err
+	case column.Type == schemas.ListType || column.Type == schemas.MapType:
+		return r.readItems(group, position, leaves, rows)
+	default:
+		return r.readScalars(group, position, leaves[0], rows)
 	}
-	var read cells
-	err := r.eachValue(group, []string{column.Name}, func(row int, value parquet.Value) {
-		if row == 0 {
-			read.ends = make([]uint32, len(wanted)+1)
+}
+
+// readScalars adds the cells of a column that has at most one value in a row.
+func (r *Reader) readScalars(group, position int, leaf *parquet.Column, rows *rowBuilder) error {
+	next := 0 // the first of rows.wanted that no page has held yet
+	return r.eachPage(group, leaf, func(page *decodedPage) {
+		for ; next < len(rows.wanted) && rows.wanted[next] < page.endRow; next++ {
+			if value, ok := page.valueAt(rows.wanted[next] - page.firstRow); ok {
+				rows.addCell(next, page.appendCell(rows.packed, position, value))
+			}
 		}
-		switch {
-		case !wanted[row] || value.IsNull():
-		case value.Kind() == parquet.ByteArray:
-			read.packed = schemas.AppendText(read.packed, position, value.ByteArray())
-		case value.Kind() == parquet.Double:
-			read.packed = schemas.AppendFloat(read.packed, position, value.Double())
-		default:
-			read.packed = schemas.AppendInt(read.packed, position, value.Int64())
-		}
-		read.ends[row+1] = uint32(len(read.packed))
 	})
-	return read, err
 }
 
-// items holds the strings of one leaf of a list or map.
-type items struct {
-	text    strings.Builder
-	ends    []uint32
-	counts  []int32 // per row; -1 for NULL
-	next    int
-	nextEnd uint32
-}
-
-func (i *items) take() string {
-	start := i.nextEnd
-	i.nextEnd = i.ends[i.next]
-	i.next++
-	return i.text.String()[start:i.nextEnd]
-}
-
-func (r *Reader) readItems(group, position int, wanted []bool) (cells, error) {
-	paths := leafPaths(r.table.Columns[position])
-	leaves := make([]items, len(paths))
-	for i, path := range paths {
-		leaf := &leaves[i]
-		leaf.counts = slices.Repeat([]int32{-1}, len(wanted))
-		err := r.eachValue(group, path, func(row int, value parquet.Value) {
-			if !wanted[row] || value.DefinitionLevel() < levelPresent {
-				return
-			}
-			leaf.counts[row] = max(leaf.counts[row], 0)
-			if value.DefinitionLevel() >= levelItem {
-				leaf.counts[row]++
-				leaf.text.Write(value.ByteArray())
-				leaf.ends = append(leaf.ends, uint32(leaf.text.Len()))
-			}
-		})
-		if err != nil {
-			return cells{}, err
+// readItems adds the cells of a list, which has one leaf, or a map, which has two.
+func (r *Reader) readItems(group, position int, leaves []*parquet.Column, rows *rowBuilder) error {
+	read := make([]items, len(leaves))
+	for i, leaf := range leaves {
+		read[i] = items{wanted: rows.wanted, counts: slices.Repeat([]int32{nullCount}, len(rows.wanted))}
+		if err := r.eachPage(group, leaf, read[i].addPage); err != nil {
+			return err
+		}
+		if !slices.Equal(read[i].counts, read[0].counts) {
+			return errUnpairedKeys
 		}
 	}
-	read := cells{ends: make([]uint32, len(wanted)+1)}
 	var texts []string
 	var attrs []schemas.Attr
-	for row, count := range leaves[0].counts {
-		switch texts, attrs = texts[:0], attrs[:0]; {
-		case count < 0:
-		case len(leaves) == 1:
+	for row, count := range read[0].counts {
+		texts, attrs = texts[:0], attrs[:0]
+		switch {
+		case count == nullCount:
+		case len(read) == 1:
 			for range count {
-				texts = append(texts, leaves[0].take())
+				texts = append(texts, read[0].take())
 			}
-			read.packed = schemas.AppendList(read.packed, position, texts)
+			rows.addCell(row, schemas.AppendList(rows.packed, position, texts))
 		default:
 			for range count {
-				attrs = append(attrs, schemas.Attr{Key: leaves[0].take(), Value: leaves[1].take()})
+				attrs = append(attrs, schemas.Attr{Key: read[0].take(), Value: read[1].take()})
 			}
-			read.packed = schemas.AppendMap(read.packed, position, attrs)
+			rows.addCell(row, schemas.AppendMap(rows.packed, position, attrs))
 		}
-		read.ends[row+1] = uint32(len(read.packed))
 	}
-	return read, nil
-}
-
-// interleave turns columns of cells into rows, which share one allocation.
-func interleave(columns []cells, wanted []bool) []schemas.Row {
-	var packed strings.Builder
-	sizeBytes := 0
-	for _, column := range columns {
-		sizeBytes += len(column.packed)
-	}
-	packed.Grow(sizeBytes)
-	var rows []schemas.Row
-	for row, isWanted := range wanted {
-		if !isWanted {
-			continue
-		}
-		start := packed.Len()
-		for i := range columns {
-			column := &columns[i]
-			packed.Write(column.packed[column.ends[row]:column.ends[row+1]])
-		}
-		rows = append(rows, schemas.Row(packed.String()[start:]))
-	}
-	return rows
+	return nil
 }

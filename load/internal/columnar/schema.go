@@ -1,9 +1,9 @@
 // Package columnar turns packed rows into Parquet and back.
 //
-// Files are read with parquet-go. They are written with its encodings and its
-// metadata types, but not through its Writer, which spends time on every NULL:
-// an event leaves about fifty of its seventy columns empty. BenchmarkEncode
-// measures both routes.
+// Files are read through parquet-go's pages, without making a Value of each
+// cell. They are written with its encodings and its metadata types, but not
+// through its Writer, which spends time on every NULL: an event leaves about
+// fifty of its seventy columns empty. BenchmarkEncode measures both routes.
 package columnar
 
 import (

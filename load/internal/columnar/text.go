@@ -43,9 +43,9 @@ func (t *textBuffer) addItems(items schemas.Items, count int) {
 func (t *textBuffer) at(i int32) []byte { return t.bytes[t.ends[i]:t.ends[i+1]] }
 
 func (t *textBuffer) appendLengths(lengths []int32) []int32 {
-	lengths = withRoom(lengths, t.count())
+	added := extend(&lengths, t.count())
 	for i, end := range t.ends[1:] {
-		lengths = append(lengths, int32(end-t.ends[i]))
+		added[i] = int32(end - t.ends[i])
 	}
 	return lengths
 }

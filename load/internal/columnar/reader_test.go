@@ -1,0 +1,180 @@
+package columnar
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+func randomSet(random *rand.Rand) NumberSet {
+	var set NumberSet
+	step := int64(1) << random.IntN(36)
+	for least := -step * 4; len(set) < 6; {
+		greatest := least + random.Int64N(step)
+		set = append(set, [2]int64{least, greatest})
+		least = greatest + 1 + random.Int64N(2*step)
+	}
+	return set
+}
+
+func keeps(filter Filter, row schemas.Row) bool {
+	var event schemas.Event
+	schemas.Events.Unpack(row, &event)
+	for _, set := range filter {
+		holds := func(number schemas.Int) bool {
+			return number.Valid() && slices.ContainsFunc(set, func(r [2]int64) bool { return r[0] <= number.Value() && number.Value() <= r[1] })
+		}
+		if !holds(event.JobNumber) && !holds(event.RawJobNumber) {
+			return false
+		}
+	}
+	return true
+}
+
+func TestAFilterKeepsWhatALoopOverAllRowsWould(t *testing.T) {
+	random, table, partial := rand.New(rand.NewPCG(2, 2)), schemas.Events.Table, 0
+	for round := range 30 {
+		first, second := randomRows(random, table, 150), randomRows(random, table, 70)
+		file := encode(t, table, first, second)
+		for _, filter := range []Filter{{randomSet(random)}, {randomSet(random), randomSet(random)}, {{FullRange}}, {{}}} {
+			want := slices.DeleteFunc(slices.Concat(first, second), func(row schemas.Row) bool { return !keeps(filter, row) })
+			got, err := decode(file, table, nil, filter)
+			if err != nil || !slices.Equal(got, want) {
+				t.Fatalf("round %d, %v: %d rows and %v, want %d", round, filter, len(got), err, len(want))
+			}
+			if len(want) > 0 && len(want) < 70 {
+				partial++
+			}
+		}
+	}
+	if partial < 10 {
+		t.Errorf("only %d filters kept a few rows", partial)
+	}
+}
+
+func TestSetOfJoinsNeighbours(t *testing.T) {
+	got := SetOf([]int64{math.MinInt64, 1, 2, 2, 3, 5, math.MaxInt64})
+	if want := (NumberSet{{math.MinInt64, math.MinInt64}, {1, 3}, {5, 5}, {math.MaxInt64, math.MaxInt64}}); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+// writtenByLibrary returns rows as a file that this package did not encode.
+func writtenByLibrary[T any](t *testing.T, rows []T, options ...parquet.WriterOption) []byte {
+	t.Helper()
+	var file bytes.Buffer
+	writer := parquet.NewGenericWriter[T](&file, options...)
+	for batch := range slices.Chunk(rows, 7) {
+		_, err := writer.Write(batch)
+		must(t, err)
+	}
+	must(t, writer.Close())
+	return file.Bytes()
+}
+
+func TestAFileOfManyPagesAndFewColumns(t *testing.T) {
+	type stored struct {
+		Number int64    `parquet:"job_number"`
+		User   *string  `parquet:"user_name,dict"`
+		Hosts  []string `parquet:"hosts,list,optional"`
+		Lost   *bool    `parquet:"lost"`
+	}
+	var rows []stored
+	var want []schemas.Row
+	for i := range int64(300) {
+		row := stored{Number: i, Hosts: slices.Repeat([]string{fmt.Sprint("node", i)}, int(1+i%3))}
+		attempt := schemas.Attempt{JobNumber: schemas.IntOf(i), Hosts: row.Hosts}
+		if i%4 != 0 {
+			row.User, row.Lost = new(fmt.Sprint("user", i%5)), new(i%3 == 0)
+			attempt.UserName, attempt.Lost = *row.User, schemas.BoolOf(*row.Lost)
+		}
+		rows = append(rows, row)
+		if i == 3 || i >= 100 && i <= 170 || i == 299 {
+			want = append(want, schemas.Row(schemas.Attempts.Pack(nil, &attempt)))
+		}
+	}
+	for _, version := range []int{1, 2} {
+		file := writtenByLibrary(t, rows, parquet.PageBufferSize(64), parquet.DataPageVersion(version))
+		got, err := decode(file, schemas.Attempts.Table, nil, Filter{{{3, 3}, {100, 170}, {299, 400}}})
+		if err != nil || !slices.Equal(got, want) {
+			t.Errorf("pages of version %d: %d rows and %v, want %d", version, len(got), err, len(want))
+		}
+	}
+}
+
+func TestAColumnOfAnotherTypeIsAnError(t *testing.T) {
+	for _, c := range []struct {
+		column string
+		stored parquet.Node
+		value  parquet.Value
+	}{
+		{"cpu_seconds", parquet.Int(64), parquet.Int64Value(500)},
+		{"job_number", parquet.Leaf(parquet.DoubleType), parquet.DoubleValue(5)},
+		{"exit_code", parquet.Int(32), parquet.Int32Value(1)},
+		{"exit_code", parquet.Decimal(2, 18, parquet.Int64Type), parquet.Int64Value(100)},
+		{"exit_code", parquet.Timestamp(parquet.Microsecond), parquet.Int64Value(1)},
+		{"exit_code", parquet.Repeated(parquet.Int(64)), parquet.Int64Value(1).Level(0, 1, 0)},
+		{"end_time", parquet.Timestamp(parquet.Nanosecond), parquet.Int64Value(1)},
+		{"end_time", parquet.Int(64), parquet.Int64Value(1)},
+		{"user_name", parquet.Int(64), parquet.Int64Value(1000)},
+		{"user_name", parquet.List(parquet.String()), parquet.ValueOf("ann").Level(0, 1, 0)},
+		{"hosts", parquet.String(), parquet.ValueOf("node1")},
+	} {
+		var file bytes.Buffer
+		writer := parquet.NewWriter(&file, parquet.NewSchema("attempts", parquet.Group{c.column: c.stored}))
+		_, err := writer.WriteRows([]parquet.Row{{c.value.Level(0, c.value.DefinitionLevel(), 0)}})
+		must(t, err)
+		must(t, writer.Close())
+		rows, err := decode(file.Bytes(), schemas.Attempts.Table, nil, nil)
+		if err == nil || !strings.Contains(err.Error(), "column "+c.column+": it is stored as") {
+			t.Errorf("%s as %s: got %q, %v", c.column, c.stored.Type(), rows, err)
+		}
+	}
+}
+
+func TestAPageTooLargeForItsHeaderIsAnError(t *testing.T) {
+	// The bytes are never touched, so they take no memory.
+	leaf := leafBuffer{storage: plainText, path: []string{"command"}}
+	leaf.text = textBuffer{bytes: make([]byte, maxPageBytes+1), ends: []uint32{0, maxPageBytes + 1}}
+	if _, err := new(pageWriter).writeChunk(&leaf); err == nil || !strings.Contains(err.Error(), "column command") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// BenchmarkRead reads a row group of 30,000 events like those of a sacct dump.
+func BenchmarkRead(b *testing.B) {
+	var rows []schemas.Row
+	for i := range int64(30_000) {
+		rows = append(rows, eventRows(schemas.Event{
+			Scheduler: schemas.Slurm, JobID: fmt.Sprint(i / 3), JobNumber: schemas.IntOf(i / 3), RawJobNumber: schemas.IntOf(i / 3),
+			EventTime: schemas.Unix(1e9 + 3*i), EventSeq: schemas.IntOf(2e6), RecordKind: schemas.KindEvent, EventType: schemas.TypeUsage,
+			UserName: fmt.Sprint("user", i%90), MemoryBytes: schemas.IntOf(i * i % 9000 << 20), SourceID: "0123456789abcdef",
+			SourceLine: schemas.IntOf(i), Attrs: []schemas.Attr{{Key: "Flags", Value: "SchedMain"}, {Key: "Priority", Value: fmt.Sprint(i * i % 7919)}},
+		})...)
+	}
+	file := encode(b, schemas.Events.Table, rows)
+	for _, c := range []struct {
+		name    string
+		columns []string
+		filter  Filter
+	}{
+		{"all", nil, nil},
+		{"numbers", NumberColumns[:], nil},
+		{"300 rows", nil, Filter{{{5000, 5099}}}},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			for b.Loop() {
+				_, err := decode(file, schemas.Events.Table, c.columns, c.filter)
+				must(b, err)
+			}
+		})
+	}
+}

@@ -1,0 +1,171 @@
+package load_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/schemas"
+)
+
+// eventLake is a lake whose cluster "a" has one file of events.
+type eventLake struct {
+	*testing.T
+	dir string
+}
+
+func newEventLake(t *testing.T, groups ...[]int64) eventLake {
+	t.Helper()
+	lake := eventLake{t, t.TempDir()}
+	lake.commit(groups...)
+	return lake
+}
+
+func (l eventLake) must(err error) {
+	l.Helper()
+	if err != nil {
+		l.Fatal(err)
+	}
+}
+
+// commit replaces the file. Each group lists the job numbers of one row group,
+// and each raw job number is 1000 higher.
+func (l eventLake) commit(groups ...[]int64) {
+	l.Helper()
+	table := schemas.Events.Table
+	lake, err := load.Prepare(l.dir, 1, load.SystemDisk{})
+	l.must(err)
+	cluster, err := lake.Lock("a")
+	l.must(err)
+	defer cluster.Close()
+	commit, encoder := cluster.Begin(), load.NewEncoder(table)
+	writer, err := commit.Create(table, "2024-05", "01")
+	l.must(err)
+	for _, numbers := range groups {
+		for _, number := range numbers {
+			event := schemas.Event{JobNumber: schemas.IntOf(number), RawJobNumber: schemas.IntOf(1000 + number)}
+			encoder.Append(schemas.Row(schemas.Events.Pack(nil, &event)))
+		}
+		l.must(encoder.Encode())
+		l.must(writer.Write(encoder))
+	}
+	l.must(writer.Close())
+	commit.Replace(table, cluster.Files(table), []*load.Writer{writer}, false)
+	l.must(commit.Finish([]byte("state")))
+}
+
+func (l eventLake) file() load.File {
+	l.Helper()
+	lake, err := load.Open(l.dir)
+	l.must(err)
+	files, err := lake.Files(schemas.Events.Table, "a")
+	l.must(err)
+	return files[0]
+}
+
+func (l eventLake) statePath(name string) string {
+	return filepath.Join(l.dir, "_etl", "clusters", "a", name)
+}
+
+func scanNumbers(file load.File, query load.Query) (numbers []int64, _ error) {
+	err := load.Scan(schemas.Events, file, query, func(event *schemas.Event) error {
+		numbers = append(numbers, event.JobNumber.Value())
+		return nil
+	})
+	return numbers, err
+}
+
+func TestWhatAQueryKeeps(t *testing.T) {
+	lake := newEventLake(t, []int64{1, 2, 3}, []int64{10, 14, 12}, []int64{20})
+	listed := lake.file()
+	for name, c := range map[string]struct {
+		query  load.Query
+		rows   []int64
+		groups []int
+	}{
+		"everything":             {load.Query{}, []int64{1, 2, 3, 10, 14, 12, 20}, []int{0, 1, 2}},
+		"numbers":                {load.Query{JobNumbers: []int64{2, 11, 1020}}, []int64{2, 20}, []int{0, 1, 2}},
+		"both ends of a range":   {load.Query{JobRanges: [][2]int64{{3, 12}}}, []int64{3, 10, 12}, []int{0, 1}},
+		"a range of raw numbers": {load.Query{JobRanges: [][2]int64{{1, 1}, {1015, 2000}}}, []int64{1, 20}, []int{0, 2}},
+		"between groups":         {load.Query{JobRanges: [][2]int64{{4, 9}}}, nil, nil},
+		"numbers and ranges":     {load.Query{JobNumbers: []int64{2, 10}, JobRanges: [][2]int64{{1003, 1014}}}, []int64{10}, []int{0, 1}},
+		"row groups":             {load.Query{RowGroups: []int{2, 0}}, []int64{1, 2, 3, 20}, []int{0, 2}},
+		"row groups and ranges":  {load.Query{RowGroups: []int{1, 2}, JobRanges: [][2]int64{{0, 11}}}, []int64{10}, []int{1}},
+		"no numbers":             {load.Query{JobNumbers: []int64{}}, nil, nil},
+		"no ranges":              {load.Query{JobRanges: [][2]int64{}}, nil, nil},
+		"no row groups":          {load.Query{RowGroups: []int{}}, nil, nil},
+	} {
+		for _, file := range []load.File{listed, {Path: listed.Path}} {
+			if got, err := scanNumbers(file, c.query); err != nil || !slices.Equal(got, c.rows) {
+				t.Errorf("%s: rows %v, %v; want %v", name, got, err, c.rows)
+			}
+			if got, err := file.RowGroups(schemas.Events.Table, c.query); err != nil || got == nil || !slices.Equal(got, c.groups) {
+				t.Errorf("%s: row groups %#v, %v; want %v", name, got, err, c.groups)
+			}
+		}
+	}
+}
+
+func TestARowGroupThatIsNotThereIsAnError(t *testing.T) {
+	file := newEventLake(t, []int64{1}).file()
+	if _, err := scanNumbers(file, load.Query{RowGroups: []int{0, 1}}); err == nil || !strings.Contains(err.Error(), file.Path) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAFileThatTheManifestRulesOutIsNotOpened(t *testing.T) {
+	lake := newEventLake(t, []int64{5, 7})
+	file := lake.file()
+	lake.must(os.Remove(file.Path))
+	outside := load.Query{JobRanges: [][2]int64{{8, 1004}}}
+	if groups, err := file.RowGroups(schemas.Events.Table, outside); err != nil || len(groups) > 0 {
+		t.Errorf("got %v, %v", groups, err)
+	}
+	if _, err := scanNumbers(file, outside); err != nil {
+		t.Error(err)
+	}
+	if _, err := scanNumbers(file, load.Query{JobNumbers: []int64{6}}); !os.IsNotExist(err) {
+		t.Errorf("a number within the bounds gave %v", err)
+	}
+}
+
+func TestAManifestInDoubtHidesNoRow(t *testing.T) {
+	// Each case starts with the manifest of the commit before the last, whose file had the same size.
+	for name, prepare := range map[string]func(eventLake){
+		"a commit is under way": func(l eventLake) { l.must(os.WriteFile(l.statePath("journal.json"), []byte("{}"), 0o666)) },
+		"it is older than the file": func(l eventLake) {
+			l.must(os.Chtimes(l.statePath("manifest.json"), time.Time{}, time.Now().Add(-time.Hour)))
+		},
+		"it lacks a file": func(l eventLake) {
+			l.must(os.Link(l.file().Path, filepath.Join(filepath.Dir(l.file().Path), "02.parquet")))
+		},
+		"it is damaged": func(l eventLake) { l.must(os.Truncate(l.statePath("manifest.json"), 40)) },
+		"it is lost":    func(l eventLake) { l.must(os.Remove(l.statePath("manifest.json"))) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			lake := newEventLake(t, []int64{5})
+			stale, err := os.ReadFile(lake.statePath("manifest.json"))
+			lake.must(err)
+			lake.commit([]int64{6})
+			lake.must(os.WriteFile(lake.statePath("manifest.json"), stale, 0o666))
+			prepare(lake)
+			if got, err := scanNumbers(lake.file(), load.Query{JobNumbers: []int64{6}}); err != nil || len(got) != 1 {
+				t.Errorf("got %v, %v", got, err)
+			}
+		})
+	}
+}
+
+func TestNothingBoundsTheNumbersOfAFileMadeByHand(t *testing.T) {
+	file := newEventLake(t, []int64{5, 7}).file()
+	if got := load.HighestJobNumber([]load.File{file}); got != 1007 {
+		t.Errorf("by the manifest: %d", got)
+	}
+	if got := load.HighestJobNumber([]load.File{{Path: file.Path}}); got < 1007 {
+		t.Errorf("by hand: %d", got)
+	}
+}
