@@ -7,73 +7,69 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
-	"path"
-	"slices"
+	"math"
+	"strings"
 )
 
-func isTar(head []byte) bool {
-	const magicAt, headerBytes = 257, 512
-	if len(head) < headerBytes || !bytes.HasPrefix(head[magicAt:], []byte("ustar")) {
+func isTar(start []byte) bool {
+	const magicAt, starterBytes = 257, 512
+	if len(start) < starterBytes || !bytes.HasPrefix(start[magicAt:], []byte("ustar")) {
 		return false
 	}
 	// A log may have "mustard" there, but no NUL after it.
-	return bytes.IndexByte(head[magicAt:magicAt+8], 0) >= 0
+	return bytes.IndexByte(start[magicAt:magicAt+8], 0) >= 0
 }
 
-func isZip(head []byte) bool { return bytes.HasPrefix(head, []byte("PK\x03\x04")) }
+func isZip(start []byte) bool { return bytes.HasPrefix(start, []byte("PK\x03\x04")) }
 
-func memberPath(bundle *Log, name string) string { return bundle.Path + "!" + path.Clean(name) }
-
-func (v visitor) member(log *Log, source io.Reader, reopen opener) error {
-	content := peek(source, reopen)
-	defer content.release()
-	return v.one(log, content)
-}
-
-func (v visitor) eachInZip(ctx context.Context, bundle *Log, file *os.File) error {
-	archive, err := zip.NewReader(file, bundle.SizeBytes)
+func (m *members) eachInZip(ctx context.Context, file io.ReaderAt) error {
+	archive, err := zip.NewReader(file, m.bundle.SizeBytes)
 	if errors.Is(err, zip.ErrFormat) {
 		return ErrTruncated // A zip file's index is at its end.
 	} else if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return explain(err)
 	}
 	for _, entry := range archive.File {
-		if err := ctx.Err(); err != nil {
+		if err := m.stopped(ctx); err != nil {
 			return err
 		}
-		if !entry.Mode().IsRegular() {
-			continue
-		}
-		log := &Log{Path: memberPath(bundle, entry.Name), SizeBytes: entry.FileInfo().Size(), Modified: entry.Modified}
-		if err := v.zipMember(log, entry); err != nil {
-			return err
+		if entry.Mode().IsRegular() {
+			log := m.newLog(entry.Name, entry.FileInfo().Size())
+			log.Modified = entry.Modified
+			m.start(log, func() error { return m.visitZipMember(log, entry) })
 		}
 	}
 	return nil
 }
 
-func (v visitor) zipMember(log *Log, entry *zip.File) error {
+func (m *members) visitZipMember(log *Log, entry *zip.File) error {
 	const encrypted = 1
 	if entry.Flags&encrypted != 0 {
 		log.Err = errors.New("the member is encrypted; unpack the bundle first")
-		return v.visit(log)
+		return m.visit(log)
 	}
 	source, err := entry.Open()
 	if err != nil {
 		log.Err = explain(err)
-		return v.visit(log)
+		return m.visit(log)
 	}
 	defer source.Close()
-	return v.member(log, source, entry.Open)
+	return m.visitStream(log, source)
 }
 
-func (v visitor) eachInTar(ctx context.Context, bundle *Log, content *content) error {
-	cursors := tarCursors{reopen: content.reopen}
-	defer cursors.close()
-	stream := content.once()
+func (m *members) eachInTar(ctx context.Context, bundle *content) error {
+	stream := bundle.once()
+	// In a plain tar, the reader seeks past the members and tells where each is.
+	var plain *io.SectionReader
+	if bundle.place != nil {
+		plain = io.NewSectionReader(bundle.place.file, 0, math.MaxInt64)
+		stream = plain
+	}
 	archive := tar.NewReader(stream)
-	for index := 0; ctx.Err() == nil; index++ {
+	for {
+		if err := m.stopped(ctx); err != nil {
+			return err
+		}
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
 			// A compressed stream has its checksum after the end of the archive.
@@ -85,50 +81,54 @@ func (v visitor) eachInTar(ctx context.Context, bundle *Log, content *content) e
 		if header.Typeflag != tar.TypeReg && header.Typeflag != tar.TypeGNUSparse {
 			continue
 		}
-		log := &Log{Path: memberPath(bundle, header.Name), SizeBytes: header.Size, Modified: header.ModTime}
-		if err := v.member(log, archive, func() (io.ReadCloser, error) { return cursors.open(index) }); err != nil {
-			return err
+		log := m.newLog(header.Name, header.Size)
+		log.Modified = header.ModTime
+		if plain != nil && !isSparse(header) {
+			offsetBytes, _ := plain.Seek(0, io.SeekCurrent) // Asking for the offset cannot fail.
+			m.startInPlace(log, place{bundle.place.file, offsetBytes, header.Size})
+		} else {
+			m.startFromStream(log, archive)
 		}
 	}
-	return ctx.Err()
 }
 
-// tarCursors reads large members again. A compressed tar can only be read
-// forwards, so each pass over a member takes a cursor that is still before it,
-// and the same pass over later members goes on from there. The work is then
-// one reading of the bundle per pass, however many members it has.
-type tarCursors struct {
-	reopen  opener
-	cursors []*tarCursor
-}
-
-type tarCursor struct {
-	stream  io.Closer
-	archive *tar.Reader
-	// next is the index of the entry that Next would return.
-	next int
-}
-
-func (t *tarCursors) open(index int) (io.ReadCloser, error) {
-	at := slices.IndexFunc(t.cursors, func(cursor *tarCursor) bool { return cursor.next <= index })
-	if at < 0 {
-		stream, err := t.reopen()
-		if err != nil {
-			return nil, err
-		}
-		at, t.cursors = len(t.cursors), append(t.cursors, &tarCursor{stream: stream, archive: tar.NewReader(stream)})
-	}
-	cursor := t.cursors[at]
-	for ; cursor.next <= index; cursor.next++ {
-		if _, err := cursor.archive.Next(); err != nil && !errors.Is(err, tar.ErrInsecurePath) {
-			return nil, err
+// isSparse reports whether the tar leaves out the member's holes.
+func isSparse(header *tar.Header) bool {
+	for key := range header.PAXRecords {
+		if strings.HasPrefix(key, "GNU.sparse.") {
+			return true
 		}
 	}
-	return io.NopCloser(cursor.archive), nil
+	return header.Typeflag == tar.TypeGNUSparse
 }
 
-func (t *tarCursors) close() {
-	for _, cursor := range t.cursors {
-		cursor.stream.Close()
+func (m *members) startInPlace(log *Log, at place) {
+	m.start(log, func() error {
+		content := peekInPlace(at, log.SizeBytes)
+		defer content.release()
+		return m.visitContent(log, content)
+	})
+}
+
+// startFromStream reads a member that is to be shared into memory first, since
+// the tar's reader moves on to the next one.
+func (m *members) startFromStream(log *Log, archive io.Reader) {
+	if !m.shares(log) {
+		m.start(log, func() error { return m.visitStream(log, archive) })
+		return
 	}
+	stored := new(content)
+	stored.start(archive)
+	stored.hold(heldBytes)
+	m.start(log, func() error {
+		defer stored.release()
+		return m.visitStream(log, stored.once())
+	})
+}
+
+func (m *members) visitStream(log *Log, source io.Reader) error {
+	// A member's stated size is that after unpacking, so it may exceed the bundle's.
+	content := peekStream(source, min(log.SizeBytes, m.bundle.SizeBytes))
+	defer content.release()
+	return m.visitContent(log, content)
 }

@@ -137,21 +137,3 @@ func (l *lastBytes) Write(data []byte) (int, error) {
 func openBzip2(source io.Reader) (io.ReadCloser, error) {
 	return io.NopCloser(bzip2.NewReader(source)), nil
 }
-
-// opener returns the same bytes, from their start, each time it is called.
-type opener func() (io.ReadCloser, error)
-
-func (open opener) through(decompress decompressor) opener {
-	return func() (io.ReadCloser, error) {
-		stored, err := open()
-		if err != nil {
-			return nil, err
-		}
-		plain, err := decompress(stored)
-		if err != nil {
-			stored.Close()
-			return nil, err
-		}
-		return closingReader{plain, func() { plain.Close(); stored.Close() }}, nil
-	}
-}

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// heldBytes is the size below which content is read only once.
+	// heldBytes is how much of a log is held in memory for all its passes.
 	heldBytes = 4 << 20
 	// maxCompressionLayers allows for a rotation that compresses its own output.
 	maxCompressionLayers = 4
@@ -31,32 +31,46 @@ type content struct {
 	// end is io.EOF or the error that came after held, and nil if there is more.
 	end error
 
-	reopen     opener
-	compressed bool
+	// place is where a file has the content as it is. If it is nil, rest can be
+	// read only once, and restCopy keeps it for later passes.
+	place    *place
+	restCopy restCopy
 
 	buffers []*[heldBytes]byte
 	layers  []io.Closer
 }
 
-// peek reads the head of source, through any compression. reopen must give the
-// same bytes as source.
-func peek(source io.Reader, reopen opener) *content {
-	c := &content{reopen: reopen}
-	c.start(source)
+// peekInPlace reads the head of what a file has at a place, through any compression.
+func peekInPlace(at place, storedBytes int64) *content {
+	c := &content{place: &at}
+	c.start(at.readFrom(0))
+	c.decompress(storedBytes)
+	return c
+}
+
+// peekStream is like peekInPlace for bytes that are being unpacked from a bundle.
+func peekStream(source io.Reader, storedBytes int64) *content {
+	c := new(content)
+	c.start(limitExpansion(source, storedBytes))
+	c.decompress(storedBytes)
+	return c
+}
+
+func (c *content) decompress(storedBytes int64) {
 	for range maxCompressionLayers {
-		decompress := decompressorFor(c.held)
-		if decompress == nil {
-			break
+		open := decompressorFor(c.held)
+		if open == nil {
+			return
 		}
-		plain, err := decompress(c.once())
+		plain, err := open(c.once())
+		c.place = nil
 		if err != nil {
 			c.held, c.end = nil, err
-			break
+			return
 		}
-		c.layers, c.reopen, c.compressed = append(c.layers, plain), c.reopen.through(decompress), true
-		c.start(plain)
+		c.layers = append(c.layers, plain)
+		c.start(limitExpansion(plain, storedBytes))
 	}
-	return c
 }
 
 func (c *content) start(source io.Reader) {
@@ -76,12 +90,21 @@ func (c *content) hold(count int) {
 	}
 }
 
-// once returns the whole content without opening it again. It uses up rest.
+// once returns the whole content for a single pass. It uses up rest.
 func (c *content) once() io.Reader {
 	if c.end != nil {
-		return io.MultiReader(bytes.NewReader(c.held), failingReader{c.end})
+		return &heldReader{c.held, c.end}
 	}
 	return io.MultiReader(bytes.NewReader(c.held), c.rest)
+}
+
+// afterHeld returns what follows the held bytes, anew for each pass.
+func (c *content) afterHeld(spoolDir string) io.Reader {
+	if c.place != nil {
+		return c.place.readFrom(int64(len(c.held)))
+	}
+	c.restCopy.dir, c.restCopy.source = spoolDir, c.rest
+	return &restReader{restCopy: &c.restCopy}
 }
 
 // failure returns the error that ended the held content early, if any.
@@ -93,6 +116,7 @@ func (c *content) failure() error {
 }
 
 func (c *content) release() {
+	c.restCopy.close()
 	for _, layer := range c.layers {
 		layer.Close()
 	}
@@ -102,15 +126,66 @@ func (c *content) release() {
 	*c = content{}
 }
 
-type failingReader struct{ err error }
+// toFileEnd is the size of a place that reaches as far as its file does.
+const toFileEnd = -1
 
-func (f failingReader) Read([]byte) (int, error) { return 0, f.err }
+// place is a range of an open file.
+type place struct {
+	file                   io.ReaderAt
+	offsetBytes, sizeBytes int64
+}
+
+func (p place) readFrom(skipBytes int64) io.Reader {
+	p.offsetBytes += skipBytes
+	if p.sizeBytes != toFileEnd {
+		p.sizeBytes -= skipBytes
+	}
+	return &placeReader{left: p}
+}
+
+// placeReader fails with io.ErrUnexpectedEOF if the file ends inside the place.
+type placeReader struct{ left place }
+
+func (r *placeReader) Read(buffer []byte) (int, error) {
+	left := &r.left
+	if left.sizeBytes != toFileEnd {
+		buffer = buffer[:min(int64(len(buffer)), left.sizeBytes)]
+	}
+	read, err := left.file.ReadAt(buffer, left.offsetBytes)
+	left.offsetBytes += int64(read)
+	if left.sizeBytes == toFileEnd {
+		return read, err
+	}
+	left.sizeBytes -= int64(read)
+	switch {
+	case left.sizeBytes == 0:
+		return read, io.EOF
+	case errors.Is(err, io.EOF):
+		return read, io.ErrUnexpectedEOF
+	}
+	return read, err
+}
+
+// heldReader gives left, and end together with its last bytes.
+type heldReader struct {
+	left []byte
+	end  error
+}
+
+func (h *heldReader) Read(buffer []byte) (int, error) {
+	read := copy(buffer, h.left)
+	h.left = h.left[read:]
+	if len(h.left) > 0 {
+		return read, nil
+	}
+	return read, h.end
+}
 
 // explain puts a reading error into the user's terms.
 func explain(err error) error {
 	switch {
-	case err == nil:
-		return nil
+	case err == nil, errors.Is(err, ErrScratch), errors.Is(err, errExpandsTooFar):
+		return err
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return ErrTruncated
 	default:

@@ -4,14 +4,16 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"bytes"
-	"compress/gzip"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
+	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
 
@@ -24,6 +26,8 @@ func submitAt(job int, stamp string) string {
 
 // manyEvents makes a log that is too large to hold, and spans several blocks.
 const manyEvents = 60_000
+
+var largeLog = sync.OnceValue(func() string { return logOf(manyEvents) })
 
 func logOf(events int) string {
 	var log strings.Builder
@@ -88,6 +92,7 @@ func zipOf(t *testing.T, members ...member) string {
 	t.Helper()
 	var packed bytes.Buffer
 	writer := zip.NewWriter(&packed)
+	writer.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
 	for _, m := range members {
 		entry, err := writer.Create(m.name)
 		check(t, err)
@@ -96,6 +101,12 @@ func zipOf(t *testing.T, members ...member) string {
 	}
 	check(t, writer.Close())
 	return packed.String()
+}
+
+func bundlesOf(t *testing.T, members ...member) map[string]string {
+	t.Helper()
+	plain := tarOf(t, members...)
+	return map[string]string{"tar": plain, "tar.gz": compress(t, "gzip", plain), "zip": zipOf(t, members...)}
 }
 
 // tally is a Sink that keeps each event's job, line and end.

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"math"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -29,6 +28,8 @@ var (
 type Log struct {
 	// Path is "bundle.tar.gz!dir/job.log" for a member.
 	Path string
+	// Member is the position of a member among the files of its bundle, from 0.
+	Member int
 	// SizeBytes is the size as stored.
 	SizeBytes int64
 	Modified  time.Time
@@ -38,9 +39,12 @@ type Log struct {
 	// Err says why the content cannot be read at all.
 	Err error
 
-	content *content
-	format  *record.Format
-	options record.Options
+	content  *content
+	format   *record.Format
+	options  record.Options
+	spoolDir string
+	// isShared says that the visit is itself shared work, and so cuts no pieces.
+	isShared bool
 
 	// Scan sets these for content that is too large to hold.
 	scanned      bool
@@ -94,9 +98,9 @@ func (l *Log) Scan(ctx context.Context, w io.Writer) error {
 	if l.scanned {
 		return l.reread(func(source io.Reader) error { return copyUntilDone(ctx, w, source) })
 	}
-	source := &measuredReader{source: l.content.once()}
+	source := l.newPass()
 	err := copyUntilDone(ctx, w, source)
-	l.scanned, l.scannedBytes, l.scannedHash = true, source.count, source.hash.Sum64()
+	l.scanned, l.scannedBytes, l.scannedHash = true, source.countBytes, source.hash.Sum64()
 	return err
 }
 
@@ -119,39 +123,47 @@ func copyUntilDone(ctx context.Context, w io.Writer, source io.Reader) error {
 // reread gives use the content from its start, and fails if use read to the end
 // and met other bytes than Scan did.
 func (l *Log) reread(use func(io.Reader) error) error {
-	stream, err := l.content.reopen()
-	if err != nil {
-		return explain(err)
-	}
-	defer stream.Close()
-	limit := int64(math.MaxInt64)
-	if l.scanned {
-		limit = l.scannedBytes
-	}
-	source := &measuredReader{source: stream, limit: limit}
+	source := l.newPass()
 	if err := use(source); err != nil {
 		return err
 	}
-	if l.scanned && (source.count != l.scannedBytes || source.hash.Sum64() != l.scannedHash) {
+	if l.scanned && (source.countBytes != l.scannedBytes || source.hash.Sum64() != l.scannedHash) {
 		return errChanged
 	}
 	return nil
 }
 
-// measuredReader counts and hashes what it reads, up to limit if there is one.
-type measuredReader struct {
-	source       io.Reader
-	count, limit int64
-	hash         xxh3.Hasher
+// passReader reads content that is too large to hold, from its start. It hashes
+// only what others can change between passes: not the held bytes, nor a copy.
+type passReader struct {
+	held []byte
+	rest io.Reader
+	// limitBytes is 0 until Scan has measured the content.
+	countBytes, limitBytes int64
+	canChange              bool
+	hash                   xxh3.Hasher
 }
 
-func (m *measuredReader) Read(buffer []byte) (int, error) {
-	if m.limit > 0 {
-		buffer = buffer[:min(int64(len(buffer)), m.limit-m.count)]
+func (l *Log) newPass() *passReader {
+	c := l.content
+	return &passReader{held: c.held, rest: c.afterHeld(l.spoolDir), limitBytes: l.scannedBytes, canChange: c.place != nil}
+}
+
+func (p *passReader) Read(buffer []byte) (read int, err error) {
+	if p.limitBytes > 0 {
+		buffer = buffer[:min(int64(len(buffer)), p.limitBytes-p.countBytes)]
 	}
-	read, err := m.source.Read(buffer)
-	_, _ = m.hash.Write(buffer[:read]) // A hash takes any bytes.
-	if m.count += int64(read); m.limit > 0 && m.count == m.limit {
+	if len(p.held) > 0 {
+		read = copy(buffer, p.held)
+		p.held = p.held[read:]
+	} else {
+		read, err = p.rest.Read(buffer)
+		if p.canChange {
+			_, _ = p.hash.Write(buffer[:read]) // A hash takes any bytes.
+		}
+	}
+	p.countBytes += int64(read)
+	if p.limitBytes > 0 && p.countBytes == p.limitBytes {
 		// Truncated content may deliver its error along with its last bytes.
 		return read, io.EOF
 	}
@@ -177,8 +189,14 @@ type Settings struct {
 	Sink Sink
 	// Piece, if set, is given pieces of a large log that can be parsed on their
 	// own. It must call parse exactly once, with a Sink for that piece alone,
-	// now or on another goroutine.
+	// now or on another goroutine. Piece is called in the order of the log, on
+	// the goroutine that called Parse.
 	Piece func(parse func(Sink))
+	// SkipBytes is an offset in the log's text, such as [Sink] is told. Pieces that
+	// end at or before it are passed over, without a call of Piece, and add nothing
+	// to the [Outcome]. Some records before it may still be given; those after it
+	// are as in a full parse.
+	SkipBytes int64
 }
 
 // Outcome says how a log's local times were read.
@@ -196,8 +214,11 @@ func (l *Log) Parse(ctx context.Context, settings Settings) (Outcome, error) {
 		return Outcome{}, cmp.Or(l.Err, errNotALog)
 	}
 	logClock := clock.New(cmp.Or(settings.Zone, time.UTC), settings.FirstYear)
-	job := feed.Job{Parser: l.format.NewParser(l.options, logClock), Sink: settings.Sink, Piece: settings.Piece}
-	if err := l.run(ctx, job); err != nil {
+	job := feed.Job{Parser: l.format.NewParser(l.options, logClock), Sink: settings.Sink, SkipBytes: settings.SkipBytes}
+	if !l.isShared {
+		job.Piece = settings.Piece
+	}
+	if err := l.feed(ctx, job); err != nil {
 		return Outcome{}, err
 	}
 	if used := logClock.Used(); used != nil {
@@ -206,13 +227,13 @@ func (l *Log) Parse(ctx context.Context, settings Settings) (Outcome, error) {
 	return Outcome{}, nil
 }
 
-func (l *Log) run(ctx context.Context, job feed.Job) error {
+func (l *Log) feed(ctx context.Context, job feed.Job) error {
 	switch held := l.content.held; {
 	case l.content.end == nil:
-		return l.reread(func(source io.Reader) error { return job.Run(ctx, source) })
+		return l.reread(func(source io.Reader) error { return job.Parse(ctx, source) })
 	case len(held) <= feed.HeadBytes:
-		return job.RunText(l.options.Head)
+		return job.ParseText(l.options.Head)
 	default:
-		return job.Run(ctx, bytes.NewReader(held))
+		return job.Parse(ctx, bytes.NewReader(held))
 	}
 }

@@ -23,14 +23,14 @@ func withLog(t *testing.T, file File, use func(*Log)) {
 }
 
 func TestChangesBetweenPasses(t *testing.T) {
-	large := logOf(manyEvents)
+	large := largeLog()
 	for name, test := range map[string]struct {
 		content string
 		want    error
 	}{
 		"grown":     {large + logOf(5), nil},
 		"shrunk":    {large[:len(large)/2], errChanged},
-		"rewritten": {strings.Replace(large, "(777.", "(778.", 1), errChanged},
+		"rewritten": {strings.Replace(large, "(59777.", "(59778.", 1), errChanged},
 	} {
 		file := write(t, t.TempDir(), "log", large)
 		withLog(t, file, func(log *Log) {
@@ -46,7 +46,7 @@ func TestChangesBetweenPasses(t *testing.T) {
 }
 
 func TestPiecesOnOtherGoroutines(t *testing.T) {
-	content := logOf(manyEvents)
+	content := largeLog()
 	withLog(t, write(t, t.TempDir(), "log", content), func(log *Log) {
 		var pieces []*tally
 		var last tally
@@ -65,6 +65,22 @@ func TestPiecesOnOtherGoroutines(t *testing.T) {
 	})
 }
 
+func TestSkipBytes(t *testing.T) {
+	whole := readOne(t, largeLog()).events
+	const held = manyEvents * 3 / 4
+	withLog(t, write(t, t.TempDir(), "log", largeLog()), func(log *Log) {
+		var got tally
+		for _, piece := range []func(func(Sink)){nil, func(parse func(Sink)) { parse(&got) }} {
+			got = tally{}
+			_, err := log.Parse(t.Context(), Settings{Sink: &got, Piece: piece, SkipBytes: whole[held-1][2]})
+			check(t, err)
+			if skipped := len(whole) - len(got.events); skipped < held/2 || skipped > held || !slices.Equal(got.events, whole[skipped:]) {
+				t.Errorf("%d events were skipped, of %d that could be", skipped, held)
+			}
+		}
+	})
+}
+
 func TestExactTimesUseNoZone(t *testing.T) {
 	withLog(t, write(t, t.TempDir(), "log", submitAt(1, "2024-05-14 08:00:00Z")), func(log *Log) {
 		if outcome, err := log.Parse(t.Context(), Settings{Sink: new(tally)}); err != nil || outcome.Zone != nil {
@@ -76,7 +92,7 @@ func TestExactTimesUseNoZone(t *testing.T) {
 func TestPassesStopWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	withLog(t, write(t, t.TempDir(), "log", logOf(manyEvents)), func(log *Log) {
+	withLog(t, write(t, t.TempDir(), "log", largeLog()), func(log *Log) {
 		_, err := log.Parse(ctx, Settings{Sink: new(tally)})
 		if scanErr := log.Scan(ctx, io.Discard); !errors.Is(err, context.Canceled) || !errors.Is(scanErr, context.Canceled) {
 			t.Error(err, scanErr)

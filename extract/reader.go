@@ -3,7 +3,6 @@ package extract
 import (
 	"context"
 	"io"
-	"math"
 	"os"
 	"sync"
 
@@ -18,8 +17,9 @@ type Reader struct {
 	SacctColumns []string
 	// Stdin is what "-" reads. If it is nil, that is [os.Stdin].
 	Stdin io.Reader
-	// SpoolDir is where streams are kept, since a log is read more than once.
-	// If it is empty, that is the system's temporary folder.
+	// SpoolDir takes copies of streams, and of large logs once they are
+	// decompressed, since a log is read more than once. If it is empty, that is
+	// the system's temporary folder.
 	SpoolDir string
 
 	mutex  sync.Mutex
@@ -30,13 +30,26 @@ type Reader struct {
 // It stops at an error from visit and returns it. If the file has vanished, the
 // error wraps [fs.ErrNotExist].
 func (r *Reader) Each(ctx context.Context, file File, visit func(*Log) error) error {
+	return r.EachShared(ctx, file, nil, visit)
+}
+
+// EachShared is like [Reader.Each], but hands the members of a bundle to share, so
+// that visit may be called concurrently and out of order. share must call work
+// exactly once, now or on another goroutine, and should queue little, since each
+// member that waits may hold 4 MiB. EachShared waits for all visits, and of several
+// errors returns that of the earliest member.
+//
+// A visit may pass its pieces to the same share. Members of 4 MiB or more are
+// visited on the calling goroutine, and only they are cut into pieces, so no work
+// that was given to share ever waits for other work.
+func (r *Reader) EachShared(ctx context.Context, file File, share func(work func()), visit func(*Log) error) error {
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case file.Err != nil:
 		return file.Err
-	case file.skipReason != "":
-		return visit(&Log{Path: file.Path, SkipReason: file.skipReason})
+	case file.SkipReason != "":
+		return visit(&Log{Path: file.Path, SkipReason: file.SkipReason})
 	}
 	handle, err := r.open(ctx, file)
 	if err != nil {
@@ -52,42 +65,43 @@ func (r *Reader) Each(ctx context.Context, file File, visit func(*Log) error) er
 		log.SkipReason = notRegular
 		return visit(log)
 	}
-	reopen := func() (io.ReadCloser, error) { return section{io.NewSectionReader(handle, 0, math.MaxInt64)}, nil }
-	content := peek(handle, reopen)
+	content := peekInPlace(place{file: handle, sizeBytes: toFileEnd}, log.SizeBytes)
 	defer content.release()
 
-	v := visitor{options: record.Options{SacctColumns: r.SacctColumns}, visit: visit}
+	v := visitor{reader: r, visit: visit}
 	switch {
 	case isTar(content.held):
-		return v.eachInTar(ctx, log, content)
-	case isZip(content.held) && !content.compressed:
-		return v.eachInZip(ctx, log, handle)
+		m := members{visitor: v, bundle: log, share: share}
+		return m.wait(m.eachInTar(ctx, content))
+	case isZip(content.held) && content.place != nil:
+		m := members{visitor: v, bundle: log, share: share}
+		return m.wait(m.eachInZip(ctx, handle))
 	default:
-		return v.one(log, content)
+		return v.visitContent(log, content)
 	}
 }
 
 func (r *Reader) open(ctx context.Context, file File) (*os.File, error) {
-	if file.Stream {
-		return r.openSpool(ctx, file.Path)
+	file, err := r.Keep(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	if file.CopyPath != "" {
+		handle, err := os.Open(file.CopyPath)
+		return handle, scratchError(err)
 	}
 	// Without O_NONBLOCK, a pipe that has taken the file's place would hang the run.
 	return os.OpenFile(file.Path, os.O_RDONLY|unix.O_NONBLOCK, 0)
 }
 
-// section reads an open file from its start, and can seek, which lets a tar
-// reader jump over members.
-type section struct{ *io.SectionReader }
-
-func (section) Close() error { return nil }
-
 type visitor struct {
-	options record.Options
-	visit   func(*Log) error
+	reader *Reader
+	visit  func(*Log) error
 }
 
-func (v visitor) one(log *Log, content *content) error {
-	log.content, log.options = content, v.options
+func (v visitor) visitContent(log *Log, content *content) error {
+	log.content, log.spoolDir = content, v.reader.SpoolDir
+	log.options = record.Options{SacctColumns: v.reader.SacctColumns}
 	log.identify()
 	return v.visit(log)
 }

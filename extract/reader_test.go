@@ -13,7 +13,7 @@ import (
 )
 
 func TestCompression(t *testing.T) {
-	small, large := logOf(1), logOf(manyEvents)
+	small, large := logOf(1), largeLog()
 	bzipped, err := os.ReadFile("testdata/submit.log.bz2")
 	check(t, err)
 	for name, test := range map[string]struct{ stored, want string }{
@@ -65,16 +65,14 @@ func TestDamageIsNotTruncation(t *testing.T) {
 }
 
 func TestBundles(t *testing.T) {
-	large := logOf(manyEvents)
+	large := largeLog()
 	members := []member{
 		{"./logs/a.log", large}, {"logs/out.txt", "hello"}, {"logs/b.gz", compress(t, "gzip", large+logOf(1))},
 		{"logs/inner.zip", zipOf(t, member{"x", logOf(1)})}, {"logs/c.log", logOf(2)},
 	}
 	want := fmt.Sprintf("!logs/a.log %d false,!logs/out.txt 0 true,!logs/b.gz %d false,!logs/inner.zip 0 true,!logs/c.log 2 false,",
 		manyEvents, manyEvents+1)
-	for name, stored := range map[string]string{
-		"tar": tarOf(t, members...), "tar.gz": compress(t, "gzip", tarOf(t, members...)), "zip": zipOf(t, members...),
-	} {
+	for name, stored := range bundlesOf(t, members...) {
 		readings, err := readAll(t, new(Reader), write(t, t.TempDir(), name, stored))
 		var got string
 		for _, r := range readings {
@@ -95,25 +93,6 @@ func TestCutBundles(t *testing.T) {
 	}
 	if _, err = readAll(t, new(Reader), write(t, t.TempDir(), "zip", zipOf(t, members...)[:200])); !errors.Is(err, ErrTruncated) {
 		t.Errorf("zip: error %v", err)
-	}
-}
-
-func TestTarIsReadOncePerPass(t *testing.T) {
-	stored, opened := tarOf(t, member{"a", "1"}, member{"b", "2"}, member{"c", "3"}), 0
-	cursors := tarCursors{reopen: func() (io.ReadCloser, error) {
-		opened++
-		return io.NopCloser(strings.NewReader(stored)), nil
-	}}
-	var got []byte
-	for _, index := range []int{1, 1, 2, 2, 3, 3} {
-		source, err := cursors.open(index)
-		check(t, err)
-		content, err := io.ReadAll(source)
-		check(t, err)
-		got = append(got, content...)
-	}
-	if string(got) != "112233" || opened != 2 {
-		t.Errorf("read %q from %d cursors", got, opened)
 	}
 }
 

@@ -3,9 +3,9 @@ package extract
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 )
 
 // spool is the copy of a stream. err may be read once done is closed.
@@ -29,20 +29,28 @@ func (r *Reader) Close() error {
 	return errors.Join(failures...)
 }
 
-func (r *Reader) openSpool(ctx context.Context, stream string) (*os.File, error) {
-	copied, err := r.startSpool(stream)
+// Keep copies a stream into SpoolDir, and returns its File with CopyPath set. Any
+// Reader, also in another process, can then read that File until this Reader is
+// closed. Other files are returned as they are.
+func (r *Reader) Keep(ctx context.Context, file File) (File, error) {
+	if !file.Stream || file.CopyPath != "" {
+		return file, nil
+	}
+	copied, err := r.startSpool(file.Path)
 	if err != nil {
-		return nil, err
+		return file, err
 	}
 	select {
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return file, ctx.Err()
 	case <-copied.done:
 	}
 	if copied.err != nil {
-		return nil, copied.err
+		return file, copied.err
 	}
-	return os.Open(copied.path)
+	// Another process may have another working directory.
+	file.CopyPath, err = filepath.Abs(copied.path)
+	return file, scratchError(err)
 }
 
 // startSpool copies on a goroutine of its own, because nothing can interrupt a
@@ -55,8 +63,7 @@ func (r *Reader) startSpool(stream string) (*spool, error) {
 	}
 	target, err := os.CreateTemp(r.SpoolDir, "stream-")
 	if err != nil {
-		// A missing SpoolDir must not read as a stream that has vanished.
-		return nil, fmt.Errorf("cannot keep a copy of the stream: %s", err.Error())
+		return nil, scratchError(err)
 	}
 	copied := &spool{done: make(chan struct{}), path: target.Name()}
 	if r.spools == nil {
@@ -65,7 +72,7 @@ func (r *Reader) startSpool(stream string) (*spool, error) {
 	r.spools[stream] = copied
 	go func() {
 		defer close(copied.done)
-		copied.err = errors.Join(r.copyStream(target, stream), target.Close())
+		copied.err = errors.Join(r.copyStream(scratchWriter{target}, stream), scratchError(target.Close()))
 	}()
 	return copied, nil
 }

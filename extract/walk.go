@@ -41,9 +41,11 @@ type File struct {
 	Stream bool
 	// Err says why the file or folder cannot be read.
 	Err error
-
-	// skipReason is set for what must not even be opened.
-	skipReason string
+	// SkipReason is set for what must not even be opened, such as a device.
+	SkipReason string
+	// CopyPath is where [Reader.Keep] has copied a stream, which is then read
+	// from there.
+	CopyPath string
 }
 
 // Search says where to look for logs.
@@ -212,7 +214,7 @@ func (w *walker) examine(ctx context.Context, dir folder, descriptor int, names 
 		case err == nil:
 			files = append(files, fileAt(path, &stat))
 		case isLink && (errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ELOOP) || errors.Is(err, unix.ENOTDIR)):
-			files = append(files, File{Path: path, skipReason: "a link that leads nowhere"})
+			files = append(files, File{Path: path, SkipReason: "a link that leads nowhere"})
 		case !errors.Is(err, unix.ENOENT):
 			files = append(files, File{Path: path, Err: err})
 		}
@@ -257,7 +259,7 @@ const notRegular = "not a regular file"
 
 func fileAt(path string, stat *unix.Stat_t) File {
 	if stat.Mode&unix.S_IFMT != unix.S_IFREG {
-		return File{Path: path, Stamp: Stamp{Inode: stat.Ino}, skipReason: notRegular}
+		return File{Path: path, Stamp: Stamp{Inode: stat.Ino}, SkipReason: notRegular}
 	}
 	return File{Path: path, Stamp: Stamp{stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano(), stat.Ino}}
 }

@@ -33,7 +33,7 @@ func (l *Log) Year(ctx context.Context, flagYear int) (Year, error) {
 	}
 	year := Year{Yearless: true, FirstLine: strings.Clone(line)}
 	dates := &calendar{stamp: l.format.Stamp}
-	err := l.run(ctx, feed.Job{Parser: dates, Sink: discard{}})
+	err := l.feed(ctx, feed.Job{Parser: dates, Sink: discard{}})
 	switch {
 	case errors.Is(err, errDated):
 		year.First, year.Source = dates.statedFirstYear, schemas.FromLog

@@ -43,12 +43,14 @@ type Job struct {
 	// Piece, if set, takes each piece that a [record.Splitter] cuts off. It must
 	// call parse exactly once, on any goroutine.
 	Piece func(parse func(record.Sink))
+	// SkipBytes is the offset up to which pieces are dropped unparsed.
+	SkipBytes int64
 	// BlockBytes is the size of a block, or 0 for the default.
 	BlockBytes int
 }
 
-// RunText parses a whole log that [Text] has decoded.
-func (j Job) RunText(text string) error {
+// ParseText parses a whole log that [Text] has decoded.
+func (j Job) ParseText(text string) error {
 	return parseBlock(j.Parser, &record.Block{Text: text, Closed: true, Last: true, Position: record.Position{Line: 1}}, j.Sink)
 }
 
@@ -69,13 +71,13 @@ func contain(err *error) {
 	}
 }
 
-// Run parses the log in source, and waits for its pieces. Of several errors it
+// Parse parses the log in source, and waits for its pieces. Of several errors it
 // returns the first in the log, however the pieces were scheduled.
-func (j Job) Run(ctx context.Context, source io.Reader) error {
+func (j Job) Parse(ctx context.Context, source io.Reader) error {
 	p := pass{Job: j, decoder: newDecoder(source), out: record.NewOutput(j.Sink)}
 	defer p.out.Close()
 	p.block.Line = 1
-	err := p.run(ctx)
+	err := p.parseBlocks(ctx)
 	p.pieces.Wait()
 	return cmp.Or(p.pieceErr, err)
 }
@@ -85,8 +87,8 @@ type pass struct {
 	decoder *decoder
 	out     *record.Output
 	block   record.Block
-	// skipping is set in the middle of a line that is too long.
-	skipping bool
+	// inLongLine is set in the middle of a line that is too long.
+	inLongLine bool
 
 	pieces sync.WaitGroup
 	mutex  sync.Mutex
@@ -95,7 +97,7 @@ type pass struct {
 	failedOffset int64
 }
 
-func (p *pass) run(ctx context.Context) (err error) {
+func (p *pass) parseBlocks(ctx context.Context) (err error) {
 	defer contain(&err)
 	for !p.block.Last {
 		if err := ctx.Err(); err != nil {
@@ -104,7 +106,7 @@ func (p *pass) run(ctx context.Context) (err error) {
 		if err := p.refill(); err != nil {
 			return err
 		}
-		if p.skipping {
+		if p.inLongLine {
 			p.skipLine()
 		}
 		if p.cutPiece() {
@@ -136,20 +138,29 @@ func (p *pass) refill() error {
 	return err
 }
 
-// cutPiece hands most of the block to Piece, if the format allows that here.
+// cutPiece drops most of the block or hands it to Piece, if the format allows
+// that here.
 func (p *pass) cutPiece() bool {
 	splitter, ok := p.Parser.(record.Splitter)
-	if !ok || p.Piece == nil || p.block.Last {
+	if !ok || p.block.Last {
 		return false
 	}
-	length, next := splitter.Split(p.block.Rest())
-	if length == 0 {
+	startBytes, text := p.block.Offset+int64(p.block.At), p.block.Rest()
+	if p.Piece == nil && startBytes >= p.SkipBytes {
+		return false
+	}
+	length, next := splitter.Split(text)
+	isSkipped := startBytes+int64(length) <= p.SkipBytes
+	if length == 0 || p.Piece == nil && !isSkipped {
 		return false
 	}
 	parser, piece := p.Parser, p.block
 	piece.Text, piece.Closed = piece.Text[:piece.At+length], true
 	p.Parser = next
 	p.block.Advance(length)
+	if isSkipped {
+		return true
+	}
 	p.pieces.Add(1)
 	p.Piece(func(sink record.Sink) {
 		defer p.pieces.Done()
@@ -172,12 +183,12 @@ func (p *pass) rejectLongRecord() {
 	start := p.block.Position
 	p.block.Advance(len(p.block.Rest()))
 	p.out.Reject(&p.block, start, record.TooLong)
-	p.skipping = !strings.HasSuffix(p.block.Text, "\n")
+	p.inLongLine = !strings.HasSuffix(p.block.Text, "\n")
 }
 
 func (p *pass) skipLine() {
 	if _, ok := p.block.NextLine(); ok {
-		p.skipping = false
+		p.inLongLine = false
 	} else {
 		p.block.At = len(p.block.Text)
 	}

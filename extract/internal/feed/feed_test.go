@@ -72,7 +72,7 @@ func TestLineLimit(t *testing.T) {
 		record.MaxBytes * 3: "2 " + record.TooLong,
 	} {
 		var got lines
-		err := Job{Parser: &got, Sink: &got}.Run(t.Context(), strings.NewReader("a\n"+strings.Repeat("x", length)+"\nbc"))
+		err := Job{Parser: &got, Sink: &got}.Parse(t.Context(), strings.NewReader("a\n"+strings.Repeat("x", length)+"\nbc"))
 		if want := []string{"1 1 2", second, fmt.Sprint(3, 2, length+5)}; err != nil || !slices.Equal(got.found, want) {
 			t.Errorf("got %q and %v, want %q", got.found, err, want)
 		}
@@ -82,7 +82,7 @@ func TestLineLimit(t *testing.T) {
 func TestAReadErrorIsNotAnEnd(t *testing.T) {
 	var got lines
 	failure := errors.New("stale file handle")
-	err := Job{Parser: &got, Sink: &got}.Run(t.Context(), io.MultiReader(strings.NewReader("half"), iotest.ErrReader(failure)))
+	err := Job{Parser: &got, Sink: &got}.Parse(t.Context(), io.MultiReader(strings.NewReader("half"), iotest.ErrReader(failure)))
 	if !errors.Is(err, failure) || len(got.found) > 0 {
 		t.Error(got.found, err)
 	}
@@ -94,7 +94,7 @@ func (panicking) Parse(*record.Block, *record.Output) error { panic("out of rang
 
 func TestAPanicFailsOnlyItsLog(t *testing.T) {
 	job := Job{Parser: panicking{}, Sink: new(lines)}
-	for _, err := range []error{job.RunText("a\n"), job.Run(t.Context(), strings.NewReader("a\n"))} {
+	for _, err := range []error{job.ParseText("a\n"), job.Parse(t.Context(), strings.NewReader("a\n"))} {
 		if !errors.Is(err, ErrBug) || !strings.Contains(err.Error(), "out of range") {
 			t.Error(err)
 		}

@@ -81,7 +81,7 @@ func (r reading) readFrom(t testing.TB, text string, source io.Reader) *result {
 	if r.split {
 		job.Piece = func(parse func(record.Sink)) { parse(got) }
 	}
-	if got.err = job.Run(t.Context(), source); errors.Is(got.err, feed.ErrBug) {
+	if got.err = job.Parse(t.Context(), source); errors.Is(got.err, feed.ErrBug) {
 		t.Fatal(got.err)
 	}
 	return got
@@ -175,7 +175,7 @@ func Benchmark(b *testing.B, format record.Format, sample string) {
 	b.ReportAllocs()
 	for b.Loop() {
 		job := feed.Job{Parser: format.NewParser(options, clock.New(time.UTC, Year)), Sink: &count}
-		if err := job.Run(b.Context(), strings.NewReader(text)); err != nil {
+		if err := job.Parse(b.Context(), strings.NewReader(text)); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -37,7 +37,7 @@ func list(t *testing.T, key, text string) *lister {
 	var first *lister
 	for _, blockBytes := range []int{len(text) + 1, 1 + len(text)/1000, 5 + len(text)/1000} {
 		l := &lister{Scanner: Scanner{Key: key}}
-		if err := (feed.Job{Parser: l, Sink: l, BlockBytes: blockBytes}).Run(t.Context(), strings.NewReader(text)); err != nil {
+		if err := (feed.Job{Parser: l, Sink: l, BlockBytes: blockBytes}).Parse(t.Context(), strings.NewReader(text)); err != nil {
 			t.Fatal(err)
 		}
 		if first == nil {
