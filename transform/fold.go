@@ -1,10 +1,11 @@
 package transform
 
 import (
+	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/joblake/joblake/schemas"
+	"github.com/joblake/joblake/transform/internal/fold"
 )
 
 // FoldVersion goes up whenever the same events would fold into other rows.
@@ -24,113 +25,113 @@ type Folder struct {
 	// Cluster is the name that each job_key starts with.
 	Cluster string
 
-	out      output
-	htcondor htcondorFolder
-	slurm    slurmFolder
+	folders [len(schedulers)]fold.Folder
+	current fold.Folder // of the family that has not ended
+	out     fold.Output
+	moves   []fold.Move
+	err     error
+
+	// Only Fold uses these.
+	grouped, moved []groupedEvent
+	events         []*schemas.Event
+	labels         []uint64
+}
+
+type groupedEvent struct {
+	group Group
+	label uint64
+	event *schemas.Event
 }
 
 // Fold calls emit for each job that the events tell of. The Result is valid
 // only during that call.
 //
-// It needs all merged events of one or more families. A family is one HTCondor
-// job id, or the Slurm events that job_number and raw_job_number connect. Fold
-// may reorder the slice, and reads only the fields before Attrs.
+// It needs all merged events of the jobs: those of an HTCondor job id, or the
+// Slurm events that job_number and raw_job_number connect. Fold may reorder the
+// slice, and reads only the fields before Attrs. It leaves out the events of an
+// unknown scheduler, which [Folder.Err] then reports.
 func (f *Folder) Fold(events []*schemas.Event, emit func(*Result)) {
-	f.out.cluster, f.out.emit, f.out.keyUses = f.Cluster, emit, nil
-	slices.SortFunc(events, compareEvents)
-	f.slurm.findCompoundIDs(events)
-	for len(events) > 0 {
-		var ofID []*schemas.Event
-		ofID, events = cutRun(events, sameID)
-		switch ofID[0].Scheduler {
-		case schemas.HTCondor:
-			f.htcondor.foldID(ofID, &f.out)
-		case schemas.Slurm:
-			f.slurm.foldID(ofID, &f.out)
+	f.err = nil
+	linked := f.groupEvents(events)
+	for round := 0; linked && round < RegroupRounds; round++ {
+		f.regroupAll(round)
+	}
+	for rest := f.grouped; len(rest) > 0; {
+		g := rest[0].group
+		rest = f.takeGroup(rest)
+		f.AddGroup(g, f.events, f.labels, emit)
+		if _, last := g.Family(); len(rest) == 0 || compareGroups(rest[0].group, last) > 0 {
+			f.EndFamily(emit)
 		}
 	}
-	f.slurm.foldCompoundIDs(&f.out)
 }
 
-func sameID(a, b *schemas.Event) bool { return a.JobID == b.JobID && a.Scheduler == b.Scheduler }
+// Err returns an error if events were left out because their scheduler is
+// unknown. Each call of [Folder.Fold] begins with none.
+func (f *Folder) Err() error { return f.err }
 
-// output holds the job that is being folded, and hands it over when it is whole.
-type output struct {
-	Result
-	cluster string
-	emit    func(*Result)
-	key     []byte
-	keyUses map[string]int
-}
-
-// begin starts the next job.
-func (o *output) begin(scheduler string) *schemas.Job {
-	o.Job = schemas.Job{}
-	o.Job.Scheduler = scheduler
-	o.Attempts, o.Warnings = o.Attempts[:0], o.Warnings[:0]
-	return &o.Job
-}
-
-// count makes events part of the job.
-func (o *output) count(events []*schemas.Event) {
-	job := &o.Job
-	job.EventCount = job.EventCount.Add(schemas.IntOf(int64(len(events))))
+// groupEvents fills f.grouped, and reports whether any event has a [Link].
+func (f *Folder) groupEvents(events []*schemas.Event) (linked bool) {
+	f.grouped = f.grouped[:0]
+	var previous *schemas.Event
+	var g Group
 	for _, e := range events {
-		job.FirstEventTime = job.FirstEventTime.Min(e.EventTime)
-		job.LastEventTime = job.LastEventTime.Max(e.EventTime)
+		// Neighbours mostly have the same ids, and so the same group and link.
+		if previous == nil || e.RawJobNumber != previous.RawJobNumber || fold.CompareIDs(e, previous) != 0 {
+			next, err := GroupOf(e.Scheduler, e.JobID, e.JobNumber)
+			if err != nil {
+				f.err = cmp.Or(f.err, err)
+				continue
+			}
+			_, hasLink := Link(e)
+			previous, g, linked = e, next, linked || hasLink
+		}
+		f.grouped = append(f.grouped, groupedEvent{group: g, event: e})
+	}
+	sortByGroup(f.grouped)
+	return linked
+}
+
+// regroupAll treats every number as linked, which saves a search for those that are.
+func (f *Folder) regroupAll(round int) {
+	f.moved = f.moved[:0]
+	for rest := f.grouped; len(rest) > 0; {
+		g := rest[0].group
+		rest = f.takeGroup(rest)
+		f.Regroup(round, g, f.events, func(index int, to Group, label uint64) {
+			f.moved = append(f.moved, groupedEvent{to, label, f.events[index]})
+		})
+	}
+	f.grouped, f.moved = f.moved, f.grouped
+	sortByGroup(f.grouped)
+}
+
+// takeGroup puts the first group into f.events and f.labels.
+func (f *Folder) takeGroup(grouped []groupedEvent) (rest []groupedEvent) {
+	events, labels := f.events[:0], f.labels[:0]
+	for i := 0; i < len(grouped) && grouped[i].group == grouped[0].group; i++ {
+		events, labels = append(events, grouped[i].event), append(labels, grouped[i].label)
+	}
+	f.events, f.labels = events, labels
+	return grouped[len(events):]
+}
+
+func sortByGroup(grouped []groupedEvent) {
+	for i := 1; i < len(grouped); i++ {
+		if a, b := &grouped[i-1].group, &grouped[i].group; *a != *b && compareGroups(*a, *b) > 0 {
+			slices.SortFunc(grouped, func(a, b groupedEvent) int { return compareGroups(a.group, b.group) })
+			return
+		}
 	}
 }
 
-// addAttempt returns a new attempt, which is valid until the next is added.
-func (o *output) addAttempt(start schemas.Time) *schemas.Attempt {
-	o.Attempts = append(o.Attempts, schemas.Attempt{})
-	attempt := o.lastAttempt()
-	attempt.StartTime = start
-	return attempt
-}
-
-// lastAttempt returns the latest attempt, or nil.
-func (o *output) lastAttempt() *schemas.Attempt {
-	if len(o.Attempts) == 0 {
-		return nil
+func compareGroups(a, b Group) int {
+	switch {
+	case a.Scheduler != b.Scheduler:
+		return cmp.Compare(a.Scheduler, b.Scheduler)
+	case a.Number != b.Number:
+		return cmp.Compare(a.Number, b.Number)
+	default:
+		return cmp.Compare(a.Part, b.Part)
 	}
-	return &o.Attempts[len(o.Attempts)-1]
-}
-
-// finish derives what is left and emits the job. sharesID says that another
-// job may have the same id.
-func (o *output) finish(signs jobSigns, sharesID bool) {
-	job := &o.Job
-	job.JobKey = o.jobKey(sharesID)
-	settleTimes(&o.Result)
-	job.MemoryEfficiency = memoryEfficiency(job)
-	job.Findings = findings(&o.Result, signs)
-	for i := range o.Attempts {
-		labelAttempt(&o.Attempts[i], i+1, job)
-	}
-	o.emit(&o.Result)
-}
-
-// jobKey returns cluster:scheduler:id:second, and adds a count if that is taken.
-func (o *output) jobKey(sharesID bool) string {
-	job := &o.Job
-	since := job.FirstEventTime
-	update(&since, job.SubmitTime)
-	o.key = o.key[:0]
-	for _, part := range [...]string{o.cluster, job.Scheduler, job.JobID} {
-		o.key = append(append(o.key, part...), ':')
-	}
-	o.key = strconv.AppendInt(o.key, since.Unix(), 10)
-	key := string(o.key)
-	if !sharesID {
-		return key
-	}
-	if o.keyUses == nil {
-		o.keyUses = map[string]int{}
-	}
-	o.keyUses[key]++
-	if uses := o.keyUses[key]; uses > 1 {
-		return key + "#" + strconv.Itoa(uses)
-	}
-	return key
 }

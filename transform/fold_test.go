@@ -1,6 +1,7 @@
-package transform
+package transform_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
@@ -9,13 +10,15 @@ import (
 	"testing"
 
 	"github.com/joblake/joblake/schemas"
+	"github.com/joblake/joblake/transform"
+	"github.com/joblake/joblake/transform/internal/foldtest"
 )
 
 func pick(random *rand.Rand, choices ...string) string { return choices[random.IntN(len(choices))] }
 
-// soup returns events that no scheduler would write, of one HTCondor family and
+// randomEvents returns events that no scheduler would write, of one HTCondor family and
 // one Slurm family that use the given number and the next.
-func soup(random *rand.Rand, number int) (text string, events []*schemas.Event) {
+func randomEvents(random *rand.Rand, number int) (text string, events []*schemas.Event) {
 	moment := func() string {
 		return fmt.Sprint(random.IntN(3)/2*200_000+random.IntN(4)*20+random.IntN(4)) + pick(random, "", "", ".5")
 	}
@@ -41,7 +44,7 @@ func soup(random *rand.Rand, number int) (text string, events []*schemas.Event) 
 				values+record+maybe("restart_count", pick(random, "0", "1")))
 		}
 	}
-	events = parseEvents(text)
+	events = foldtest.Events(text)
 	slices.SortStableFunc(events, compareEvents)
 	return text, slices.CompactFunc(events, func(a, b *schemas.Event) bool { return compareEvents(a, b) == 0 })
 }
@@ -49,10 +52,10 @@ func soup(random *rand.Rand, number int) (text string, events []*schemas.Event) 
 func TestAnyEventsFoldIntoSoundRows(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	for range 5000 {
-		text, events := soup(random, 7)
-		results, counted := foldAll(events), 0
+		text, events := randomEvents(random, 7)
+		results, counted := foldtest.Fold(events), 0
 		for i := range results {
-			checkSound(t, &results[i])
+			foldtest.CheckSound(t, &results[i])
 			counted += int(results[i].Job.EventCount.Value())
 			if i > 0 && results[i].Job.JobKey == results[i-1].Job.JobKey {
 				t.Errorf("job_key %s repeats", results[i].Job.JobKey)
@@ -70,16 +73,20 @@ func TestAnyEventsFoldIntoSoundRows(t *testing.T) {
 func TestRowsDependOnNeitherOrderNorOtherFamilies(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
 	for range 2000 {
-		text, events := soup(random, 3)
-		otherText, others := soup(random, 7)
-		apart := append(foldAll(events), foldAll(others)...)
-		slices.SortFunc(apart, func(a, b Result) int { return strings.Compare(a.Job.JobKey, b.Job.JobKey) })
+		text, events := randomEvents(random, 3)
+		otherText, others := randomEvents(random, 7)
+		apart := append(foldtest.Fold(events), foldtest.Fold(others)...)
+		slices.SortFunc(apart, func(a, b transform.Result) int { return strings.Compare(a.Job.JobKey, b.Job.JobKey) })
 		events = append(events, others...)
 		random.Shuffle(len(events), reflect.Swapper(events))
-		if !reflect.DeepEqual(foldAll(events), apart) {
+		if !reflect.DeepEqual(foldtest.Fold(events), apart) {
 			t.Fatalf("these fold differently when shuffled together:\n%s%s", text, otherText)
 		}
 	}
+}
+
+func compareEvents(a, b *schemas.Event) int {
+	return cmp.Or(transform.CompareRecords(a, b), cmp.Compare(a.EventSeq.Value(), b.EventSeq.Value()))
 }
 
 // Typical jobs. %[1]d is the job's number.
@@ -110,7 +117,7 @@ const (
 
 func manyJobs(text string, count int) (events []*schemas.Event) {
 	for number := 1; number <= count; number++ {
-		events = append(events, parseEvents(fmt.Sprintf(text, number))...)
+		events = append(events, foldtest.Events(fmt.Sprintf(text, number))...)
 	}
 	slices.SortFunc(events, compareEvents)
 	return events
@@ -118,9 +125,9 @@ func manyJobs(text string, count int) (events []*schemas.Event) {
 
 func TestAPlainJobAllocatesOnlyItsKeyAndHosts(t *testing.T) {
 	for _, text := range []string{htcondorJobText, sacctJobText, polledJobText} {
-		var folder Folder
+		var folder transform.Folder
 		events := manyJobs(text, 1)
-		if got := testing.AllocsPerRun(10, func() { folder.Fold(events, func(*Result) {}) }); got > 2 {
+		if got := testing.AllocsPerRun(10, func() { folder.Fold(events, func(*transform.Result) {}) }); got > 2 {
 			t.Errorf("%v allocations for%s", got, text)
 		}
 	}
@@ -138,13 +145,13 @@ func BenchmarkFold(b *testing.B) {
 		{"huge-array", arrayTaskText, 100_000},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			var folder Folder
+			var folder transform.Folder
 			sorted := manyJobs(c.text, c.jobs)
 			events := slices.Clone(sorted)
 			b.ReportAllocs()
 			for b.Loop() {
 				copy(events, sorted)
-				folder.Fold(events, func(*Result) {})
+				folder.Fold(events, func(*transform.Result) {})
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*c.jobs), "ns/job")
 		})

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/joblake/joblake/schemas"
+	"github.com/joblake/joblake/transform/internal/fold"
 )
 
 var attrsColumn = schemas.Events.Index("attrs")
@@ -103,7 +104,7 @@ func addSource(e *schemas.Event, id string) {
 // whole after provisional, then by length, then by content.
 func compareCompleteness(a, b *schemas.Event) int {
 	if a.SourceProvisional.Value() != b.SourceProvisional.Value() {
-		return compareBools(b.SourceProvisional.Value(), a.SourceProvisional.Value())
+		return fold.CompareBools(b.SourceProvisional.Value(), a.SourceProvisional.Value())
 	}
 	packedA, packedB := packContent(a), packContent(b)
 	return cmp.Or(cmp.Compare(len(packedA), len(packedB)), cmp.Compare(packedA, packedB))

@@ -5,30 +5,35 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/joblake/joblake/schemas"
+	"github.com/joblake/joblake/transform/internal/notation"
 )
+
+func pick(random *rand.Rand, choices ...string) string { return choices[random.IntN(len(choices))] }
 
 func TestSequenceOrdersASecond(t *testing.T) {
 	var previous schemas.Int
 	for _, code := range []string{"000", "001", "006", "010", "011", "024", "007", "004", "012", "013", "005", "009"} {
-		sequence := Sequence(parseEvent("event 7.0 0 "+code), 0)
+		sequence := Sequence(notation.Event("event 7.0 0 "+code), 0)
 		if previous.Valid() && sequence.Value() <= previous.Value() {
 			t.Errorf("%s has event_seq %v, after %v", code, sequence, previous)
 		}
 		previous = sequence
 	}
-	if got := Sequence(parseEvent("event 7.0 0 001"), 2).Value(); got != 1_000_002 {
+	if got := Sequence(notation.Event("event 7.0 0 001"), 2).Value(); got != 1_000_002 {
 		t.Errorf("the third 001 has event_seq %d", got)
 	}
-	if row := parseEvent("sacct 7 0 RUNNING"); Sequence(row, 0) != Sequence(row, 5) {
+	if row := notation.Event("sacct 7 0 RUNNING"); Sequence(row, 0) != Sequence(row, 5) {
 		t.Error("a sacct row's place counts")
 	}
 }
 
 func TestCompareRecords(t *testing.T) {
-	ascending := parseEvents(`
+	var ascending []*schemas.Event
+	for line := range strings.Lines(strings.TrimSpace(`
 		event 9.0 50 005
 		event 9.1 0 000
 		sacct 9 0 RUNNING
@@ -38,7 +43,9 @@ func TestCompareRecords(t *testing.T) {
 		sacct 9 0 FAILED
 		sacct 9 1 PENDING
 		event 10.0 0 040 event_subtype=a
-		event 10.0 0 040 event_subtype=b`)
+		event 10.0 0 040 event_subtype=b`)) {
+		ascending = append(ascending, notation.Event(line))
+	}
 	for i, a := range ascending {
 		for _, b := range ascending[i+1:] {
 			if CompareRecords(a, b) >= 0 || CompareRecords(b, a) <= 0 {
@@ -46,7 +53,7 @@ func TestCompareRecords(t *testing.T) {
 			}
 		}
 	}
-	if CompareRecords(parseEvent("event 7.0 5 001"), parseEvent("event 7.0 5.9 001 host=a")) != 0 {
+	if CompareRecords(notation.Event("event 7.0 5 001"), notation.Event("event 7.0 5.9 001 host=a")) != 0 {
 		t.Error("a fraction or a value changes the identity")
 	}
 }
@@ -62,11 +69,11 @@ func TestMerge(t *testing.T) {
 		{"a cut number", "5 005 cpu=25 source_provisional=true", "5 005 cpu=256 source_provisional=true", "5 005 cpu=256 source_provisional=true", "[]"},
 		{"equal provisionals", "5 005 source_id=x source_provisional=true", "5 005 source_id=y source_provisional=true", "5 005 source_id=x source_provisional=true", "[y]"},
 	} {
-		kept := parseEvent("event 7.0 " + c.kept)
-		Merge(kept, parseEvent("event 7.0 "+c.other))
+		kept := notation.Event("event 7.0 " + c.kept)
+		Merge(kept, notation.Event("event 7.0 "+c.other))
 		copies := fmt.Sprint(kept.SourceCopies)
 		kept.SourceCopies = nil
-		if !reflect.DeepEqual(kept, parseEvent("event 7.0 "+c.want)) || copies != c.copies {
+		if !reflect.DeepEqual(kept, notation.Event("event 7.0 "+c.want)) || copies != c.copies {
 			t.Errorf("%s: got %v with copies %s", c.name, schemas.Events.Values(kept), copies)
 		}
 	}
@@ -94,7 +101,7 @@ func TestMergeIgnoresOrderGroupingAndRepeats(t *testing.T) {
 	for range 2000 {
 		var copies [3]*schemas.Event
 		for i := range copies {
-			copies[i] = parseEvent("event 7.0 " + pick(random, "5", "5.25", "5.5") + " 005" +
+			copies[i] = notation.Event("event 7.0 " + pick(random, "5", "5.25", "5.5") + " 005" +
 				pick(random, "", " cpu=1", " cpu=2") + pick(random, "", " host=b", " host=aa") +
 				pick(random, "", " state=unknown", " state=failed", " state=") + pick(random, "", " source_provisional=true"))
 			for _, key := range random.Perm(3)[:random.IntN(4)] {
@@ -122,7 +129,7 @@ func TestSupersedes(t *testing.T) {
 		"sacct 7/0 5 COMPL source_provisional=true":   false,
 		"jobcomp 7 5 COMPL source_provisional=true":   false,
 	} {
-		if got := Supersedes(parseEvent(whole), parseEvent(cut)); got != want {
+		if got := Supersedes(notation.Event(whole), notation.Event(cut)); got != want {
 			t.Errorf("Supersedes(%s, %s) = %v", whole, cut, got)
 		}
 	}

@@ -1,11 +1,14 @@
-package transform
+package slurm
 
-import "github.com/joblake/joblake/schemas"
+import (
+	"github.com/joblake/joblake/schemas"
+	"github.com/joblake/joblake/transform/internal/fold"
+)
 
-// story is what the controller's log tells from one start up to the next.
-type story struct {
+// lineSummary is what the controller's log tells from one start up to the next.
+type lineSummary struct {
 	start   *schemas.Event
-	ending  *schemas.Event // the line that ended the run
+	ending  *schemas.Event // the line that ended the attempt
 	done    *schemas.Event // says that it ended, but not how
 	requeue *schemas.Event // the last line that made the job wait again
 	dropped *schemas.Event // the line that ended that wait
@@ -21,7 +24,7 @@ type story struct {
 func lineOrder(e *schemas.Event) int {
 	const firstEnding = 100
 	switch {
-	case e.EventType == schemas.TypeRequeue && isWaiting(e.State):
+	case e.EventType == schemas.TypeRequeue && fold.IsWaiting(e.State):
 		return firstEnding + 3
 	case e.EventType == schemas.TypeRequeue:
 		return firstEnding
@@ -29,7 +32,7 @@ func lineOrder(e *schemas.Event) int {
 		return controllerRank(e.EventType)
 	case e.State == "":
 		return firstEnding + 4
-	case exited(e.State):
+	case fold.Exited(e.State):
 		return firstEnding + 1
 	case e.State == schemas.Cancelled:
 		return firstEnding + 2
@@ -39,7 +42,7 @@ func lineOrder(e *schemas.Event) int {
 }
 
 // readLines follows the lines of one phase.
-func readLines(lines []sighting) (s story) {
+func readLines(lines []phasedRecord) (s lineSummary) {
 	var lastExit schemas.Time
 	for _, line := range lines {
 		e := line.Event
@@ -47,11 +50,11 @@ func readLines(lines []sighting) (s story) {
 		case schemas.TypeStart:
 			s.start = e
 		case schemas.TypeRequeue:
-			fill(&s.ending, e)
+			fold.Fill(&s.ending, e)
 			s.requeue, s.dropped, s.kill = e, nil, nil
 		case schemas.TypeEnd:
-			s.readEnd(e, within(e.EventTime, lastExit, sameMomentSeconds))
-			if exited(e.State) {
+			s.readEnd(e, fold.Within(e.EventTime, lastExit, fold.SameMomentSeconds))
+			if fold.Exited(e.State) {
 				lastExit = e.EventTime
 			}
 		case schemas.TypeCancel:
@@ -69,10 +72,10 @@ func readLines(lines []sighting) (s story) {
 
 // readEnd lets the first ending line win. afterExit says that the line follows
 // straight on an exit status, and so is part of the same report.
-func (s *story) readEnd(e *schemas.Event, afterExit bool) {
+func (s *lineSummary) readEnd(e *schemas.Event, afterExit bool) {
 	switch {
 	case e.State == "":
-		fill(&s.done, e)
+		fold.Fill(&s.done, e)
 	case s.ending == nil:
 		s.ending = e
 	case afterExit:
@@ -80,16 +83,18 @@ func (s *story) readEnd(e *schemas.Event, afterExit bool) {
 		if s.requeue == nil && e.State == schemas.Cancelled && s.ending.ExitSignal.Valid() {
 			s.ending = e
 		}
-	case s.requeue != nil && !showsRun(e):
-		fill(&s.dropped, e)
+	case s.requeue != nil && !provesStart(e):
+		fold.Fill(&s.dropped, e)
 	}
 }
 
-func (s *story) isSuspended() bool { return s.pause != nil && s.pause.EventType == schemas.TypeSuspend }
+func (s *lineSummary) isSuspended() bool {
+	return s.pause != nil && s.pause.EventType == schemas.TypeSuspend
+}
 
-func (s *story) suspendedUntil(t schemas.Time) float64 {
+func (s *lineSummary) suspendedUntil(t schemas.Time) float64 {
 	if s.isSuspended() {
-		return s.suspendedSeconds + span(s.pause.EventTime, t).Value()
+		return s.suspendedSeconds + fold.Span(s.pause.EventTime, t).Value()
 	}
 	return s.suspendedSeconds
 }

@@ -1,4 +1,4 @@
-package transform
+package fold
 
 import (
 	"cmp"
@@ -6,28 +6,28 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-// measure sets an attempt's wall time, counting up to the given time if it has
+// Measure sets an attempt's wall time, counting up to the given time if it has
 // not ended.
-func measure(attempt *schemas.Attempt, until schemas.Time) {
+func Measure(attempt *schemas.Attempt, until schemas.Time) {
 	if attempt.EndTime.Valid() {
 		attempt.EndTime = attempt.EndTime.Max(attempt.StartTime)
 		until = attempt.EndTime
 	} else if attempt.Outcome != schemas.Running {
 		return
 	}
-	elapsed := span(attempt.StartTime, until)
+	elapsed := Span(attempt.StartTime, until)
 	if attempt.SuspendedSeconds.Valid() {
 		attempt.SuspendedSeconds = schemas.FloatOf(min(max(0, attempt.SuspendedSeconds.Value()), elapsed.Value()))
 	}
-	attempt.WallSeconds = less(elapsed, attempt.SuspendedSeconds)
+	attempt.WallSeconds = Less(elapsed, attempt.SuspendedSeconds)
 }
 
-// addUp sets the job's totals from its measured attempts. given is the
-// allocation that is known apart from them.
-func addUp(result *Result, given allocation) {
+// AddUp sets the job's totals from its measured attempts. given is the
+// Allocation that is known apart from them.
+func AddUp(result *Result, given Allocation) {
 	job := &result.Job
 	for i := range result.Attempts {
-		given.update(allocationOf(&result.Attempts[i]))
+		given.Update(allocationOf(&result.Attempts[i]))
 	}
 	given.setJob(job)
 
@@ -35,9 +35,9 @@ func addUp(result *Result, given allocation) {
 	var lostSeconds, ratedCPUSeconds, ratedCoreSeconds float64
 	for i := range result.Attempts {
 		attempt := &result.Attempts[i]
-		given.fillAttempt(attempt)
-		fill(&attempt.CoreSeconds, times(attempt.WallSeconds, attempt.AllocCPUs))
-		fill(&attempt.GPUSeconds, times(attempt.WallSeconds, attempt.AllocGPUs))
+		given.FillAttempt(attempt)
+		Fill(&attempt.CoreSeconds, Times(attempt.WallSeconds, attempt.AllocCPUs))
+		Fill(&attempt.GPUSeconds, Times(attempt.WallSeconds, attempt.AllocGPUs))
 		attempt.Lost = isLost(attempt)
 		addAttempt(job, attempt)
 		if attempt.Lost.Value() {
@@ -81,18 +81,18 @@ func isLost(attempt *schemas.Attempt) schemas.Bool {
 	}
 }
 
-// neverRan records that the job is known to have used nothing.
-func neverRan(job *schemas.Job) {
-	job.WallSeconds, job.LostWallSeconds = zeroSeconds, zeroSeconds
-	job.CoreSeconds, job.GPUSeconds = zeroSeconds, zeroSeconds
-	fill(&job.CPUSeconds, zeroSeconds)
+// NeverRan records that the job is known to have used nothing.
+func NeverRan(job *schemas.Job) {
+	job.WallSeconds, job.LostWallSeconds = ZeroSeconds, ZeroSeconds
+	job.CoreSeconds, job.GPUSeconds = ZeroSeconds, ZeroSeconds
+	Fill(&job.CPUSeconds, ZeroSeconds)
 }
 
 // settleTimes derives the waits, and keeps the end from preceding the start
 // where formats round differently or a clock was set back.
 func settleTimes(result *Result) {
 	job := &result.Job
-	fill(&job.State, schemas.Unknown)
+	Fill(&job.State, schemas.Unknown)
 	if job.EndTime.Valid() {
 		job.EndTime = job.EndTime.Max(job.StartTime)
 		if n := len(result.Attempts); n > 0 {
@@ -105,10 +105,10 @@ func settleTimes(result *Result) {
 
 // wait is NULL if the job started clearly before it began to wait.
 func wait(since, start schemas.Time) schemas.Float {
-	if laterBy(since, start, sameMomentSeconds) {
+	if LaterBy(since, start, SameMomentSeconds) {
 		return schemas.Float{}
 	}
-	return span(since, start)
+	return Span(since, start)
 }
 
 func memoryEfficiency(job *schemas.Job) schemas.Float {

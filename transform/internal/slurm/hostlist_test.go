@@ -1,4 +1,4 @@
-package transform
+package slurm
 
 import (
 	"errors"
@@ -31,14 +31,6 @@ func TestExpandHostsRefuses(t *testing.T) {
 		if hosts, err := expandHosts(list); hosts != nil || !errors.Is(err, want) {
 			t.Errorf("expandHosts(%.40q) gives %d hosts, %v; want %v", list, len(hosts), err, want)
 		}
-	}
-}
-
-func TestAHugeNodeListCostsOnlyTheHosts(t *testing.T) {
-	result := foldAll(parseEvents("sacct 7 30 COMPLETED start=0 end=30 alloc_cpus=2 host=n[1-999999]"))[0]
-	if result.Job.Hosts != nil || result.Job.CoreSeconds.Value() != 60 ||
-		len(result.Warnings) != 1 || !strings.Contains(result.Warnings[0], "job 7") {
-		t.Errorf("got hosts %v, core seconds %v, warnings %q", result.Job.Hosts, result.Job.CoreSeconds, result.Warnings)
 	}
 }
 

@@ -1,10 +1,11 @@
-package transform
+package slurm
 
 import (
 	"cmp"
 	"slices"
 
 	"github.com/joblake/joblake/schemas"
+	"github.com/joblake/joblake/transform/internal/fold"
 )
 
 // takeState puts the job into the state that a line or record shows.
@@ -13,19 +14,19 @@ func takeState(job *schemas.Job, state string, e *schemas.Event) {
 	if isLine(e) && e.EventType != schemas.TypeOther {
 		end = e.EventTime
 	}
-	setState(job, state, e.Reason, end)
+	fold.SetState(job, state, e.Reason, end)
 	job.NativeState = e.EventCode
 	if e.EventType == schemas.TypeCancel {
 		job.NativeState = wordCancelled
 	}
 	if schemas.IsOver(state) {
-		job.ExitCode, job.ExitSignal = exitOf(e)
+		job.ExitCode, job.ExitSignal = fold.ExitOf(e)
 	}
 }
 
-// stateWithoutRun sets the state that the controller's log gives a job with no
+// stateWithoutAttempt sets the state that the controller's log gives a job with no
 // start on record.
-func stateWithoutRun(job *schemas.Job, waiting *phase, lines *story) {
+func stateWithoutAttempt(job *schemas.Job, waiting *phase, lines *lineSummary) {
 	for _, line := range waiting.lines {
 		if line.EventType == schemas.TypeSubmit {
 			takeState(job, cmp.Or(line.State, schemas.Pending), line.Event)
@@ -41,12 +42,12 @@ func stateWithoutRun(job *schemas.Job, waiting *phase, lines *story) {
 	}
 }
 
-// stateFromRun sets the state that the last attempt leaves the job in.
-func stateFromRun(job *schemas.Job, attempt *schemas.Attempt, cause *schemas.Event, running *phase, lines *story) {
+// stateFromAttempt sets the state that the last attempt leaves the job in.
+func stateFromAttempt(job *schemas.Job, attempt *schemas.Attempt, cause *schemas.Event, running *phase, lines *lineSummary) {
 	switch {
 	case cause != nil:
 		takeState(job, stateAfter(cause), cause)
-		if !isWaiting(job.State) {
+		if !fold.IsWaiting(job.State) {
 			job.EndTime, job.ExitCode, job.ExitSignal = attempt.EndTime, attempt.ExitCode, attempt.ExitSignal
 		}
 	case attempt.Outcome == schemas.Running:
@@ -63,8 +64,8 @@ func stateFromRun(job *schemas.Job, attempt *schemas.Attempt, cause *schemas.Eve
 
 // stateFromWait applies what happened while the job had no nodes: a requeue,
 // a hold, an end. Only a requeue reopens a finished job.
-func stateFromWait(job *schemas.Job, waiting *phase, lines *story) {
-	if requeue := lines.requeue; requeue != nil && !laterBy(job.EndTime, requeue.EventTime, sameMomentSeconds) {
+func stateFromWait(job *schemas.Job, waiting *phase, lines *lineSummary) {
+	if requeue := lines.requeue; requeue != nil && !fold.LaterBy(job.EndTime, requeue.EventTime, fold.SameMomentSeconds) {
 		waitSince(job, schemas.Pending, requeue)
 		if lines.dropped != nil {
 			takeState(job, lines.dropped.State, lines.dropped)
@@ -74,7 +75,7 @@ func stateFromWait(job *schemas.Job, waiting *phase, lines *story) {
 	if record != nil && isCurrent(record, job, lines) {
 		takeState(job, stateAfter(record), record)
 	}
-	if hold := lines.hold; hold != nil && (isWaiting(job.State) || job.State == "") && later(record, hold) == hold {
+	if hold := lines.hold; hold != nil && (fold.IsWaiting(job.State) || job.State == "") && later(record, hold) == hold {
 		if hold.EventType == schemas.TypeHold {
 			waitSince(job, schemas.Held, hold)
 		} else {
@@ -92,20 +93,20 @@ func waitSince(job *schemas.Job, state string, line *schemas.Event) {
 }
 
 // isCurrent reports whether no later end or requeue has overtaken a record of the last wait.
-func isCurrent(record *schemas.Event, job *schemas.Job, lines *story) bool {
+func isCurrent(record *schemas.Event, job *schemas.Job, lines *lineSummary) bool {
 	requeued := timeOf(lines.requeue)
 	if isFinal(record) {
-		return !laterBy(requeued, cmp.Or(record.EndTime, record.EventTime), sameMomentSeconds)
+		return !fold.LaterBy(requeued, cmp.Or(record.EndTime, record.EventTime), fold.SameMomentSeconds)
 	}
-	return !inLaterSecond(cmp.Or(job.EndTime, requeued), record.EventTime)
+	return !fold.InLaterSecond(cmp.Or(job.EndTime, requeued), record.EventTime)
 }
 
 // latestSubmission returns the best record of a wait's latest submission, or nil.
 func latestSubmission(waiting *phase) *schemas.Event {
 	best := waiting.best()
-	for _, s := range slices.Backward(waiting.records) {
-		if laterBy(s.SubmitTime, best.SubmitTime, sameMomentSeconds) {
-			best = s.Event
+	for _, r := range slices.Backward(waiting.records) {
+		if fold.LaterBy(r.SubmitTime, best.SubmitTime, fold.SameMomentSeconds) {
+			best = r.Event
 		}
 	}
 	return best

@@ -1,4 +1,4 @@
-package transform
+package htcondor
 
 import (
 	"cmp"
@@ -49,7 +49,9 @@ func (r *replay) orderSecond(events []*schemas.Event) {
 
 func sameSecond(a, b *schemas.Event) bool { return a.EventTime.Unix() == b.EventTime.Unix() }
 
-func hasWholeSecond(e *schemas.Event) bool { return e.EventTime.UnixMicro()%microsPerSecond == 0 }
+func hasWholeSecond(e *schemas.Event) bool {
+	return e.EventTime == schemas.Unix(e.EventTime.Unix()) || !e.EventTime.Valid()
+}
 
 func firstWithCode(events []*schemas.Event, code string) *schemas.Event {
 	for _, e := range events {

@@ -1,16 +1,17 @@
-package transform
+package htcondor
 
 import (
 	"cmp"
 	"slices"
 
 	"github.com/joblake/joblake/schemas"
+	"github.com/joblake/joblake/transform/internal/fold"
 )
 
 // adSummary is what a job's ads say of the job as a whole.
 type adSummary struct {
 	best          *schemas.Event // nil if there is no ad
-	given         allocation
+	given         fold.Allocation
 	starts        int64
 	firstStart    schemas.Time
 	cpuSeconds    schemas.Float
@@ -18,14 +19,14 @@ type adSummary struct {
 }
 
 // readAds adds to a job what its ads know and its event log does not.
-func readAds(ads []*schemas.Event, log *replay, out *output) (summary adSummary) {
+func readAds(ads []*schemas.Event, log *replay, out *fold.Output) (summary adSummary) {
 	// Epoch files also hold ads of file transfers, which say nothing of the job.
 	ads = slices.DeleteFunc(ads, func(ad *schemas.Event) bool { return ad.EventType == schemas.TypeTransfer })
 	if len(ads) == 0 {
 		return summary
 	}
 	// The best ad comes last: a final one, else the latest.
-	slices.SortStableFunc(ads, func(a, b *schemas.Event) int { return compareBools(isFinalAd(a), isFinalAd(b)) })
+	slices.SortStableFunc(ads, func(a, b *schemas.Event) int { return fold.CompareBools(isFinalAd(a), isFinalAd(b)) })
 	for _, ad := range ads {
 		summary.add(ad, &out.Job, log)
 	}
@@ -42,26 +43,26 @@ func readAds(ads []*schemas.Event, log *replay, out *output) (summary adSummary)
 	return summary
 }
 
-// isRunAd reports whether the ad was written as one run began or ended. Such an
+// isAttemptAd reports whether the ad was written as one attempt began or ended. Such an
 // ad does not know what became of the job.
-func isRunAd(ad *schemas.Event) bool {
+func isAttemptAd(ad *schemas.Event) bool {
 	return ad.EventSubtype == schemas.SubtypeEpoch || ad.EventSubtype == schemas.SubtypeSpawn
 }
 
-func isFinalAd(ad *schemas.Event) bool { return !isRunAd(ad) && schemas.IsOver(ad.State) }
+func isFinalAd(ad *schemas.Event) bool { return !isAttemptAd(ad) && schemas.IsOver(ad.State) }
 
 func (s *adSummary) add(ad *schemas.Event, job *schemas.Job, log *replay) {
 	s.best = ad
-	s.given.update(allocationIn(ad))
+	s.given.Update(fold.AllocationIn(ad))
 	s.starts = max(s.starts, ad.StartCount.Value())
 	s.firstStart = s.firstStart.Min(ad.FirstStartTime)
 	s.cpuSeconds = s.cpuSeconds.Max(ad.TotalCPUSeconds)
 	s.heldForMemory = s.heldForMemory || ad.HoldCode.Value() == memoryHoldCode
 
-	describe(job, ad)
-	fill(&job.SubmitTime, ad.SubmitTime)
+	fold.Describe(job, ad)
+	fold.Fill(&job.SubmitTime, ad.SubmitTime)
 	if !job.HoldCode.Valid() || log.lastEvent.Before(ad.EventTime) {
-		update(&job.HoldCode, ad.HoldCode)
+		fold.Update(&job.HoldCode, ad.HoldCode)
 	}
 	if ad.StartCount.Valid() {
 		job.RestartCount = schemas.IntOf(max(0, s.starts-1))
@@ -81,12 +82,12 @@ func adKnowsBetter(ad *schemas.Event, log *replay) bool {
 	case log.job.State == "":
 		return true
 	case isFinalAd(ad):
-		return !log.open || !laterBy(log.out.lastAttempt().StartTime, ad.EventTime, sameMomentSeconds)
-	case !isRunAd(ad):
-		return inLaterSecond(ad.EventTime, log.stateSince)
+		return !log.open || !fold.LaterBy(log.out.LastAttempt().StartTime, ad.EventTime, fold.SameMomentSeconds)
+	case !isAttemptAd(ad):
+		return fold.InLaterSecond(ad.EventTime, log.stateSince)
 	default:
-		return laterBy(ad.EventTime, log.lastEvent, sameEndSeconds) ||
-			log.open && within(ad.StartTime, log.out.lastAttempt().StartTime, sameMomentSeconds)
+		return fold.LaterBy(ad.EventTime, log.lastEvent, sameEndSeconds) ||
+			log.open && fold.Within(ad.StartTime, log.out.LastAttempt().StartTime, fold.SameMomentSeconds)
 	}
 }
 
@@ -95,22 +96,22 @@ func takeAdState(ad *schemas.Event, log *replay) {
 	switch {
 	case ad.EventSubtype == schemas.SubtypeSpawn:
 		state = schemas.Running
-	case exited(state):
-		update(&end, ad.EndTime)
+	case fold.Exited(state):
+		fold.Update(&end, ad.EndTime)
 	case !schemas.IsOver(state):
 		end = schemas.Time{}
 	}
-	setState(log.job, state, ad.Reason, end)
-	if exited(state) {
-		log.job.ExitCode, log.job.ExitSignal = exitOf(ad)
+	fold.SetState(log.job, state, ad.Reason, end)
+	if fold.Exited(state) {
+		log.job.ExitCode, log.job.ExitSignal = fold.ExitOf(ad)
 	}
 	if state != schemas.Held {
 		// The log lacks the release. It came before any later start.
 		released := ad.EventTime
-		if log.holds.since.Before(ad.StartTime) {
+		if log.holds.Since.Before(ad.StartTime) {
 			released = ad.StartTime
 		}
-		log.holds.stop(released)
+		log.holds.Stop(released)
 	}
 }
 
@@ -120,10 +121,10 @@ func closeFromAds(ads []*schemas.Event, log *replay) {
 	if !log.open {
 		return
 	}
-	attempt := log.out.lastAttempt()
-	fromAds := lastRunInAds(ads, log.out.Attempts)
-	startedAgain := laterBy(ads[len(ads)-1].StartTime, attempt.StartTime, sameEndSeconds)
-	if !fromAds.EndTime.Valid() && !startedAgain && isExecuting(log.job.State) {
+	attempt := log.out.LastAttempt()
+	fromAds := lastAttemptInAds(ads, log.out.Attempts)
+	startedAgain := fold.LaterBy(ads[len(ads)-1].StartTime, attempt.StartTime, sameEndSeconds)
+	if !fromAds.EndTime.Valid() && !startedAgain && fold.IsExecuting(log.job.State) {
 		return
 	}
 	log.placeOnNodes(len(log.nodes))
@@ -131,73 +132,73 @@ func closeFromAds(ads []*schemas.Event, log *replay) {
 	case fromAds.EndTime.Valid():
 		log.endAttempt(fromAds.EndTime, fromAds.Outcome)
 		attempt.ExitCode, attempt.ExitSignal, attempt.Reason = fromAds.ExitCode, fromAds.ExitSignal, fromAds.Reason
-		update(&attempt.CPUSeconds, fromAds.CPUSeconds)
-		update(&attempt.SuspendedSeconds, fromAds.SuspendedSeconds)
+		fold.Update(&attempt.CPUSeconds, fromAds.CPUSeconds)
+		fold.Update(&attempt.SuspendedSeconds, fromAds.SuspendedSeconds)
 	case !startedAgain && log.job.EndTime.Valid():
-		log.endAttempt(log.job.EndTime, outcomeOf(log.job.State))
+		log.endAttempt(log.job.EndTime, fold.OutcomeOf(log.job.State))
 	default:
 		log.endAttempt(log.lastEvent, schemas.LostContact)
 	}
 }
 
-// lastRunInAds returns what the ads say of the last of the logged attempts.
-func lastRunInAds(ads []*schemas.Event, logged []schemas.Attempt) (run schemas.Attempt) {
+// lastAttemptInAds returns what the ads say of the last of the logged attempts.
+func lastAttemptInAds(ads []*schemas.Event, logged []schemas.Attempt) (stated schemas.Attempt) {
 	last := len(logged) - 1
 	var suspendedBefore schemas.Float
 	for i := range last {
 		suspendedBefore = suspendedBefore.Add(logged[i].SuspendedSeconds)
 	}
 	for _, ad := range ads {
-		if !within(ad.StartTime, logged[last].StartTime, sameMomentSeconds) {
+		if !fold.Within(ad.StartTime, logged[last].StartTime, fold.SameMomentSeconds) {
 			continue
 		}
-		readRun(&run, ad)
+		readAttempt(&stated, ad)
 		if ad.StartCount.Value() <= int64(len(logged)) {
-			run.SuspendedSeconds = run.SuspendedSeconds.Max(less(ad.SuspendedSeconds, suspendedBefore))
+			stated.SuspendedSeconds = stated.SuspendedSeconds.Max(fold.Less(ad.SuspendedSeconds, suspendedBefore))
 		}
 	}
-	return run
+	return stated
 }
 
 // attemptsFromAds makes one attempt for each start that the ads show. The ads
 // are in order of their starts.
-func attemptsFromAds(ads []*schemas.Event, out *output) {
+func attemptsFromAds(ads []*schemas.Event, out *fold.Output) {
 	var earlier *schemas.Event // the best ad of the attempt before
 	for len(ads) > 0 {
-		var run []*schemas.Event
-		run, ads = cutRun(ads, func(a, b *schemas.Event) bool { return a.StartTime == b.StartTime })
-		best := run[len(run)-1]
+		var ofStart []*schemas.Event
+		ofStart, ads = fold.CutSeries(ads, func(a, b *schemas.Event) bool { return a.StartTime == b.StartTime })
+		best := ofStart[len(ofStart)-1]
 		if !best.StartTime.Valid() {
 			continue
 		}
-		if last := out.lastAttempt(); last != nil && last.Outcome == schemas.Running {
+		if last := out.LastAttempt(); last != nil && last.Outcome == schemas.Running {
 			last.EndTime, last.Outcome = best.StartTime, schemas.LostContact
 		}
-		attempt := out.addAttempt(best.StartTime)
-		for _, ad := range run {
-			readRun(attempt, ad)
+		attempt := out.AddAttempt(best.StartTime)
+		for _, ad := range ofStart {
+			readAttempt(attempt, ad)
 			placeOnHost(attempt, ad)
 			// An ad's memory is the peak of all attempts so far.
 			if earlier == nil && ad.StartCount.Value() <= 1 {
 				attempt.PeakMemoryBytes = attempt.PeakMemoryBytes.Max(ad.MemoryBytes)
 			}
 		}
-		if !attempt.EndTime.Valid() && isExecuting(best.State) {
+		if !attempt.EndTime.Valid() && fold.IsExecuting(best.State) {
 			attempt.Outcome = schemas.Running
 		}
 		attempt.SuspendedSeconds = suspendedBetween(earlier, best)
 		earlier = best
 	}
-	if last, job := out.lastAttempt(), &out.Job; last != nil && last.Outcome == schemas.Running && !isExecuting(job.State) {
+	if last, job := out.LastAttempt(), &out.Job; last != nil && last.Outcome == schemas.Running && !fold.IsExecuting(job.State) {
 		last.EndTime, last.Outcome = job.EndTime, ""
 		if job.EndTime.Valid() {
-			last.Outcome, last.ExitCode, last.ExitSignal = outcomeOf(job.State), job.ExitCode, job.ExitSignal
+			last.Outcome, last.ExitCode, last.ExitSignal = fold.OutcomeOf(job.State), job.ExitCode, job.ExitSignal
 		}
 	}
 }
 
-// readRun adds what an ad says of the run that its StartTime names.
-func readRun(attempt *schemas.Attempt, ad *schemas.Event) {
+// readAttempt adds what an ad says of the attempt that its StartTime names.
+func readAttempt(attempt *schemas.Attempt, ad *schemas.Event) {
 	attempt.CPUSeconds = attempt.CPUSeconds.Max(ad.CPUSeconds)
 	if !ad.EndTime.Valid() {
 		return
@@ -205,11 +206,11 @@ func readRun(attempt *schemas.Attempt, ad *schemas.Event) {
 	if isFinalAd(ad) || !attempt.EndTime.Valid() {
 		attempt.EndTime = ad.EndTime
 	}
-	stoppedIt := within(ad.EventTime, attempt.EndTime, sameEndSeconds) && !exited(attempt.Outcome)
+	stoppedIt := fold.Within(ad.EventTime, attempt.EndTime, sameEndSeconds) && !fold.Exited(attempt.Outcome)
 	switch {
-	case exited(ad.State):
+	case fold.Exited(ad.State):
 		attempt.Outcome = ad.State
-		attempt.ExitCode, attempt.ExitSignal = exitOf(ad)
+		attempt.ExitCode, attempt.ExitSignal = fold.ExitOf(ad)
 	case stoppedIt && (ad.State == schemas.Held || ad.State == schemas.Cancelled):
 		attempt.Outcome, attempt.Reason = ad.State, ad.Reason
 	case ad.State == schemas.Pending && attempt.Outcome == "":
@@ -222,7 +223,7 @@ func readRun(attempt *schemas.Attempt, ad *schemas.Event) {
 func suspendedBetween(earlier, ad *schemas.Event) schemas.Float {
 	share, starts := ad.SuspendedSeconds, ad.StartCount.Value()
 	if earlier != nil {
-		share, starts = less(share, earlier.SuspendedSeconds), starts-earlier.StartCount.Value()
+		share, starts = fold.Less(share, earlier.SuspendedSeconds), starts-earlier.StartCount.Value()
 	}
 	if starts > 1 && share.Value() > 0 {
 		return schemas.Float{}
@@ -232,12 +233,12 @@ func suspendedBetween(earlier, ad *schemas.Event) schemas.Float {
 
 // addTotals lets the best ad's totals stand in for attempts that are missing or
 // were not measured.
-func (s *adSummary) addTotals(out *output, logHasTotalCPU bool) {
+func (s *adSummary) addTotals(out *fold.Output, logHasTotalCPU bool) {
 	if s.best == nil {
 		return
 	}
 	job := &out.Job
-	missing := s.starts > int64(len(out.Attempts)) || len(out.Attempts) == 0 && exited(job.State)
+	missing := s.starts > int64(len(out.Attempts)) || len(out.Attempts) == 0 && fold.Exited(job.State)
 	lacksWall, lacksCPU := missing, missing
 	for i := range out.Attempts {
 		lacksWall = lacksWall || !out.Attempts[i].WallSeconds.Valid()
@@ -249,18 +250,18 @@ func (s *adSummary) addTotals(out *output, logHasTotalCPU bool) {
 	if lacksCPU {
 		job.CPUSeconds = job.CPUSeconds.Max(s.cpuSeconds)
 	}
-	if extra := less(totalWallSeconds(s.best), job.WallSeconds); lacksWall && extra.Valid() {
+	if extra := fold.Less(totalWallSeconds(s.best), job.WallSeconds); lacksWall && extra.Valid() {
 		job.WallSeconds = job.WallSeconds.Add(extra)
-		job.CoreSeconds = job.CoreSeconds.Add(times(extra, job.AllocCPUs))
-		job.GPUSeconds = job.GPUSeconds.Add(times(extra, job.AllocGPUs))
+		job.CoreSeconds = job.CoreSeconds.Add(fold.Times(extra, job.AllocCPUs))
+		job.GPUSeconds = job.GPUSeconds.Add(fold.Times(extra, job.AllocGPUs))
 	}
 }
 
-// totalWallSeconds adds the run that RemoteWallClockTime does not yet include.
+// totalWallSeconds adds the attempt that RemoteWallClockTime does not yet include.
 func totalWallSeconds(ad *schemas.Event) schemas.Float {
 	total := ad.TotalWallSeconds
-	if total.Valid() && (isRunAd(ad) || isExecuting(ad.State)) {
-		total = total.Add(span(ad.StartTime, cmp.Or(ad.EndTime, ad.EventTime)))
+	if total.Valid() && (isAttemptAd(ad) || fold.IsExecuting(ad.State)) {
+		total = total.Add(fold.Span(ad.StartTime, cmp.Or(ad.EndTime, ad.EventTime)))
 	}
-	return less(total, ad.SuspendedSeconds)
+	return fold.Less(total, ad.SuspendedSeconds)
 }

@@ -1,9 +1,10 @@
-package transform
+package slurm
 
 import (
 	"cmp"
 
 	"github.com/joblake/joblake/schemas"
+	"github.com/joblake/joblake/transform/internal/fold"
 )
 
 // usage is what a step, or an attempt, used.
@@ -19,18 +20,18 @@ func usageOf(p *phase) usage {
 	var polled usage
 	var finalCPU, earlierPartsCPU schemas.Float
 	settled := false
-	for _, s := range p.records {
+	for _, r := range p.records {
 		switch {
-		case isEarlierPart(s.Event):
-			earlierPartsCPU = earlierPartsCPU.Add(s.CPUSeconds)
-		case isFinal(s.Event):
-			update(&finalCPU, s.CPUSeconds)
-			settled = settled || s.RecordKind == schemas.KindSacct
+		case isEarlierPart(r.Event):
+			earlierPartsCPU = earlierPartsCPU.Add(r.CPUSeconds)
+		case isFinal(r.Event):
+			fold.Update(&finalCPU, r.CPUSeconds)
+			settled = settled || r.RecordKind == schemas.KindSacct
 		}
-		if s.RecordKind == schemas.KindSacct {
-			accounted.raise(usageIn(s.Event))
+		if r.RecordKind == schemas.KindSacct {
+			accounted.raise(usageIn(r.Event))
 		} else {
-			polled.raise(usageIn(s.Event))
+			polled.raise(usageIn(r.Event))
 		}
 	}
 	// While a job runs, sacct knows only the steps that have ended.
@@ -52,18 +53,18 @@ func usageOf(p *phase) usage {
 
 // sumSteps adds up CPU time and disk traffic, and takes the largest step's
 // memory. A step's figures only grow, so of its records the largest counts.
-func sumSteps(steps []sighting) (total usage) {
+func sumSteps(steps []phasedRecord) (total usage) {
 	for len(steps) > 0 {
-		var records []sighting
-		records, steps = cutRun(steps, func(a, b sighting) bool { return a.StepID == b.StepID })
+		var records []phasedRecord
+		records, steps = fold.CutSeries(steps, func(a, b phasedRecord) bool { return a.StepID == b.StepID })
 		var step usage
 		tasks := int64(1)
-		for _, s := range records {
-			step.raise(usageIn(s.Event))
-			tasks = max(tasks, s.TaskCount.Value())
+		for _, r := range records {
+			step.raise(usageIn(r.Event))
+			tasks = max(tasks, r.TaskCount.Value())
 		}
 		if step.maxRSSBytes.Valid() {
-			fill(&step.memoryBytes, schemas.IntOf(step.maxRSSBytes.Value()*tasks))
+			fold.Fill(&step.memoryBytes, schemas.IntOf(step.maxRSSBytes.Value()*tasks))
 		}
 		total.cpuSeconds = total.cpuSeconds.Add(step.cpuSeconds)
 		total.memoryBytes = total.memoryBytes.Max(step.memoryBytes)

@@ -1,4 +1,4 @@
-package transform
+package slurm
 
 import (
 	"errors"
@@ -75,7 +75,8 @@ func parseHostList(list string) (patterns []hostPattern, err error) {
 			continue
 		}
 		numbers, rest, closed := strings.Cut(list, "]")
-		if part.ranges = parseRanges(numbers); mark == ']' || !closed || part.ranges == nil {
+		part.ranges = parseRanges(numbers)
+		if mark == ']' || !closed || part.ranges == nil {
 			return nil, errHostList
 		}
 		pattern, list = append(pattern, part), rest

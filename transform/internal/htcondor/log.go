@@ -1,21 +1,22 @@
-package transform
+package htcondor
 
 import (
 	"slices"
 
 	"github.com/joblake/joblake/schemas"
+	"github.com/joblake/joblake/transform/internal/fold"
 )
 
 // replay follows one job through its event log.
 type replay struct {
-	out *output
+	out *fold.Output
 	job *schemas.Job
 
 	previousCode string
 	lastEvent    schemas.Time
 	stateSince   schemas.Time
 	over         bool
-	ran          bool // something shows a run, even if no 001 does
+	ran          bool // something shows that the job ran, even if no 001 does
 
 	// Of the latest attempt:
 	open           bool
@@ -23,17 +24,17 @@ type replay struct {
 	sentOutput     bool
 	nodes          []*schemas.Event // 014s, which may come before their 001
 
-	holds           holds
+	holds           fold.Holds
 	heldForMemory   bool
-	given           allocation
+	given           fold.Allocation
 	totalCPUSeconds schemas.Float
 }
 
-func (r *replay) run(log []*schemas.Event, out *output) {
+func (r *replay) applyAll(log []*schemas.Event, out *fold.Output) {
 	*r = replay{out: out, job: &out.Job, nodes: r.nodes[:0]}
 	for len(log) > 0 {
 		var second []*schemas.Event
-		second, log = cutRun(log, sameSecond)
+		second, log = fold.CutSeries(log, sameSecond)
 		r.orderSecond(second)
 		for _, e := range second {
 			r.apply(e)
@@ -50,15 +51,15 @@ func (r *replay) finish() {
 	}
 	r.creditOutput()
 	if r.lastEvent.Valid() {
-		r.holds.setJob(r.job)
+		r.holds.SetJob(r.job)
 	}
 }
 
 func (r *replay) apply(e *schemas.Event) {
 	switch e.EventCode {
 	case codeSubmit:
-		describe(r.job, e)
-		fill(&r.job.SubmitTime, e.EventTime)
+		fold.Describe(r.job, e)
+		fold.Fill(&r.job.SubmitTime, e.EventTime)
 		r.enter(schemas.Pending, e)
 	case codeExecute:
 		r.openAttempt(e)
@@ -76,16 +77,16 @@ func (r *replay) apply(e *schemas.Event) {
 		r.closeAttempt(e)
 		r.leaveMachine(e)
 	case codeJobAdInfo:
-		describe(r.job, e)
+		fold.Describe(r.job, e)
 	default:
-		fill(&r.job.DAGNode, e.DAGNode)
+		fold.Fill(&r.job.DAGNode, e.DAGNode)
 	}
 }
 
 // enter changes the state of a job that is not over.
 func (r *replay) enter(state string, e *schemas.Event) {
 	if !r.over {
-		setState(r.job, state, e.Reason, e.EventTime)
+		fold.SetState(r.job, state, e.Reason, e.EventTime)
 		r.stateSince = e.EventTime
 	}
 }
@@ -94,28 +95,28 @@ func (r *replay) enter(state string, e *schemas.Event) {
 func (r *replay) openAttempt(e *schemas.Event) {
 	if r.open {
 		// Nodes that started long after that attempt belong to this one.
-		start, own := r.out.lastAttempt().StartTime, 0
-		for own < len(r.nodes) && !laterBy(r.nodes[own].EventTime, start, sameEndSeconds) {
+		start, own := r.out.LastAttempt().StartTime, 0
+		for own < len(r.nodes) && !fold.LaterBy(r.nodes[own].EventTime, start, sameEndSeconds) {
 			own++
 		}
 		r.placeOnNodes(own)
 		r.endAttempt(e.EventTime, schemas.LostContact)
 	}
 	r.creditOutput()
-	attempt := r.out.addAttempt(e.EventTime)
-	attempt.Outcome, attempt.SuspendedSeconds = schemas.Running, zeroSeconds
+	attempt := r.out.AddAttempt(e.EventTime)
+	attempt.Outcome, attempt.SuspendedSeconds = schemas.Running, fold.ZeroSeconds
 	placeOnHost(attempt, e)
-	describe(r.job, e)
-	r.holds.stop(e.EventTime)
+	fold.Describe(r.job, e)
+	r.holds.Stop(e.EventTime)
 	r.open, r.over = true, false
 	r.enter(schemas.Running, e)
 }
 
 func placeOnHost(attempt *schemas.Attempt, e *schemas.Event) {
-	allocationIn(e).fillAttempt(attempt)
+	fold.AllocationIn(e).FillAttempt(attempt)
 	if e.Host != "" && attempt.Hosts == nil {
 		attempt.Hosts = []string{e.Host}
-		fill(&attempt.AllocNodes, schemas.IntOf(1))
+		fold.Fill(&attempt.AllocNodes, schemas.IntOf(1))
 	}
 }
 
@@ -125,7 +126,7 @@ func (r *replay) placeOnNodes(count int) {
 	if count == 0 {
 		return
 	}
-	attempt := r.out.lastAttempt()
+	attempt := r.out.LastAttempt()
 	var hosts []string
 	var cpus, gpus, memoryBytes schemas.Int
 	for _, node := range r.nodes[:count] {
@@ -139,9 +140,9 @@ func (r *replay) placeOnNodes(count int) {
 		attempt.Hosts = slices.Compact(hosts)
 		attempt.AllocNodes = schemas.IntOf(int64(len(attempt.Hosts)))
 	}
-	update(&attempt.AllocCPUs, cpus)
-	update(&attempt.AllocGPUs, gpus)
-	update(&attempt.AllocMemoryBytes, memoryBytes)
+	fold.Update(&attempt.AllocCPUs, cpus)
+	fold.Update(&attempt.AllocGPUs, gpus)
+	fold.Update(&attempt.AllocMemoryBytes, memoryBytes)
 	r.nodes = slices.Delete(r.nodes, 0, count)
 }
 
@@ -152,7 +153,7 @@ func (r *replay) noteProgress(e *schemas.Event) {
 		r.enter(schemas.Running, e)
 	}
 	if r.open {
-		attempt := r.out.lastAttempt()
+		attempt := r.out.LastAttempt()
 		attempt.PeakMemoryBytes = attempt.PeakMemoryBytes.Max(e.MemoryBytes)
 		attempt.CPUSeconds = attempt.CPUSeconds.Max(e.CPUSeconds)
 		noteCheckpoint(attempt, e)
@@ -162,17 +163,18 @@ func (r *replay) noteProgress(e *schemas.Event) {
 // noteCheckpoint lets no later "not checkpointed" undo a checkpoint.
 func noteCheckpoint(attempt *schemas.Attempt, e *schemas.Event) {
 	if !attempt.Checkpointed.Value() {
-		update(&attempt.Checkpointed, e.Checkpointed)
+		fold.Update(&attempt.Checkpointed, e.Checkpointed)
 	}
 }
 
 func (r *replay) suspendOrResume(e *schemas.Event) {
 	r.ran = true
-	state := schemas.Running
+	state := schemas.Suspended
 	if e.EventCode == codeUnsuspended {
+		state = schemas.Running
 		r.resume(e.EventTime)
-	} else if state = schemas.Suspended; r.open {
-		fill(&r.suspendedSince, e.EventTime)
+	} else if r.open {
+		fold.Fill(&r.suspendedSince, e.EventTime)
 	}
 	if r.open || len(r.out.Attempts) == 0 {
 		r.enter(state, e)
@@ -181,8 +183,8 @@ func (r *replay) suspendOrResume(e *schemas.Event) {
 
 func (r *replay) resume(at schemas.Time) {
 	if r.suspendedSince.Valid() {
-		attempt := r.out.lastAttempt()
-		attempt.SuspendedSeconds = attempt.SuspendedSeconds.Add(span(r.suspendedSince, at))
+		attempt := r.out.LastAttempt()
+		attempt.SuspendedSeconds = attempt.SuspendedSeconds.Add(fold.Span(r.suspendedSince, at))
 		r.suspendedSince = schemas.Time{}
 	}
 }
@@ -195,7 +197,7 @@ func (r *replay) release(e *schemas.Event) {
 	if len(r.out.Attempts) == 0 {
 		submitted = r.job.SubmitTime
 	}
-	r.holds.release(e.EventTime, submitted)
+	r.holds.Release(e.EventTime, submitted)
 	if !r.open {
 		r.enter(schemas.Pending, e)
 	}
@@ -204,22 +206,22 @@ func (r *replay) release(e *schemas.Event) {
 // closeAttempt ends the open attempt at its first closer. Closers that follow
 // shortly add detail to the same end.
 func (r *replay) closeAttempt(e *schemas.Event) {
-	attempt := r.out.lastAttempt()
+	attempt := r.out.LastAttempt()
 	switch {
 	case r.open:
 		r.placeOnNodes(len(r.nodes))
 		r.endAttempt(e.EventTime, closerOutcome(e))
-		attempt.ExitCode, attempt.ExitSignal = exitOf(e)
+		attempt.ExitCode, attempt.ExitSignal = fold.ExitOf(e)
 		attempt.CPUSeconds = attempt.CPUSeconds.Max(e.CPUSeconds)
-	case attempt == nil || laterBy(e.EventTime, attempt.EndTime, sameEndSeconds):
+	case attempt == nil || fold.LaterBy(e.EventTime, attempt.EndTime, sameEndSeconds):
 		r.nodes = r.nodes[:0]
 		return
 	case e.EventCode == codeHeld || e.EventCode == codeAborted:
 		nameOutcome(attempt, e)
 	}
-	fill(&attempt.CPUSeconds, e.CPUSeconds)
-	fill(&attempt.Reason, e.Reason)
-	allocationIn(e).fillAttempt(attempt)
+	fold.Fill(&attempt.CPUSeconds, e.CPUSeconds)
+	fold.Fill(&attempt.Reason, e.Reason)
+	fold.AllocationIn(e).FillAttempt(attempt)
 	noteCheckpoint(attempt, e)
 	// The table's memory is the peak of all attempts so far.
 	if len(r.out.Attempts) == 1 {
@@ -230,15 +232,15 @@ func (r *replay) closeAttempt(e *schemas.Event) {
 // creditOutput counts output that an evicted attempt sent as a checkpoint. It
 // waits until no hold or removal can name another outcome.
 func (r *replay) creditOutput() {
-	if r.sentOutput && r.out.lastAttempt().Outcome == schemas.Evicted {
-		r.out.lastAttempt().Checkpointed = schemas.BoolOf(true)
+	if r.sentOutput && r.out.LastAttempt().Outcome == schemas.Evicted {
+		r.out.LastAttempt().Checkpointed = schemas.BoolOf(true)
 	}
 	r.sentOutput = false
 }
 
 func (r *replay) endAttempt(at schemas.Time, outcome string) {
 	r.resume(at)
-	attempt := r.out.lastAttempt()
+	attempt := r.out.LastAttempt()
 	attempt.EndTime, attempt.Outcome = at, outcome
 	r.open = false
 }
@@ -246,7 +248,7 @@ func (r *replay) endAttempt(at schemas.Time, outcome string) {
 func closerOutcome(e *schemas.Event) string {
 	switch e.EventCode {
 	case codeTerminated:
-		return outcomeOf(e.State)
+		return fold.OutcomeOf(e.State)
 	case codeAborted:
 		return schemas.Cancelled
 	case codeHeld:
@@ -270,31 +272,32 @@ func closerOutcome(e *schemas.Event) string {
 func nameOutcome(attempt *schemas.Attempt, e *schemas.Event) {
 	if attempt.Outcome == schemas.Evicted || attempt.Outcome == schemas.LostContact {
 		attempt.Outcome = closerOutcome(e)
-		update(&attempt.Reason, e.Reason)
+		fold.Update(&attempt.Reason, e.Reason)
 	}
 }
 
 // leaveMachine applies a closer to the job, whether or not it closed an attempt.
 func (r *replay) leaveMachine(e *schemas.Event) {
 	job := r.job
-	describe(job, e)
-	r.given.update(allocationIn(e))
+	fold.Describe(job, e)
+	r.given.Update(fold.AllocationIn(e))
 	r.totalCPUSeconds = r.totalCPUSeconds.Max(e.TotalCPUSeconds)
 	job.PeakMemoryBytes = job.PeakMemoryBytes.Max(e.MemoryBytes)
 	retried := e.EventType == schemas.TypeRequeue
 	r.ran = r.ran || retried || e.CPUSeconds.Value() > 0 || e.EventCode == codeTerminated
-	if r.over = r.over && !retried; r.over {
+	r.over = r.over && !retried
+	if r.over {
 		return
 	}
 	switch {
 	case e.EventCode == codeTerminated || e.EventCode == codeAborted:
 		r.enter(e.State, e)
-		job.ExitCode, job.ExitSignal = exitOf(e)
-		r.holds.stop(e.EventTime)
+		job.ExitCode, job.ExitSignal = fold.ExitOf(e)
+		r.holds.Stop(e.EventTime)
 		r.over = true
 	case e.EventCode == codeHeld:
 		r.enter(schemas.Held, e)
-		r.holds.hold(e.EventTime)
+		r.holds.Hold(e.EventTime)
 		job.HoldCode = e.HoldCode
 		r.heldForMemory = r.heldForMemory || e.HoldCode.Value() == memoryHoldCode
 	case job.State != schemas.Held:

@@ -1,4 +1,4 @@
-package transform
+package fold
 
 import (
 	"cmp"
@@ -15,22 +15,22 @@ const (
 	worthTuningBytes      = 4 << 30
 )
 
-// jobSigns is what the findings need to know beyond a job's columns.
-type jobSigns struct {
-	countedStarts int64 // by the scheduler
-	heldForMemory bool
+// Signs is what the findings need to know beyond a job's columns.
+type Signs struct {
+	CountedStarts int64 // by the scheduler
+	HeldForMemory bool
 }
 
 // findings returns what is worth a look in a job. The list is never nil.
-func findings(result *Result, signs jobSigns) []string {
+func findings(result *Result, signs Signs) []string {
 	job, found := &result.Job, []string{}
 	if restartLoop(result.Attempts) {
 		found = append(found, schemas.FindingRestartLoop)
 	}
-	if signs.countedStarts > int64(len(result.Attempts)) {
+	if signs.CountedStarts > int64(len(result.Attempts)) {
 		found = append(found, schemas.FindingAttemptsMissing)
 	}
-	if job.State == schemas.OutOfMemory || signs.heldForMemory {
+	if job.State == schemas.OutOfMemory || signs.HeldForMemory {
 		found = append(found, schemas.FindingOutOfMemory)
 	}
 	if job.MemoryEfficiency.Value() >= atLimitEfficiency {

@@ -1,9 +1,13 @@
-package transform
+package htcondor_test
 
-import "testing"
+import (
+	"testing"
 
-func TestHTCondorAttempts(t *testing.T) {
-	checkFolds(t, []foldCase{
+	"github.com/joblake/joblake/transform/internal/foldtest"
+)
+
+func TestAttempts(t *testing.T) {
+	foldtest.Check(t, []foldtest.Case{
 		{"a plain job", `
 			event 7.2 0 000 submit_host=ap dag_node=fit
 			event 7.2 60 001 host=wn1 alloc_cpus=2
@@ -98,8 +102,8 @@ func TestHTCondorAttempts(t *testing.T) {
 	})
 }
 
-func TestHTCondorOrderWithinASecond(t *testing.T) {
-	checkFolds(t, []foldCase{
+func TestOrderWithinASecond(t *testing.T) {
+	foldtest.Check(t, []foldtest.Case{
 		{"a start follows the eviction of an open attempt", `
 			event 7.0 0 001
 			event 7.0 50 001
@@ -143,8 +147,8 @@ func TestHTCondorOrderWithinASecond(t *testing.T) {
 	})
 }
 
-func TestHTCondorJobs(t *testing.T) {
-	checkFolds(t, []foldCase{
+func TestJobs(t *testing.T) {
+	foldtest.Check(t, []foldtest.Case{
 		{"ids that are no jobs", `
 			event 128.-1 0 035
 			event -1.-1 0 008
@@ -198,8 +202,8 @@ func TestHTCondorJobs(t *testing.T) {
 	})
 }
 
-func TestHTCondorAds(t *testing.T) {
-	checkFolds(t, []foldCase{
+func TestAds(t *testing.T) {
+	foldtest.Check(t, []foldtest.Case{
 		{"history alone", `
 			job_ad 7.0 70 4 submit=0 start=10 first_start=9 end=70 start_count=1 exit_code=0 cpu=30 total_wall=61 suspended=5 memory=8 host=wn1 alloc_cpus=2`, `
 			job state=completed start=10 end=70 wall=55 core=110 restart_count=0 findings=
@@ -248,23 +252,5 @@ func TestHTCondorAds(t *testing.T) {
 			event 7.0 10 001`, `
 			job state=running
 			attempt outcome=running`},
-	})
-}
-
-func TestFindings(t *testing.T) {
-	const ran = "sacct 7 600 COMPLETED start=0 end=600 alloc_cpus=1 "
-	checkFolds(t, []foldCase{
-		{"at the limit", ran + "memory=98 alloc_memory=100", "job findings=at_memory_limit\nattempt"},
-		{"under the limit", ran + "memory=97 alloc_memory=100", "job findings=\nattempt"},
-		{"4 GiB unused", ran + "memory=1G request_memory=5G", "job findings=memory_overrequest\nattempt"},
-		{"less unused", ran + "memory=0.5G alloc_memory=4G", "job findings=\nattempt"},
-		{"a quarter used", ran + "memory=2G alloc_memory=8G cpu=150", "job findings=\nattempt"},
-		{"idle CPU", ran + "cpu=149", "job findings=low_cpu_use\nattempt"},
-		{"idle CPU beside a GPU", ran + "cpu=149 alloc_gpus=1", "job findings=\nattempt"},
-		{"idle CPU briefly", ran + "cpu=1 start=1", "job findings=\nattempt"},
-		{"failed in 10 s", "sacct 7 10 FAILED start=0 end=10", "job findings=instant_failure\nattempt"},
-		{"failed in 11 s", "sacct 7 11 FAILED start=0 end=11", "job findings=\nattempt"},
-		{"failed after an unknown time", "sacct 7 11 FAILED end=11", "job findings="},
-		{"out of memory", "sacct 7 11 OUT_OF_MEMORY start=0 end=11", "job findings=out_of_memory\nattempt"},
 	})
 }

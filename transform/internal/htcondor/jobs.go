@@ -1,4 +1,4 @@
-package transform
+package htcondor
 
 import (
 	"math"
@@ -7,47 +7,43 @@ import (
 	"strings"
 
 	"github.com/joblake/joblake/schemas"
-)
-
-// The codes of HTCondor's event log that the fold reads.
-const (
-	codeSubmit          = "000"
-	codeExecute         = "001"
-	codeCheckpointed    = "003"
-	codeEvicted         = "004"
-	codeTerminated      = "005"
-	codeImageSize       = "006"
-	codeShadowException = "007"
-	codeAborted         = "009"
-	codeSuspended       = "010"
-	codeUnsuspended     = "011"
-	codeHeld            = "012"
-	codeReleased        = "013"
-	codeNodeExecute     = "014"
-	codeReconnectFailed = "024"
-	codeJobAdInfo       = "028"
-	codeTransfer        = "040"
+	"github.com/joblake/joblake/transform/internal/fold"
 )
 
 const (
+	// sameEndSeconds is how long HTCondor may go on logging one attempt's end.
+	sameEndSeconds = 10
 	memoryHoldCode = 34
 	// noOpProc is the process number that DAGMan gives a node that never ran.
 	noOpProc = "2147483647"
 )
 
-// htcondorJob is the records of one use of an id, each list in order of time.
-type htcondorJob struct {
+// jobRecords is the records of one job among those that had an id, each list in order of time.
+type jobRecords struct {
 	log, ads []*schemas.Event
 }
 
-type htcondorFolder struct {
+type folder struct {
 	log, ads []*schemas.Event
-	jobs     []htcondorJob
+	jobs     []jobRecords
 	replay   replay
 }
 
+// AddGroup folds each id on its own.
+func (f *folder) AddGroup(_ fold.Group, events []*schemas.Event, _ []uint64, out *fold.Output) {
+	slices.SortFunc(events, compareEvents)
+	for len(events) > 0 {
+		var ofID []*schemas.Event
+		ofID, events = fold.CutSeries(events, fold.SameID)
+		f.foldID(ofID, out)
+	}
+}
+
+// EndFamily has nothing left to fold.
+func (f *folder) EndFamily(*fold.Output) {}
+
 // foldID folds all events of one id.
-func (f *htcondorFolder) foldID(events []*schemas.Event, out *output) {
+func (f *folder) foldID(events []*schemas.Event, out *fold.Output) {
 	cluster, proc, _ := strings.Cut(events[0].JobID, ".")
 	if strings.HasPrefix(cluster, "-") || strings.HasPrefix(proc, "-") || proc == noOpProc {
 		return
@@ -63,35 +59,35 @@ func (f *htcondorFolder) foldID(events []*schemas.Event, out *output) {
 	f.splitAtSubmits()
 	f.matchAds()
 	for _, records := range f.jobs {
-		job := out.begin(schemas.HTCondor)
+		job := out.Begin(schemas.HTCondor)
 		job.JobID, job.JobNumber = events[0].JobID, events[0].JobNumber
 		if proc != "" {
 			job.ParentJobID, job.TaskID = cluster, proc
 		}
-		out.finish(f.foldJob(records, out), len(f.jobs) > 1)
+		out.Finish(f.foldJob(records, out), len(f.jobs) > 1)
 	}
 }
 
 // splitAtSubmits starts a new job at each 000 that follows an earlier second's events.
-func (f *htcondorFolder) splitAtSubmits() {
+func (f *folder) splitAtSubmits() {
 	for rest := f.log; len(rest) > 0; {
 		var log []*schemas.Event
-		log, rest = cutRun(rest, func(first, next *schemas.Event) bool {
-			return next.EventCode != codeSubmit || !inLaterSecond(next.EventTime, first.EventTime)
+		log, rest = fold.CutSeries(rest, func(first, next *schemas.Event) bool {
+			return next.EventCode != codeSubmit || !fold.InLaterSecond(next.EventTime, first.EventTime)
 		})
-		f.jobs = append(f.jobs, htcondorJob{log: log})
+		f.jobs = append(f.jobs, jobRecords{log: log})
 	}
 }
 
 // matchAds gives the ads of each QDate to the nearest job of the event log
 // that they fit. Ads that find none are a job of their own.
-func (f *htcondorFolder) matchAds() {
+func (f *folder) matchAds() {
 	slices.SortStableFunc(f.ads, func(a, b *schemas.Event) int { return a.SubmitTime.Compare(b.SubmitTime) })
 	logged := len(f.jobs)
 	var undated []*schemas.Event
 	for rest := f.ads; len(rest) > 0; {
 		var ads []*schemas.Event
-		ads, rest = cutRun(rest, func(a, b *schemas.Event) bool { return a.SubmitTime == b.SubmitTime })
+		ads, rest = fold.CutSeries(rest, func(a, b *schemas.Event) bool { return a.SubmitTime == b.SubmitTime })
 		if !ads[0].SubmitTime.Valid() {
 			undated = ads
 			continue
@@ -100,22 +96,22 @@ func (f *htcondorFolder) matchAds() {
 			job.ads, ads = ads, job.ads
 		}
 		if ads != nil {
-			f.jobs = append(f.jobs, htcondorJob{ads: ads})
+			f.jobs = append(f.jobs, jobRecords{ads: ads})
 		}
 	}
-	slices.SortStableFunc(f.jobs, func(a, b htcondorJob) int { return a.began().Compare(b.began()) })
+	slices.SortStableFunc(f.jobs, func(a, b jobRecords) int { return a.began().Compare(b.began()) })
 	f.placeUndatedAds(undated)
 }
 
 // nearestFit returns the job that began nearest to the ads' QDate, unless they
 // were submitted over a day after it began or finished over a day before.
-func nearestFit(jobs []htcondorJob, ads []*schemas.Event) (nearest *htcondorJob) {
+func nearestFit(jobs []jobRecords, ads []*schemas.Event) (nearest *jobRecords) {
 	submitted, last := ads[0].SubmitTime, ads[len(ads)-1]
 	after := firstBegunAfter(jobs, submitted)
 	for i := max(0, after-1); i < min(len(jobs), after+1); i++ {
 		job := &jobs[i]
-		if laterBy(submitted, job.began(), silenceSeconds) ||
-			isFinalAd(last) && laterBy(job.began(), last.EventTime, silenceSeconds) {
+		if fold.LaterBy(submitted, job.began(), fold.SilenceSeconds) ||
+			isFinalAd(last) && fold.LaterBy(job.began(), last.EventTime, fold.SilenceSeconds) {
 			continue
 		}
 		if nearest == nil || job.distance(ads) < nearest.distance(ads) {
@@ -126,12 +122,12 @@ func nearestFit(jobs []htcondorJob, ads []*schemas.Event) (nearest *htcondorJob)
 }
 
 // placeUndatedAds gives each ad that has no QDate to the last job that began before it.
-func (f *htcondorFolder) placeUndatedAds(ads []*schemas.Event) {
+func (f *folder) placeUndatedAds(ads []*schemas.Event) {
 	if len(ads) == 0 {
 		return
 	}
 	if len(f.jobs) == 0 {
-		f.jobs = append(f.jobs, htcondorJob{ads: ads})
+		f.jobs = append(f.jobs, jobRecords{ads: ads})
 		return
 	}
 	for _, ad := range ads {
@@ -143,11 +139,11 @@ func (f *htcondorFolder) placeUndatedAds(ads []*schemas.Event) {
 	}
 }
 
-func firstBegunAfter(jobs []htcondorJob, t schemas.Time) int {
+func firstBegunAfter(jobs []jobRecords, t schemas.Time) int {
 	return sort.Search(len(jobs), func(i int) bool { return t.Before(jobs[i].began()) })
 }
 
-func (j htcondorJob) began() schemas.Time {
+func (j jobRecords) began() schemas.Time {
 	if len(j.log) > 0 {
 		return j.log[0].EventTime
 	}
@@ -155,7 +151,7 @@ func (j htcondorJob) began() schemas.Time {
 }
 
 // distance is the seconds between the job's beginning and the ads' QDate.
-func (j htcondorJob) distance(ads []*schemas.Event) float64 {
+func (j jobRecords) distance(ads []*schemas.Event) float64 {
 	if len(ads) == 0 {
 		return math.Inf(1)
 	}
@@ -163,32 +159,32 @@ func (j htcondorJob) distance(ads []*schemas.Event) float64 {
 }
 
 // foldJob replays the event log, then lets the ads add what it does not tell.
-func (f *htcondorFolder) foldJob(records htcondorJob, out *output) jobSigns {
+func (f *folder) foldJob(records jobRecords, out *fold.Output) fold.Signs {
 	job, log := &out.Job, &f.replay
-	out.count(records.log)
-	out.count(records.ads)
-	log.run(records.log, out)
+	out.Count(records.log)
+	out.Count(records.ads)
+	log.applyAll(records.log, out)
 	ads := readAds(records.ads, log, out)
 	log.finish()
 	for i := range out.Attempts {
-		measure(&out.Attempts[i], job.LastEventTime)
+		fold.Measure(&out.Attempts[i], job.LastEventTime)
 	}
-	ads.given.update(log.given)
-	addUp(&out.Result, ads.given)
+	ads.given.Update(log.given)
+	fold.AddUp(&out.Result, ads.given)
 	job.CPUSeconds = job.CPUSeconds.Max(log.totalCPUSeconds)
 	ads.addTotals(out, log.totalCPUSeconds.Valid())
 
-	waited := job.SubmitTime.Valid() || isWaiting(job.State)
-	ran := len(out.Attempts) > 0 || log.ran || ads.starts > 0 || exited(job.State) || isExecuting(job.State)
+	waited := job.SubmitTime.Valid() || fold.IsWaiting(job.State)
+	ran := len(out.Attempts) > 0 || log.ran || ads.starts > 0 || fold.Exited(job.State) || fold.IsExecuting(job.State)
 	if waited && !ran {
-		neverRan(job)
+		fold.NeverRan(job)
 	}
-	job.NativeState = htcondorStatus(job.State)
-	return jobSigns{countedStarts: ads.starts, heldForMemory: log.heldForMemory || ads.heldForMemory}
+	job.NativeState = statusName(job.State)
+	return fold.Signs{CountedStarts: ads.starts, HeldForMemory: log.heldForMemory || ads.heldForMemory}
 }
 
-// htcondorStatus returns HTCondor's name for the JobStatus of a job in this state.
-func htcondorStatus(state string) string {
+// statusName returns HTCondor's name for the JobStatus of a job in this state.
+func statusName(state string) string {
 	switch state {
 	case schemas.Pending:
 		return "Idle"

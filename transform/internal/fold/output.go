@@ -1,0 +1,104 @@
+package fold
+
+import (
+	"strconv"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+// Result is one job with its attempts. It has the fields of transform.Result.
+type Result struct {
+	Job      schemas.Job
+	Attempts []schemas.Attempt
+	Warnings []string
+}
+
+// Receiver takes each finished job. The Result is valid only during the call.
+type Receiver interface{ Receive(*Result) }
+
+// Output holds the job that is being folded, and hands it over when it is whole.
+type Output struct {
+	Result
+	// Cluster is the name that each job_key starts with.
+	Cluster  string
+	Receiver Receiver
+
+	key       []byte
+	keyCounts map[string]int
+}
+
+// Begin starts the next job.
+func (o *Output) Begin(scheduler string) *schemas.Job {
+	o.Job = schemas.Job{}
+	o.Job.Scheduler = scheduler
+	o.Attempts, o.Warnings = o.Attempts[:0], o.Warnings[:0]
+	return &o.Job
+}
+
+// Count makes events part of the job.
+func (o *Output) Count(events []*schemas.Event) {
+	job := &o.Job
+	job.EventCount = job.EventCount.Add(schemas.IntOf(int64(len(events))))
+	for _, e := range events {
+		job.FirstEventTime = job.FirstEventTime.Min(e.EventTime)
+		job.LastEventTime = job.LastEventTime.Max(e.EventTime)
+	}
+}
+
+// AddAttempt returns a new attempt, which is valid until the next is added.
+func (o *Output) AddAttempt(start schemas.Time) *schemas.Attempt {
+	o.Attempts = append(o.Attempts, schemas.Attempt{})
+	attempt := o.LastAttempt()
+	attempt.StartTime = start
+	return attempt
+}
+
+// LastAttempt returns the latest attempt, or nil.
+func (o *Output) LastAttempt() *schemas.Attempt {
+	if len(o.Attempts) == 0 {
+		return nil
+	}
+	return &o.Attempts[len(o.Attempts)-1]
+}
+
+// Finish derives what is left and emits the job. sharesID says that another
+// job with the same id may be finished before the next ForgetKeys.
+func (o *Output) Finish(signs Signs, sharesID bool) {
+	job := &o.Job
+	job.JobKey = o.jobKey(sharesID)
+	settleTimes(&o.Result)
+	job.MemoryEfficiency = memoryEfficiency(job)
+	job.Findings = findings(&o.Result, signs)
+	for i := range o.Attempts {
+		labelAttempt(&o.Attempts[i], i+1, job)
+	}
+	o.Receiver.Receive(&o.Result)
+}
+
+// jobKey returns cluster:scheduler:id:second, and adds a count if that is taken.
+func (o *Output) jobKey(sharesID bool) string {
+	job := &o.Job
+	since := job.FirstEventTime
+	Update(&since, job.SubmitTime)
+	o.key = o.key[:0]
+	for _, part := range [...]string{o.Cluster, job.Scheduler, job.JobID} {
+		o.key = append(append(o.key, part...), ':')
+	}
+	o.key = strconv.AppendInt(o.key, since.Unix(), 10)
+	key := string(o.key)
+	if !sharesID {
+		return key
+	}
+	if o.keyCounts == nil {
+		o.keyCounts = map[string]int{}
+	}
+	o.keyCounts[key]++
+	if count := o.keyCounts[key]; count > 1 {
+		return key + "#" + strconv.Itoa(count)
+	}
+	return key
+}
+
+// ForgetKeys frees the keys that are taken. A folder calls it when no job to
+// come can have the id of a finished one.
+func (o *Output) ForgetKeys() { o.keyCounts = nil }

@@ -1,0 +1,114 @@
+package slurm
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/joblake/joblake/schemas"
+	"github.com/joblake/joblake/transform/internal/fold"
+)
+
+// maxSharedKills is how many of an array's latest kill requests are tried on
+// each of its tasks. It keeps the work in proportion to the records.
+const maxSharedKills = 256
+
+// leaderFacts is what the records of an array's or leader's own number say of all
+// its tasks or components.
+type leaderFacts struct {
+	submitted submission
+	kills     []sharedKill
+}
+
+type sharedKill struct {
+	line  *schemas.Event
+	tasks []numberRange // nil for all
+}
+
+func (l *leaderFacts) add(e *schemas.Event, shape idShape) {
+	l.submitted.add(e)
+	if !isKillRequest(e) || shape == taskID || shape == componentID {
+		return
+	}
+	kill := sharedKill{line: e}
+	if _, _, task := parseID(e.JobID); strings.HasPrefix(task, "[") {
+		numbers, _, _ := strings.Cut(strings.Trim(task, "[]"), "%")
+		kill.tasks = parseRanges(numbers)
+		if kill.tasks == nil {
+			return
+		}
+	}
+	l.kills = append(l.kills, kill)
+}
+
+// lastKill returns the latest kill request that covers the task, or nil.
+func (l *leaderFacts) lastKill(task string) *schemas.Event {
+	if l == nil {
+		return nil
+	}
+	number := schemas.LeadingNumber(task)
+	covers := func(r numberRange) bool { return number.Valid() && r.contains(number.Value()) }
+	for _, kill := range slices.Backward(l.kills[max(0, len(l.kills)-maxSharedKills):]) {
+		if kill.tasks == nil || slices.ContainsFunc(kill.tasks, covers) {
+			return kill.line
+		}
+	}
+	return nil
+}
+
+// separateRange parts the records of an array's own number into those of the
+// task that kept the number, and those of the range in which tasks wait.
+func separateRange(events []*schemas.Event) (task, waiting []*schemas.Event) {
+	var leftRange schemas.Time
+	rangeRan := slices.ContainsFunc(events, func(e *schemas.Event) bool { return isFinalRange(e) && e.StartTime.Valid() })
+	for _, e := range events {
+		shape := shapeOf(e)
+		if shape == taskID || shape == componentID || shape == plainID && provesStart(e) && !rangeRan {
+			leftRange = leftRange.Min(e.EventTime)
+		}
+	}
+	for _, e := range events {
+		if shapeOf(e) != rangeID && leftRange.Valid() && !e.EventTime.Before(leftRange) {
+			task = append(task, e)
+		} else {
+			waiting = append(waiting, e)
+		}
+	}
+	return task, waiting
+}
+
+func isFinalRange(e *schemas.Event) bool { return shapeOf(e) == rangeID && !isStep(e) && isFinal(e) }
+
+// foldRange makes a job of a range that ended as a whole, and calls finish for
+// it. hasTask says that the last task left the range, so that only a final
+// record can show such an end.
+func (j *jobFolder) foldRange(events []*schemas.Event, hasTask bool, out *fold.Output, finish func(fold.Signs)) {
+	var finals, others []*schemas.Event
+	for _, e := range events {
+		switch {
+		case isFinalRange(e):
+			finals = append(finals, e)
+		case !isKillRequest(e) || !strings.Contains(e.JobID, "["):
+			others = append(others, e)
+		}
+	}
+	if finals == nil && !hasTask {
+		signs, isJob := j.fold(others, nil, out)
+		if isJob && schemas.IsOver(out.Job.State) && slices.ContainsFunc(others, showsWait) {
+			finish(signs)
+		}
+	}
+	// Formats spell a range differently, so ranges are told apart by their ends.
+	end := func(e *schemas.Event) schemas.Time { return cmp.Or(e.EndTime, e.EventTime) }
+	slices.SortStableFunc(finals, func(a, b *schemas.Event) int { return end(a).Compare(end(b)) })
+	for len(finals) > 0 {
+		var own []*schemas.Event
+		own, finals = fold.CutSeries(finals, func(a, b *schemas.Event) bool { return fold.Within(end(a), end(b), fold.SameMomentSeconds) })
+		if len(finals) == 0 && !hasTask {
+			own = append(own, others...)
+		}
+		if signs, isJob := j.fold(own, nil, out); isJob {
+			finish(signs)
+		}
+	}
+}

@@ -1,0 +1,29 @@
+package transform
+
+import (
+	"fmt"
+
+	"github.com/joblake/joblake/transform/internal/fold"
+	"github.com/joblake/joblake/transform/internal/htcondor"
+	"github.com/joblake/joblake/transform/internal/slurm"
+)
+
+// schedulers is the registry. A [Group] has room for 128.
+var schedulers = [...]*fold.Scheduler{
+	&htcondor.Scheduler,
+	&slurm.Scheduler,
+}
+
+// findScheduler returns a scheduler's place in the registry.
+func findScheduler(name string) (index uint8, known bool) {
+	for i, scheduler := range &schedulers {
+		if scheduler.Name == name {
+			return uint8(i), true
+		}
+	}
+	return 0, false
+}
+
+func unknownScheduler(name, jobID string) error {
+	return fmt.Errorf("job %q has the unknown scheduler %q; if a later release wrote it, use that release", jobID, name)
+}
