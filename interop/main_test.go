@@ -25,7 +25,8 @@ var workDir string
 
 func TestMain(m *testing.M) {
 	var err error
-	if workDir, err = os.MkdirTemp("", "interop"); err != nil {
+	workDir, err = os.MkdirTemp("", "interop")
+	if err != nil {
 		log.Fatal(err)
 	}
 	defer os.RemoveAll(workDir)
@@ -36,7 +37,7 @@ func TestMain(m *testing.M) {
 }
 
 func buildAndLoad() error {
-	if _, err := run("go", "build", "-C", "..", "-o", filepath.Join(workDir, "etl"), "./cmd/etl"); err != nil {
+	if _, err := run("go", "build", "-C", "..", "-pgo=off", "-o", filepath.Join(workDir, "etl"), "./cmd/etl"); err != nil {
 		return err
 	}
 	for cluster, archive := range map[string]string{"sample": "../testdata/archive", "hpc": "testdata/slurm", "pool": "testdata/htcondor"} {

@@ -2,12 +2,10 @@ package main
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
-	"github.com/joblake/joblake/cmd/etl/internal/views"
-	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/internal/views"
 )
 
 type duckdbCommand struct {
@@ -30,11 +28,11 @@ func (c *duckdbCommand) Run(env *environment) error {
 	if err != nil {
 		return err
 	}
-	lake, _, err := openClusters(c.Lake, "")
+	source, err := query.Open(c.Lake, "")
 	if err != nil {
 		return err
 	}
-	return views.Write(env.stdout, views.Options{LakeDir: lake.Dir(), Zone: zone, Copy: c.Copy})
+	return views.Write(env.stdout, views.Options{LakeDir: source.Lake.Dir(), Zone: zone, Copy: c.Copy})
 }
 
 // namedZone takes only names that mean the same to DuckDB and on other machines.
@@ -44,22 +42,4 @@ func namedZone(name string) (*time.Location, error) {
 		return nil, usageError{fmt.Errorf("--timezone %q is not the name of a zone; give one such as UTC or Europe/Berlin", name)}
 	}
 	return zone, nil
-}
-
-// openClusters opens a lake and returns its clusters, or the only one wanted.
-func openClusters(dir, only string) (*load.Lake, []string, error) {
-	lake, err := load.Open(dir)
-	if err != nil {
-		return nil, nil, err
-	}
-	switch clusters := lake.Clusters(); {
-	case len(clusters) == 0:
-		return nil, nil, fmt.Errorf("the lake at %s is empty; load some logs with etl run", dir)
-	case only == "":
-		return lake, clusters, nil
-	case slices.Contains(clusters, only):
-		return lake, []string{only}, nil
-	default:
-		return nil, nil, fmt.Errorf("the lake has no cluster %q; it has %s", only, strings.Join(clusters, ", "))
-	}
 }

@@ -1,8 +1,9 @@
 package main
 
 import (
-	"github.com/joblake/joblake/cmd/etl/internal/story"
-	"github.com/joblake/joblake/cmd/etl/internal/terminal"
+	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/internal/story"
+	"github.com/joblake/joblake/internal/terminal"
 )
 
 type jobCommand struct {
@@ -33,11 +34,11 @@ func (c *jobCommand) Run(env *environment) error {
 	if err != nil {
 		return err
 	}
-	lake, clusters, err := openClusters(c.Lake, c.Cluster)
+	source, err := query.Open(c.Lake, c.Cluster)
 	if err != nil {
 		return err
 	}
-	jobs, err := story.Find(env.ctx, lake, clusters, id)
+	jobs, err := story.Find(env.ctx, source, id)
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/alecthomas/kong"
 
-	"github.com/joblake/joblake/cmd/etl/internal/terminal"
+	"github.com/joblake/joblake/internal/terminal"
 	"github.com/joblake/joblake/pipeline"
 )
 
@@ -97,7 +97,8 @@ func execute(args []string, env *environment) int {
 		kong.Name("etl"), kong.Description(description), kong.DefaultEnvars("ETL"),
 		kong.Vars{"version": "etl " + buildVersion()}, kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
 		kong.Writers(env.stdout, env.stderr), kong.Exit(func(int) { answered = true }))
-	if complete(parser); answered {
+	complete(parser)
+	if answered {
 		return exitOK
 	}
 	if len(args) == 0 {

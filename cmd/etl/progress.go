@@ -5,7 +5,7 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
-	"github.com/joblake/joblake/cmd/etl/internal/terminal"
+	"github.com/joblake/joblake/internal/terminal"
 	"github.com/joblake/joblake/pipeline"
 )
 

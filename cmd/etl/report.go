@@ -6,7 +6,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/joblake/joblake/cmd/etl/internal/report"
+	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/internal/report"
 )
 
 type reportCommand struct {
@@ -32,12 +33,11 @@ func (c *reportCommand) Run(env *environment) error {
 	if err != nil {
 		return err
 	}
-	lake, clusters, err := openClusters(c.Lake, c.Cluster)
+	source, err := query.Open(c.Lake, c.Cluster)
 	if err != nil {
 		return err
 	}
-	options.Clusters = clusters
-	page, err := report.Build(env.ctx, lake, options)
+	page, err := report.Build(env.ctx, source, options)
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func optionalMonth(flag, text string) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	month, err := time.Parse(report.MonthLayout, text)
+	month, err := time.Parse(query.MonthLayout, text)
 	if err != nil || month.Unix() < 0 {
 		return month, usageError{fmt.Errorf("%s %q is not a month; write it as 2025-03", flag, text)}
 	}

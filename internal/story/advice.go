@@ -8,7 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/joblake/joblake/cmd/etl/internal/words"
+	"github.com/joblake/joblake/internal/words"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -57,7 +57,8 @@ func restartLoop(job *Job) (says, try string) {
 		if !attempt.Lost.Value() {
 			continue
 		}
-		if counts[attempt.Outcome]++; counts[attempt.Outcome] == 1 {
+		counts[attempt.Outcome]++
+		if counts[attempt.Outcome] == 1 {
 			outcomes = append(outcomes, attempt.Outcome)
 		}
 		if !attempt.Checkpointed.Valid() {
@@ -91,18 +92,14 @@ func restartRemedy(job *Job, outcomes []string) string {
 	case slices.Index(outcomes, schemas.NodeFail) == 0, slices.Index(outcomes, schemas.LostContact) == 0:
 		return "Report the hosts to the administrators, and make the program save and resume its progress."
 	default:
-		return byScheduler(job,
-			"Make the program save and resume its progress (checkpoint_exit_code), or split the work into shorter jobs.",
-			"Make the program save its progress on a signal (--signal) and resume from it, or use a partition that does not preempt.")
+		return job.scheduler().restartAdvice
 	}
 }
 
 func attemptsMissing(job *Job) (says, try string) {
 	says = fmt.Sprintf("The scheduler started it more often than the logs show: they hold %s.",
 		words.Count(int64(len(job.Attempts)), "attempt"))
-	return says, byScheduler(job,
-		"Load the job's event log or the epoch history, which record every start.",
-		"Load a dump made with sacct --duplicates, or slurmctld.log; these record every start.")
+	return says, job.scheduler().missingAttemptsAdvice
 }
 
 func outOfMemory(job *Job) (says, try string) {
@@ -110,14 +107,15 @@ func outOfMemory(job *Job) (says, try string) {
 	if limit := memoryGiven(job); limit.Valid() {
 		says = fmt.Sprintf("It ran out of memory, with a limit of %s.", words.Bytes(limit))
 	}
-	return says, fmt.Sprintf("Ask for more with %s. Memory is only sampled, so the real need can be well above any peak shown.",
-		memoryOption(job))
+	return says, fmt.Sprintf("Ask for more%s. Memory is only sampled, so the real need can be well above any peak shown.",
+		with(job.scheduler().memoryOption))
 }
 
 func atMemoryLimit(job *Job) (says, try string) {
 	says = fmt.Sprintf("Its memory peaked at %s, %s of the %s that it had.",
 		words.Bytes(job.PeakMemoryBytes), words.Percent(job.MemoryEfficiency), words.Bytes(memoryGiven(job)))
-	return says, fmt.Sprintf("Leave room with a higher %s: a job at its limit can slow down or be killed.", memoryOption(job))
+	return says, fmt.Sprintf("Leave room with a higher %s: a job at its limit can slow down or be killed.",
+		cmp.Or(job.scheduler().memoryOption, "memory request"))
 }
 
 func instantFailure(job *Job) (says, try string) {
@@ -137,7 +135,7 @@ func memoryOverrequest(job *Job) (says, try string) {
 	says = fmt.Sprintf("It used at most %s of its %s of memory (%s).",
 		words.Bytes(job.PeakMemoryBytes), words.Bytes(memoryGiven(job)), words.Percent(job.MemoryEfficiency))
 	enoughGiB := max(1, math.Ceil(float64(job.PeakMemoryBytes.Value())*headroom/gibibyte))
-	return says, fmt.Sprintf("Ask for about %.0f GiB in all with %s; smaller jobs start sooner.", enoughGiB, memoryOption(job))
+	return says, fmt.Sprintf("Ask for about %.0f GiB in all%s; smaller jobs start sooner.", enoughGiB, with(job.scheduler().memoryOption))
 }
 
 func lowCPUUse(job *Job) (says, try string) {
@@ -145,17 +143,10 @@ func lowCPUUse(job *Job) (says, try string) {
 	if job.AllocCPUs.Value() <= 1 {
 		return says, "It mostly waited: look for slow file access, downloads or sleeps."
 	}
-	return says, fmt.Sprintf("Check that the program runs in parallel, or ask for fewer CPUs with %s.",
-		byScheduler(job, "request_cpus", "--cpus-per-task or --ntasks"))
+	return says, fmt.Sprintf("Check that the program runs in parallel, or ask for fewer CPUs%s.", with(job.scheduler().cpuOption))
 }
+
+// with names an option in a sentence, if one is known.
+func with(option string) string { return figure(" with ", option, "") }
 
 func memoryGiven(job *Job) schemas.Int { return cmp.Or(job.AllocMemoryBytes, job.RequestMemoryBytes) }
-
-func memoryOption(job *Job) string { return byScheduler(job, "request_memory", "--mem") }
-
-func byScheduler(job *Job, htcondor, slurm string) string {
-	if job.Scheduler == schemas.HTCondor {
-		return htcondor
-	}
-	return slurm
-}

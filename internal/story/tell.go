@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/joblake/joblake/cmd/etl/internal/words"
+	"github.com/joblake/joblake/internal/words"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -46,7 +47,7 @@ func Write(w io.Writer, jobs []*Job, style Style) error {
 
 // story puts the findings first, since they are what a reader came for.
 func (p *page) story(job *Job) {
-	p.line(cell{fmt.Sprintf("Job %s on %s (%s): ", job.JobID, job.Cluster, byScheduler(job, "HTCondor", "Slurm")), bold},
+	p.line(cell{fmt.Sprintf("Job %s on %s (%s): ", job.JobID, job.Cluster, job.scheduler().name), bold},
 		cell{ending(job.State, job.ExitCode, job.ExitSignal), stateInk(job.State)},
 		cell{text: p.asOf(job)})
 	for _, advice := range adviceFor(job) {
@@ -71,7 +72,8 @@ func (p *page) asOf(job *Job) string {
 }
 
 func ending(state string, exitCode, exitSignal schemas.Int) string {
-	switch text := words.Label(state); {
+	text := words.Label(state)
+	switch {
 	case exitSignal.Valid():
 		return text + ", signal " + exitSignal.String()
 	case exitCode.Value() != 0:
@@ -92,7 +94,7 @@ func (p *page) facts(job *Job) [][]cell {
 	add("DAG node", job.DAGNode)
 	add("User", job.UserName)
 	add("Account", job.Account)
-	add("Partition", job.Queue)
+	add(job.scheduler().queueLabel, job.Queue)
 	add("Command", job.Command)
 	add("Reason", job.Reason)
 	add("Submitted", p.when(job.SubmitTime))
@@ -169,8 +171,8 @@ func (p *page) timeline(job *Job) {
 		p.table(rows)
 		return
 	}
-	head, tail := rows[:1+maxTableRows/2], rows[len(rows)-maxTableRows/2:]
-	p.table(append(append(head, inked(dim, "…")), tail...))
+	first, last := rows[:1+maxTableRows/2], rows[len(rows)-maxTableRows/2:]
+	p.table(slices.Concat(first, [][]cell{inked(dim, "…")}, last))
 	p.line(cell{fmt.Sprintf("  --all shows the %s in between.", words.Count(int64(hidden), "attempt")), dim})
 }
 

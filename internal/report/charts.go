@@ -11,7 +11,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/go-analyze/charts"
 
-	"github.com/joblake/joblake/cmd/etl/internal/words"
+	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/internal/words"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -151,7 +152,7 @@ func axisNumber(value float64) string {
 // no CPU counts still give run time.
 func (f *figures) usageCharts() []chart {
 	labels, bars, unit := f.usageBars()
-	series := func(seconds func(usage) float64) []float64 {
+	series := func(seconds func(query.Usage) float64) []float64 {
 		values := make([]float64, len(bars))
 		for i, bar := range bars {
 			values[i] = max(0, seconds(bar)/3600)
@@ -159,31 +160,31 @@ func (f *figures) usageCharts() []chart {
 		return values
 	}
 	main := chart{Title: "Core hours per " + unit, IfEmpty: "No job ran in this period.", labels: labels, overTime: true,
-		series: [][]float64{series(func(u usage) float64 { return u.core.Value() - u.lostCore.Value() })}}
+		series: [][]float64{series(func(u query.Usage) float64 { return u.CoreSeconds.Value() - u.LostCoreSeconds.Value() })}}
 	switch {
-	case f.total.lostCore.Value() > 0:
+	case f.total.LostCoreSeconds.Value() > 0:
 		main.Note = "Orange is work lost to interruptions."
-		main.series = append(main.series, series(func(u usage) float64 { return u.lostCore.Value() }))
-	case !f.total.core.Valid():
+		main.series = append(main.series, series(func(u query.Usage) float64 { return u.LostCoreSeconds.Value() }))
+	case !f.total.CoreSeconds.Valid():
 		main.Title, main.Note = "Hours of run time per "+unit, "The logs do not say how many CPUs the jobs had."
-		main.series[0] = series(func(u usage) float64 { return u.wall.Value() })
+		main.series[0] = series(func(u query.Usage) float64 { return u.WallSeconds.Value() })
 	}
-	if f.total.gpu.Value() == 0 {
+	if f.total.GPUSeconds.Value() == 0 {
 		return []chart{main}
 	}
 	return []chart{main, {Title: "GPU hours per " + unit, labels: labels, overTime: true,
-		series: [][]float64{series(func(u usage) float64 { return u.gpu.Value() })}}}
+		series: [][]float64{series(func(u query.Usage) float64 { return u.GPUSeconds.Value() })}}}
 }
 
 // usageBars covers the whole months from the first use to the last.
-func (f *figures) usageBars() (labels []string, bars []usage, unit string) {
+func (f *figures) usageBars() (labels []string, bars []query.Usage, unit string) {
 	days := slices.Sorted(maps.Keys(f.byDay))
 	if len(days) == 0 {
 		return nil, nil, "day"
 	}
-	firstDate, lastDate := days[0].date(), days[len(days)-1].date()
-	first := dayOfDate(firstDate.AddDate(0, 0, 1-firstDate.Day()))
-	end := dayOfDate(lastDate.AddDate(0, 1, 1-lastDate.Day()))
+	firstDate, lastDate := days[0].Date(), days[len(days)-1].Date()
+	first := query.DayOfDate(firstDate.AddDate(0, 0, 1-firstDate.Day()))
+	end := query.DayOfDate(lastDate.AddDate(0, 1, 1-lastDate.Day()))
 	unit, layout := "day", "2 Jan"
 	if end-first > maxBars*30 {
 		unit, layout = "year", "2006"
@@ -191,11 +192,11 @@ func (f *figures) usageBars() (labels []string, bars []usage, unit string) {
 		unit, layout = "month", "Jan 2006"
 	}
 	for d := first; d < end; d++ {
-		if label := d.date().Format(layout); d == first || label != labels[len(labels)-1] {
-			labels, bars = append(labels, label), append(bars, usage{})
+		if label := d.Date().Format(layout); d == first || label != labels[len(labels)-1] {
+			labels, bars = append(labels, label), append(bars, query.Usage{})
 		}
 		if used := f.byDay[d]; used != nil {
-			bars[len(bars)-1].add(*used, 1)
+			bars[len(bars)-1].Add(*used)
 		}
 	}
 	return labels, bars, unit
@@ -217,7 +218,7 @@ func waitChart(sortedSeconds []float64) chart {
 	c := chart{Title: "Waits", Note: "Jobs by their wait for a first start.", IfEmpty: "No job with a known wait started in this period.",
 		labels: []string{"0–1m", "1–10m", "10–60m", "1–6h", "6–24h", "1–7d", "longer"}, series: make([][]float64, 1)}
 	counted := 0
-	for _, limit := range []float64{60, 600, 3600, 6 * 3600, secondsPerDay, 7 * secondsPerDay, math.Inf(1)} {
+	for _, limit := range []float64{60, 600, 3600, 6 * 3600, 24 * 3600, 7 * 24 * 3600, math.Inf(1)} {
 		below, _ := slices.BinarySearch(sortedSeconds, limit)
 		c.series[0], counted = append(c.series[0], float64(below-counted)), below
 	}
@@ -233,6 +234,6 @@ func (f *figures) efficiencyChart(title, resource string, bins [efficiencyBins]i
 		measured += jobs
 	}
 	c.Note = fmt.Sprintf("Jobs by the share of their %s used. Known for %s.",
-		resource, words.Percent(schemas.FloatOf(float64(measured)/float64(f.jobs))))
+		resource, words.Percent(schemas.FloatOf(float64(measured)/float64(f.jobCount))))
 	return c
 }

@@ -8,8 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/joblake/joblake/cmd/etl/internal/terminal"
-	"github.com/joblake/joblake/cmd/etl/internal/words"
+	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/internal/terminal"
+	"github.com/joblake/joblake/internal/words"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -18,7 +19,7 @@ type table struct {
 	ID, Title, Note string
 	// IfEmpty is said in place of a table without rows.
 	IfEmpty     string
-	Head        []string
+	Headings    []string
 	TextColumns int
 	Rows        [][]cell
 }
@@ -33,7 +34,9 @@ func text(value string) cell { return cell{Text: cmp.Or(terminal.Printable(value
 
 func count(n int64) cell { return cell{words.Number(schemas.IntOf(n)), schemas.FloatOf(float64(n))} }
 
-func hours(seconds schemas.Float) cell { return cell{words.Hours(seconds), scaled(seconds, 1.0/3600)} }
+func hours(seconds schemas.Float) cell {
+	return cell{words.Hours(seconds), query.Scaled(seconds, 1.0/3600)}
+}
 
 func duration(seconds schemas.Float) cell { return cell{words.Duration(seconds), seconds} }
 
@@ -57,17 +60,17 @@ func topOf(all int64, note string) string {
 
 func (f *figures) userTable() table {
 	users := slices.SortedFunc(maps.Keys(f.byUser), func(a, b named) int {
-		return cmp.Or(cmp.Compare(f.byUser[b].core.Value(), f.byUser[a].core.Value()), a.compare(b))
+		return cmp.Or(cmp.Compare(f.byUser[b].CoreSeconds.Value(), f.byUser[a].CoreSeconds.Value()), a.compare(b))
 	})
 	t := table{
 		ID: "users", Title: "Largest users", IfEmpty: "No job ran in this period.",
-		Note: topOf(int64(len(users)), "Hours within the period."),
-		Head: []string{"User", "Core hours", "Share", "GPU hours", "Billing hours", "Lost core hours"}, TextColumns: 1,
+		Note:     topOf(int64(len(users)), "Hours within the period."),
+		Headings: []string{"User", "Core hours", "Share", "GPU hours", "Billing hours", "Lost core hours"}, TextColumns: 1,
 	}
 	for _, user := range users[:min(len(users), rankedRows)] {
 		used := f.byUser[user]
-		t.Rows = append(t.Rows, []cell{f.label(user.cluster, cmp.Or(user.name, "not in the logs")), hours(used.core),
-			percent(ratio(used.core, f.total.core)), hours(used.gpu), hours(used.billed), hours(used.lostCore)})
+		t.Rows = append(t.Rows, []cell{f.label(user.cluster, cmp.Or(user.name, "not in the logs")), hours(used.CoreSeconds),
+			percent(ratio(used.CoreSeconds, f.total.CoreSeconds)), hours(used.GPUSeconds), hours(used.BillingSeconds), hours(used.LostCoreSeconds)})
 	}
 	return t
 }
@@ -75,7 +78,7 @@ func (f *figures) userTable() table {
 // jobTable completes t with a row for each ranked job: who it is, then its figures.
 func (f *figures) jobTable(t table, jobs ranking, figuresOf func(*rankedJob) []cell) table {
 	t.Note = topOf(jobs.offered, t.Note)
-	t.Head, t.TextColumns = append([]string{"Job", "User", "Name", "State"}, t.Head...), 4
+	t.Headings, t.TextColumns = append([]string{"Job", "User", "Name", "State"}, t.Headings...), 4
 	for _, job := range jobs.top {
 		who := []cell{f.label(job.cluster, job.JobID), text(job.UserName), text(job.JobName), text(words.Label(job.State))}
 		t.Rows = append(t.Rows, append(who, figuresOf(&job)...))
@@ -86,8 +89,8 @@ func (f *figures) jobTable(t table, jobs ranking, figuresOf func(*rankedJob) []c
 func (f *figures) idleCoreTable() table {
 	return f.jobTable(table{
 		ID: "idle-cores", Title: "Most wasteful jobs: CPU", IfEmpty: "No job is known to have left its CPUs idle.",
-		Note: "Jobs without GPUs that ran for 10 minutes or more and used under a quarter of their CPU time.",
-		Head: []string{"CPUs", "Used", "Idle core hours"},
+		Note:     "Jobs without GPUs that ran for 10 minutes or more and used under a quarter of their CPU time.",
+		Headings: []string{"CPUs", "Used", "Idle core hours"},
 	}, f.idleCores, func(job *rankedJob) []cell {
 		return []cell{text(words.Number(job.AllocCPUs)), percent(job.CPUEfficiency), hours(schemas.FloatOf(job.score))}
 	})
@@ -96,8 +99,8 @@ func (f *figures) idleCoreTable() table {
 func (f *figures) unusedMemoryTable() table {
 	return f.jobTable(table{
 		ID: "unused-memory", Title: "Most wasteful jobs: memory", IfEmpty: "No job is known to have asked for far too much memory.",
-		Note: "Jobs that ran for 10 minutes or more, used under a quarter of their memory and left 4 GiB or more unused.",
-		Head: []string{"Given", "Peak", "Unused GiB hours"},
+		Note:     "Jobs that ran for 10 minutes or more, used under a quarter of their memory and left 4 GiB or more unused.",
+		Headings: []string{"Given", "Peak", "Unused GiB hours"},
 	}, f.unusedMemory, func(job *rankedJob) []cell {
 		return []cell{text(words.Bytes(memoryGiven(&job.Job))), text(words.Bytes(job.PeakMemoryBytes)), hours(schemas.FloatOf(job.score))}
 	})
@@ -106,8 +109,8 @@ func (f *figures) unusedMemoryTable() table {
 func (f *figures) loopTable() table {
 	return f.jobTable(table{
 		ID: "loops", Title: "Restart loops", IfEmpty: "No job lost three or more attempts.",
-		Note: "Jobs interrupted three or more times with no checkpoint on record.",
-		Head: []string{"Attempts", "Run time lost"},
+		Note:     "Jobs interrupted three or more times with no checkpoint on record.",
+		Headings: []string{"Attempts", "Run time lost"},
 	}, f.loops, func(job *rankedJob) []cell {
 		return []cell{count(job.AttemptCount.Value()), duration(job.LostWallSeconds)}
 	})
@@ -124,7 +127,7 @@ func (f *figures) hostTable() table {
 		ID: "hosts", Title: "Failing hosts", IfEmpty: "No attempt is known to have failed on any host.",
 		Note: topOf(int64(len(hosts)), "Host faults are node failures and lost contact. Failures also count jobs that failed by themselves, "+
 			"so suspect the host when many users are affected."),
-		Head: []string{"Host", "Host faults", "Failures", "Attempts", "Failure rate", "Users affected"}, TextColumns: 1,
+		Headings: []string{"Host", "Host faults", "Failures", "Attempts", "Failure rate", "Users affected"}, TextColumns: 1,
 	}
 	for _, host := range hosts[:min(len(hosts), rankedRows)] {
 		record := f.hosts[host]
@@ -141,17 +144,17 @@ func (f *figures) hostTable() table {
 // waitTable needs each queue's waits sorted.
 func (f *figures) waitTable() table {
 	queues := slices.SortedFunc(maps.Keys(f.waits), func(a, b named) int {
-		return cmp.Or(cmp.Compare(len(f.waits[b]), len(f.waits[a])), a.compare(b))
+		return cmp.Or(cmp.Compare(len(*f.waits[b]), len(*f.waits[a])), a.compare(b))
 	})
 	t := table{
 		ID: "waits", Title: "Waits by partition", IfEmpty: "No job with a known wait started in this period.",
-		Note: topOf(int64(len(queues)), "From submission to the first start, for jobs that started in the period."),
-		Head: []string{"Partition", "Jobs", "Median", "90% within", "99% within", "Longest"}, TextColumns: 1,
+		Note:     topOf(int64(len(queues)), "From submission to the first start, for jobs that started in the period."),
+		Headings: []string{"Partition", "Jobs", "Median", "90% within", "99% within", "Longest"}, TextColumns: 1,
 	}
 	for _, queue := range queues[:min(len(queues), rankedRows)] {
-		row := []cell{f.label(queue.cluster, queue.name), count(int64(len(f.waits[queue])))}
+		row := []cell{f.label(queue.cluster, queue.name), count(int64(len(*f.waits[queue])))}
 		for _, rank := range []int{50, 90, 99, 100} {
-			row = append(row, duration(percentile(f.waits[queue], rank)))
+			row = append(row, duration(percentile(*f.waits[queue], rank)))
 		}
 		t.Rows = append(t.Rows, row)
 	}
@@ -159,11 +162,11 @@ func (f *figures) waitTable() table {
 }
 
 func (f *figures) dayTable() table {
-	t := table{ID: "days", Head: []string{"Day", "Core hours", "GPU hours", "Billing hours", "Lost core hours"}, TextColumns: 1}
+	t := table{ID: "days", Headings: []string{"Day", "Core hours", "GPU hours", "Billing hours", "Lost core hours"}, TextColumns: 1}
 	for _, d := range slices.Sorted(maps.Keys(f.byDay)) {
 		used := f.byDay[d]
-		t.Rows = append(t.Rows, []cell{text(d.date().Format(time.DateOnly)),
-			hours(used.core), hours(used.gpu), hours(used.billed), hours(used.lostCore)})
+		t.Rows = append(t.Rows, []cell{text(d.Date().Format(time.DateOnly)),
+			hours(used.CoreSeconds), hours(used.GPUSeconds), hours(used.BillingSeconds), hours(used.LostCoreSeconds)})
 	}
 	return t
 }
@@ -171,15 +174,15 @@ func (f *figures) dayTable() table {
 func (f *figures) coverageTable() table {
 	t := table{
 		ID: "coverage", Title: "How complete the data is", Note: f.gaps(), TextColumns: 2,
-		Head: []string{"Cluster", "Last event", "Days without events", "Failed files", "Rejected records", "Files with a guessed year"},
+		Headings: []string{"Cluster", "Last event", "Days without events", "Failed files", "Rejected records", "Files with a guessed year"},
 	}
 	for _, c := range f.coverage {
 		last := ""
 		if c.lastEvent.Valid() {
-			last = c.lastEvent.Value().In(f.calendar.zone).Format("2006-01-02 15:04")
+			last = c.lastEvent.Value().In(f.period.Zone).Format("2006-01-02 15:04")
 		}
 		t.Rows = append(t.Rows, []cell{text(c.cluster), text(last),
-			count(c.daysWithoutEvents()), count(c.failedFiles), count(c.rejected), count(c.guessedYears)})
+			count(f.period.Days() - int64(len(c.daysWithEvents))), count(c.failedFiles), count(c.rejected), count(c.guessedYears)})
 	}
 	return t
 }

@@ -1,7 +1,6 @@
-package report
+package query
 
 import (
-	"maps"
 	"testing"
 	"time"
 
@@ -20,13 +19,13 @@ func at(t *testing.T, text string) schemas.Time {
 	return schemas.TimeOf(moment)
 }
 
-func calendarOf2024(t *testing.T, zoneName string) *calendar {
+func periodOf2024(t *testing.T, zoneName string) Period {
 	t.Helper()
 	zone, err := time.LoadLocation(zoneName)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return newCalendar(at(t, "2024-01-01T00:00:00Z").Value(), at(t, "2024-12-01T00:00:00Z").Value(), zone)
+	return NewPeriod(at(t, "2024-01-01T00:00:00Z").Value(), at(t, "2024-12-01T00:00:00Z").Value(), zone)
 }
 
 func TestSplit(t *testing.T) {
@@ -46,8 +45,9 @@ func TestSplit(t *testing.T) {
 			map[string]float64{"09-07": 0.5, "09-08": 0.5}},
 	} {
 		got := map[string]float64{}
-		for d, share := range maps.Collect(calendarOf2024(t, c.zone).split(at(t, c.start), at(t, c.end))) {
-			got[d.date().Format("01-02")] = share
+		span := Span{Usage{WallSeconds: schemas.FloatOf(1)}, at(t, c.start), at(t, c.end)}
+		for d, used := range NewSplitter(periodOf2024(t, c.zone)).Split(span) {
+			got[d.Date().Format("01-02")] = used.WallSeconds.Value()
 		}
 		if diff := cmp.Diff(c.want, got, cmpopts.EquateApprox(0, 1e-12)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", c.name, diff)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -28,9 +29,14 @@ func (r *ranking) offer(cluster string, job *schemas.Job, score float64) {
 		place--
 	}
 	if place < rankedRows {
-		// Packing copies the job's text, which would keep its row group in memory.
-		ranked := rankedJob{cluster: cluster, score: score}
-		schemas.Jobs.Unpack(schemas.Row(schemas.Jobs.Pack(nil, job)), &ranked.Job)
+		ranked := rankedJob{query.Copy(schemas.Jobs, job), cluster, score}
 		r.top = slices.Insert(r.top[:min(len(r.top), rankedRows-1)], place, ranked)
 	}
+}
+
+func (r *ranking) merge(other ranking) {
+	for i := range other.top {
+		r.offer(other.top[i].cluster, &other.top[i].Job, other.top[i].score)
+	}
+	r.offered += other.offered - int64(len(other.top))
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/mitchellh/go-wordwrap"
 	"github.com/rivo/uniseg"
 
-	"github.com/joblake/joblake/cmd/etl/internal/terminal"
-	"github.com/joblake/joblake/cmd/etl/internal/words"
+	"github.com/joblake/joblake/internal/terminal"
+	"github.com/joblake/joblake/internal/words"
 	"github.com/joblake/joblake/schemas"
 )
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	_ "embed"
 	"html/template"
-	"maps"
 	"slices"
 	"strings"
 
@@ -28,14 +27,19 @@ type total struct {
 }
 
 func render(f *figures, options Options) ([]byte, error) {
-	for _, waits := range f.waits {
-		slices.Sort(waits)
+	var waits []float64
+	for _, ofQueue := range f.waits {
+		slices.Sort(*ofQueue)
+		waits = append(waits, *ofQueue...)
 	}
-	waits := slices.Concat(slices.Collect(maps.Values(f.waits))...)
 	slices.Sort(waits)
+	var clusters []string
+	for _, c := range f.coverage {
+		clusters = append(clusters, c.cluster)
+	}
 	content := page{
 		Period:   periodName(options),
-		Clusters: strings.Join(options.Clusters, ", "),
+		Clusters: strings.Join(clusters, ", "),
 		Zone:     options.Zone.String(),
 		Totals:   f.totals(waits),
 		Usage:    f.usageCharts(),
@@ -61,12 +65,12 @@ func render(f *figures, options Options) ([]byte, error) {
 
 func (f *figures) totals(sortedWaits []float64) []total {
 	return []total{
-		{"jobs", "Jobs", count(f.jobs)},
-		{"core_hours", "Core hours", hours(f.total.core)},
-		{"gpu_hours", "GPU hours", hours(f.total.gpu)},
-		{"billing_hours", "Billing hours", hours(f.total.billed)},
-		{"lost_core_hours", "Lost core hours", hours(f.total.lostCore)},
-		{"wall_hours", "Hours of run time", hours(f.total.wall)},
+		{"jobs", "Jobs", count(f.jobCount)},
+		{"core_hours", "Core hours", hours(f.total.CoreSeconds)},
+		{"gpu_hours", "GPU hours", hours(f.total.GPUSeconds)},
+		{"billing_hours", "Billing hours", hours(f.total.BillingSeconds)},
+		{"lost_core_hours", "Lost core hours", hours(f.total.LostCoreSeconds)},
+		{"wall_hours", "Hours of run time", hours(f.total.WallSeconds)},
 		{"cpu_efficiency", "CPU efficiency", percent(ratio(schemas.FloatOf(f.coreSecondsUsed), schemas.FloatOf(f.coreSecondsMeasured)))},
 		{"median_wait", "Median wait", duration(percentile(sortedWaits, 50))},
 	}

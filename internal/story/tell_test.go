@@ -3,7 +3,9 @@ package story
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -119,5 +121,16 @@ func TestAdvice(t *testing.T) {
 	} {
 		job.Findings = []string{finding}
 		wantPhrases(t, told(t, Style{}, job), phrases...)
+	}
+}
+
+func TestAnUnknownSchedulerGetsNeutralWords(t *testing.T) {
+	job := evictedDaily(3)
+	job.Scheduler, job.Queue, job.AllocCPUs = "flux", "short", schemas.IntOf(4)
+	job.Findings = slices.Sorted(maps.Keys(advisers))
+	story := told(t, Style{}, job)
+	wantPhrases(t, story, "(flux)", "Queue short", "Ask for more. Memory", "a higher memory request", "ask for fewer CPUs.")
+	if foreign := regexp.MustCompile(`(?i)slurm|condor|sacct|partition|--\w|request_`).FindString(story); foreign != "" {
+		t.Errorf("%q is in:\n%s", foreign, story)
 	}
 }

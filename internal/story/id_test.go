@@ -15,6 +15,7 @@ func TestWhichJobsAnIDNames(t *testing.T) {
 		{Scheduler: schemas.Slurm, JobID: "90_1", RawJobID: "91", ParentJobID: "90"},
 		{Scheduler: schemas.Slurm, JobID: "90_2", RawJobID: "90", ParentJobID: "90"},
 		{Scheduler: schemas.Slurm, JobID: "95_[1-9:2]", ParentJobID: "95"},
+		{Scheduler: "flux", JobID: "60"},
 	}
 	for typed, want := range map[string][]string{
 		"70":            {"70.0", "70.10"},
@@ -24,6 +25,8 @@ func TestWhichJobsAnIDNames(t *testing.T) {
 		"70.000":        {"70.0"},
 		"80.batch":      {"80"},
 		"80.0":          {"80"},
+		"60":            {"60"},
+		"60.batch":      nil,
 		"8":             nil,
 		"90":            {"90_1", "90_2"},
 		"91":            {"90_1"},

@@ -1,0 +1,113 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+// MonthLayout is how a month is written.
+const MonthLayout = "2006-01"
+
+const secondsPerDay = 86400
+
+// Day is a local date, as days since 1970.
+type Day int64
+
+// DayOfDate takes a date written as midnight UTC.
+func DayOfDate(date time.Time) Day { return Day(date.Unix() / secondsPerDay) }
+
+// Date returns the day as midnight UTC.
+func (d Day) Date() time.Time { return time.Unix(int64(d)*secondsPerDay, 0).UTC() }
+
+// Period is some whole months in one zone.
+type Period struct {
+	Zone *time.Location
+	// from is the first instant of the period, and until the first after it.
+	from, until schemas.Time
+}
+
+// NewPeriod takes months, both included, as midnight UTC of their first day.
+func NewPeriod(firstMonth, lastMonth time.Time, zone *time.Location) Period {
+	p := Period{Zone: zone}
+	p.from, p.until = p.midnight(DayOfDate(firstMonth)), p.midnight(DayOfDate(lastMonth.AddDate(0, 1, 0)))
+	return p
+}
+
+// DayOf returns the local date of t.
+func (p Period) DayOf(t schemas.Time) Day {
+	year, month, dayOfMonth := t.Value().In(p.Zone).Date()
+	return DayOfDate(time.Date(year, month, dayOfMonth, 0, 0, 0, 0, time.UTC))
+}
+
+// midnight returns the first instant of d. It searches, because time.Date
+// promises nothing where a zone skips or repeats midnight.
+func (p Period) midnight(d Day) schemas.Time {
+	earliest := (int64(d) - 1) * secondsPerDay
+	offset := sort.Search(2*secondsPerDay, func(seconds int) bool {
+		return p.DayOf(schemas.Unix(earliest+int64(seconds))) >= d
+	})
+	return schemas.Unix(earliest + int64(offset))
+}
+
+// Days returns the number of days in the period.
+func (p Period) Days() int64 { return int64(p.DayOf(p.until) - p.DayOf(p.from)) }
+
+// Holds reports whether t lies in the period.
+func (p Period) Holds(t schemas.Time) bool { return !t.Before(p.from) && t.Before(p.until) }
+
+// Overlaps reports whether any time from first to last lies in the period.
+func (p Period) Overlaps(first, last schemas.Time) bool {
+	return !last.Before(p.from) && first.Before(p.until)
+}
+
+// Covers reports whether the job was waiting or running at any time in the period.
+func (p Period) Covers(job *schemas.Job) bool {
+	return p.Overlaps(job.FirstEventTime.Min(job.SubmitTime).Min(job.StartTime), job.LastEventTime.Max(job.EndTime))
+}
+
+// EventFiles lists the files that may hold events of the period.
+func (s Source) EventFiles(p Period) ([]File, error) {
+	first, last := p.from.Value().Format(MonthLayout), p.until.AddSeconds(-1).Value().Format(MonthLayout)
+	files, err := s.Files(schemas.Events.Table)
+	return slices.DeleteFunc(files, func(file File) bool { return file.Month < first || file.Month > last }), err
+}
+
+// LastMonth returns the month in zone of the newest event, as midnight UTC of
+// its first day. It is an error if there are no events.
+func (s Source) LastMonth(ctx context.Context, zone *time.Location) (time.Time, error) {
+	files, err := s.Files(schemas.Events.Table)
+	if err != nil {
+		return time.Time{}, err
+	}
+	var lastFiles []File
+	for i, file := range files {
+		if i == len(files)-1 || files[i+1].Cluster != file.Cluster {
+			lastFiles = append(lastFiles, file)
+		}
+	}
+	var newest schemas.Time
+	err = s.Execute(ctx, Scan[schemas.Event, schemas.Time]{
+		Table: schemas.Events, Files: lastFiles, Columns: []string{"event_time"},
+		Read: func(_ string, events iter.Seq[*schemas.Event]) (last schemas.Time) {
+			for event := range events {
+				last = last.Max(event.EventTime)
+			}
+			return last
+		},
+		Collect: func(last schemas.Time) { newest = newest.Max(last) },
+	})
+	if err != nil {
+		return time.Time{}, err
+	}
+	if !newest.Valid() {
+		return time.Time{}, fmt.Errorf("the lake at %s holds no jobs yet; load some with etl run", s.Lake.Dir())
+	}
+	year, month, _ := newest.Value().In(zone).Date()
+	return time.Date(year, month, 1, 0, 0, 0, 0, time.UTC), nil
+}

@@ -1,0 +1,158 @@
+package query
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+
+	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/schemas"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// writeJobs gives a cluster one file of jobs, with a row group for each list of numbers.
+func writeJobs(t *testing.T, dir, name string, commandBytes int, groups ...[]int64) {
+	t.Helper()
+	lake, err := load.Prepare(dir, 1, load.SystemDisk{})
+	must(t, err)
+	cluster, err := lake.Lock(name)
+	must(t, err)
+	defer cluster.Close()
+	commit, encoder := cluster.Begin(), load.NewEncoder(schemas.Jobs.Table)
+	writer, err := commit.Create(schemas.Jobs.Table, "2024-05", "01")
+	must(t, err)
+	for _, numbers := range groups {
+		for _, number := range numbers {
+			var command strings.Builder
+			for command.Len() < commandBytes {
+				command.WriteString(rand.Text()) // Random text does not compress.
+			}
+			job := schemas.Job{JobID: fmt.Sprint(number), JobNumber: schemas.IntOf(number), Command: command.String()}
+			encoder.Append(schemas.Row(schemas.Jobs.Pack(nil, &job)))
+		}
+		must(t, encoder.Encode())
+		must(t, writer.Write(encoder))
+	}
+	must(t, writer.Close())
+	commit.Replace(schemas.Jobs.Table, nil, []*load.Writer{writer}, false)
+	must(t, commit.Finish(nil))
+}
+
+// idScan returns a lake with a large file in cluster a and a small one in b, and
+// a scan that collects a line for each part.
+func idScan(t *testing.T, lines *[]string) (Source, Scan[schemas.Job, string]) {
+	t.Helper()
+	dir := t.TempDir()
+	writeJobs(t, dir, "a", maxWholeFileBytes/4, []int64{1, 2}, []int64{3}, []int64{4, 5}, []int64{6})
+	writeJobs(t, dir, "b", 0, []int64{3}, []int64{7})
+	source, err := Open(dir, "")
+	must(t, err)
+	files, err := source.Files(schemas.Jobs.Table)
+	must(t, err)
+	return source, Scan[schemas.Job, string]{
+		Table: schemas.Jobs, Files: files, Columns: []string{"job_id", "job_number"},
+		Read: func(cluster string, jobs iter.Seq[*schemas.Job]) string {
+			line := cluster
+			for job := range jobs {
+				line += job.JobID
+			}
+			return line
+		},
+		Collect: func(line string) { *lines = append(*lines, line) },
+	}
+}
+
+func TestWhatAScanCollects(t *testing.T) {
+	var got []string
+	source, all := idScan(t, &got)
+	byNumber, byCondition := all, all
+	byNumber.JobNumbers = []int64{3, 5}
+	byCondition.Where = &Condition[schemas.Job]{
+		Columns: []string{"job_number"}, Holds: func(job *schemas.Job) bool { return job.JobNumber.Value()%2 == 0 },
+	}
+	want := strings.Fields("a12 a3 a45 a6 b37   a3 a5 b3   a2 a4 a6")
+	for _, workers := range []int{1, 2, 8} {
+		got, source.Workers = nil, workers
+		if err := source.Execute(t.Context(), all, byNumber, byCondition); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%d workers: got %q, %v; want %q", workers, got, err, want)
+		}
+	}
+}
+
+func TestAFileReplacedBetweenRowGroupsIsAnError(t *testing.T) {
+	source, scan := idScan(t, new([]string))
+	source.Workers = 1
+	scan.Collect = func(line string) {
+		if line == "a12" {
+			writeJobs(t, source.Lake.Dir(), "a", 0, []int64{1}, []int64{2}, []int64{3}, []int64{4, 5, 6})
+		}
+	}
+	if err := source.Execute(t.Context(), scan); err == nil || !strings.Contains(err.Error(), "while it was being read") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestADamagedFileEndsTheScanInItsPlace(t *testing.T) {
+	var got []string
+	source, scan := idScan(t, &got)
+	must(t, os.Truncate(scan.Files[1].Path, 100))
+	err := source.Execute(t.Context(), scan, scan)
+	if err == nil || !strings.Contains(err.Error(), scan.Files[1].Path) || len(got) != 4 {
+		t.Errorf("collected %q, and got %v", got, err)
+	}
+}
+
+type partList []part
+
+func (l partList) parts() iter.Seq[part] { return slices.Values(l) }
+
+// synctest fails these tests if a goroutine is stuck or left behind.
+func TestAllWorkersReadAtOnceAndResultsKeepTheirOrder(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		// Each part can finish only after the next one.
+		finished := []chan struct{}{make(chan struct{}), make(chan struct{}), make(chan struct{}), make(chan struct{})}
+		close(finished[3])
+		var parts partList
+		var got []int
+		for i := range 3 {
+			parts = append(parts, func() (func(), error) {
+				<-finished[i+1]
+				close(finished[i])
+				return func() { got = append(got, i) }, nil
+			})
+		}
+		if err := (Source{Workers: 3}).Execute(t.Context(), parts); err != nil || !slices.Equal(got, []int{0, 1, 2}) {
+			t.Errorf("got %v, %v", got, err)
+		}
+	})
+}
+
+func TestAStoppedScanReadsLittleMore(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithCancel(t.Context())
+		collected := 0
+		read := func() (func(), error) {
+			return func() {
+				collected++
+				cancel()
+			}, nil
+		}
+		err := (Source{Workers: 2}).Execute(ctx, slices.Repeat(partList{read}, 100))
+		if !errors.Is(err, context.Canceled) || collected > 4 {
+			t.Errorf("collected %d parts, and got %v", collected, err)
+		}
+	})
+}

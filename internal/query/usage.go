@@ -1,0 +1,103 @@
+package query
+
+import (
+	"iter"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+// Usage is the figures of a row of the view usage_daily, in seconds.
+type Usage struct{ WallSeconds, CoreSeconds, GPUSeconds, BillingSeconds, LostCoreSeconds schemas.Float }
+
+// Add adds other to u. A figure stays unknown only if both are.
+func (u *Usage) Add(other Usage) {
+	u.WallSeconds = u.WallSeconds.Add(other.WallSeconds)
+	u.CoreSeconds = u.CoreSeconds.Add(other.CoreSeconds)
+	u.GPUSeconds = u.GPUSeconds.Add(other.GPUSeconds)
+	u.BillingSeconds = u.BillingSeconds.Add(other.BillingSeconds)
+	u.LostCoreSeconds = u.LostCoreSeconds.Add(other.LostCoreSeconds)
+}
+
+func (u Usage) times(share float64) Usage {
+	return Usage{
+		Scaled(u.WallSeconds, share), Scaled(u.CoreSeconds, share), Scaled(u.GPUSeconds, share),
+		Scaled(u.BillingSeconds, share), Scaled(u.LostCoreSeconds, share),
+	}
+}
+
+// Scaled multiplies a value, and leaves an unknown one unknown.
+func Scaled(value schemas.Float, factor float64) schemas.Float {
+	if !value.Valid() {
+		return value
+	}
+	return schemas.FloatOf(value.Value() * factor)
+}
+
+// Span is usage that is spread evenly from Start to End.
+type Span struct {
+	Usage
+	Start, End schemas.Time
+}
+
+// AttemptColumns are those that [SpanOf] and [AttemptSums.Add] need, with the key
+// for [Month.SumsOf].
+var AttemptColumns = []string{
+	"job_key", "start_time", "end_time", "wall_seconds", "cpu_seconds", "core_seconds", "gpu_seconds", "billing", "lost",
+}
+
+// SpanOf returns what an attempt used, and when. sums is from [Month.SumsOf]; by
+// it an attempt without an end lasts until its job's last event.
+func SpanOf(attempt *schemas.Attempt, sums *AttemptSums) Span {
+	span := Span{Start: attempt.StartTime, End: attempt.EndTime, Usage: Usage{
+		WallSeconds:     attempt.WallSeconds,
+		CoreSeconds:     attempt.CoreSeconds,
+		GPUSeconds:      attempt.GPUSeconds,
+		BillingSeconds:  Scaled(attempt.Billing, attempt.WallSeconds.Value()),
+		LostCoreSeconds: attempt.CoreSeconds,
+	}}
+	if !attempt.Lost.Value() {
+		span.LostCoreSeconds = Scaled(attempt.CoreSeconds, 0)
+	}
+	if sums != nil && !span.End.Valid() {
+		span.End = sums.lastEventTime
+	}
+	return span
+}
+
+// Splitter splits usage at the midnights of a period. It remembers those that it
+// has found, so each goroutine needs its own.
+type Splitter struct {
+	period    Period
+	midnights map[Day]schemas.Time
+}
+
+// NewSplitter returns a splitter for period.
+func NewSplitter(period Period) *Splitter {
+	return &Splitter{period: period, midnights: map[Day]schemas.Time{}}
+}
+
+// Split yields each day of the period that span touches, with that day's share
+// of the usage. A span of no length falls wholly on the day of its start.
+func (s *Splitter) Split(span Span) iter.Seq2[Day, Usage] {
+	end := span.End.Max(schemas.UnixMicro(span.Start.UnixMicro() + 1))
+	micros := float64(end.UnixMicro() - span.Start.UnixMicro())
+	return func(yield func(Day, Usage) bool) {
+		from, until := span.Start.Max(s.period.from), end.Min(s.period.until)
+		for d := s.period.DayOf(from); from.Before(until); d++ {
+			to := s.midnight(d + 1).Min(until)
+			if !yield(d, span.times(float64(to.UnixMicro()-from.UnixMicro())/micros)) {
+				return
+			}
+			from = to
+		}
+	}
+}
+
+func (s *Splitter) midnight(d Day) schemas.Time {
+	midnight, known := s.midnights[d]
+	if !known {
+		midnight = s.period.midnight(d)
+		s.midnights[d] = midnight
+	}
+	return midnight
+}
