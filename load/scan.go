@@ -25,15 +25,26 @@ type Query struct {
 	// RowGroups, unless nil, keeps only the rows of those row groups, which count
 	// from 0. They are read in the order of the file. See [File.RowGroups].
 	RowGroups []int
+	// Match, unless nil, keeps only the rows that it matches. The other columns
+	// are then unpacked for those rows alone.
+	Match *TextMatch
 }
+
+// TextMatch matches a row that has any of Texts in any of Columns, which hold
+// text. Texts must be sorted.
+type TextMatch struct{ Columns, Texts []string }
 
 func (q Query) filter() columnar.Filter {
 	var filter columnar.Filter
 	if q.JobNumbers != nil {
-		filter = append(filter, columnar.SetOf(q.JobNumbers))
+		filter.Numbers = append(filter.Numbers, columnar.SetOf(q.JobNumbers))
 	}
 	if q.JobRanges != nil {
-		filter = append(filter, q.JobRanges)
+		filter.Numbers = append(filter.Numbers, q.JobRanges)
+	}
+	if q.Match != nil {
+		// Never nil, so that a match without columns keeps no row.
+		filter.TextColumns, filter.Texts = append([]string{}, q.Match.Columns...), q.Match.Texts
 	}
 	return filter
 }
@@ -52,13 +63,14 @@ func Scan[T any](table *schemas.TableOf[T], file File, query Query, visit func(*
 func ScanPacked(table *schemas.Table, file File, query Query, visit func(schemas.Row) error) error {
 	filter := query.filter()
 	return file.eachGroup(table, filter, query.RowGroups, func(reader *columnar.Reader, group int) error {
-		rows, err := reader.ReadGroup(group, query.Columns, filter)
-		if err != nil {
-			return damaged(file, err)
-		}
-		for _, row := range rows {
-			if err := visit(row); err != nil {
-				return err
+		for rows, err := range reader.ReadGroup(group, query.Columns, filter) {
+			if err != nil {
+				return damaged(file, err)
+			}
+			for _, row := range rows {
+				if err := visit(row); err != nil {
+					return err
+				}
 			}
 		}
 		return nil

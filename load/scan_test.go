@@ -1,6 +1,7 @@
 package load_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -47,7 +48,10 @@ func (l eventLake) commit(groups ...[]int64) {
 	l.must(err)
 	for _, numbers := range groups {
 		for _, number := range numbers {
-			event := schemas.Event{JobNumber: schemas.IntOf(number), RawJobNumber: schemas.IntOf(1000 + number)}
+			event := schemas.Event{
+				JobID: fmt.Sprint(number), JobNumber: schemas.IntOf(number),
+				RawJobID: fmt.Sprint(1000 + number), RawJobNumber: schemas.IntOf(1000 + number),
+			}
 			encoder.Append(schemas.Row(schemas.Events.Pack(nil, &event)))
 		}
 		l.must(encoder.Encode())
@@ -82,6 +86,7 @@ func scanNumbers(file load.File, query load.Query) (numbers []int64, _ error) {
 func TestWhatAQueryKeeps(t *testing.T) {
 	lake := newEventLake(t, []int64{1, 2, 3}, []int64{10, 14, 12}, []int64{20})
 	listed := lake.file()
+	ids := &load.TextMatch{Columns: []string{"user_name", "job_id", "raw_job_id"}, Texts: []string{"", "1014", "2", "20"}}
 	for name, c := range map[string]struct {
 		query  load.Query
 		rows   []int64
@@ -95,6 +100,9 @@ func TestWhatAQueryKeeps(t *testing.T) {
 		"numbers and ranges":     {load.Query{JobNumbers: []int64{2, 10}, JobRanges: [][2]int64{{1003, 1014}}}, []int64{10}, []int{0, 1}},
 		"row groups":             {load.Query{RowGroups: []int{2, 0}}, []int64{1, 2, 3, 20}, []int{0, 2}},
 		"row groups and ranges":  {load.Query{RowGroups: []int{1, 2}, JobRanges: [][2]int64{{0, 11}}}, []int64{10}, []int{1}},
+		"texts":                  {load.Query{Match: ids}, []int64{2, 14, 20}, []int{0, 1, 2}},
+		"texts and ranges":       {load.Query{Match: ids, JobRanges: [][2]int64{{3, 14}}}, []int64{14}, []int{0, 1}},
+		"texts in no column":     {load.Query{Match: &load.TextMatch{Texts: ids.Texts}}, nil, []int{0, 1, 2}},
 		"no numbers":             {load.Query{JobNumbers: []int64{}}, nil, nil},
 		"no ranges":              {load.Query{JobRanges: [][2]int64{}}, nil, nil},
 		"no row groups":          {load.Query{RowGroups: []int{}}, nil, nil},

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -86,7 +87,7 @@ func (m *Month) findJobs(period Period) AnyScan {
 		sums            map[string]*AttemptSums
 	}
 	return Scan[schemas.Job, found]{
-		Table: schemas.Jobs, Files: m.Jobs, Columns: JobColumns,
+		Table: schemas.Jobs, Files: m.Jobs, Query: load.Query{Columns: JobColumns},
 		Read: func(_ string, jobs iter.Seq[*schemas.Job]) found {
 			part := found{sums: map[string]*AttemptSums{}}
 			for job := range jobs {

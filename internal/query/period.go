@@ -8,6 +8,7 @@ import (
 	"sort"
 	"time"
 
+	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -93,7 +94,7 @@ func (s Source) LastMonth(ctx context.Context, zone *time.Location) (time.Time, 
 	}
 	var newest schemas.Time
 	err = s.Execute(ctx, Scan[schemas.Event, schemas.Time]{
-		Table: schemas.Events, Files: lastFiles, Columns: []string{"event_time"},
+		Table: schemas.Events, Files: lastFiles, Query: load.Query{Columns: []string{"event_time"}},
 		Read: func(_ string, events iter.Seq[*schemas.Event]) (last schemas.Time) {
 			for event := range events {
 				last = last.Max(event.EventTime)

@@ -15,12 +15,9 @@ import (
 type Scan[Row, Result any] struct {
 	Table *schemas.TableOf[Row]
 	Files []File
-	// Columns and JobNumbers are those of [load.Query]. By job numbers, statistics
-	// rule out most files and row groups unread.
-	Columns    []string
-	JobNumbers []int64
-	// Where, unless nil, keeps only some rows.
-	Where *Condition[Row]
+	// Query chooses rows and columns; its RowGroups must be nil. By job numbers,
+	// statistics rule out most files and row groups unread.
+	Query load.Query
 
 	// Read turns the rows of one part into a result. Workers call it at the same
 	// time. The row is reused, but what it refers to stays valid.
@@ -28,14 +25,6 @@ type Scan[Row, Result any] struct {
 	// Collect takes the results one at a time, in the order of the rows. So an
 	// answer does not depend on which worker was faster.
 	Collect func(Result)
-}
-
-// Condition is a test that few rows pass. Its columns are read first, and the
-// others only in parts where a row passes.
-type Condition[Row any] struct {
-	// Columns are those that Holds looks at. They must be among the scan's.
-	Columns []string
-	Holds   func(*Row) bool
 }
 
 // A larger file is read by row groups, so that one busy day can use all workers.
@@ -54,19 +43,18 @@ func (s Scan[Row, Result]) parts() iter.Seq[part] {
 }
 
 func (s Scan[Row, Result]) partsOf(file File) []part {
-	query := load.Query{Columns: s.Columns, JobNumbers: s.JobNumbers}
 	listed, err := os.Stat(file.Path)
 	if err != nil || listed.Size() <= maxWholeFileBytes {
 		// If the file is gone and is needed, reading it says so.
-		return []part{func() (func(), error) { return s.read(file, query) }}
+		return []part{func() (func(), error) { return s.read(file, s.Query) }}
 	}
-	groups, err := file.RowGroups(s.Table.Table, query)
+	groups, err := file.RowGroups(s.Table.Table, s.Query)
 	if err != nil {
 		return []part{func() (func(), error) { return nil, err }}
 	}
 	parts := make([]part, len(groups))
 	for i, group := range groups {
-		oneGroup := query
+		oneGroup := s.Query
 		oneGroup.RowGroups = []int{group}
 		parts[i] = func() (func(), error) {
 			collect, err := s.read(file, oneGroup)
@@ -88,39 +76,16 @@ func isUnchanged(path string, before os.FileInfo) bool {
 var errEnough = errors.New("no more rows are wanted")
 
 func (s Scan[Row, Result]) read(file File, query load.Query) (collect func(), err error) {
-	if s.Where != nil {
-		tested := query
-		tested.Columns = s.Where.Columns
-		passes := false
-		err := s.eachRow(file, tested, func(*Row) bool {
-			passes = true
-			return false
+	result := s.Read(file.Cluster, func(yield func(*Row) bool) {
+		err = load.Scan(s.Table, file.File, query, func(row *Row) error {
+			if !yield(row) {
+				return errEnough
+			}
+			return nil
 		})
-		if err != nil || !passes {
-			return func() {}, err
+		if errors.Is(err, errEnough) {
+			err = nil
 		}
-	}
-	result := s.Read(file.Cluster, func(yield func(*Row) bool) { err = s.eachRow(file, query, yield) })
-	return func() { s.Collect(result) }, err
-}
-
-// eachRow visits the rows that pass s.Where, until visit returns false.
-func (s Scan[Row, Result]) eachRow(file File, query load.Query, visit func(*Row) bool) error {
-	err := load.Scan(s.Table, file.File, query, func(row *Row) error {
-		if (s.Where == nil || s.Where.Holds(row)) && !visit(row) {
-			return errEnough
-		}
-		return nil
 	})
-	if errors.Is(err, errEnough) {
-		return nil
-	}
-	return err
-}
-
-// Copy returns a row with text of its own. A row from a scan shares its text with
-// the rest of its row group, and would keep all of that in memory.
-func Copy[Row any](table *schemas.TableOf[Row], row *Row) (copied Row) {
-	table.Unpack(schemas.Row(table.Pack(nil, row)), &copied)
-	return copied
+	return func() { s.Collect(result) }, err
 }

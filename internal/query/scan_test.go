@@ -63,7 +63,7 @@ func idScan(t *testing.T, lines *[]string) (Source, Scan[schemas.Job, string]) {
 	files, err := source.Files(schemas.Jobs.Table)
 	must(t, err)
 	return source, Scan[schemas.Job, string]{
-		Table: schemas.Jobs, Files: files, Columns: []string{"job_id", "job_number"},
+		Table: schemas.Jobs, Files: files, Query: load.Query{Columns: []string{"job_id", "job_number"}},
 		Read: func(cluster string, jobs iter.Seq[*schemas.Job]) string {
 			line := cluster
 			for job := range jobs {
@@ -78,15 +78,12 @@ func idScan(t *testing.T, lines *[]string) (Source, Scan[schemas.Job, string]) {
 func TestWhatAScanCollects(t *testing.T) {
 	var got []string
 	source, all := idScan(t, &got)
-	byNumber, byCondition := all, all
-	byNumber.JobNumbers = []int64{3, 5}
-	byCondition.Where = &Condition[schemas.Job]{
-		Columns: []string{"job_number"}, Holds: func(job *schemas.Job) bool { return job.JobNumber.Value()%2 == 0 },
-	}
-	want := strings.Fields("a12 a3 a45 a6 b37   a3 a5 b3   a2 a4 a6")
+	byNumber := all
+	byNumber.Query.JobNumbers = []int64{3, 5}
+	want := strings.Fields("a12 a3 a45 a6 b37   a3 a5 b3")
 	for _, workers := range []int{1, 2, 8} {
 		got, source.Workers = nil, workers
-		if err := source.Execute(t.Context(), all, byNumber, byCondition); err != nil || !slices.Equal(got, want) {
+		if err := source.Execute(t.Context(), all, byNumber); err != nil || !slices.Equal(got, want) {
 			t.Errorf("%d workers: got %q, %v; want %q", workers, got, err, want)
 		}
 	}

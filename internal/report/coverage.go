@@ -5,6 +5,7 @@ import (
 	"maps"
 
 	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -39,11 +40,11 @@ func (f *figures) coverageScans(source query.Source) ([]query.AnyScan, error) {
 	collect := func(part *coverage) { byCluster[part.cluster].merge(part) }
 	return []query.AnyScan{
 		query.Scan[schemas.Event, *coverage]{
-			Table: schemas.Events, Files: events, Columns: []string{"event_time"}, Read: f.readEvents, Collect: collect,
+			Table: schemas.Events, Files: events, Query: load.Query{Columns: []string{"event_time"}}, Read: f.readEvents, Collect: collect,
 		},
 		query.Scan[schemas.Source, *coverage]{
 			Table: schemas.Sources, Files: logs, Read: f.readLogs, Collect: collect,
-			Columns: []string{"status", "first_event_time", "last_event_time", "rejected", "year_source"},
+			Query: load.Query{Columns: []string{"status", "first_event_time", "last_event_time", "rejected", "year_source"}},
 		},
 	}, nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -29,7 +28,9 @@ func (r *ranking) offer(cluster string, job *schemas.Job, score float64) {
 		place--
 	}
 	if place < rankedRows {
-		ranked := rankedJob{query.Copy(schemas.Jobs, job), cluster, score}
+		// Packing copies the job's text, which would keep its row group in memory.
+		ranked := rankedJob{cluster: cluster, score: score}
+		schemas.Jobs.Unpack(schemas.Row(schemas.Jobs.Pack(nil, job)), &ranked.Job)
 		r.top = slices.Insert(r.top[:min(len(r.top), rankedRows-1)], place, ranked)
 	}
 }

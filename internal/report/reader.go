@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -37,7 +38,7 @@ func readFigures(ctx context.Context, source query.Source, period query.Period) 
 
 func (f *figures) attemptScan(month *query.Month) query.AnyScan {
 	return query.Scan[schemas.Attempt, *part]{
-		Table: schemas.Attempts, Files: month.Attempts, Columns: attemptColumns,
+		Table: schemas.Attempts, Files: month.Attempts, Query: load.Query{Columns: attemptColumns},
 		Read: func(cluster string, attempts iter.Seq[*schemas.Attempt]) *part {
 			p := newPart(cluster, f.period)
 			for attempt := range attempts {
@@ -51,7 +52,7 @@ func (f *figures) attemptScan(month *query.Month) query.AnyScan {
 
 func (f *figures) jobScan(month *query.Month) query.AnyScan {
 	return query.Scan[schemas.Job, *part]{
-		Table: schemas.Jobs, Files: month.Jobs, Columns: jobColumns,
+		Table: schemas.Jobs, Files: month.Jobs, Query: load.Query{Columns: jobColumns},
 		Read: func(cluster string, jobs iter.Seq[*schemas.Job]) *part {
 			p := newPart(cluster, f.period)
 			for job := range jobs {

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -21,8 +22,8 @@ type Job struct {
 }
 
 // All tasks of an array share their job number, so finding one reads the ids of
-// all. Each worker holds a row group of them, and more would save little time.
-const maxWorkers = 2
+// all. Each worker holds a row group of them, so this bounds the memory.
+const maxWorkers = 4
 
 // Find returns the jobs that id names, oldest first. It is an error if there are
 // none. Every scan names job numbers, so that statistics rule out nearly all of
@@ -65,7 +66,7 @@ func findJobNumbers(ctx context.Context, source query.Source, id ID) ([]int64, e
 	}
 	numbers := map[int64]bool{id.number: true}
 	err = source.Execute(ctx, query.Scan[schemas.Event, map[int64]bool]{
-		Table: schemas.Events, Files: files, Columns: []string{"job_number"}, JobNumbers: []int64{id.number},
+		Table: schemas.Events, Files: files, Query: load.Query{Columns: []string{"job_number"}, JobNumbers: []int64{id.number}},
 		Read: func(_ string, events iter.Seq[*schemas.Event]) map[int64]bool {
 			found := map[int64]bool{}
 			for event := range events {
@@ -85,11 +86,12 @@ func findJobs(ctx context.Context, source query.Source, id ID, numbers []int64) 
 	}
 	var jobs []*Job
 	err = source.Execute(ctx, query.Scan[schemas.Job, []*Job]{
-		Table: schemas.Jobs, Files: files, JobNumbers: numbers,
-		Where: &query.Condition[schemas.Job]{Columns: id.columns(), Holds: id.names},
+		Table: schemas.Jobs, Files: files, Query: load.Query{JobNumbers: numbers, Match: id.match()},
 		Read: func(cluster string, rows iter.Seq[*schemas.Job]) (found []*Job) {
 			for row := range rows {
-				found = append(found, &Job{Job: query.Copy(schemas.Jobs, row), Cluster: cluster})
+				if id.names(row) {
+					found = append(found, &Job{Job: *row, Cluster: cluster})
+				}
 			}
 			return found
 		},
@@ -104,43 +106,36 @@ func addAttempts(ctx context.Context, source query.Source, jobs []*Job, numbers 
 		return err
 	}
 	// A cluster's folders may have been copied under another name, keys and all.
-	byCluster := map[string]map[string]*Job{}
+	type clusterKey struct{ cluster, key string }
+	byKey := map[clusterKey]*Job{}
+	match := &load.TextMatch{Columns: []string{"job_key"}}
 	for _, job := range jobs {
-		if byCluster[job.Cluster] == nil {
-			byCluster[job.Cluster] = map[string]*Job{}
-		}
-		byCluster[job.Cluster][job.JobKey] = job
+		byKey[clusterKey{job.Cluster, job.JobKey}] = job
+		match.Texts = append(match.Texts, job.JobKey)
 	}
-	var scans []query.AnyScan
-	for _, cluster := range slices.Sorted(maps.Keys(byCluster)) {
-		ofCluster := slices.DeleteFunc(slices.Clone(files), func(file query.File) bool { return file.Cluster != cluster })
-		scans = append(scans, attemptScan(ofCluster, numbers, byCluster[cluster]))
+	slices.Sort(match.Texts)
+	type jobAttempt struct {
+		job     *Job
+		attempt schemas.Attempt
 	}
-	err = source.Execute(ctx, scans...)
+	err = source.Execute(ctx, query.Scan[schemas.Attempt, []jobAttempt]{
+		Table: schemas.Attempts, Files: files, Query: load.Query{JobNumbers: numbers, Match: match},
+		Read: func(cluster string, rows iter.Seq[*schemas.Attempt]) (found []jobAttempt) {
+			for row := range rows {
+				if job := byKey[clusterKey{cluster, row.JobKey}]; job != nil {
+					found = append(found, jobAttempt{job, *row})
+				}
+			}
+			return found
+		},
+		Collect: func(found []jobAttempt) {
+			for _, one := range found {
+				one.job.Attempts = append(one.job.Attempts, one.attempt)
+			}
+		},
+	})
 	for _, job := range jobs {
 		slices.SortFunc(job.Attempts, func(a, b schemas.Attempt) int { return cmp.Compare(a.Attempt.Value(), b.Attempt.Value()) })
 	}
 	return err
-}
-
-func attemptScan(files []query.File, numbers []int64, byKey map[string]*Job) query.AnyScan {
-	return query.Scan[schemas.Attempt, []schemas.Attempt]{
-		Table: schemas.Attempts, Files: files, JobNumbers: numbers,
-		Where: &query.Condition[schemas.Attempt]{
-			Columns: []string{"job_key"},
-			Holds:   func(row *schemas.Attempt) bool { return byKey[row.JobKey] != nil },
-		},
-		Read: func(_ string, rows iter.Seq[*schemas.Attempt]) (found []schemas.Attempt) {
-			for row := range rows {
-				found = append(found, query.Copy(schemas.Attempts, row))
-			}
-			return found
-		},
-		Collect: func(found []schemas.Attempt) {
-			for _, attempt := range found {
-				job := byKey[attempt.JobKey]
-				job.Attempts = append(job.Attempts, attempt)
-			}
-		},
-	}
 }

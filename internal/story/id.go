@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -70,12 +71,17 @@ func (id ID) mayBeRaw() bool {
 	return false
 }
 
-// columns returns those that names looks at.
-func (id ID) columns() []string {
+// match keeps at least the jobs that id names, under whichever scheduler.
+func (id ID) match() *load.TextMatch {
 	if id.key != "" {
-		return []string{"job_key"}
+		return &load.TextMatch{Columns: []string{"job_key"}, Texts: []string{id.key}}
 	}
-	return []string{"scheduler", "job_id", "parent_job_id", "raw_job_id"}
+	texts := []string{id.text}
+	for _, s := range schedulers {
+		texts = append(texts, id.jobID(s))
+	}
+	slices.Sort(texts)
+	return &load.TextMatch{Columns: []string{"job_id", "parent_job_id", "raw_job_id"}, Texts: slices.Compact(texts)}
 }
 
 func (id ID) names(job *schemas.Job) bool {

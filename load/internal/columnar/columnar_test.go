@@ -37,11 +37,12 @@ func decode(file []byte, table *schemas.Table, columns []string, filter Filter) 
 		return nil, err
 	}
 	for group := range reader.Groups() {
-		read, err := reader.ReadGroup(group, columns, filter)
-		if err != nil {
-			return nil, err
+		for batch, err := range reader.ReadGroup(group, columns, filter) {
+			if err != nil {
+				return nil, err
+			}
+			rows = append(rows, batch...)
 		}
-		rows = append(rows, read...)
 	}
 	return rows, nil
 }
@@ -91,7 +92,7 @@ func TestRowsComeBackAsWritten(t *testing.T) {
 	for _, table := range schemas.Tables() {
 		for _, count := range []int{0, 1, 7, 8, 9, 129, 1500} {
 			first, second := randomRows(random, table, count), randomRows(random, table, count/2)
-			got, err := decode(encode(t, table, first, second), table, nil, nil)
+			got, err := decode(encode(t, table, first, second), table, nil, Filter{})
 			if want := slices.Concat(first, second); err != nil || !slices.Equal(got, want) {
 				t.Errorf("%s, %d rows: %v, and %d rows that differ", table.Name, len(want), err, len(got))
 			}
@@ -113,7 +114,7 @@ func TestRowsAreChosenByEitherNumber(t *testing.T) {
 	file := encode(t, schemas.Events.Table,
 		eventRows(event("5", schemas.Int{}), event("6_1", schemas.IntOf(9)), event("7", schemas.IntOf(7))),
 		eventRows(event("20", schemas.Int{})))
-	rows, err := decode(file, schemas.Events.Table, []string{"job_id"}, Filter{SetOf([]int64{0, 5, 9})})
+	rows, err := decode(file, schemas.Events.Table, []string{"job_id"}, byNumbers(SetOf([]int64{0, 5, 9})))
 	must(t, err)
 	var got []string
 	for _, row := range rows {
@@ -132,7 +133,7 @@ func TestInvalidUTF8IsCleaned(t *testing.T) {
 		return schemas.Row(table.Pack(nil, &schemas.Reject{SourcePath: path, Text: text}))
 	}
 	// The two halves of é are valid only side by side.
-	got, err := decode(encode(t, table.Table, []schemas.Row{pack("t\xe2che", "a\xc3"), pack("ok", "\xa9b")}), table.Table, nil, nil)
+	got, err := decode(encode(t, table.Table, []schemas.Row{pack("t\xe2che", "a\xc3"), pack("ok", "\xa9b")}), table.Table, nil, Filter{})
 	if want := []schemas.Row{pack("t\uFFFDche", "a\uFFFD"), pack("ok", "\uFFFDb")}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %q, %v", got, err)
 	}
@@ -146,7 +147,7 @@ func TestADamagedFileNeverPanicsNorGivesOtherValues(t *testing.T) {
 	for at := range file {
 		damaged := slices.Clone(file)
 		damaged[at] ^= 0x04
-		got, err := decode(damaged, table, nil, nil)
+		got, err := decode(damaged, table, nil, Filter{})
 		if err != nil {
 			refused++
 			continue

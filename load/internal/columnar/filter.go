@@ -58,13 +58,17 @@ func (s NumberSet) around(number int64) (_ Range, isInSet bool) {
 	return gap, false
 }
 
-// Filter keeps the rows that have, for each of its sets, a number of that set
-// in one of [NumberColumns]. Without sets it keeps every row.
-type Filter []NumberSet
+// Filter keeps the rows that pass all its tests. The zero Filter keeps every row.
+type Filter struct {
+	// A row must have a number of each set in one of [NumberColumns].
+	Numbers []NumberSet
+	// Unless TextColumns is nil, a row must have one of the sorted Texts in one of them.
+	TextColumns, Texts []string
+}
 
 // MayKeep reports whether the filter may keep a row within bounds.
 func (f Filter) MayKeep(bounds Bounds) bool {
-	for _, set := range f {
+	for _, set := range f.Numbers {
 		if !slices.ContainsFunc(bounds[:], set.meets) {
 			return false
 		}
@@ -75,7 +79,7 @@ func (f Filter) MayKeep(bounds Bounds) bool {
 // MayHold reports whether, by its statistics, a row group may hold a row that filter keeps.
 func (r *Reader) MayHold(group int, filter Filter) (_ bool, err error) {
 	defer asError(&err)
-	if len(filter) == 0 {
+	if len(filter.Numbers) == 0 {
 		return true, nil
 	}
 	_, bounds, err := r.numberLeaves(group)
@@ -99,12 +103,46 @@ func (r *Reader) numberLeaves(group int) (leaves [len(NumberColumns)]*parquet.Co
 }
 
 // selectRows returns the numbers of the rows that filter keeps, in order.
-func (r *Reader) selectRows(group int, filter Filter) ([]int, error) {
+func (r *Reader) selectRows(group int, filter Filter) (_ []int, err error) {
+	defer asError(&err)
+	wanted, err := r.selectByNumbers(group, filter)
+	if len(wanted) == 0 || filter.TextColumns == nil {
+		return wanted, err
+	}
+	matches := make([]bool, len(wanted))
+	for _, name := range filter.TextColumns {
+		if err := r.markTexts(group, name, filter.Texts, wanted, matches); err != nil {
+			return nil, fmt.Errorf("column %s: %w", name, err)
+		}
+	}
+	var matching []int
+	for i, row := range wanted {
+		if matches[i] {
+			matching = append(matching, row)
+		}
+	}
+	return matching, nil
+}
+
+// markTexts sets matches[i] if row wanted[i] has one of texts in a column.
+func (r *Reader) markTexts(group int, column string, texts []string, wanted []int, matches []bool) error {
+	leaves, err := r.leaves(schemas.Column{Name: column, Type: schemas.TextType})
+	if leaves == nil {
+		return err
+	}
+	return r.eachValue(group, leaves[0], wanted, func(i int, page *decodedPage, value int) {
+		if _, found := slices.BinarySearch(texts, string(schemas.Borrow(page.textAt(value)))); found {
+			matches[i] = true
+		}
+	})
+}
+
+func (r *Reader) selectByNumbers(group int, filter Filter) ([]int, error) {
 	if mayHold, err := r.MayHold(group, filter); err != nil || !mayHold {
 		return nil, err
 	}
 	rowCount := int(r.file.Metadata().RowGroups[group].NumRows)
-	if len(filter) == 0 {
+	if len(filter.Numbers) == 0 {
 		all := make([]int, rowCount)
 		for row := range all {
 			all[row] = row
@@ -112,15 +150,15 @@ func (r *Reader) selectRows(group int, filter Filter) ([]int, error) {
 		return all, nil
 	}
 	setsMet := make([]uint8, rowCount)
-	for i, set := range filter {
+	for i, set := range filter.Numbers {
 		if err := r.countMatches(group, set, setsMet, uint8(i)); err != nil {
 			return nil, err
 		}
 	}
 	var wanted []int
 	for row, count := range setsMet {
-		if int(count) == len(filter) {
-			wanted = append(wanted, row)
+		if int(count) == len(filter.Numbers) {
+			wanted = append(withRoom(wanted, 1), row)
 		}
 	}
 	return wanted, nil

@@ -3,6 +3,7 @@ package columnar
 import (
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
@@ -37,14 +38,31 @@ func (r *Reader) Lookup(key string) (string, bool) { return r.file.Lookup(key) }
 // Groups returns the number of row groups.
 func (r *Reader) Groups() int { return len(r.file.RowGroups()) }
 
-// ReadGroup returns the rows of one row group that filter keeps, with only the
-// named columns, or all if nil.
-func (r *Reader) ReadGroup(group int, columns []string, filter Filter) (_ []schemas.Row, err error) {
-	defer asError(&err)
-	wanted, err := r.selectRows(group, filter)
-	if err != nil || len(wanted) == 0 {
-		return nil, err
+// maxBatchRows is above the size of a usual row group. The first release put all
+// jobs of an array in one, however many. Such a group is decoded again for each
+// batch, which costs time but keeps only that batch's rows in memory.
+const maxBatchRows = 1 << 17
+
+// ReadGroup yields, in batches, the rows of one row group that filter keeps. They
+// have only the named columns, or all if nil. An error ends the batches.
+func (r *Reader) ReadGroup(group int, columns []string, filter Filter) iter.Seq2[[]schemas.Row, error] {
+	return func(yield func([]schemas.Row, error) bool) {
+		wanted, err := r.selectRows(group, filter)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		for batch := range slices.Chunk(wanted, maxBatchRows) {
+			rows, err := r.readRows(group, columns, batch)
+			if !yield(rows, err) || err != nil {
+				return
+			}
+		}
 	}
+}
+
+func (r *Reader) readRows(group int, columns []string, wanted []int) (_ []schemas.Row, err error) {
+	defer asError(&err)
 	rows := newRowBuilder(wanted)
 	defer rows.release()
 	for position, column := range r.table.Columns {
@@ -67,17 +85,20 @@ func (r *Reader) readColumn(group, position int, rows *rowBuilder) error {
 	case column.Type == schemas.ListType || column.Type == schemas.MapType:
 		return r.readItems(group, position, leaves, rows)
 	default:
-		return r.readScalars(group, position, leaves[0], rows)
+		return r.eachValue(group, leaves[0], rows.wanted, func(row int, page *decodedPage, value int) {
+			rows.addCell(row, page.appendCell(rows.packed, position, value))
+		})
 	}
 }
 
-// readScalars adds the cells of a column that has at most one value in a row.
-func (r *Reader) readScalars(group, position int, leaf *parquet.Column, rows *rowBuilder) error {
-	next := 0 // the first of rows.wanted that no page has held yet
+// eachValue visits the values that the wanted rows have in a column that is no
+// list or map. It gives the row's place in wanted, and the value's place in page.
+func (r *Reader) eachValue(group int, leaf *parquet.Column, wanted []int, visit func(row int, page *decodedPage, value int)) error {
+	next := 0 // the first of wanted that no page has held yet
 	return r.eachPage(group, leaf, func(page *decodedPage) {
-		for ; next < len(rows.wanted) && rows.wanted[next] < page.endRow; next++ {
-			if value, ok := page.valueAt(rows.wanted[next] - page.firstRow); ok {
-				rows.addCell(next, page.appendCell(rows.packed, position, value))
+		for ; next < len(wanted) && wanted[next] < page.endRow; next++ {
+			if value, ok := page.valueAt(wanted[next] - page.firstRow); ok {
+				visit(next, page, value)
 			}
 		}
 	})

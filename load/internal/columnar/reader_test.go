@@ -14,6 +14,8 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
+func byNumbers(sets ...NumberSet) Filter { return Filter{Numbers: sets} }
+
 func randomSet(random *rand.Rand) NumberSet {
 	var set NumberSet
 	step := int64(1) << random.IntN(36)
@@ -28,7 +30,7 @@ func randomSet(random *rand.Rand) NumberSet {
 func keeps(filter Filter, row schemas.Row) bool {
 	var event schemas.Event
 	schemas.Events.Unpack(row, &event)
-	for _, set := range filter {
+	for _, set := range filter.Numbers {
 		holds := func(number schemas.Int) bool {
 			return number.Valid() && slices.ContainsFunc(set, func(r [2]int64) bool { return r[0] <= number.Value() && number.Value() <= r[1] })
 		}
@@ -44,7 +46,9 @@ func TestAFilterKeepsWhatALoopOverAllRowsWould(t *testing.T) {
 	for round := range 30 {
 		first, second := randomRows(random, table, 150), randomRows(random, table, 70)
 		file := encode(t, table, first, second)
-		for _, filter := range []Filter{{randomSet(random)}, {randomSet(random), randomSet(random)}, {{FullRange}}, {{}}} {
+		for _, filter := range []Filter{
+			byNumbers(randomSet(random)), byNumbers(randomSet(random), randomSet(random)), byNumbers(NumberSet{FullRange}), byNumbers(nil),
+		} {
 			want := slices.DeleteFunc(slices.Concat(first, second), func(row schemas.Row) bool { return !keeps(filter, row) })
 			got, err := decode(file, table, nil, filter)
 			if err != nil || !slices.Equal(got, want) {
@@ -57,6 +61,22 @@ func TestAFilterKeepsWhatALoopOverAllRowsWould(t *testing.T) {
 	}
 	if partial < 10 {
 		t.Errorf("only %d filters kept a few rows", partial)
+	}
+}
+
+func TestARowGroupOfSeveralBatches(t *testing.T) {
+	rows := make([]schemas.Row, maxBatchRows+3)
+	number, hosts := schemas.Attempts.Index("job_number"), schemas.Attempts.Index("hosts")
+	for i := range rows {
+		packed := schemas.AppendInt(nil, number, int64(i))
+		if i%3 > 0 {
+			packed = schemas.AppendList(packed, hosts, []string{"a", "b", "c", "d", "e"}[i%5:])
+		}
+		rows[i] = schemas.Row(packed)
+	}
+	got, err := decode(encode(t, schemas.Attempts.Table, rows), schemas.Attempts.Table, nil, Filter{})
+	if err != nil || !slices.Equal(got, rows) {
+		t.Errorf("%d rows and %v, want the %d that were written", len(got), err, len(rows))
 	}
 }
 
@@ -103,7 +123,7 @@ func TestAFileOfManyPagesAndFewColumns(t *testing.T) {
 	}
 	for _, version := range []int{1, 2} {
 		file := writtenByLibrary(t, rows, parquet.PageBufferSize(64), parquet.DataPageVersion(version))
-		got, err := decode(file, schemas.Attempts.Table, nil, Filter{{{3, 3}, {100, 170}, {299, 400}}})
+		got, err := decode(file, schemas.Attempts.Table, nil, byNumbers(NumberSet{{3, 3}, {100, 170}, {299, 400}}))
 		if err != nil || !slices.Equal(got, want) {
 			t.Errorf("pages of version %d: %d rows and %v, want %d", version, len(got), err, len(want))
 		}
@@ -133,7 +153,7 @@ func TestAColumnOfAnotherTypeIsAnError(t *testing.T) {
 		_, err := writer.WriteRows([]parquet.Row{{c.value.Level(0, c.value.DefinitionLevel(), 0)}})
 		must(t, err)
 		must(t, writer.Close())
-		rows, err := decode(file.Bytes(), schemas.Attempts.Table, nil, nil)
+		rows, err := decode(file.Bytes(), schemas.Attempts.Table, nil, Filter{})
 		if err == nil || !strings.Contains(err.Error(), "column "+c.column+": it is stored as") {
 			t.Errorf("%s as %s: got %q, %v", c.column, c.stored.Type(), rows, err)
 		}
@@ -166,9 +186,9 @@ func BenchmarkRead(b *testing.B) {
 		columns []string
 		filter  Filter
 	}{
-		{"all", nil, nil},
-		{"numbers", NumberColumns[:], nil},
-		{"300 rows", nil, Filter{{{5000, 5099}}}},
+		{"all", nil, Filter{}},
+		{"numbers", NumberColumns[:], Filter{}},
+		{"300 rows", nil, byNumbers(NumberSet{{5000, 5099}})},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {
