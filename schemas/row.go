@@ -13,6 +13,9 @@ import (
 // gives the offset of the next.
 //
 // The packing belongs to one build of the program. Never store it.
+//
+// Row and all that makes or reads one are exported for the other packages of this
+// module, and were never meant for users, who have [Event], [Attempt] and [Job].
 type Row string
 
 // A cell is its column's position, then eight bytes for a number, or a length
@@ -41,6 +44,7 @@ func (r Row) Number(at int) (number Number, next int) {
 func (r Row) Text(at int) (text string, next int) { return Items(r).Item(at + 1) }
 
 // Number is the value of a cell.
+// Like [Row], it is not meant for users.
 type Number struct{ bits uint64 }
 
 // Int returns an Int, the microseconds of a Time, or a Bool as 0 or 1.
@@ -50,6 +54,7 @@ func (n Number) Int() int64 { return int64(n.bits ^ signBit) }
 func (n Number) Float() float64 { return Float(n).Value() }
 
 // Items is strings, each after its length.
+// Like [Row], it is not meant for users.
 type Items string
 
 // Item reads the string at an offset, and gives the offset of the next.
@@ -63,14 +68,16 @@ func (i Items) Item(at int) (item string, next int) {
 
 func (i Items) list() []string {
 	list := []string{}
-	for item, at := "", 0; at < len(i); list = append(list, item) {
-		item, at = i.Item(at)
+	for at := 0; at < len(i); {
+		item, next := i.Item(at)
+		list, at = append(list, item), next
 	}
 	return list
 }
 
 // Entries is a map. Its keys stand together, since most records of a kind have
 // the same ones.
+// Like [Row], it is not meant for users.
 type Entries string
 
 // Split returns the keys, and their values in the same order.
@@ -81,29 +88,35 @@ func (e Entries) Split() (keys, values Items) {
 
 func (e Entries) attrs() (attrs []Attr) {
 	keys, values := e.Split()
-	for attr, keyAt, valueAt := (Attr{}), 0, 0; keyAt < len(keys); attrs = append(attrs, attr) {
+	for keyAt, valueAt := 0, 0; keyAt < len(keys); {
+		var attr Attr
 		attr.Key, keyAt = keys.Item(keyAt)
 		attr.Value, valueAt = values.Item(valueAt)
+		attrs = append(attrs, attr)
 	}
 	return attrs
 }
 
 // AppendInt appends a cell that holds an Int, a Time's microseconds or a Bool's 0 or 1.
+// Like [Row], it is not meant for users.
 func AppendInt(row []byte, column int, value int64) []byte {
 	return appendNumber(row, column, IntOf(value).bits)
 }
 
 // AppendFloat appends a Float cell.
+// Like [Row], it is not meant for users.
 func AppendFloat(row []byte, column int, value float64) []byte {
 	return appendNumber(row, column, FloatOf(value).bits)
 }
 
 // AppendText appends a string cell.
+// Like [Row], it is not meant for users.
 func AppendText(row []byte, column int, value []byte) []byte {
 	return append(beginSized(row, column, len(value)), value...)
 }
 
 // AppendList appends a list cell.
+// Like [Row], it is not meant for users.
 func AppendList(row []byte, column int, items []string) []byte {
 	sizeBytes := 0
 	for _, item := range items {
@@ -117,6 +130,7 @@ func AppendList(row []byte, column int, items []string) []byte {
 }
 
 // AppendMap appends a map cell.
+// Like [Row], it is not meant for users.
 func AppendMap(row []byte, column int, attrs []Attr) []byte {
 	keyBytes, valueBytes := 0, 0
 	for i := range attrs {

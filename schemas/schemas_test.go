@@ -51,8 +51,8 @@ func TestPackedRowsComeBackWhole(t *testing.T) {
 	if Events.Unpack(packed, &got); !reflect.DeepEqual(&got, event) {
 		t.Errorf("got %+v", got)
 	}
-	if head := Events.UnpackBefore(Events.Index("attrs"), packed, &got); got.Attrs != nil || got.Command != event.Command || len(head) >= len(packed) {
-		t.Errorf("the head holds %+v", got)
+	if read := Events.UnpackBefore(Events.Index("attrs"), packed, &got); got.Attrs != nil || got.Command != event.Command || len(read) >= len(packed) {
+		t.Errorf("the columns before attrs hold %+v", got)
 	}
 }
 

@@ -30,7 +30,8 @@ func (t *TableOf[T]) Values(row *T) map[string]any {
 
 func valueAt(row Row, at int, columnType Type) (value any, next int) {
 	if row.IsNumber(at) {
-		switch number, next := row.Number(at); columnType {
+		number, next := row.Number(at)
+		switch columnType {
 		case FloatType:
 			return number.Float(), next
 		case TimeType:
@@ -41,7 +42,8 @@ func valueAt(row Row, at int, columnType Type) (value any, next int) {
 			return number.Int(), next
 		}
 	}
-	switch text, next := row.Text(at); columnType {
+	text, next := row.Text(at)
+	switch columnType {
 	case ListType:
 		return Items(text).list(), next
 	case MapType:
