@@ -32,15 +32,17 @@ type Folder struct {
 	err     error
 
 	// Only Fold uses these.
-	grouped, moved []groupedEvent
-	events         []*schemas.Event
-	labels         []uint64
+	segments, moved []segment
+	events          []*schemas.Event // of one group
+	labels          []uint64
+	indexes         []int
 }
 
-type groupedEvent struct {
-	group Group
-	label uint64
-	event *schemas.Event
+// segment is neighbours in the slice given to Fold that have one group and label.
+type segment struct {
+	group    Group
+	label    uint64
+	from, to int
 }
 
 // Fold calls emit for each job that the events tell of. The Result is valid
@@ -52,14 +54,21 @@ type groupedEvent struct {
 // unknown scheduler, which [Folder.Err] then reports.
 func (f *Folder) Fold(events []*schemas.Event, emit func(*Result)) {
 	f.err = nil
-	linked := f.groupEvents(events)
+	linked := f.findSegments(events)
 	for round := 0; linked && round < RegroupRounds; round++ {
-		f.regroupAll(round)
+		f.regroupAll(round, events)
 	}
-	for rest := f.grouped; len(rest) > 0; {
-		g := rest[0].group
-		rest = f.takeGroup(rest)
-		f.AddGroup(g, f.events, f.labels, emit)
+	for rest := f.segments; len(rest) > 0; {
+		var ofGroup []segment
+		ofGroup, rest = fold.CutSeries(rest, sameGroup)
+		g := ofGroup[0].group
+		f.labels = f.labels[:0]
+		for _, s := range ofGroup {
+			for i := s.from; linked && i < s.to; i++ {
+				f.labels = append(f.labels, s.label)
+			}
+		}
+		f.AddGroup(g, f.collect(ofGroup, events, !linked), f.labels, emit)
 		if _, last := g.Family(); len(rest) == 0 || compareGroups(rest[0].group, last) > 0 {
 			f.EndFamily(emit)
 		}
@@ -70,60 +79,76 @@ func (f *Folder) Fold(events []*schemas.Event, emit func(*Result)) {
 // unknown. Each call of [Folder.Fold] begins with none.
 func (f *Folder) Err() error { return f.err }
 
-// groupEvents fills f.grouped, and reports whether any event has a [Link].
-func (f *Folder) groupEvents(events []*schemas.Event) (linked bool) {
-	f.grouped = f.grouped[:0]
-	var previous *schemas.Event
-	var g Group
-	for _, e := range events {
-		// Neighbours mostly have the same ids, and so the same group and link.
-		if previous == nil || e.RawJobNumber != previous.RawJobNumber || fold.CompareIDs(e, previous) != 0 {
-			next, err := GroupOf(e.Scheduler, e.JobID, e.JobNumber)
-			if err != nil {
-				f.err = cmp.Or(f.err, err)
-				continue
-			}
-			_, hasLink := Link(e)
-			previous, g, linked = e, next, linked || hasLink
+// findSegments fills f.segments, and reports whether any event has a [Link].
+func (f *Folder) findSegments(events []*schemas.Event) (linked bool) {
+	f.segments = f.segments[:0]
+	for from := 0; from < len(events); {
+		e, to := events[from], from+1
+		for to < len(events) && sameIDs(e, events[to]) {
+			to++
 		}
-		f.grouped = append(f.grouped, groupedEvent{group: g, event: e})
+		if g, err := GroupOf(e.Scheduler, e.JobID, e.JobNumber); err != nil {
+			f.err = cmp.Or(f.err, err)
+		} else {
+			_, hasLink := Link(e)
+			f.segments, linked = append(f.segments, segment{g, 0, from, to}), linked || hasLink
+		}
+		from = to
 	}
-	sortByGroup(f.grouped)
+	slices.SortFunc(f.segments, compareSegments)
 	return linked
 }
 
+func sameIDs(a, b *schemas.Event) bool {
+	return a.JobNumber == b.JobNumber && a.RawJobNumber == b.RawJobNumber && a.JobID == b.JobID && a.Scheduler == b.Scheduler
+}
+
 // regroupAll treats every number as linked, which saves a search for those that are.
-func (f *Folder) regroupAll(round int) {
+func (f *Folder) regroupAll(round int, events []*schemas.Event) {
 	f.moved = f.moved[:0]
-	for rest := f.grouped; len(rest) > 0; {
-		g := rest[0].group
-		rest = f.takeGroup(rest)
-		f.Regroup(round, g, f.events, func(index int, to Group, label uint64) {
-			f.moved = append(f.moved, groupedEvent{to, label, f.events[index]})
-		})
+	for rest := f.segments; len(rest) > 0; {
+		var ofGroup []segment
+		ofGroup, rest = fold.CutSeries(rest, sameGroup)
+		f.indexes = f.indexes[:0]
+		for _, s := range ofGroup {
+			for i := s.from; i < s.to; i++ {
+				f.indexes = append(f.indexes, i)
+			}
+		}
+		f.Regroup(round, ofGroup[0].group, f.collect(ofGroup, events, true), f.noteMove)
 	}
-	f.grouped, f.moved = f.moved, f.grouped
-	sortByGroup(f.grouped)
+	f.segments, f.moved = f.moved, f.segments
+	slices.SortFunc(f.segments, compareSegments)
 }
 
-// takeGroup puts the first group into f.events and f.labels.
-func (f *Folder) takeGroup(grouped []groupedEvent) (rest []groupedEvent) {
-	events, labels := f.events[:0], f.labels[:0]
-	for i := 0; i < len(grouped) && grouped[i].group == grouped[0].group; i++ {
-		events, labels = append(events, grouped[i].event), append(labels, grouped[i].label)
-	}
-	f.events, f.labels = events, labels
-	return grouped[len(events):]
-}
-
-func sortByGroup(grouped []groupedEvent) {
-	for i := 1; i < len(grouped); i++ {
-		if a, b := &grouped[i-1].group, &grouped[i].group; *a != *b && compareGroups(*a, *b) > 0 {
-			slices.SortFunc(grouped, func(a, b groupedEvent) int { return compareGroups(a.group, b.group) })
+func (f *Folder) noteMove(indexInGroup int, to Group, label uint64) {
+	index := f.indexes[indexInGroup]
+	if n := len(f.moved); n > 0 {
+		if last := &f.moved[n-1]; last.to == index && last.group == to && last.label == label {
+			last.to++
 			return
 		}
 	}
+	f.moved = append(f.moved, segment{to, label, index, index + 1})
 }
+
+// collect returns the events of the segments. inPlace allows it to return a part
+// of events itself, which is safe unless they are reordered and other segments
+// hold them too.
+func (f *Folder) collect(segments []segment, events []*schemas.Event, inPlace bool) []*schemas.Event {
+	if inPlace && len(segments) == 1 {
+		return events[segments[0].from:segments[0].to]
+	}
+	f.events = f.events[:0]
+	for _, s := range segments {
+		f.events = append(f.events, events[s.from:s.to]...)
+	}
+	return f.events
+}
+
+func sameGroup(a, b segment) bool { return a.group == b.group }
+
+func compareSegments(a, b segment) int { return compareGroups(a.group, b.group) }
 
 func compareGroups(a, b Group) int {
 	switch {

@@ -125,7 +125,13 @@ func TestRowsDependOnNeitherOrderNorExtraLinks(t *testing.T) {
 		if i%3 == 0 {
 			text, events = randomEvents(random, 7)
 		}
-		if !reflect.DeepEqual(n.fold(events), foldtest.Fold(events)) || t.Failed() {
+		results := n.fold(events)
+		for k := 1; k < len(results); k++ {
+			if key := results[k].Job.JobKey; key == results[k-1].Job.JobKey {
+				t.Errorf("job_key %s repeats", key)
+			}
+		}
+		if !reflect.DeepEqual(results, foldtest.Fold(events)) || t.Failed() {
 			t.Fatalf("these fold differently group by group:\n%s", text)
 		}
 	}

@@ -2,6 +2,8 @@ package fold
 
 import (
 	"cmp"
+	"iter"
+	"slices"
 	"strings"
 
 	"github.com/joblake/joblake/schemas"
@@ -24,10 +26,27 @@ func CompareIDs(a, b *schemas.Event) int {
 // SameID reports whether two events of one scheduler have the same job id.
 func SameID(a, b *schemas.Event) bool { return a.JobID == b.JobID }
 
+// ByID yields the events of each job id in a group. It may reorder them.
+func ByID(events []*schemas.Event) iter.Seq[[]*schemas.Event] {
+	return func(yield func([]*schemas.Event) bool) {
+		if len(events) == 0 {
+			return
+		}
+		ofID, rest := CutSeries(events, SameID)
+		if len(rest) > 0 {
+			slices.SortFunc(events, CompareIDs)
+			ofID, rest = CutSeries(events, SameID)
+		}
+		for yield(ofID) && len(rest) > 0 {
+			ofID, rest = CutSeries(rest, SameID)
+		}
+	}
+}
+
 // CompareWithinJob orders events by second, rank, kind of record, step, code and subtype.
 func CompareWithinJob(a, b *schemas.Event, rank func(*schemas.Event) int) int {
-	if order := cmp.Compare(a.EventTime.Unix(), b.EventTime.Unix()); order != 0 {
-		return order
+	if first, second := a.EventTime.Unix(), b.EventTime.Unix(); first != second {
+		return cmp.Compare(first, second)
 	}
 	if order := cmp.Compare(rank(a), rank(b)); order != 0 {
 		return order
@@ -52,13 +71,15 @@ func compareInts(a, b schemas.Int) int {
 	return 1
 }
 
-// CompareEvents is a total order of merged events.
+// CompareEvents is a total order of merged events: as [CompareWithinJob], then by
+// id and place.
 func CompareEvents(a, b *schemas.Event, rank func(*schemas.Event) int) int {
-	if order := CompareIDs(a, b); order != 0 {
-		return order
+	// The second nearly always decides, which saves the call.
+	if first, second := a.EventTime.Unix(), b.EventTime.Unix(); first != second {
+		return cmp.Compare(first, second)
 	}
 	if order := CompareWithinJob(a, b, rank); order != 0 {
 		return order
 	}
-	return cmp.Compare(a.EventSeq.Value(), b.EventSeq.Value())
+	return cmp.Or(CompareIDs(a, b), cmp.Compare(a.EventSeq.Value(), b.EventSeq.Value()))
 }

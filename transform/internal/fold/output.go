@@ -38,11 +38,12 @@ func (o *Output) Begin(scheduler string) *schemas.Job {
 // Count makes events part of the job.
 func (o *Output) Count(events []*schemas.Event) {
 	job := &o.Job
-	job.EventCount = job.EventCount.Add(schemas.IntOf(int64(len(events))))
+	first, last := job.FirstEventTime, job.LastEventTime
 	for _, e := range events {
-		job.FirstEventTime = job.FirstEventTime.Min(e.EventTime)
-		job.LastEventTime = job.LastEventTime.Max(e.EventTime)
+		first, last = first.Min(e.EventTime), last.Max(e.EventTime)
 	}
+	job.FirstEventTime, job.LastEventTime = first, last
+	job.EventCount = job.EventCount.Add(schemas.IntOf(int64(len(events))))
 }
 
 // AddAttempt returns a new attempt, which is valid until the next is added.
@@ -80,11 +81,10 @@ func (o *Output) jobKey(sharesID bool) string {
 	job := &o.Job
 	since := job.FirstEventTime
 	Update(&since, job.SubmitTime)
-	o.key = o.key[:0]
-	for _, part := range [...]string{o.Cluster, job.Scheduler, job.JobID} {
-		o.key = append(append(o.key, part...), ':')
-	}
-	o.key = strconv.AppendInt(o.key, since.Unix(), 10)
+	text := append(append(o.key[:0], o.Cluster...), ':')
+	text = append(append(text, job.Scheduler...), ':')
+	text = append(append(text, job.JobID...), ':')
+	o.key = strconv.AppendInt(text, since.Unix(), 10)
 	key := string(o.key)
 	if !sharesID {
 		return key

@@ -45,7 +45,7 @@ func procOf(jobID string) uint32 {
 func compareEvents(a, b *schemas.Event) int { return fold.CompareEvents(a, b, rank) }
 
 func rank(e *schemas.Event) int {
-	if e.RecordKind == schemas.KindJobAd {
+	if isAd(e) {
 		return jobAdRank(e)
 	}
 	return eventLogRank(e.EventCode)

@@ -31,10 +31,10 @@ type folder struct {
 
 // AddGroup folds each id on its own.
 func (f *folder) AddGroup(_ fold.Group, events []*schemas.Event, _ []uint64, out *fold.Output) {
-	slices.SortFunc(events, compareEvents)
-	for len(events) > 0 {
-		var ofID []*schemas.Event
-		ofID, events = fold.CutSeries(events, fold.SameID)
+	for ofID := range fold.ByID(events) {
+		if !slices.IsSortedFunc(ofID, compareEvents) {
+			slices.SortFunc(ofID, compareEvents)
+		}
 		f.foldID(ofID, out)
 	}
 }
@@ -48,15 +48,20 @@ func (f *folder) foldID(events []*schemas.Event, out *fold.Output) {
 	if strings.HasPrefix(cluster, "-") || strings.HasPrefix(proc, "-") || proc == noOpProc {
 		return
 	}
-	f.log, f.ads, f.jobs = f.log[:0], f.ads[:0], f.jobs[:0]
-	for _, e := range events {
-		if e.RecordKind == schemas.KindJobAd {
-			f.ads = append(f.ads, e)
-		} else {
-			f.log = append(f.log, e)
+	log := events
+	f.ads, f.jobs = f.ads[:0], f.jobs[:0]
+	if slices.ContainsFunc(events, isAd) {
+		log = f.log[:0]
+		for _, e := range events {
+			if isAd(e) {
+				f.ads = append(f.ads, e)
+			} else {
+				log = append(log, e)
+			}
 		}
+		f.log = log
 	}
-	f.splitAtSubmits()
+	f.splitAtSubmits(log)
 	f.matchAds()
 	for _, records := range f.jobs {
 		job := out.Begin(schemas.HTCondor)
@@ -68,9 +73,11 @@ func (f *folder) foldID(events []*schemas.Event, out *fold.Output) {
 	}
 }
 
+func isAd(e *schemas.Event) bool { return e.RecordKind == schemas.KindJobAd }
+
 // splitAtSubmits starts a new job at each 000 that follows an earlier second's events.
-func (f *folder) splitAtSubmits() {
-	for rest := f.log; len(rest) > 0; {
+func (f *folder) splitAtSubmits(events []*schemas.Event) {
+	for rest := events; len(rest) > 0; {
 		var log []*schemas.Event
 		log, rest = fold.CutSeries(rest, func(first, next *schemas.Event) bool {
 			return next.EventCode != codeSubmit || !fold.InLaterSecond(next.EventTime, first.EventTime)
@@ -82,6 +89,9 @@ func (f *folder) splitAtSubmits() {
 // matchAds gives the ads of each QDate to the nearest job of the event log
 // that they fit. Ads that find none are a job of their own.
 func (f *folder) matchAds() {
+	if len(f.ads) == 0 {
+		return
+	}
 	slices.SortStableFunc(f.ads, func(a, b *schemas.Event) int { return a.SubmitTime.Compare(b.SubmitTime) })
 	logged := len(f.jobs)
 	var undated []*schemas.Event

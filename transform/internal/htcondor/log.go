@@ -35,7 +35,9 @@ func (r *replay) applyAll(log []*schemas.Event, out *fold.Output) {
 	for len(log) > 0 {
 		var second []*schemas.Event
 		second, log = fold.CutSeries(log, sameSecond)
-		r.orderSecond(second)
+		if len(second) > 1 {
+			r.orderSecond(second)
+		}
 		for _, e := range second {
 			r.apply(e)
 			r.previousCode, r.lastEvent = e.EventCode, e.EventTime

@@ -11,9 +11,6 @@ import (
 // ranks, into the order in which they happened. Their files cannot tell, since
 // rotation may split a second between two of them.
 func (r *replay) orderSecond(events []*schemas.Event) {
-	if len(events) == 1 {
-		return
-	}
 	if !slices.ContainsFunc(events, hasWholeSecond) {
 		slices.SortStableFunc(events, func(a, b *schemas.Event) int { return a.EventTime.Compare(b.EventTime) })
 		return

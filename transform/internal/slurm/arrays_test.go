@@ -72,6 +72,31 @@ func TestArrays(t *testing.T) {
 		{"an array long after a job of the same number", `
 			sacct 7 30 CANCELLED submit=0 end=30 elapsed=0
 			controller 7_1(8) 400d start`, "job job_id=7\njob job_id=7_1 submit=NULL\nattempt"},
+		{"the task that kept the array's number, with no other link", `
+			controller 7 0 submit
+			controller 7 10 start
+			sacct 7_1 50 COMPLETED start=10 end=50
+			sacct 7_2(7) 60 COMPLETED start=10 end=60`, `
+			job job_id=7_1 submit=0
+			attempt
+			job job_id=7_2 submit=0 event_count=2
+			attempt`},
+		{"a task of another array keeps tasks from an earlier job of its number", `
+			sacct 7 30 CANCELLED submit=0 end=30 elapsed=0 user=ann
+			sacct 5_1(7) 110 COMPLETED submit=100 start=105 end=110 user=bob
+			sacct 7_1(8) 300 COMPLETED submit=200 start=210 end=300 user=ann`, `
+			job job_id=5_1 submit=100
+			attempt
+			job job_id=7 state=cancelled
+			job job_id=7_1 submit=200
+			attempt`},
+		{"keys count in order of raw number, around the array's own", `
+			sacct 7_1(9) 30 CANCELLED submit=0 end=30
+			sacct 7_1(7) 40 CANCELLED submit=0 end=40
+			sacct 7_1(3) 50 CANCELLED submit=0 end=50`, `
+			job job_key=lab:slurm:7_1:1700000000 raw_job_id=3
+			job job_key=lab:slurm:7_1:1700000000#2 raw_job_id=7
+			job job_key=lab:slurm:7_1:1700000000#3 raw_job_id=9`},
 		{"keys that would collide", `
 			sacct 7_1(8) 30 CANCELLED submit=0 end=30
 			sacct 7_1(9) 40 CANCELLED submit=0 end=40`, `

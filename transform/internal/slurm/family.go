@@ -70,43 +70,42 @@ func (f *folder) AddGroup(g fold.Group, events []*schemas.Event, labels []uint64
 
 // EndFamily folds part 0 and the jobs that waited for it.
 func (f *folder) EndFamily(out *fold.Output) {
-	if f.heldIsRead || !f.holdsOnlyPlainJobs() {
+	folded := !f.heldIsRead && f.foldIfPlain(out)
+	if !folded {
 		f.readHeld()
 		f.foldHeld(out)
-	} else {
-		f.splitEachID(f.heldEvents)
-		for _, records := range f.split {
-			if signs, isJob := f.job.fold(records, nil, out); isJob {
-				out.Finish(signs, len(f.split) > 1)
-			}
-		}
 	}
 	f.heldEvents, f.heldLabels, f.heldIsRead = f.heldEvents[:0], f.heldLabels[:0], false
 }
 
-func (f *folder) holdsOnlyPlainJobs() bool {
-	for _, l := range f.heldLabels {
-		if l != 0 {
-			return false
+// foldIfPlain folds part 0 if it has only plain ids and none was moved there.
+func (f *folder) foldIfPlain(out *fold.Output) (folded bool) {
+	if slices.ContainsFunc(f.heldLabels, func(l uint64) bool { return l != 0 }) {
+		return false
+	}
+	f.splitEachID(f.heldEvents)
+	if slices.ContainsFunc(f.split, func(records []*schemas.Event) bool { return shapeOf(records[0]) != plainID }) {
+		return false
+	}
+	for _, records := range f.split {
+		if signs, isJob := f.job.fold(records, nil, out); isJob {
+			out.Finish(signs, len(f.split) > 1)
 		}
 	}
-	return !slices.ContainsFunc(f.heldEvents, func(e *schemas.Event) bool { return shapeOf(e) != plainID })
+	return true
 }
 
 // splitEachID sets f.split to the records of each job, where ids have nothing to
 // do with each other.
 func (f *folder) splitEachID(events []*schemas.Event) {
-	slices.SortFunc(events, func(a, b *schemas.Event) int {
-		if a.JobID != b.JobID {
-			return fold.CompareIDs(a, b)
-		}
-		return compareByEarliestMoment(a, b)
-	})
 	f.split = f.split[:0]
-	for len(events) > 0 {
-		var ofID []*schemas.Event
-		ofID, events = fold.CutSeries(events, fold.SameID)
-		f.split = splitReuse(f.split, ofID)
+	for ofID := range fold.ByID(events) {
+		slices.SortFunc(ofID, compareByEarliestMoment)
+		if isOneSubmission(ofID) {
+			f.split = append(f.split, ofID)
+		} else {
+			f.split = splitReuse(f.split, ofID)
+		}
 	}
 }
 

@@ -39,7 +39,7 @@ func expandHosts(list string) ([]string, error) {
 	if list == "" {
 		return nil, nil
 	}
-	if !strings.ContainsAny(list, ",[]") {
+	if !strings.ContainsFunc(list, func(c rune) bool { return c == ',' || c == '[' || c == ']' }) {
 		return []string{list}, nil
 	}
 	patterns, err := parseHostList(list)

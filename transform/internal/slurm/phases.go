@@ -140,9 +140,9 @@ func comparePhased(a, b phasedRecord) int {
 	case a.EventTime != b.EventTime:
 		return a.EventTime.Compare(b.EventTime)
 	case a.authority == lineAuthority:
-		return cmp.Or(cmp.Compare(lineOrder(a.Event), lineOrder(b.Event)), compareEvents(a.Event, b.Event))
+		return cmp.Or(cmp.Compare(lineOrder(a.Event), lineOrder(b.Event)), fold.CompareIDs(a.Event, b.Event), compareEvents(a.Event, b.Event))
 	default:
-		return compareAcrossIDs(a.Event, b.Event)
+		return compareEvents(a.Event, b.Event)
 	}
 }
 

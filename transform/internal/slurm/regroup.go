@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/joblake/joblake/schemas"
@@ -14,8 +15,10 @@ type regrouper struct {
 	sorted []*schemas.Event
 	split  [][]*schemas.Event
 	jobs   []rawJob
-	namer  jobFolder
-	moves  []fold.Move
+	// jobsWithID lists the jobs that have a record with each id. It is made on demand.
+	jobsWithID map[string][]*rawJob
+	namer      jobFolder
+	moves      []fold.Move
 }
 
 // Regroup says where each event of a group goes next.
@@ -58,7 +61,7 @@ func (r *regrouper) moveToRawNumbers(g fold.Group, events []*schemas.Event) {
 		r.move(r.order, rawGroup(events[0], g), 0)
 		return
 	}
-	r.sort(events, compareEvents)
+	r.sort(events, func(a, b *schemas.Event) int { return cmp.Or(fold.CompareIDs(a, b), compareEvents(a, b)) })
 	for rest, order := r.sorted, r.order; len(rest) > 0; {
 		var ofID []*schemas.Event
 		ofID, rest = fold.CutSeries(rest, fold.SameID)
@@ -96,7 +99,7 @@ func rawGroup(e *schemas.Event, own fold.Group) fold.Group {
 // under the raw number what findLeader needs to know of each.
 func (r *regrouper) moveToJobIDs(rawNumber int64, events []*schemas.Event) {
 	r.sort(events, compareByEarliestMoment)
-	r.split, r.jobs = splitReuse(r.split[:0], r.sorted), r.jobs[:0]
+	r.split, r.jobs, r.jobsWithID = splitReuse(r.split[:0], r.sorted), r.jobs[:0], nil
 	anyMayLead := false
 	for place, records := range r.split {
 		r.jobs = append(r.jobs, newRawJob(newLabel(rawNumber, place), records))
@@ -133,10 +136,35 @@ func (r *regrouper) moveJob(job *rawJob, indexes []int, own fold.Group) (stays b
 	id := r.namingRecord(job)
 	to := fold.Group{Number: id.JobNumber.Value()}
 	if !job.mayLead() {
-		to = fold.Group{Number: job.named.JobNumber.Value(), Part: partOf(id.JobID)}
+		to.Part = partOf(id.JobID)
+		// A stray step of another array's task makes the job follow that array,
+		// unless that would part it from a job that may get the same key.
+		if job.named.JobNumber != id.JobNumber && !r.sharesIDWithinADay(job, id.JobID) {
+			to.Number = job.named.JobNumber.Value()
+		}
 	}
 	r.move(indexes, to, job.label)
 	return to == own
+}
+
+// sharesIDWithinADay reports whether another job of the raw number, which began
+// within a day of this one, has a record with the id too.
+func (r *regrouper) sharesIDWithinADay(job *rawJob, id string) bool {
+	if r.jobsWithID == nil {
+		r.jobsWithID = map[string][]*rawJob{}
+		for i := range r.jobs {
+			for _, e := range r.jobs[i].events {
+				if jobs := r.jobsWithID[e.JobID]; len(jobs) == 0 || jobs[len(jobs)-1] != &r.jobs[i] {
+					r.jobsWithID[e.JobID] = append(jobs, &r.jobs[i])
+				}
+			}
+		}
+	}
+	jobs := r.jobsWithID[id]
+	at, _ := slices.BinarySearchFunc(jobs, job, func(a, b *rawJob) int { return cmp.Compare(a.label, b.label) })
+	return slices.ContainsFunc(jobs[max(0, at-1):min(len(jobs), at+2)], func(other *rawJob) bool {
+		return other != job && fold.Within(other.began, job.began, fold.SilenceSeconds)
+	})
 }
 
 func jobNumbers(events []*schemas.Event) (numbers []int64) {

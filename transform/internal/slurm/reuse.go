@@ -24,11 +24,23 @@ func splitReuse(jobs [][]*schemas.Event, records []*schemas.Event) [][]*schemas.
 	return append(jobs, records[first:])
 }
 
+// isOneSubmission is a quick test that splitReuse would not split the records of
+// one id: the first states a submit time, and all but steps repeat it.
+func isOneSubmission(records []*schemas.Event) bool {
+	submitted := records[0].SubmitTime
+	for _, e := range records[1:] {
+		if !isStep(e) && e.SubmitTime != submitted {
+			return false
+		}
+	}
+	return submitted.Valid() && !isStep(records[0])
+}
+
 func compareByEarliestMoment(a, b *schemas.Event) int {
 	if order := earliestMoment(a).Compare(earliestMoment(b)); order != 0 {
 		return order
 	}
-	return compareAcrossIDs(a, b)
+	return compareEvents(a, b)
 }
 
 // earliestMoment is the earliest moment that a record tells of, so that all records of

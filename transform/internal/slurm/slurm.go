@@ -47,14 +47,6 @@ func partOf(jobID string) uint32 {
 
 func compareEvents(a, b *schemas.Event) int { return fold.CompareEvents(a, b, rank) }
 
-// compareAcrossIDs orders by time the events of a job that has several ids.
-func compareAcrossIDs(a, b *schemas.Event) int {
-	if order := fold.CompareWithinJob(a, b, rank); order != 0 {
-		return order
-	}
-	return compareEvents(a, b)
-}
-
 func rank(e *schemas.Event) int {
 	if isLine(e) {
 		return controllerRank(e.EventType)

@@ -112,7 +112,7 @@ func TestRequeues(t *testing.T) {
 		{"missing attempts", `snapshot 7 60 RUNNING submit=35 start=50 restart_count=1`, `
 			job findings=attempts_missing
 			attempt attempt=1`},
-		{"waiting after an unseen run", `snapshot 7 60 PENDING submit=35 restart_count=1`, `job wall=NULL findings=attempts_missing`},
+		{"waiting after an unseen attempt", `snapshot 7 60 PENDING submit=35 restart_count=1`, `job wall=NULL findings=attempts_missing`},
 	})
 }
 
@@ -141,7 +141,7 @@ func TestReuse(t *testing.T) {
 			controller 7 10 start
 			controller 7 500 submit
 			controller 7 510 start`, twoJobs},
-		{"a long wait and a long run", `
+		{"a long wait and a long attempt", `
 			controller 7 0 submit
 			controller 7 3d start
 			controller 7 9d end state=completed exit_code=0`, "job state=completed\nattempt"},
