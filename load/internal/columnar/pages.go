@@ -189,8 +189,8 @@ func (w *pageWriter) writeDictionary(chunk *format.ColumnMetaData, entries int, 
 }
 
 // maxPageBytes keeps a page's sizes within the 32-bit fields of its header, even
-// if compression makes it grow.
-const maxPageBytes = 1536 << 20
+// if compression makes it grow. Only a test changes it.
+var maxPageBytes = 1536 << 20
 
 func checkPageSize(chunk *format.ColumnMetaData, sizeBytes int) error {
 	if sizeBytes > maxPageBytes {

@@ -161,11 +161,17 @@ func TestAColumnOfAnotherTypeIsAnError(t *testing.T) {
 }
 
 func TestAPageTooLargeForItsHeaderIsAnError(t *testing.T) {
-	// The bytes are never touched, so they take no memory.
-	leaf := leafBuffer{storage: plainText, path: []string{"command"}}
-	leaf.text = textBuffer{bytes: make([]byte, maxPageBytes+1), ends: []uint32{0, maxPageBytes + 1}}
-	if _, err := new(pageWriter).writeChunk(&leaf); err == nil || !strings.Contains(err.Error(), "column command") {
-		t.Errorf("got %v", err)
+	defer func(limit int) { maxPageBytes = limit }(maxPageBytes)
+	maxPageBytes = 1000
+	texts, numbers := NewEncoder(schemas.Jobs.Table), NewEncoder(schemas.Jobs.Table)
+	for i := range 300 {
+		texts.Append(schemas.Row(schemas.Jobs.Pack(nil, &schemas.Job{Command: "sleep 60"})))
+		numbers.Append(schemas.Row(schemas.Jobs.Pack(nil, &schemas.Job{WallSeconds: schemas.FloatOf(float64(i))})))
+	}
+	for column, encoder := range map[string]*Encoder{"command": texts, "wall_seconds": numbers} {
+		if _, err := encoder.Flush(); err == nil || !strings.Contains(err.Error(), "column "+column) {
+			t.Errorf("%s: got %v", column, err)
+		}
 	}
 }
 
