@@ -37,7 +37,8 @@ func TestMain(m *testing.M) {
 }
 
 func buildAndLoad() error {
-	if _, err := run("go", "build", "-C", "..", "-pgo=off", "-o", filepath.Join(workDir, "etl"), "./cmd/etl"); err != nil {
+	// Without cgo, as in a release; the profile would only slow the build.
+	if _, err := run("env", "CGO_ENABLED=0", "go", "build", "-C", "..", "-pgo=off", "-o", filepath.Join(workDir, "etl"), "./cmd/etl"); err != nil {
 		return err
 	}
 	for cluster, archive := range map[string]string{"sample": "../testdata/archive", "hpc": "testdata/slurm", "pool": "testdata/htcondor"} {
