@@ -17,7 +17,8 @@ import (
 // ErrLocked is returned while another process writes to the cluster.
 var ErrLocked = errors.New("another run holds the lock")
 
-// Cluster is one cluster's part of a lake, as the last commit left it.
+// Cluster is one cluster's part of a lake, as the last commit left it. It is
+// for package pipeline, not for users, who read a lake through [Lake.Files].
 type Cluster struct {
 	lake     *Lake
 	name     string
@@ -168,15 +169,13 @@ func (c *Cluster) SetLastRun(report []byte) error {
 
 // Abandon takes a locked cluster that holds no rows out of the lake.
 func (c *Cluster) Abandon() error {
-	var failures []error
-	for _, table := range schemas.Tables() {
-		if !c.writable || len(c.Files(table)) > 0 {
-			return nil
-		}
+	hasRows := func(table *schemas.Table) bool { return len(c.Files(table)) > 0 }
+	if !c.writable || slices.ContainsFunc(schemas.Tables(), hasRows) {
+		return nil
 	}
-	failures = append(failures, os.RemoveAll(c.path("")))
+	failures := []error{removeTree(c.lake.disk, c.path(""))}
 	for _, table := range schemas.Tables() {
-		failures = append(failures, os.RemoveAll(c.lake.path(tableFolder(table, c.name, ""))))
+		failures = append(failures, removeTree(c.lake.disk, c.lake.path(tableFolder(table, c.name, ""))))
 	}
 	return errors.Join(failures...)
 }

@@ -2,26 +2,23 @@ package load
 
 import (
 	"encoding/json"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/joblake/joblake/schemas"
 )
 
-// Commit gathers changes to a cluster's tables and makes them together.
+// Commit gathers changes to a cluster's tables and makes them together. It is
+// for package pipeline, not for users.
 type Commit struct {
 	cluster *Cluster
-	staged  atomic.Int64
 	changes map[string]*tableChange
 }
 
 type tableChange struct {
-	written  []*Writer
+	added    []StagedFile
 	removed  map[string]bool
 	rowsMove bool
 }
@@ -35,24 +32,42 @@ func (c *Cluster) Begin() *Commit {
 	return m
 }
 
-func (m *Commit) stagedName() string {
-	return m.cluster.relative(filepath.Join(stagingFolder, strconv.FormatInt(m.staged.Add(1), 10)))
+// Create starts the file of table with the given month and name.
+// It is safe for concurrent use.
+func (m *Commit) Create(table *schemas.Table, month, name string) (*Writer, error) {
+	return m.cluster.Staging().Create(m.cluster.lake.disk, table, month, name)
 }
 
-// Replace takes old files out of table and puts closed new ones in, but for
-// those that hold no rows. rowsMove says that a row of one old file may turn up
-// in the successor of another.
+// Replace is [Commit.ReplaceStaged] for closed writers.
 func (m *Commit) Replace(table *schemas.Table, old []File, written []*Writer, rowsMove bool) {
+	staged := make([]StagedFile, len(written))
+	for i, writer := range written {
+		staged[i] = writer.Staged()
+	}
+	m.ReplaceStaged(table, old, staged, rowsMove)
+}
+
+// ReplaceStaged takes old files out of table and puts new ones in, except those
+// that hold no rows. rowsMove says that a row of one old file may turn up in the
+// successor of another.
+func (m *Commit) ReplaceStaged(table *schemas.Table, old []File, staged []StagedFile, rowsMove bool) {
 	change := m.changes[table.Name]
 	change.rowsMove = change.rowsMove || rowsMove
 	for _, file := range old {
 		change.removed[file.relative] = true
 	}
-	for _, writer := range written {
-		if writer.target.facts.Rows > 0 {
-			change.written = append(change.written, writer)
+	for _, file := range staged {
+		if file.Facts.Rows > 0 {
+			change.added = append(change.added, file)
 		}
 	}
+}
+
+// installed returns the file that a staged one becomes.
+func (m *Commit) installed(table *schemas.Table, staged StagedFile) File {
+	file := m.cluster.lake.file(table, m.cluster.name, staged.Month, staged.Name)
+	file.facts = staged.Facts
+	return file
 }
 
 // Finish makes the changes and stores state with them. After an error either
@@ -66,11 +81,12 @@ func (m *Commit) Finish(state []byte) error {
 	next := manifest{Version: c.lake.version, StateChecksum: checksum(xxh3.Hash(state)), Files: map[string]fileFacts{}}
 	files := map[string][]File{}
 	for _, table := range schemas.Tables() {
-		var err error
-		if files[table.Name], err = m.planTable(&plan, table); err != nil {
+		planned, err := m.planTable(&plan, table)
+		if err != nil {
 			return err
 		}
-		for _, file := range files[table.Name] {
+		files[table.Name] = planned
+		for _, file := range planned {
 			next.Files[file.relative] = file.facts
 		}
 	}
@@ -92,7 +108,7 @@ func (m *Commit) Finish(state []byte) error {
 }
 
 func (m *Commit) planState(plan *journal, name string, content []byte) error {
-	lake, staged := m.cluster.lake, m.stagedName()
+	lake, staged := m.cluster.lake, m.cluster.Staging().newPath()
 	plan.add(phaseFinish, step{Action: install, Staged: staged, Target: m.cluster.relative(name)})
 	return writeSynced(lake.disk, lake.path(staged), content)
 }
@@ -101,34 +117,36 @@ func (m *Commit) planState(plan *journal, name string, content []byte) error {
 // is never without a file. It returns the files that the table will have.
 func (m *Commit) planTable(plan *journal, table *schemas.Table) ([]File, error) {
 	change := m.changes[table.Name]
-	successors := map[string]*Writer{}
+	// successors gives the staged path of each new file that has no step yet.
+	successors := map[string]string{}
 	var files []File
-	for _, writer := range change.written {
-		successors[writer.target.relative] = writer
-		files = append(files, writer.target)
+	for _, staged := range change.added {
+		file := m.installed(table, staged)
+		successors[file.relative], files = staged.Path, append(files, file)
 	}
+	added := slices.Clone(files)
 
 	swaps, staying := 0, 0
 	for _, old := range m.cluster.Files(table) {
 		successor := successors[old.relative]
 		switch {
-		case successor == nil && !change.removed[old.relative]:
+		case successor == "" && !change.removed[old.relative]:
 			files = append(files, old)
 			staying++
-		case successor == nil:
+		case successor == "":
 			plan.add(phaseRemove, step{Action: remove, Target: old.relative})
 		case change.rowsMove && swaps > 0:
 			// Two files that trade rows cannot both be swapped in place.
-			plan.add(phaseRemove, step{Action: makeWay, Staged: successor.staged, Target: old.relative})
+			plan.add(phaseRemove, step{Action: makeWay, Staged: successor, Target: old.relative})
 		default:
-			plan.add(phaseSwap, step{Action: install, Staged: successor.staged, Target: old.relative})
+			plan.add(phaseSwap, step{Action: install, Staged: successor, Target: old.relative})
 			delete(successors, old.relative)
 			swaps++
 		}
 	}
-	for _, writer := range change.written {
-		if successors[writer.target.relative] != nil {
-			plan.add(phaseAdd, step{Action: install, Staged: writer.staged, Target: writer.target.relative})
+	for _, file := range added {
+		if staged := successors[file.relative]; staged != "" {
+			plan.add(phaseAdd, step{Action: install, Staged: staged, Target: file.relative})
 		}
 	}
 	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.relative, b.relative) })
@@ -152,8 +170,8 @@ func (m *Commit) planPlaceholder(plan *journal, table *schemas.Table, files []Fi
 		if err := writer.Close(); err != nil {
 			return nil, err
 		}
-		placeholder = writer.target
-		plan.add(phasePrepare, step{Action: install, Staged: writer.staged, Target: placeholder.relative})
+		placeholder = m.installed(table, writer.Staged())
+		plan.add(phasePrepare, step{Action: install, Staged: writer.Staged().Path, Target: placeholder.relative})
 	}
 	if len(files) == 0 {
 		return []File{placeholder}, nil

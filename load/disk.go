@@ -9,7 +9,8 @@ import (
 )
 
 // Disk is every operation by which a lake durably changes. Tests stand in for
-// it to fail each call in turn and to lose what was not synced.
+// it to fail each call in turn and to lose what was not synced. It is for this
+// module's own use.
 type Disk interface {
 	Create(path string) (DiskFile, error)
 	Rename(from, to string) error
@@ -63,7 +64,8 @@ func writeSynced(disk Disk, path string, content []byte) error {
 	if err != nil {
 		return err
 	}
-	if _, err = file.Write(content); err == nil {
+	_, err = file.Write(content)
+	if err == nil {
 		err = file.Sync()
 	}
 	return errors.Join(err, file.Close())
@@ -78,4 +80,18 @@ func writeAtomically(disk Disk, temporary, path string, content []byte) error {
 		return err
 	}
 	return disk.SyncDir(filepath.Dir(path))
+}
+
+// removeTree removes a file, or a folder with all that is in it.
+func removeTree(disk Disk, path string) error {
+	var entries []os.DirEntry
+	if info, err := os.Lstat(path); err == nil && info.IsDir() {
+		entries, _ = os.ReadDir(path) // A folder that cannot be listed fails to be removed.
+	}
+	for _, entry := range entries {
+		if err := removeTree(disk, filepath.Join(path, entry.Name())); err != nil {
+			return err
+		}
+	}
+	return unlessAbsent(disk.Remove(path))
 }

@@ -1,7 +1,6 @@
 package load
 
 import (
-	"encoding/json"
 	"errors"
 	"io"
 
@@ -12,7 +11,7 @@ import (
 )
 
 // Encoder gathers rows of one table and encodes them as a row group. Several
-// can work on one file at once.
+// can work on one file at once. It is for package pipeline, not for users.
 type Encoder struct {
 	encoder *columnar.Encoder
 	encoded columnar.RowGroup
@@ -31,11 +30,19 @@ func (e *Encoder) Encode() (err error) {
 	return err
 }
 
-// Writer writes one file into staging.
+// Marshal turns the rows appended since the last call into the bytes that
+// [Writer.WriteMarshalled] takes, or nil if there are no rows. They are valid
+// until the next call.
+func (e *Encoder) Marshal() ([]byte, error) {
+	if err := e.Encode(); err != nil {
+		return nil, err
+	}
+	return e.encoded.Marshal()
+}
+
+// Writer writes one file into staging. It is for package pipeline, not for users.
 type Writer struct {
-	table   *schemas.Table
-	target  File
-	staged  string
+	staged  StagedFile
 	output  checksummed
 	parquet *columnar.Writer
 }
@@ -54,35 +61,25 @@ func (c *checksummed) Write(data []byte) (int, error) {
 	return io.MultiWriter(c.hash, c.file).Write(data)
 }
 
-// Create starts the file of table with the given month and name.
-// It is safe for concurrent use.
-func (m *Commit) Create(table *schemas.Table, month, name string) (_ *Writer, err error) {
-	lake := m.cluster.lake
-	w := &Writer{table: table, target: lake.file(table, m.cluster.name, month, name), staged: m.stagedName()}
-	w.output.hash = xxh3.New()
-	footer, err := json.Marshal(lake.version)
-	if err != nil {
-		return nil, err
-	}
-	if m.cluster.writable {
-		if w.output.file, err = lake.disk.Create(lake.path(w.staged)); err != nil {
-			return nil, err
-		}
-	}
-	if w.parquet, err = columnar.NewWriter(&w.output, table, versionKey, string(footer)); err != nil {
-		w.Abort()
-		return nil, err
-	}
-	return w, nil
-}
-
 // Write adds the row group that the encoder last encoded.
 func (w *Writer) Write(rows *Encoder) error { return w.parquet.Write(rows.encoded) }
+
+// WriteMarshalled adds a row group from [Encoder.Marshal].
+func (w *Writer) WriteMarshalled(marshalled []byte) error {
+	rows, err := columnar.UnmarshalRowGroup(marshalled)
+	if err != nil {
+		return err
+	}
+	return w.parquet.Write(rows)
+}
+
+// Staged describes the file, once it is closed.
+func (w *Writer) Staged() StagedFile { return w.staged }
 
 // Close finishes the file and makes it durable.
 func (w *Writer) Close() error {
 	err := w.parquet.Close()
-	facts := &w.target.facts
+	facts := &w.staged.Facts
 	facts.SizeBytes, facts.Rows, facts.Checksum = w.output.sizeBytes, w.parquet.Rows(), checksum(w.output.hash.Sum64())
 	for i, column := range columnar.NumberColumns {
 		facts.Numbers[i] = w.parquet.Range(column)

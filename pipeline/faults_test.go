@@ -112,7 +112,8 @@ func growingSweep(t *testing.T) sweep {
 	for name, text := range whole {
 		cut[name] = text[:len(text)*3/4]
 	}
-	options := Options{sizes: sizes{residentBytes: 1 << 20, runBytes: 4 << 10, unitBytes: 8 << 10, commitBytes: 1 << 20}}
+	options := Options{sizes: defaultSizes}
+	options.sizes.segmentBytes, options.sizes.task.RowGroupBytes = 4<<10, 8<<10
 	s := sweep{archive: newArchive(t, cut), before: t.TempDir(), options: options, want: contentOf(t, newLake(t, whole, Options{}))}
 	options.From = "2024-12"
 	mustRun(t, s.before, s.archive, options)

@@ -16,12 +16,16 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 
 	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/pipeline/internal/task"
 	"github.com/joblake/joblake/schemas"
 )
 
 // tinySizes makes a few kilobytes spill, split into files and row groups, and
 // take several commits.
-var tinySizes = sizes{residentBytes: 8 << 10, runBytes: 4 << 10, unitBytes: 12 << 10, commitBytes: 24 << 10}
+var tinySizes = sizes{
+	residentBytes: 8 << 10, segmentBytes: 4 << 10, batchBytes: 1, commitBytes: 24 << 10,
+	task: task.Sizes{RowGroupBytes: 12 << 10, Job: defaultSizes.task.Job},
+}
 
 // quickDisk does not sync, which only a test of crashes would notice.
 type quickDisk struct{ load.SystemDisk }

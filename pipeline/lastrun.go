@@ -29,16 +29,16 @@ func lastRunOf(cluster *load.Cluster) *LastRun {
 	return last
 }
 
-// leave records how the run ended, and returns its error.
-func (r *run) leave(s *store, runErr error) error {
+// recordRun records how the run ended, and returns its error.
+func (r *run) recordRun(c *cluster, runErr error) error {
 	if _, isUsage := errors.AsType[*UsageError](runErr); isUsage {
-		if s.wasNew {
-			return errors.Join(runErr, s.Cluster.Abandon())
+		if c.wasNew {
+			return errors.Join(runErr, c.Abandon())
 		}
 		return runErr
 	}
 	last := LastRun{Started: r.started.UTC(), Finished: r.now().UTC(), Summary: r.summary}
-	if previous := lastRunOf(s.Cluster); previous != nil {
+	if previous := lastRunOf(c.Cluster); previous != nil {
 		last.LastSuccess = previous.LastSuccess
 	}
 	switch {
@@ -51,7 +51,7 @@ func (r *run) leave(s *store, runErr error) error {
 	}
 	report, err := json.Marshal(last)
 	if err == nil {
-		err = s.Cluster.SetLastRun(report)
+		err = c.SetLastRun(report)
 	}
 	return cmp.Or(runErr, err)
 }

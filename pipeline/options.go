@@ -14,6 +14,8 @@ import (
 	"github.com/joblake/joblake/extract"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/calendar"
+	"github.com/joblake/joblake/pipeline/internal/spill"
+	"github.com/joblake/joblake/pipeline/internal/task"
 )
 
 // Options says what a run reads and where it writes. Only Archives is required.
@@ -58,10 +60,11 @@ type Options struct {
 	Progress func(Progress)
 
 	// Tests fail the disk, make small inputs spill and split like large ones,
-	// and let files age.
-	disk  load.Disk
-	sizes sizes
-	now   func() time.Time
+	// treat each task as a process, and let files age.
+	disk         load.Disk
+	sizes        sizes
+	isolateTasks bool
+	now          func() time.Time
 }
 
 // Progress is how far a stage of a run has come.
@@ -76,17 +79,23 @@ const (
 	StageWriting = "writing" // counted in months
 )
 
-// sizes bounds a run's memory, in bytes of packed rows.
+// sizes bounds a run's memory. All but batchBytes count packed rows.
 type sizes struct {
-	// residentBytes stay in memory between stages; the rest spills.
+	// residentBytes stay in memory between waves, and the rest spills.
 	residentBytes int64
-	// runBytes are sorted at a time, and unitBytes make a row group.
-	runBytes, unitBytes int
+	// segmentBytes are sorted at a time.
+	segmentBytes int
+	// batchBytes of files are the least that make a task.
+	batchBytes int64
 	// commitBytes of new events fill a commit.
-	commitBytes int
+	commitBytes int64
+	task        task.Sizes
 }
 
-var defaultSizes = sizes{residentBytes: 32 << 20, runBytes: 1 << 20, unitBytes: 8 << 20, commitBytes: 1 << 30}
+var defaultSizes = sizes{
+	residentBytes: 32 << 20, segmentBytes: 1 << 20, batchBytes: 1 << 20, commitBytes: 1 << 30,
+	task: task.Sizes{RowGroupBytes: 8 << 20, Job: spill.Limit{Rows: 2_000_000, SizeBytes: 1 << 30}},
+}
 
 // workerBytes is the memory to allow for each worker.
 const workerBytes = 96 << 20
@@ -110,17 +119,23 @@ type settings struct {
 	zone *time.Location
 }
 
-func (o Options) settle() (settings, error) {
+func (o Options) withDefaults() Options {
 	o.Lake, o.Workers = cmp.Or(o.Lake, "lake"), cmp.Or(o.Workers, defaultWorkers())
 	o.disk, o.sizes = cmp.Or[load.Disk](o.disk, load.SystemDisk{}), cmp.Or(o.sizes, defaultSizes)
 	if o.now == nil {
 		o.now = time.Now
 	}
-	s := settings{Options: o, window: calendar.Always}
-	if err := errors.Join(o.check(), s.settleWindow(), s.settleZone()); err != nil {
-		return s, &UsageError{err}
+	return o
+}
+
+func (o Options) validate() (settings, error) {
+	o = o.withDefaults()
+	window, windowErr := calendar.ParseWindow(o.From, o.To)
+	zone, zoneErr := loadZone(strings.TrimSpace(o.Timezone))
+	if err := errors.Join(o.check(), windowErr, zoneErr); err != nil {
+		return settings{}, &UsageError{err}
 	}
-	return s, nil
+	return settings{Options: o, window: window, zone: zone}, nil
 }
 
 func (o Options) check() error {
@@ -141,30 +156,6 @@ func (o Options) check() error {
 	default:
 		return nil
 	}
-}
-
-func (s *settings) settleWindow() (err error) {
-	if s.From != "" {
-		if s.window.From, err = calendar.ParseMonth(s.From); err != nil {
-			return err
-		}
-	}
-	if s.To != "" {
-		if s.window.To, err = calendar.ParseMonth(s.To); err != nil {
-			return err
-		}
-	}
-	if s.window.To < s.window.From {
-		return fmt.Errorf("--from %s is after --to %s", s.From, s.To)
-	}
-	return nil
-}
-
-func (s *settings) settleZone() (err error) {
-	if s.Timezone != "" {
-		s.zone, err = loadZone(strings.TrimSpace(s.Timezone))
-	}
-	return err
 }
 
 // defaultWorkers follows GOMAXPROCS, which follows a cgroup's CPU limit, and

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -18,7 +17,6 @@ import (
 
 	"github.com/joblake/joblake/extract"
 	"github.com/joblake/joblake/load"
-	"github.com/joblake/joblake/pipeline/internal/gather"
 	"github.com/joblake/joblake/transform"
 )
 
@@ -44,31 +42,31 @@ type run struct {
 // After an error or a cancellation the lake is consistent, and the next run
 // completes the work.
 func Run(ctx context.Context, options Options) (Summary, error) {
-	settings, err := options.settle()
+	settings, err := options.validate()
 	if err != nil {
 		return Summary{}, err
 	}
 	r := &run{settings: settings, started: settings.now()}
-	r.summary = Summary{DryRun: r.DryRun, Timezones: map[string]int{}, Failures: []Failure{}, Warnings: []string{}}
+	r.summary = Summary{DryRun: r.DryRun, Timezones: map[string]int{}, Failures: []Failure{}, Warnings: []string{}, JobsRefused: []string{}}
 	lake, err := load.Prepare(r.Lake, transform.FoldVersion, r.disk)
 	if err != nil {
 		return r.summary, err
 	}
-	if r.Cluster, err = chooseCluster(lake, r.Cluster); err != nil {
+	r.Cluster, err = chooseCluster(lake, r.Cluster)
+	if err != nil {
 		return r.summary, err
 	}
 	r.summary.Lake, r.summary.Cluster = lake.Dir(), r.Cluster
 
-	files, store, err := r.open(ctx, lake)
-	if store != nil {
-		defer store.Cluster.Close()
+	files, locked, err := r.open(ctx, lake)
+	if locked == nil {
+		return r.summary, err
 	}
+	defer locked.Close()
 	if err == nil {
-		err = r.load(ctx, store, files)
+		err = r.load(ctx, locked, files)
 	}
-	if store != nil {
-		err = r.leave(store, err)
-	}
+	err = r.recordRun(locked, err)
 	return r.summary, err
 }
 
@@ -86,14 +84,15 @@ func chooseCluster(lake *load.Lake, asked string) (string, error) {
 	}
 }
 
-// open finds the files and takes the cluster. On a quiet night these two are
+// open finds the files and locks the cluster. On a quiet night these two are
 // the whole run, so they overlap; but no lake is made before the archives have
 // been found.
-func (r *run) open(ctx context.Context, lake *load.Lake) (files []extract.File, taken *store, err error) {
+func (r *run) open(ctx context.Context, lake *load.Lake) (files []extract.File, locked *cluster, err error) {
 	var walk errgroup.Group
 	walk.Go(func() (err error) {
 		search := extract.Search{Roots: r.Archives, Include: r.Include, Exclude: r.Exclude, Lake: lake.Dir(), Workers: r.Workers}
-		if files, err = extract.Walk(ctx, search); errors.Is(err, extract.ErrBadGlob) {
+		files, err = extract.Walk(ctx, search)
+		if errors.Is(err, extract.ErrBadGlob) {
 			return &UsageError{err}
 		}
 		return err
@@ -103,64 +102,12 @@ func (r *run) open(ctx context.Context, lake *load.Lake) (files []extract.File, 
 			return nil, nil, err
 		}
 	}
-	if err = r.upgradeOthers(ctx, lake); err == nil {
-		taken, err = r.take(ctx, lake, r.Cluster)
+	err = r.upgradeOthers(ctx, lake)
+	if err == nil {
+		locked, err = r.lock(ctx, lake, r.Cluster)
 	}
 	err = cmp.Or(walk.Wait(), err)
-	return files, taken, err
-}
-
-func (r *run) load(ctx context.Context, store *store, files []extract.File) error {
-	read, err := r.gather(ctx, store, files)
-	if err != nil {
-		return err
-	}
-	defer read.Close()
-	r.summary.addReading(read)
-	if err := r.commitAll(ctx, store, read); err != nil {
-		return err
-	}
-	r.summary.EventsAdded = max(r.summary.EventsAdded, 0)
-	r.summary.Duplicates = max(r.summary.Records-r.summary.EventsAdded, 0)
-	if r.summary.FilesSeen == r.summary.FilesSkipped {
-		return fmt.Errorf("%w among the %d files in %s; is the archive mounted, and do --include and --exclude let its logs through?",
-			ErrNoLogs, r.summary.FilesSeen, listSome(r.Archives))
-	}
-	r.warnOfEmptyArchives()
-	return nil
-}
-
-func (r *run) gather(ctx context.Context, store *store, files []extract.File) (*gather.Result, error) {
-	zone := r.zone
-	if zone == nil {
-		zone = machineZone()
-		if usual := store.catalog.UsualZone(); usual != "" {
-			var err error
-			if zone, err = time.LoadLocation(usual); err != nil {
-				return nil, fmt.Errorf("this cluster's logs were read in the zone %s, which is not known here; set --timezone", usual)
-			}
-		}
-	}
-	r.summary.Timezone = zone.String()
-	store.catalog.SetDetection(fmt.Sprint(extract.Formats(), r.SacctColumns))
-
-	reader := &extract.Reader{SacctColumns: r.SacctColumns, Stdin: r.Stdin, SpoolDir: store.scratch}
-	defer reader.Close()
-	reading := Progress{Stage: StageReading}
-	for _, file := range files {
-		reading.Total += file.Stamp.SizeBytes
-	}
-	read, err := gather.Run(ctx, gather.Task{
-		Files: files, Reader: reader, WalkedAt: r.started,
-		Catalog: store.catalog, Cluster: r.Cluster, Window: r.window, Replace: r.Replace,
-		Zone: zone, ZoneIsAsked: r.zone != nil, Year: r.Year,
-		Space: store.Space, Workers: r.Workers,
-		Advance: func(sizeBytes int64) { r.advance(&reading, sizeBytes) },
-	})
-	if _, isMixed := errors.AsType[*gather.MixedClustersError](err); isMixed {
-		return nil, &UsageError{err}
-	}
-	return read, err
+	return files, locked, err
 }
 
 func (r *run) advance(stage *Progress, done int64) {

@@ -42,6 +42,8 @@ type simulation struct {
 	rotated       []string
 	// loaded counts the rotated files that a run over all months has seen.
 	loaded int
+	// isolateTasks sends each task's description and result through bytes.
+	isolateTasks bool
 }
 
 func (s *simulation) write(name, text string) {
@@ -63,7 +65,7 @@ func (s *simulation) rotate(l *liveLog) {
 }
 
 func (s *simulation) run(options Options) {
-	options.Workers, options.sizes = 1+s.random.IntN(4), tinySizes
+	options.Workers, options.sizes, options.isolateTasks = 1+s.random.IntN(4), tinySizes, s.isolateTasks
 	if _, err := tryRun(s.t, s.lake, s.archive, options); !errors.Is(err, ErrNoLogs) {
 		must(s.t, err)
 	}
@@ -108,6 +110,7 @@ func TestAnyHistoryEndsInTheLakeOfOneRun(t *testing.T) {
 			sacctRows, polls := site.slurmLogs(12)
 			s := &simulation{
 				t: t, random: site.random, archive: t.TempDir(), lake: t.TempDir(), everything: map[string]string{},
+				isolateTasks: seed%2 == 0,
 				logs: []*liveLog{
 					{name: "condor.log", records: site.eventLog(15)},
 					{name: "sacct.txt", records: sacctRows, header: sacctHeader, text: sacctHeader},

@@ -28,6 +28,8 @@ type ClusterStatus struct {
 	FailedFiles []Failure `json:"failed_files"`
 	Rejects     int64     `json:"rejects"`
 	OpenJobs    int64     `json:"open_jobs"`
+	// RefusedJobs has a sentence for each job that is too large to load.
+	RefusedJobs []string `json:"refused_jobs"`
 	// GuessedYears names the logs whose year came from their modification time.
 	GuessedYears []string `json:"guessed_years"`
 }
@@ -50,17 +52,17 @@ type MonthStatus struct {
 // It takes no lock.
 func Status(ctx context.Context, lakeDir, cluster string) ([]ClusterStatus, error) {
 	return eachCluster(lakeDir, cluster, false, func(c *load.Cluster) (ClusterStatus, error) {
-		count := census{cluster: c, months: map[calendar.Month]*MonthStatus{}, days: map[calendar.Day]bool{}}
+		count := statusCounter{cluster: c, months: map[calendar.Month]*MonthStatus{}, days: map[calendar.Day]bool{}}
 		count.status = ClusterStatus{
 			Cluster: c.Name(), LastRun: lastRunOf(c), Interrupted: c.Interrupted(),
-			Months: []MonthStatus{}, FailedFiles: []Failure{}, GuessedYears: []string{},
+			Months: []MonthStatus{}, FailedFiles: []Failure{}, RefusedJobs: []string{}, GuessedYears: []string{},
 		}
-		err := count.take(ctx)
+		err := count.countAll(ctx)
 		return count.status, err
 	})
 }
 
-type census struct {
+type statusCounter struct {
 	cluster *load.Cluster
 	status  ClusterStatus
 	mutex   sync.Mutex
@@ -68,7 +70,7 @@ type census struct {
 	days    map[calendar.Day]bool
 }
 
-func (c *census) take(ctx context.Context) error {
+func (c *statusCounter) countAll(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(defaultWorkers())
 	for table, count := range map[*schemas.Table]func(load.File) error{
@@ -88,6 +90,9 @@ func (c *census) take(ctx context.Context) error {
 		return err
 	}
 	if logs, err := catalog.Decode(c.cluster.State()); err == nil {
+		for _, refusal := range logs.Refusals {
+			c.status.RefusedJobs = append(c.status.RefusedJobs, refusal.Reason)
+		}
 		for _, log := range logs.Logs {
 			for _, month := range log.Months {
 				if month.Pending {
@@ -100,7 +105,7 @@ func (c *census) take(ctx context.Context) error {
 	return nil
 }
 
-func (c *census) month(month calendar.Month) *MonthStatus {
+func (c *statusCounter) month(month calendar.Month) *MonthStatus {
 	if c.months[month] == nil {
 		c.months[month] = &MonthStatus{Month: month.String(), DaysWithoutEvents: []int{}}
 	}
@@ -108,7 +113,7 @@ func (c *census) month(month calendar.Month) *MonthStatus {
 }
 
 // add counts a file's rows in its month.
-func (c *census) add(file load.File, count func(*MonthStatus)) error {
+func (c *statusCounter) add(file load.File, count func(*MonthStatus)) error {
 	month, err := calendar.ParseMonth(file.Month)
 	if err == nil {
 		c.mutex.Lock()
@@ -118,11 +123,12 @@ func (c *census) add(file load.File, count func(*MonthStatus)) error {
 	return err
 }
 
-func (c *census) countEvents(file load.File) error {
+func (c *statusCounter) countEvents(file load.File) error {
 	var rows int64
 	days, timeColumn := map[calendar.Day]bool{}, load.Query{Columns: []string{"event_time"}}
 	err := load.ScanPacked(schemas.Events.Table, file, timeColumn, func(row schemas.Row) error {
-		if rows++; row != "" {
+		rows++
+		if row != "" {
 			moment, _ := row.Number(0)
 			days[calendar.DayOf(schemas.UnixMicro(moment.Int()))] = true
 		}
@@ -137,10 +143,11 @@ func (c *census) countEvents(file load.File) error {
 	})
 }
 
-func (c *census) countJobs(file load.File) error {
+func (c *statusCounter) countJobs(file load.File) error {
 	var rows, open int64
 	err := load.Scan(schemas.Jobs, file, load.Query{Columns: []string{"state", "end_time"}}, func(job *schemas.Job) error {
-		if rows++; !schemas.IsOver(job.State) && !job.EndTime.Valid() {
+		rows++
+		if !schemas.IsOver(job.State) && !job.EndTime.Valid() {
 			open++
 		}
 		return nil
@@ -153,7 +160,7 @@ func (c *census) countJobs(file load.File) error {
 	})
 }
 
-func (c *census) countAttempts(file load.File) error {
+func (c *statusCounter) countAttempts(file load.File) error {
 	var rows int64
 	err := load.ScanPacked(schemas.Attempts.Table, file, load.Query{Columns: []string{}}, func(schemas.Row) error {
 		rows++
@@ -165,7 +172,7 @@ func (c *census) countAttempts(file load.File) error {
 	return c.add(file, func(month *MonthStatus) { month.Attempts += rows })
 }
 
-func (c *census) countSources(file load.File) error {
+func (c *statusCounter) countSources(file load.File) error {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	return load.Scan(schemas.Sources, file, load.Query{}, func(source *schemas.Source) error {
@@ -180,7 +187,7 @@ func (c *census) countSources(file load.File) error {
 	})
 }
 
-func (c *census) listMonths(today calendar.Day) {
+func (c *statusCounter) listMonths(today calendar.Day) {
 	months := slices.Sorted(maps.Keys(c.months))
 	if len(months) == 0 {
 		return

@@ -2,9 +2,11 @@ package pipeline
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/joblake/joblake/pipeline/internal/gather"
+	"github.com/joblake/joblake/pipeline/internal/catalog"
+	"github.com/joblake/joblake/pipeline/internal/parse"
 )
 
 // Summary says what a run did, or with DryRun what it would do.
@@ -31,6 +33,8 @@ type Summary struct {
 	// Rejected counts the unreadable records that no earlier run has counted.
 	Rejected    int64 `json:"rejected"`
 	JobsUpdated int64 `json:"jobs_updated"`
+	// JobsRefused has a sentence for each job that was too large to load.
+	JobsRefused []string `json:"jobs_refused"`
 
 	// Timezone is the zone for logs that state none and were not loaded before.
 	Timezone string `json:"timezone"`
@@ -50,21 +54,37 @@ type Failure struct {
 	Reason string `json:"reason"`
 }
 
-func (s *Summary) addReading(read *gather.Result) {
-	s.FilesLoaded, s.FilesUnchanged, s.FilesSkipped, s.FilesFailed = read.Loaded, read.Unchanged, read.Skipped, len(read.Failures)
+func (s *Summary) addParsed(parsed *parse.Output) {
+	s.FilesLoaded, s.FilesUnchanged, s.FilesSkipped, s.FilesFailed = parsed.Loaded, parsed.Unchanged, parsed.Skipped, len(parsed.Failures)
 	s.FilesSeen = s.FilesLoaded + s.FilesUnchanged + s.FilesSkipped + s.FilesFailed
-	s.BytesRead, s.Records, s.Rejected = read.BytesRead, read.Records, read.Rejected
-	s.LeftOut, s.Timezones, s.YearsGuessed = read.OutsideMonths+read.OtherClusters, read.Zones, read.YearsGuessed
-	for _, failure := range read.Failures {
+	s.BytesRead, s.Records, s.Rejected = parsed.BytesRead, parsed.Records, parsed.Rejected
+	s.LeftOut, s.Timezones, s.YearsGuessed = parsed.LeftOut, parsed.Zones, parsed.YearsGuessed
+	for _, failure := range parsed.Failures {
 		s.Failures = append(s.Failures, Failure(failure))
 	}
-	if read.Rejected > 0 {
+	if parsed.Rejected > 0 {
 		s.warnf("%d of the records in %s could not be read; the rejects table gives each line and reason",
-			read.Rejected, listSome(read.RejectPaths))
+			parsed.Rejected, listSome(parsed.RejectPaths))
 	}
-	if read.RanInside > 0 {
+	if parsed.RanInWindow > 0 {
 		s.warnf("%d of the sacct records that were left out are of jobs that ran in the chosen months and ended later; "+
-			"load the later months too before you bill", read.RanInside)
+			"load the later months too before you bill", parsed.RanInWindow)
+	}
+}
+
+func (s *Summary) addOutcome(done outcome) {
+	s.EventsAdded, s.JobsUpdated = s.EventsAdded+done.eventsAdded, s.JobsUpdated+done.jobsUpdated
+	if len(done.warnings) > 0 {
+		s.warnf("%s", listSome(done.warnings))
+	}
+	s.addRefusals(done.refusals)
+}
+
+func (s *Summary) addRefusals(refusals []catalog.Refusal) {
+	for _, refusal := range refusals {
+		if !slices.Contains(s.JobsRefused, refusal.Reason) {
+			s.JobsRefused = append(s.JobsRefused, refusal.Reason)
+		}
 	}
 }
 

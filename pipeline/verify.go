@@ -7,7 +7,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/joblake/joblake/load"
-	"github.com/joblake/joblake/pipeline/internal/update"
+	"github.com/joblake/joblake/pipeline/internal/fold"
+	"github.com/joblake/joblake/pipeline/internal/merge"
+	"github.com/joblake/joblake/pipeline/internal/write"
 	"github.com/joblake/joblake/schemas"
 	"github.com/joblake/joblake/transform"
 )
@@ -90,15 +92,23 @@ func (v *Verdict) checkFiles(ctx context.Context, c *load.Cluster) error {
 	return nil
 }
 
-// checkFold folds every job again in a commit that is never made, and sees
-// which files that would change.
-func (v *Verdict) checkFold(ctx context.Context, c *load.Cluster) error {
-	s, err := newStore(c, defaultWorkers(), defaultSizes)
+// checkFold folds every job again, and sees which files differ from that.
+func (v *Verdict) checkFold(ctx context.Context, opened *load.Cluster) error {
+	c, err := newCluster(opened, Options{}.withDefaults())
 	if err != nil {
 		return err
 	}
-	outcome, err := s.Apply(ctx, c.Begin(), update.Change{Intake: update.NewIntake(s.Space), Refold: true})
-	for _, stale := range outcome.StaleFiles {
+	// With nothing to merge, the merge only lists the files of events.
+	merged, err := merge.Run(ctx, c.runner, merge.Input{Files: c.Files(schemas.Events.Table), Sizes: c.sizes})
+	if err != nil {
+		return err
+	}
+	folded, err := fold.Run(ctx, c.runner, fold.Input{Merged: merged, All: true, Cluster: c.Name(), Sizes: c.sizes})
+	if err != nil {
+		return err
+	}
+	staleFiles, err := write.StaleFiles(ctx, c.runner, opened, folded)
+	for _, stale := range staleFiles {
 		v.add(stale+" differs from the fold of events", "Delete any file of this cluster's jobs, then run etl run on the archive: it folds every job again.")
 	}
 	return err
@@ -124,7 +134,8 @@ func eachCluster[T any](lakeDir, name string, hold bool, visit func(*load.Cluste
 			return nil, err
 		}
 		result, err := visit(cluster)
-		if cluster.Close(); err != nil {
+		cluster.Close()
+		if err != nil {
 			return nil, err
 		}
 		results = append(results, result)

@@ -8,7 +8,11 @@ import (
 	_ "time/tzdata" // Old login nodes have old zone files, or none.
 )
 
+// loadZone returns nil for the empty name.
 func loadZone(name string) (*time.Location, error) {
+	if name == "" {
+		return nil, nil
+	}
 	if strings.EqualFold(name, "local") {
 		return machineZone(), nil
 	}
@@ -26,7 +30,8 @@ func loadZone(name string) (*time.Location, error) {
 // found, since the lake remembers the name and may move to another machine.
 func machineZone() *time.Location {
 	name, isSet := os.LookupEnv("TZ")
-	if name = strings.TrimPrefix(name, ":"); !isSet {
+	name = strings.TrimPrefix(name, ":")
+	if !isSet {
 		name = "/etc/localtime"
 	}
 	if target, err := os.Readlink(name); err == nil && strings.HasPrefix(name, "/") {

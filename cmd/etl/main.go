@@ -14,7 +14,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/alecthomas/kong"
 
 	"github.com/joblake/joblake/internal/terminal"
@@ -84,7 +83,7 @@ type usageError struct{ error }
 var errIncomplete = errors.New("some input was not loaded")
 
 func main() {
-	_, _ = memlimit.Set() // Outside a cgroup there is no limit to respect.
+	manageMemory()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second Ctrl-C ends the process at once.
 	os.Exit(execute(os.Args[1:], &environment{ctx: ctx, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv}))

@@ -69,6 +69,9 @@ func (f *loadFlags) load(env *environment, options pipeline.Options) error {
 	for _, failure := range summary.Failures {
 		env.warnf("%s failed: %s", failure.Path, failure.Reason)
 	}
+	for _, refusal := range summary.JobsRefused {
+		env.warnf("%s", refusal)
+	}
 	for _, warning := range summary.Warnings {
 		env.warnf("warning: %s", warning)
 	}
@@ -79,7 +82,7 @@ func (f *loadFlags) load(env *environment, options pipeline.Options) error {
 	case !f.Quiet && err == nil:
 		printSummary(env, summary)
 	}
-	if err == nil && (summary.FilesFailed > 0 || f.Strict && summary.Rejected > 0) {
+	if err == nil && (summary.FilesFailed > 0 || len(summary.JobsRefused) > 0 || f.Strict && summary.Rejected > 0) {
 		return errIncomplete
 	}
 	return err

@@ -79,6 +79,9 @@ func printStatus(env *environment, s pipeline.ClusterStatus) {
 		failed = append(failed, failure.Path+": "+failure.Reason)
 	}
 	printList(env, "Failed files ", failed)
+	if len(s.RefusedJobs) > 0 {
+		printList(env, "Refused jobs ", s.RefusedJobs)
+	}
 	printList(env, "Guessed years", s.GuessedYears)
 	if len(s.Months) == 0 {
 		return

@@ -2,6 +2,7 @@
 package calendar
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"time"
@@ -57,11 +58,33 @@ func (m Month) LastDay() Day { return (m + 1).FirstDay() - 1 }
 
 func (m Month) String() string { return fmt.Sprintf("%04d-%02d", m/12, m%12+1) }
 
-// Window is a run of months, both ends included.
+// Window is consecutive months, both ends included.
 type Window struct{ From, To Month }
 
 // Always is the window that holds every month.
 var Always = Window{From: 0, To: math.MaxInt16}
 
+// ParseWindow reads the first and last month of a window. Either may be empty.
+func ParseWindow(from, to string) (Window, error) {
+	parse := func(text string, unset Month) (Month, error) {
+		if text == "" {
+			return unset, nil
+		}
+		return ParseMonth(text)
+	}
+	first, fromErr := parse(from, Always.From)
+	last, toErr := parse(to, Always.To)
+	if err := cmp.Or(fromErr, toErr); err != nil {
+		return Window{}, err
+	}
+	if last < first {
+		return Window{}, fmt.Errorf("--from %s is after --to %s", from, to)
+	}
+	return Window{first, last}, nil
+}
+
 // Holds reports whether month is in the window.
 func (w Window) Holds(month Month) bool { return w.From <= month && month <= w.To }
+
+// DayOfMicros returns the day of a time in Unix microseconds.
+func DayOfMicros(unixMicros int64) Day { return DayOf(schemas.UnixMicro(unixMicros)) }

@@ -4,9 +4,7 @@
 package catalog
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/gob"
 	"iter"
 	"slices"
 	"strings"
@@ -20,12 +18,14 @@ import (
 type Catalog struct {
 	// Logs holds each log once, however many files have shown it.
 	Logs []*Log
-	// Files holds what the last look at each path found, sorted by path.
+	// Files holds what was last found at each path, sorted by path.
 	Files []*File
 	// SlurmCluster is the name that the loaded Slurm records give, if any.
 	SlurmCluster string
 	// Detection describes the formats and options by which files were skipped.
 	Detection string
+	// Refusals lists the jobs that were too large to load.
+	Refusals []Refusal
 
 	changed, sourcesChanged bool
 }
@@ -47,27 +47,23 @@ type Other struct {
 	SizeBytes                    int64
 }
 
-// Decode reads a catalog that Encode wrote.
-func Decode(state []byte) (*Catalog, error) {
-	c := new(Catalog)
-	return c, gob.NewDecoder(bytes.NewReader(state)).Decode(c)
+// Refusal is a job with more records than one job may have.
+type Refusal struct {
+	Scheduler, JobID string
+	// RecordsLeftOut says that events lacks some of its records. Otherwise events
+	// has them all, and the job is missing from jobs and attempts.
+	RecordsLeftOut bool
+	Reason         string
 }
 
-// Encode returns the catalog as bytes.
-func (c *Catalog) Encode() ([]byte, error) {
-	var state bytes.Buffer
-	err := gob.NewEncoder(&state).Encode(c)
-	return state.Bytes(), err
-}
-
-// Changed reports whether anything was learnt since the catalog was decoded.
+// Changed reports whether anything has changed since the catalog was decoded.
 func (c *Catalog) Changed() bool { return c.changed || c.sourcesChanged }
 
 // SourcesChanged reports whether any of that shows in the sources table.
 func (c *Catalog) SourcesChanged() bool { return c.sourcesChanged }
 
 // SetDetection records how formats are told now. If that has changed, files
-// that were skipped get another look.
+// that were skipped are opened again, and grown logs are parsed whole.
 func (c *Catalog) SetDetection(detection string) {
 	if c.Detection == detection {
 		return
@@ -76,6 +72,9 @@ func (c *Catalog) SetDetection(detection string) {
 		if len(file.Others) > 0 {
 			file.Stamp = extract.Stamp{}
 		}
+	}
+	for _, log := range c.Logs {
+		log.Checkpoint = nil
 	}
 	c.Detection, c.changed = detection, true
 }
@@ -87,7 +86,7 @@ func (c *Catalog) Forget() {
 		file.Stamp = extract.Stamp{}
 	}
 	for _, log := range c.Logs {
-		log.Months, log.Unread = nil, true
+		log.Months, log.Checkpoint, log.Unread = nil, nil, true
 	}
 	c.changed = true
 }
@@ -157,7 +156,8 @@ func (c *Catalog) Sources() iter.Seq[*schemas.Source] {
 	return func(yield func(*schemas.Source) bool) {
 		var source schemas.Source
 		for _, log := range c.Logs {
-			if source = log.source(); !yield(&source) {
+			source = log.source()
+			if !yield(&source) {
 				return
 			}
 		}

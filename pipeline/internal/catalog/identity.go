@@ -26,24 +26,6 @@ func headBytes(contentBytes int64) int {
 	return 1 << bits.Len64(uint64(min(contentBytes, maxHeadBytes))) >> 1
 }
 
-// Index finds the logs that a file may continue. It never changes.
-type Index struct {
-	logs   []*Log
-	byHead map[int64][]int
-	// headSizes has a bit for each size of head in byHead.
-	headSizes int
-}
-
-// Index returns an index of the logs as they are now.
-func (c *Catalog) Index() *Index {
-	index := &Index{logs: slices.Clone(c.Logs), byHead: make(map[int64][]int, len(c.Logs))}
-	for position, log := range c.Logs {
-		index.byHead[log.Content.HeadHash] = append(index.byHead[log.Content.HeadHash], position)
-		index.headSizes |= headBytes(log.Content.Bytes)
-	}
-	return index
-}
-
 // Fingerprint is an io.Writer that takes a file's content, and finds the
 // longest known log that it starts with. It can be reused.
 type Fingerprint struct {
@@ -72,7 +54,8 @@ func (f *Fingerprint) Write(content []byte) (int, error) {
 	rest := content
 	if !f.hashing {
 		taken := min(len(rest), maxHeadBytes-len(f.head))
-		if f.head, rest = append(f.head, rest[:taken]...), rest[taken:]; len(f.head) < maxHeadBytes {
+		f.head, rest = append(f.head, rest[:taken]...), rest[taken:]
+		if len(f.head) < maxHeadBytes {
 			return len(content), nil
 		}
 		f.startHashing()
@@ -92,13 +75,14 @@ func (f *Fingerprint) Finish() (content Content, match int) {
 }
 
 func (f *Fingerprint) startHashing() {
+	heads := f.index.byHead()
 	for size := 1; size <= len(f.head); size *= 2 {
-		if f.index.headSizes&size != 0 {
-			f.candidates = append(f.candidates, f.index.byHead[headHash(f.head[:size])]...)
+		if heads.sizes&size != 0 {
+			f.candidates = append(f.candidates, heads.positions[headHash(f.head[:size])]...)
 		}
 	}
 	slices.SortStableFunc(f.candidates, func(a, b int) int {
-		return cmp.Compare(f.index.logs[a].Content.Bytes, f.index.logs[b].Content.Bytes)
+		return cmp.Compare(f.index.Logs[a].Content.Bytes, f.index.Logs[b].Content.Bytes)
 	})
 	f.hashing = true
 	f.hash(f.head)
@@ -106,21 +90,21 @@ func (f *Fingerprint) startHashing() {
 
 func (f *Fingerprint) hash(content []byte) {
 	for ; len(f.candidates) > 0; f.candidates = f.candidates[1:] {
-		known := f.index.logs[f.candidates[0]].Content
+		known := f.index.Logs[f.candidates[0]].Content
 		lacking := known.Bytes - f.hashedBytes
 		if lacking > int64(len(content)) {
 			break
 		}
-		f.feed(content[:lacking])
+		f.write(content[:lacking])
 		content = content[lacking:]
 		if sum := f.hasher.Sum128().Bytes(); string(sum[:]) == known.Hash {
 			f.match = f.candidates[0]
 		}
 	}
-	f.feed(content)
+	f.write(content)
 }
 
-func (f *Fingerprint) feed(content []byte) {
+func (f *Fingerprint) write(content []byte) {
 	_, _ = f.hasher.Write(content) // A hash never fails.
 	f.hashedBytes += int64(len(content))
 }

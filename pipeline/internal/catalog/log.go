@@ -37,6 +37,28 @@ type Log struct {
 	// While Unread, it may lack some.
 	Months []Month
 	Unread bool
+	// Checkpoint, if set, saves parsing the start of a large log when it has grown.
+	Checkpoint *Checkpoint
+}
+
+// Checkpoint sums up the records in the first EndBytes of a log's text.
+type Checkpoint struct {
+	EndBytes                          int64
+	Records, Rejected, LastRejectLine int64
+	FirstMicros, LastMicros           int64
+	// PlacedUntilUnix is the second after the latest event that is numbered by
+	// its place among equals, or 0 if there is none.
+	PlacedUntilUnix int64
+}
+
+// Add takes in the records that follow.
+func (c *Checkpoint) Add(next Checkpoint) {
+	if next.Records > 0 && (c.Records == 0 || next.FirstMicros < c.FirstMicros) {
+		c.FirstMicros = next.FirstMicros
+	}
+	c.EndBytes, c.LastMicros = max(c.EndBytes, next.EndBytes), max(c.LastMicros, next.LastMicros)
+	c.Records, c.Rejected = c.Records+next.Records, c.Rejected+next.Rejected
+	c.LastRejectLine, c.PlacedUntilUnix = max(c.LastRejectLine, next.LastRejectLine), max(c.PlacedUntilUnix, next.PlacedUntilUnix)
 }
 
 // Month says how much of a log's records of one month the lake holds.

@@ -1,0 +1,173 @@
+package merge
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/pipeline/internal/catalog"
+	"github.com/joblake/joblake/pipeline/internal/keys"
+	"github.com/joblake/joblake/pipeline/internal/layout"
+	"github.com/joblake/joblake/pipeline/internal/parse"
+	"github.com/joblake/joblake/pipeline/internal/spill"
+	"github.com/joblake/joblake/pipeline/internal/task"
+	"github.com/joblake/joblake/schemas"
+	"github.com/joblake/joblake/transform"
+)
+
+// mergeTask makes one row group of events.
+type mergeTask struct {
+	Settings *settings
+	Keys     spill.Range
+}
+
+type settings struct {
+	// Rows holds the new events, tagged with their pass, and the old, tagged with 0.
+	Rows    []spill.Name
+	Sources parse.Sources
+	Sizes   task.Sizes
+}
+
+// mergeResult is one task's part of an [Output].
+type mergeResult struct {
+	RowGroup, ForFold, Links spill.Name
+	Touched, Linked          keys.Set
+	EventsAdded              int64
+	Changed                  bool
+	Refusals                 []catalog.Refusal
+}
+
+// merging is a task at work.
+type merging struct {
+	mergeResult
+	*buffers
+	sources         sourceColumns
+	forFold, links  *spill.Writer
+	touched, linked keys.Builder
+}
+
+type buffers struct {
+	merger transform.Merger
+	copies []transform.Copy
+}
+
+var idleBuffers = sync.Pool{New: func() any { return new(buffers) }}
+
+func (t mergeTask) Do(_ context.Context, worker task.Worker) (mergeResult, error) {
+	m := merging{
+		buffers: idleBuffers.Get().(*buffers), sources: sourceColumns{sources: t.Settings.Sources, packed: map[parse.Pass]schemas.Row{}},
+		forFold: worker.Spills.NewWriter(), links: worker.Spills.NewWriter(),
+	}
+	defer idleBuffers.Put(m.buffers)
+	rowGroup, err := layout.Encode(worker.Spills, schemas.Events.Table, func(rows *load.Encoder) error { return m.mergeAll(t, worker, rows) })
+	forFold, forFoldErr := m.forFold.Close()
+	links, linksErr := m.links.Close()
+	m.RowGroup, m.ForFold, m.Links, m.Touched, m.Linked = rowGroup, forFold, links, m.touched.Set(), m.linked.Set()
+	return m.mergeResult, cmp.Or(err, errors.Join(forFoldErr, linksErr))
+}
+
+func (m *merging) mergeAll(t mergeTask, worker task.Worker, rows *load.Encoder) error {
+	set, err := worker.Spills.Open(t.Settings.Rows...)
+	if err != nil {
+		return err
+	}
+	isDropped := func(entry spill.Entry) bool {
+		return entry.Tag != 0 && t.Settings.Sources.Of(parse.Pass(entry.Tag)).ID == ""
+	}
+	selection := spill.Selection{Keys: t.Keys, Skip: isDropped, AcrossBuckets: true}
+	oversized, err := worker.Loader.Oversized(set, selection, t.Settings.Sizes.Job)
+	if err != nil {
+		return err
+	}
+	for _, entry := range oversized {
+		m.Refusals = append(m.Refusals, t.Settings.Sizes.Refuse(entry.Row, true))
+		selection.Skip = func(entry spill.Entry) bool {
+			return isDropped(entry) || entry.Tag != 0 && slices.ContainsFunc(oversized, entry.HasKeyOf)
+		}
+	}
+	groups, err := worker.Loader.Load(set, selection)
+	if err != nil {
+		return err
+	}
+	for entries := range groups {
+		m.mergeGroup(entries, rows)
+	}
+	return nil
+}
+
+func (m *merging) mergeGroup(entries []spill.Entry, rows *load.Encoder) {
+	m.copies = m.copies[:0]
+	for _, entry := range entries {
+		m.copies = append(m.copies, transform.Copy{Row: entry.Row, Source: m.sources.of(parse.Pass(entry.Tag)), Pass: entry.Tag})
+	}
+	events, outcome := m.merger.Merge(m.copies)
+	m.EventsAdded, m.Changed = m.EventsAdded+outcome.Added, m.Changed || outcome.Changed
+
+	key := entries[0].Key.WithoutBucket()
+	group, lastLink := keys.Group(key), schemas.Int{}
+	if outcome.FoldChanged {
+		m.touched.Add(keys.Family(group))
+	}
+	for _, event := range events {
+		rows.Append(event.Row, event.Source)
+		m.forFold.Add(key, 0, event.ForFold)
+		if raw, ok := transform.Link(&event.Event); ok && schemas.IntOf(raw) != lastLink {
+			lastLink = schemas.IntOf(raw)
+			m.links.Add(key, uint64(raw), "")
+			m.linked.AddLink(group, raw)
+		}
+	}
+	// A copy that was dropped or overruled may have had a raw number that none has now.
+	if outcome.FoldChanged && len(events) < len(entries) {
+		m.touchOldLinks(group, entries)
+	}
+}
+
+func (m *merging) touchOldLinks(group transform.Group, entries []spill.Entry) {
+	var event schemas.Event
+	for _, entry := range entries {
+		if entry.Tag != 0 {
+			continue
+		}
+		schemas.Events.UnpackBefore(attrsColumn, entry.Row, &event)
+		if raw, ok := transform.Link(&event); ok {
+			m.touched.AddLink(group, raw)
+		}
+	}
+}
+
+var (
+	attrsColumn        = schemas.Events.Index("attrs")
+	sourceIDColumn     = schemas.Events.Index("source_id")
+	sourceFormatColumn = schemas.Events.Index("source_format")
+	sourcePathColumn   = schemas.Events.Index("source_path")
+)
+
+// sourceColumns packs the columns that name a pass's log, once for each pass.
+type sourceColumns struct {
+	sources  parse.Sources
+	packed   map[parse.Pass]schemas.Row
+	lastPass parse.Pass
+	last     schemas.Row
+}
+
+func (s *sourceColumns) of(pass parse.Pass) schemas.Row {
+	if pass == s.lastPass {
+		return s.last
+	}
+	row, ok := s.packed[pass]
+	if !ok && pass != 0 {
+		source := s.sources.Of(pass)
+		const cellBytes = 6 // at most, besides the text
+		cells := make([]byte, 0, len(source.ID)+len(source.Format)+len(source.Path)+3*cellBytes)
+		cells = schemas.AppendText(cells, sourceIDColumn, []byte(source.ID))
+		cells = schemas.AppendText(cells, sourceFormatColumn, []byte(source.Format))
+		row = schemas.Borrow(schemas.AppendText(cells, sourcePathColumn, []byte(source.Path)))
+		s.packed[pass] = row
+	}
+	s.lastPass, s.last = pass, row
+	return row
+}

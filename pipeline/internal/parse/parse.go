@@ -1,0 +1,118 @@
+// Package parse is the stage that turns files into spill files of events and
+// rejects. Its tasks find what is new in each file, each knowing only the
+// catalog. What one file means for another is settled when all have finished.
+package parse
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/joblake/joblake/extract"
+	"github.com/joblake/joblake/pipeline/internal/catalog"
+	"github.com/joblake/joblake/pipeline/internal/plan"
+	"github.com/joblake/joblake/pipeline/internal/spill"
+	"github.com/joblake/joblake/pipeline/internal/task"
+)
+
+// Input says what to parse, and how.
+type Input struct {
+	Files   plan.Files
+	Request plan.Request
+	// FoundAt is when the search for the files began.
+	FoundAt      time.Time
+	Catalog      *catalog.Catalog
+	Cluster      string
+	SacctColumns []string
+}
+
+// openedFile is a file with the latest result of a task that opened it.
+type openedFile struct {
+	file   *extract.File
+	result *fileResult
+}
+
+// Run parses the files, and enters what it found in the catalog.
+func Run(ctx context.Context, runner task.Runner, in Input) (*Output, error) {
+	out := &Output{Zones: map[string]int{}}
+	shared := &settings{Request: in.Request, SacctColumns: in.SacctColumns, Known: in.Catalog.Index(), Hints: newHints(in)}
+	files, err := out.runWave(ctx, runner, shared, in.Files.Batches)
+	if err != nil {
+		return nil, err
+	}
+
+	// Nearly always there are no files to read again.
+	for {
+		hints, stale, err := shared.Hints.updated(files, in)
+		if err != nil {
+			return nil, err
+		}
+		if len(stale) == 0 {
+			out.enter(files, in)
+			return out, nil
+		}
+		shared = &settings{Request: in.Request, SacctColumns: in.SacctColumns, Known: shared.Known, Hints: hints}
+		if err := out.readAgain(ctx, runner, shared, files, stale); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (o *Output) readAgain(ctx context.Context, runner task.Runner, shared *settings, files []openedFile, positions []int) error {
+	again := make([]extract.File, len(positions))
+	for i, position := range positions {
+		again[i] = *files[position].file
+	}
+	opened, err := o.runWave(ctx, runner, shared, slices.Collect(slices.Chunk(again, len(again)/runner.Workers+1)))
+	for i := range opened {
+		files[positions[i]] = opened[i]
+	}
+	return err
+}
+
+func (o *Output) runWave(ctx context.Context, runner task.Runner, shared *settings, batches [][]extract.File) ([]openedFile, error) {
+	tasks, fileCount := make([]parseTask, len(batches)), 0
+	for i, batch := range batches {
+		tasks[i], fileCount = parseTask{Settings: shared, Number: len(o.Sources) + i, Files: batch}, fileCount+len(batch)
+	}
+	results, err := task.Wave(ctx, runner, tasks)
+	if err != nil {
+		return nil, err
+	}
+	files := make([]openedFile, 0, fileCount)
+	for i, result := range results {
+		if len(result.Files) != len(batches[i]) {
+			return nil, fmt.Errorf("a task gave results for %d of its %d files", len(result.Files), len(batches[i]))
+		}
+		o.Events, o.Rejects = append(o.Events, result.Events...), append(o.Rejects, result.Rejects...)
+		o.Sources = append(o.Sources, make([]Source, result.Passes))
+		for k := range result.Files {
+			files = append(files, openedFile{&batches[i][k], &result.Files[k]})
+		}
+	}
+	return files, nil
+}
+
+// Pass numbers one pass of a parser over one log. It is the tag of the rows
+// that the pass gave, and is never 0.
+type Pass uint64
+
+const passesPerTask = 1 << 32
+
+func newPass(taskNumber, passNumber int) Pass { return Pass((taskNumber+1)*passesPerTask + passNumber) }
+
+// Source is the log that a pass was over.
+type Source struct{ ID, Format, Path string }
+
+// Sources holds the source of each pass, by task. Rows of a pass that has none
+// must be dropped: it failed halfway, was repeated, or was over a copy.
+type Sources [][]Source
+
+// Of returns a pass's source, whose ID is empty if there is none.
+func (s Sources) Of(pass Pass) *Source { return &s[pass/passesPerTask-1][pass%passesPerTask] }
+
+// rejectKey keeps the rejects of each log together and in order.
+func rejectKey(pass Pass, line int64) spill.Key {
+	return spill.Key{High: uint64(pass), Low: uint64(line)}
+}

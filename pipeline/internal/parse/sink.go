@@ -1,0 +1,204 @@
+package parse
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/joblake/joblake/pipeline/internal/calendar"
+	"github.com/joblake/joblake/pipeline/internal/catalog"
+	"github.com/joblake/joblake/pipeline/internal/keys"
+	"github.com/joblake/joblake/pipeline/internal/spill"
+	"github.com/joblake/joblake/schemas"
+	"github.com/joblake/joblake/transform"
+)
+
+// Counts is what a run found in the logs that it parsed.
+type Counts struct {
+	// Records counts those that were new in their log and were taken in.
+	Records int64
+	// Rejected counts the rejects that no earlier run has reported.
+	Rejected int64
+	// LeftOut counts the new records of other months and other Slurm clusters.
+	// RanInWindow counts those of them that are of jobs which ran in the chosen months.
+	LeftOut, RanInWindow int64
+}
+
+// Add adds other to c.
+func (c *Counts) Add(other Counts) {
+	c.Records += other.Records
+	c.Rejected += other.Rejected
+	c.LeftOut += other.LeftOut
+	c.RanInWindow += other.RanInWindow
+}
+
+// sink sends the new records of one piece of a log to the spill files, and
+// sums up all of them.
+type sink struct {
+	pass            *logPass
+	events, rejects *spill.Writer
+
+	totals catalog.Checkpoint
+	counts Counts
+	// months says how far the records of each month reach, and as Pending whether any is new.
+	months         []catalog.Month
+	slurmClusters  []string
+	hasProvisional bool
+	// earliestNewPlacedUnix is the earliest second of a new event that may have
+	// equals in the lake.
+	earliestNewPlacedUnix int64
+
+	// These describe the last record, since the next is nearly always like it.
+	month                 *catalog.Month
+	monthStart, nextMonth schemas.Time
+	heldBytes             int64
+	slurmCluster          string
+
+	// reportedBytes is how far progress has been told of the piece.
+	reportedBytes int64
+}
+
+func (p *logPass) newSink() *sink {
+	s := &sink{pass: p, earliestNewPlacedUnix: math.MaxInt64}
+	p.pieces = append(p.pieces, s)
+	return s
+}
+
+func (s *sink) Event(event *schemas.Event, end int64) {
+	if end <= s.pass.resumed.EndBytes {
+		return
+	}
+	s.advance(end)
+	if event.SlurmCluster != "" && !s.admits(event.SlurmCluster) {
+		s.counts.LeftOut++
+		return
+	}
+	second, provisional, hasPlace := event.EventTime.Unix(), event.SourceProvisional.Value(), transform.HasPlace(event)
+	s.count(event.EventTime, hasPlace)
+	if provisional {
+		s.hasProvisional = true
+		s.month.MarkProvisional(calendar.DayOf(event.EventTime))
+	} else {
+		s.month.HeldBytes, s.month.HeldUntilUnix = end, max(s.month.HeldUntilUnix, second)
+	}
+
+	isNew := provisional || end > s.heldBytes
+	s.month.Pending = s.month.Pending || isNew
+	switch {
+	case !s.pass.task.Window.Holds(s.month.Month):
+		if isNew {
+			s.leaveOut(event)
+		}
+	case isNew:
+		s.counts.Records++
+		if hasPlace && s.heldBytes > 0 {
+			s.earliestNewPlacedUnix = min(s.earliestNewPlacedUnix, second)
+		}
+		s.send(event)
+	case hasPlace && second >= s.pass.resendFromUnix:
+		s.send(event)
+	}
+}
+
+func (s *sink) count(moment schemas.Time, hasPlace bool) {
+	totals, micros := &s.totals, moment.UnixMicro()
+	if totals.Records == 0 || micros < totals.FirstMicros {
+		totals.FirstMicros = micros
+	}
+	totals.Records, totals.LastMicros = totals.Records+1, max(totals.LastMicros, micros)
+	if hasPlace {
+		totals.PlacedUntilUnix = max(totals.PlacedUntilUnix, moment.Unix()+1)
+	}
+	if s.month == nil || moment.Before(s.monthStart) || !moment.Before(s.nextMonth) {
+		s.enterMonth(calendar.DayOf(moment).Month())
+	}
+}
+
+// send numbers the event as the first among its equals, until the merge sees otherwise.
+func (s *sink) send(event *schemas.Event) {
+	key, err := keys.OfEvent(event)
+	if err != nil {
+		s.pass.task.fail(err)
+		return
+	}
+	if s.events == nil {
+		s.events = s.pass.task.events.borrow()
+	}
+	event.EventSeq = transform.Sequence(event, 0)
+	spill.Pack(s.events, key, uint64(s.pass.number), schemas.Events, event)
+}
+
+func (s *sink) Reject(line int64, reason, text string) {
+	if line <= s.pass.resumed.LastRejectLine {
+		return
+	}
+	s.totals.Rejected++
+	s.totals.LastRejectLine = max(s.totals.LastRejectLine, line)
+	if line > s.pass.held.LastRejectLine {
+		s.counts.Rejected++
+	}
+	if s.rejects == nil {
+		s.rejects = s.pass.task.rejects.borrow()
+	}
+	reject := schemas.Reject{SourceLine: schemas.IntOf(line), Reason: reason, Text: text}
+	spill.Pack(s.rejects, rejectKey(s.pass.number, line), uint64(s.pass.number), schemas.Rejects, &reject)
+}
+
+func (s *sink) advance(end int64) {
+	const stepBytes = 1 << 20
+	s.totals.EndBytes = end
+	if s.reportedBytes == 0 {
+		s.reportedBytes = end
+	} else if end-s.reportedBytes >= stepBytes {
+		s.pass.progress.add(end - s.reportedBytes)
+		s.reportedBytes = end
+	}
+}
+
+// admits reports whether records of a Slurm cluster are loaded, and notes the
+// names of those that are.
+func (s *sink) admits(name string) bool {
+	if name == s.slurmCluster {
+		return true
+	}
+	if only := s.pass.task.Hints.OnlySlurmCluster; only != "" && !strings.EqualFold(name, only) {
+		return false
+	}
+	s.slurmCluster = name
+	if lower := strings.ToLower(name); !slices.Contains(s.slurmClusters, lower) {
+		s.slurmClusters = append(s.slurmClusters, strings.Clone(lower))
+	}
+	return true
+}
+
+func (s *sink) enterMonth(month calendar.Month) {
+	isMonth := func(m catalog.Month) bool { return m.Month == month }
+	at := slices.IndexFunc(s.months, isMonth)
+	if at < 0 {
+		at, s.months = len(s.months), append(s.months, catalog.Month{Month: month})
+	}
+	s.month, s.monthStart, s.nextMonth = &s.months[at], month.FirstDay().Start(), (month + 1).FirstDay().Start()
+	s.heldBytes = 0
+	if at := slices.IndexFunc(s.pass.held.Months, isMonth); at >= 0 {
+		s.heldBytes = s.pass.held.Months[at].HeldBytes
+	}
+}
+
+func (s *sink) leaveOut(event *schemas.Event) {
+	s.counts.LeftOut++
+	last := s.pass.task.Window.To
+	if event.RecordKind == schemas.KindSacct && event.StepID == "" && event.StartTime.Valid() &&
+		s.month.Month > last && calendar.DayOf(event.StartTime).Month() <= last {
+		s.counts.RanInWindow++
+	}
+}
+
+func (s *sink) close() {
+	task := s.pass.task
+	if err := errors.Join(task.events.giveBack(s.events), task.rejects.giveBack(s.rejects)); err != nil {
+		task.fail(err)
+	}
+	s.pass.progress.add(s.totals.EndBytes - s.reportedBytes)
+	s.slurmCluster = "" // It would keep the piece's text in memory.
+}

@@ -1,0 +1,171 @@
+package parse
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/joblake/joblake/extract"
+	"github.com/joblake/joblake/pipeline/internal/catalog"
+	"github.com/joblake/joblake/pipeline/internal/plan"
+	"github.com/joblake/joblake/pipeline/internal/spill"
+	"github.com/joblake/joblake/pipeline/internal/task"
+	"github.com/joblake/joblake/schemas"
+)
+
+// parseTask opens some files.
+type parseTask struct {
+	Settings *settings
+	// Number is unique within the run.
+	Number int
+	Files  []extract.File
+}
+
+// settings is what the tasks of a wave have in common.
+type settings struct {
+	plan.Request
+	SacctColumns []string
+	Known        *catalog.Index
+	Hints        hints
+}
+
+type taskResult struct {
+	Files           []fileResult
+	Events, Rejects []spill.Name
+	Passes          int
+}
+
+// fileResult is what was found at one path. It is empty if the path has vanished.
+type fileResult struct {
+	Logs      []logResult
+	Others    []catalog.Other
+	BytesRead int64
+	Exists    bool
+}
+
+// taskState is a task at work. The members of a bundle and the pieces of a log
+// may be on several goroutines.
+type taskState struct {
+	*settings
+	number          int
+	worker          task.Worker
+	events, rejects writerPool
+	passes          atomic.Int64
+
+	mutex sync.Mutex
+	// parsed says where each content was parsed, by its hash.
+	parsed map[string]logPosition
+	// err fails the run, and not only a file.
+	err error
+}
+
+// logPosition orders the logs of a task.
+type logPosition struct{ file, member int }
+
+func (t parseTask) Do(ctx context.Context, worker task.Worker) (taskResult, error) {
+	state := &taskState{settings: t.Settings, number: t.Number, worker: worker, parsed: map[string]logPosition{}}
+	state.events = writerPool{store: worker.Spills, findRepeats: findRepeats}
+	state.rejects = writerPool{store: worker.Spills}
+	reader := &extract.Reader{SacctColumns: t.Settings.SacctColumns, SpoolDir: worker.Spills.Dir()}
+	defer reader.Close()
+
+	result := taskResult{Files: make([]fileResult, len(t.Files))}
+	for i := 0; i < len(t.Files) && ctx.Err() == nil && state.err == nil; i++ {
+		result.Files[i] = state.open(ctx, reader, t.Files[i], i)
+	}
+	events, eventsErr := state.events.close()
+	rejects, rejectsErr := state.rejects.close()
+	result.Events, result.Rejects, result.Passes = events, rejects, int(state.passes.Load())
+	return result, cmp.Or(ctx.Err(), state.err, eventsErr, rejectsErr)
+}
+
+func (t *taskState) fail(err error) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	t.err = cmp.Or(t.err, err)
+}
+
+// reasonFor returns why a file failed. If the scratch folder is to blame, it fails the task.
+func (t *taskState) reasonFor(err error) string {
+	if errors.Is(err, extract.ErrScratch) {
+		t.fail(err)
+	}
+	return err.Error()
+}
+
+// member is what a plain file, or one member of a bundle, turned out to be.
+type member struct {
+	position  int
+	bytesRead int64
+	log       logResult
+	other     catalog.Other
+}
+
+func (t *taskState) open(ctx context.Context, reader *extract.Reader, file extract.File, position int) fileResult {
+	progress := newProgress(t.worker.ReportRead, file.Stamp.SizeBytes)
+	defer progress.add(file.Stamp.SizeBytes)
+
+	var members []member
+	err := reader.EachShared(ctx, file, t.worker.Share, func(log *extract.Log) error {
+		found := member{position: log.Member}
+		switch {
+		case log.Err != nil:
+			found.other = catalog.Other{Path: log.Path, Status: schemas.SourceFailed, Reason: t.reasonFor(log.Err), SizeBytes: log.SizeBytes}
+		case log.Format == "":
+			found.other = catalog.Other{Path: log.Path, Status: schemas.SourceSkipped, Reason: log.SkipReason, SizeBytes: log.SizeBytes}
+		default:
+			found.log = t.readLog(ctx, log, logPosition{position, log.Member}, progress)
+		}
+		found.bytesRead = log.BytesRead()
+		t.mutex.Lock()
+		defer t.mutex.Unlock()
+		members = append(members, found)
+		return cmp.Or(ctx.Err(), t.err)
+	})
+
+	result := fileResult{Exists: true}
+	slices.SortFunc(members, func(a, b member) int { return cmp.Compare(a.position, b.position) })
+	for _, found := range members {
+		result.BytesRead += found.bytesRead
+		if found.log.Log != nil {
+			result.Logs = append(result.Logs, found.log)
+		} else {
+			result.Others = append(result.Others, found.other)
+		}
+	}
+	switch {
+	case err == nil:
+	case errors.Is(err, fs.ErrNotExist) && !errors.Is(err, extract.ErrScratch) && len(result.Logs) == 0:
+		return fileResult{}
+	default:
+		result.Others = append(result.Others, failedFile(file, t.reasonFor(err)))
+	}
+	return result
+}
+
+func failedFile(file extract.File, reason string) catalog.Other {
+	return catalog.Other{Path: file.Path, Status: schemas.SourceFailed, Reason: reason, SizeBytes: file.Stamp.SizeBytes}
+}
+
+// progress reports the way through one file. Parsers count decompressed text,
+// so it stops at the size of the file as stored.
+type progress struct {
+	report    func(sizeBytes int64)
+	leftBytes atomic.Int64
+}
+
+func newProgress(report func(int64), sizeBytes int64) *progress {
+	p := &progress{report: report}
+	p.leftBytes.Store(sizeBytes)
+	return p
+}
+
+func (p *progress) add(sizeBytes int64) {
+	if done := sizeBytes + min(p.leftBytes.Add(-sizeBytes), 0); done > 0 && p.report != nil {
+		p.report(done)
+	}
+}

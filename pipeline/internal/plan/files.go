@@ -1,0 +1,91 @@
+// Package plan is the first stage of a run. From the catalog and the file
+// system's metadata alone, it decides which files must be opened and how they
+// are shared between tasks. It also decides which months share a commit.
+package plan
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/joblake/joblake/extract"
+	"github.com/joblake/joblake/pipeline/internal/catalog"
+)
+
+// Files is what a run has to do with the files that it found.
+type Files struct {
+	// Batches holds the files to open, in the order of their paths, one batch for each task.
+	Batches [][]extract.File
+	// Unreadable holds the files and folders that the search could not read.
+	Unreadable []extract.File
+	// Unchanged holds the files that have nothing to add, and UnchangedBytes their size.
+	Unchanged      []*catalog.File
+	UnchangedBytes int64
+	// Elsewhere holds the known files that still exist, but that this run was not given.
+	Elsewhere []*catalog.File
+}
+
+const (
+	// With this many tasks each, workers finish at nearly the same time.
+	tasksPerWorker = 16
+	// Opening a file costs about as much as parsing this many bytes.
+	openingCostBytes = 4 << 10
+)
+
+// SortFiles sorts out the files that a search found, and reuses their slice. No
+// batch but the last is smaller than minBatchBytes.
+func SortFiles(found []extract.File, known *catalog.Catalog, request Request, workers int, minBatchBytes int64) Files {
+	matches, elsewhere := known.Match(found)
+	// Vanished paths are forgotten, so that the catalog does not grow with every
+	// file that an archive has ever held. Their logs are remembered still.
+	files := Files{Elsewhere: slices.DeleteFunc(elsewhere, hasVanished)}
+	changed := found[:0]
+	for i, file := range found {
+		switch {
+		case file.Err != nil:
+			files.Unreadable = append(files.Unreadable, file)
+		case isUnchanged(file, matches[i], known, request):
+			files.Unchanged = append(files.Unchanged, matches[i])
+			files.UnchangedBytes += file.Stamp.SizeBytes
+		default:
+			changed = append(changed, file)
+		}
+	}
+	files.Batches = batches(changed, workers, minBatchBytes)
+	return files
+}
+
+func hasVanished(file *catalog.File) bool {
+	_, err := os.Lstat(file.Path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// isUnchanged reports whether metadata alone shows that a file has nothing to add.
+func isUnchanged(file extract.File, match *catalog.File, known *catalog.Catalog, request Request) bool {
+	if request.Replace || match == nil || match.Stamp != file.Stamp || match.Stamp == (extract.Stamp{}) {
+		return false
+	}
+	for _, position := range match.Logs {
+		if log := known.Logs[position]; log.Failure != "" || !log.IsHeld(request.Window) || request.Conflict(log) != nil {
+			return false
+		}
+	}
+	return true
+}
+
+func batches(files []extract.File, workers int, minBatchBytes int64) (batches [][]extract.File) {
+	var totalBytes int64
+	for _, file := range files {
+		totalBytes += file.Stamp.SizeBytes + openingCostBytes
+	}
+	batchBytes := max(totalBytes/int64(workers*tasksPerWorker), minBatchBytes)
+	first, filledBytes := 0, int64(0)
+	for i, file := range files {
+		filledBytes += file.Stamp.SizeBytes + openingCostBytes
+		if filledBytes >= batchBytes || i == len(files)-1 {
+			batches, first, filledBytes = append(batches, files[first:i+1]), i+1, 0
+		}
+	}
+	return batches
+}

@@ -1,0 +1,108 @@
+// Package task runs the waves of a run. A task is a plain description of some
+// work. It gives a plain result and spill files, and knows nothing of the other
+// tasks, so any goroutine or process can run it.
+package task
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/gob"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/pipeline/internal/spill"
+)
+
+// Task describes work whose result has the type R. Package gob must be able to
+// carry both. The tasks of a wave may point to the same data, and only read it.
+type Task[R any] interface {
+	Do(ctx context.Context, worker Worker) (R, error)
+}
+
+// Worker is all that a task may use besides its description.
+type Worker struct {
+	Spills *spill.Store
+	// Loader's memory is reused from task to task.
+	Loader *spill.Loader
+	Disk   load.Disk
+	// Share runs a piece of the task on an idle core, or else at once.
+	Share func(piece func())
+	// ReportRead is told of bytes of the archive that are done with, from any goroutine.
+	ReportRead func(sizeBytes int64)
+}
+
+// Runner runs tasks on goroutines.
+type Runner struct {
+	Spills     *spill.Store
+	Disk       load.Disk
+	ReportRead func(sizeBytes int64)
+	Workers    int
+	// Isolate sends each description and result through bytes, and lets no task
+	// find another's rows in memory, as if each were a process.
+	Isolate bool
+}
+
+var idleLoaders = sync.Pool{New: func() any { return new(spill.Loader) }}
+
+// Wave runs the tasks, starting them in order, and returns their results in
+// that order. It stops at the first error.
+func Wave[T Task[R], R any](ctx context.Context, runner Runner, tasks []T) ([]R, error) {
+	results := make([]R, len(tasks))
+	var started atomic.Int64
+	var spare spareCores
+	spare.add(runner.Workers - min(runner.Workers, len(tasks)))
+
+	group, groupCtx := errgroup.WithContext(ctx)
+	for range min(runner.Workers, len(tasks)) {
+		group.Go(func() (err error) {
+			defer spare.add(1)
+			worker := Worker{Spills: runner.Spills, Loader: idleLoaders.Get().(*spill.Loader), Disk: runner.Disk, Share: spare.share, ReportRead: runner.ReportRead}
+			defer idleLoaders.Put(worker.Loader)
+			for err == nil && groupCtx.Err() == nil {
+				i := int(started.Add(1)) - 1
+				switch {
+				case i >= len(tasks):
+					return nil
+				case runner.Isolate:
+					results[i], err = doIsolated(groupCtx, worker, tasks[i])
+				default:
+					results[i], err = tasks[i].Do(groupCtx, worker)
+				}
+			}
+			return err
+		})
+	}
+	err := group.Wait()
+	spare.pieces.Wait()
+	return results, cmp.Or(err, ctx.Err())
+}
+
+func doIsolated[T Task[R], R any](ctx context.Context, worker Worker, task T) (result R, err error) {
+	received, err := throughBytes(task)
+	if err != nil {
+		return result, err
+	}
+	worker.Spills = worker.Spills.Reopened()
+	result, err = received.Do(ctx, worker)
+	if err != nil {
+		return result, err
+	}
+	return throughBytes(result)
+}
+
+func throughBytes[T any](value T) (received T, err error) {
+	var wire bytes.Buffer
+	err = gob.NewEncoder(&wire).Encode(value)
+	if err == nil {
+		err = gob.NewDecoder(&wire).Decode(&received)
+	}
+	if err != nil {
+		return received, fmt.Errorf("cannot send a %T: %w", value, err)
+	}
+	return received, nil
+}

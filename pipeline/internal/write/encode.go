@@ -1,0 +1,132 @@
+package write
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/pipeline/internal/fold"
+	"github.com/joblake/joblake/pipeline/internal/keys"
+	"github.com/joblake/joblake/pipeline/internal/layout"
+	"github.com/joblake/joblake/pipeline/internal/spill"
+	"github.com/joblake/joblake/pipeline/internal/task"
+	"github.com/joblake/joblake/schemas"
+)
+
+// The tags of old rows.
+const (
+	keptTag = fold.RowTag + 1 + iota
+	staleTag
+)
+
+// encode makes the row groups of a table's changed files, and returns how many
+// of their rows are new or changed.
+func encode(ctx context.Context, runner task.Runner, changed changedTable, refolded keys.Set, sizes task.Sizes) (layout.Rewrite, int64, error) {
+	rewrite := layout.Rewrite{Table: changed.table, RowsMove: true}
+	old, err := readOld(ctx, runner, changed, refolded)
+	if err != nil {
+		return rewrite, 0, err
+	}
+	rows := slices.Concat(old, changed.folded)
+	defer runner.Spills.Remove(rows...)
+	set, err := runner.Spills.Open(rows...)
+	if err != nil {
+		return rewrite, 0, err
+	}
+
+	groups := layout.NewRowGroups(changed.ranges, set, sizes.RowGroupBytes)
+	tasks := make([]encodeTask, len(groups))
+	for i, group := range groups {
+		tasks[i] = encodeTask{Table: changed.table.Name, Rows: rows, Keys: group.Keys}
+	}
+	results, err := task.Wave(ctx, runner, tasks)
+	var updated int64
+	for i, result := range results {
+		rewrite.Add(groups[i], result.RowGroup)
+		updated += result.Updated
+	}
+	return rewrite, updated, err
+}
+
+func readOld(ctx context.Context, runner task.Runner, changed changedTable, refolded keys.Set) ([]spill.Name, error) {
+	groups, err := layout.OldRowGroups(changed.table, changed.ranges, nil)
+	if err != nil {
+		return nil, err
+	}
+	tasks := make([]readTask, len(groups))
+	for i, group := range groups {
+		tasks[i] = readTask{oldRows{Table: changed.table.Name, RowGroup: group, Refolded: refolded}}
+	}
+	return task.Wave(ctx, runner, tasks)
+}
+
+// readTask copies old rows to a spill file.
+type readTask struct{ Rows oldRows }
+
+func (t readTask) Do(ctx context.Context, worker task.Worker) (spill.Name, error) {
+	old := worker.Spills.NewWriter()
+	err := t.Rows.scan(ctx, load.Query{}, func(key spill.Key, row schemas.Row, isStale bool) {
+		if isStale {
+			old.Add(key, staleTag, row)
+		} else {
+			old.Add(key, keptTag, row)
+		}
+	})
+	name, closeErr := old.Close()
+	return name, cmp.Or(err, closeErr)
+}
+
+// encodeTask makes one row group from the folded and the kept rows in Keys.
+type encodeTask struct {
+	Table string
+	Rows  []spill.Name
+	Keys  spill.Range
+}
+
+type encodeResult struct {
+	RowGroup spill.Name
+	// Updated counts the folded rows that equal no stale one.
+	Updated int64
+}
+
+func (t encodeTask) Do(_ context.Context, worker task.Worker) (result encodeResult, err error) {
+	set, err := worker.Spills.Open(t.Rows...)
+	if err != nil {
+		return result, err
+	}
+	groups, err := worker.Loader.Load(set, spill.Selection{Keys: t.Keys, AcrossBuckets: true})
+	if err != nil {
+		return result, err
+	}
+	result.RowGroup, err = layout.Encode(worker.Spills, tableNamed(t.Table), func(rows *load.Encoder) error {
+		result.Updated = appendCurrent(groups, rows)
+		return nil
+	})
+	return result, err
+}
+
+// appendCurrent appends all rows but the stale ones.
+func appendCurrent(groups iter.Seq[[]spill.Entry], rows *load.Encoder) (updated int64) {
+	var stale []schemas.Row
+	for entries := range groups {
+		stale = stale[:0]
+		for _, entry := range entries {
+			if entry.Tag == staleTag {
+				stale = append(stale, entry.Row)
+			}
+		}
+		slices.Sort(stale)
+		for _, entry := range entries {
+			if entry.Tag == staleTag {
+				continue
+			}
+			rows.Append(entry.Row)
+			if _, isSame := slices.BinarySearch(stale, entry.Row); entry.Tag == fold.RowTag && !isSame {
+				updated++
+			}
+		}
+	}
+	return updated
+}

@@ -1,0 +1,207 @@
+package transform
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+var (
+	lineColumn        = schemas.Events.Index("source_line")
+	provisionalColumn = schemas.Events.Index("source_provisional")
+)
+
+// Copy is one copy of an event, packed. It is for package pipeline, not for users.
+type Copy struct {
+	// Row and Source together are the packed event. Source holds the columns that
+	// name its log, unless Row does.
+	Row, Source schemas.Row
+	// Pass is the same for the copies from one pass over one log, and is 0 for an
+	// event that is already in the lake.
+	Pass uint64
+}
+
+// Merged is an event that [Merger.Merge] has made of one or more copies. It is
+// for package pipeline, not for users.
+type Merged struct {
+	Copy
+	// ForFold is the start of Row that holds the columns which the fold reads.
+	// Event holds at least those.
+	ForFold schemas.Row
+	Event   schemas.Event
+
+	provisional bool
+}
+
+func (m *Merged) isOld() bool { return m.Pass == 0 }
+
+func (m *Merged) unpackWhole() { schemas.Events.Unpack(m.Row+m.Source, &m.Event) }
+
+// MergeOutcome says how a job's events differ from those that the lake held. It
+// is for package pipeline, not for users.
+type MergeOutcome struct {
+	// Added is how many more there are.
+	Added int64
+	// Changed says that they differ at all, and FoldChanged that the fold can see it.
+	Changed, FoldChanged bool
+}
+
+// Merger decides which copies are the same event, and merges them. It reuses
+// its memory from call to call. It is for package pipeline, not for users.
+type Merger struct {
+	copies         []Merged
+	sorted, events []*Merged
+	outcome        MergeOutcome
+}
+
+// Merge returns the events that the copies tell of, in the order of
+// [CompareRecords]. It needs all copies of a job and second together. The events
+// are valid until the next call, but their rows last as long as the copies' do.
+func (m *Merger) Merge(copies []Copy) ([]*Merged, MergeOutcome) {
+	m.copies = slices.Grow(m.copies[:0], len(copies))[:len(copies)]
+	m.sorted, m.events, m.outcome = m.sorted[:0], m.events[:0], MergeOutcome{}
+	hasProvisional := false
+	for i, packed := range copies {
+		// Only the columns before attrs are unpacked, until a copy turns out to have equals.
+		c := &m.copies[i]
+		c.Copy, c.ForFold = packed, schemas.Events.UnpackBefore(attrsColumn, packed.Row, &c.Event)
+		provisional, _ := findNumber(packed.Row[len(c.ForFold):], provisionalColumn)
+		c.provisional = provisional != 0
+		m.sorted, hasProvisional = append(m.sorted, c), hasProvisional || c.provisional
+	}
+	slices.SortStableFunc(m.sorted, func(a, b *Merged) int { return CompareRecords(&a.Event, &b.Event) })
+	if hasProvisional {
+		m.dropSuperseded()
+	}
+	for rest := m.sorted; len(rest) > 0; {
+		count := 1
+		for count < len(rest) && CompareRecords(&rest[0].Event, &rest[count].Event) == 0 {
+			count++
+		}
+		if count == 1 {
+			m.emit(rest[0])
+		} else {
+			m.mergeEquals(rest[:count])
+		}
+		rest = rest[count:]
+	}
+	return m.events, m.outcome
+}
+
+// dropSuperseded takes out each provisional record that was cut so early that
+// it no longer equals its whole copy. That copy is in the same job and second.
+func (m *Merger) dropSuperseded() {
+	superseded := map[*Merged]bool{}
+	for at, cut := range m.sorted {
+		if cut.provisional && slices.ContainsFunc(m.sameSecond(at), cut.isSupersededBy) {
+			superseded[cut] = true
+			if cut.isOld() {
+				m.outcome = MergeOutcome{Added: m.outcome.Added - 1, Changed: true, FoldChanged: true}
+			}
+		}
+	}
+	m.sorted = slices.DeleteFunc(m.sorted, func(c *Merged) bool { return superseded[c] })
+}
+
+// sameSecond returns the copies that have the job and second of the one at a position.
+func (m *Merger) sameSecond(at int) []*Merged {
+	isSame := func(i int) bool {
+		a, b := &m.sorted[at].Event, &m.sorted[i].Event
+		return a.JobID == b.JobID && a.EventTime.Unix() == b.EventTime.Unix()
+	}
+	first, last := at, at
+	for first > 0 && isSame(first-1) {
+		first--
+	}
+	for last+1 < len(m.sorted) && isSame(last+1) {
+		last++
+	}
+	return m.sorted[first : last+1]
+}
+
+func (m *Merged) isSupersededBy(other *Merged) bool {
+	if CompareRecords(&other.Event, &m.Event) == 0 {
+		return false
+	}
+	m.unpackWhole()
+	other.unpackWhole()
+	return Supersedes(&other.Event, &m.Event)
+}
+
+// mergeEquals numbers the equals that each pass found, and merges those that
+// have the same place.
+func (m *Merger) mergeEquals(equals []*Merged) {
+	for _, c := range equals {
+		c.unpackWhole()
+	}
+	slices.SortStableFunc(equals, func(a, b *Merged) int {
+		return cmp.Or(cmp.Compare(a.Pass, b.Pass), cmp.Compare(a.Event.SourceLine.Value(), b.Event.SourceLine.Value()))
+	})
+	firstOfPass := 0
+	for i, c := range equals {
+		if c.Pass != equals[firstOfPass].Pass {
+			firstOfPass = i
+		}
+		if !c.isOld() {
+			c.Event.EventSeq = Sequence(&c.Event, i-firstOfPass)
+		}
+	}
+	// The old row keeps its source; of new ones, the first by path does.
+	slices.SortStableFunc(equals, func(a, b *Merged) int {
+		return cmp.Or(cmp.Compare(a.Event.EventSeq.Value(), b.Event.EventSeq.Value()),
+			cmp.Compare(min(a.Pass, 1), min(b.Pass, 1)), cmp.Compare(a.Event.SourcePath, b.Event.SourcePath))
+	})
+	for len(equals) > 0 {
+		kept, count := equals[0], 1
+		for ; count < len(equals) && equals[count].Event.EventSeq == kept.Event.EventSeq; count++ {
+			Merge(&kept.Event, &equals[count].Event)
+		}
+		m.repack(kept)
+		m.emit(kept)
+		equals = equals[count:]
+	}
+}
+
+func (m *Merger) repack(kept *Merged) {
+	oldRow, oldForFold := kept.Row, kept.ForFold
+	kept.Row, kept.Source = schemas.Borrow(schemas.Events.Pack(make([]byte, 0, len(kept.Row)+len(kept.Source)), &kept.Event)), ""
+	kept.ForFold = schemas.Events.UnpackBefore(attrsColumn, kept.Row, &kept.Event)
+	m.outcome.Changed = m.outcome.Changed || kept.Row != oldRow
+	m.outcome.FoldChanged = m.outcome.FoldChanged || kept.ForFold != oldForFold
+}
+
+func (m *Merger) emit(event *Merged) {
+	m.events = append(m.events, event)
+	if !event.isOld() {
+		m.outcome = MergeOutcome{Added: m.outcome.Added + 1, Changed: true, FoldChanged: true}
+	}
+}
+
+// RepeatableContent takes a packed event that has no source but its line. It
+// returns all that the event says, and that line. Of the events of one log that
+// say the same, only the first counts, unless ok is false. It is for package
+// pipeline, not for users.
+func RepeatableContent(row schemas.Row) (content schemas.Row, line int64, ok bool) {
+	var event schemas.Event
+	forFold := schemas.Events.UnpackBefore(attrsColumn, row, &event)
+	line, at := findNumber(row[len(forFold):], lineColumn)
+	provisional, _ := findNumber(row[len(forFold):], provisionalColumn)
+	return row[:len(forFold)+at], line, provisional == 0 && !HasPlace(&event)
+}
+
+// findNumber returns the value of a column and the offset of its cell, or else 0 and the end.
+func findNumber(cells schemas.Row, column int) (value int64, at int) {
+	for at < len(cells) {
+		switch {
+		case cells.Column(at) == column:
+			number, _ := cells.Number(at)
+			return number.Int(), at
+		case cells.IsNumber(at):
+			_, at = cells.Number(at)
+		default:
+			_, at = cells.Text(at)
+		}
+	}
+	return 0, at
+}
