@@ -17,12 +17,12 @@ import (
 type decompressor func(io.Reader) (io.ReadCloser, error)
 
 // decompressorFor tells the compression by its magic number, or returns nil.
-func decompressorFor(head []byte) decompressor {
-	has := func(at int, magic string) bool { return len(head) > at && bytes.HasPrefix(head[at:], []byte(magic)) }
+func decompressorFor(start []byte) decompressor {
+	has := func(at int, magic string) bool { return len(start) > at && bytes.HasPrefix(start[at:], []byte(magic)) }
 	switch {
 	case has(0, "\x1f\x8b"):
 		return openGzip
-	case has(0, "\x28\xb5\x2f\xfd"), has(1, "\x2a\x4d\x18") && head[0]&0xf0 == 0x50: // pzstd starts with a skippable frame
+	case has(0, "\x28\xb5\x2f\xfd"), has(1, "\x2a\x4d\x18") && start[0]&0xf0 == 0x50: // pzstd starts with a skippable frame
 		return openZstd
 	case has(0, "\xfd7zXZ\x00"):
 		return openXZ

@@ -40,7 +40,7 @@ type content struct {
 	layers  []io.Closer
 }
 
-// peekInPlace reads the head of what a file has at a place, through any compression.
+// peekInPlace reads the first bytes of what a file has at a place, through any compression.
 func peekInPlace(at place, storedBytes int64) *content {
 	c := &content{place: &at}
 	c.start(at.readFrom(0))

@@ -59,8 +59,9 @@ func (l *Log) identify() {
 		return
 	}
 	l.options.Head = feed.Text(held)
-	l.format = feed.Detect(formats, l.options)
+	l.format, l.Err = feed.Detect(formats, l.options)
 	switch {
+	case l.Err != nil:
 	case l.format != nil:
 		l.Format = l.format.Name
 		l.content.hold(heldBytes)

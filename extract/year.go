@@ -33,7 +33,7 @@ func (l *Log) Year(ctx context.Context, flagYear int) (Year, error) {
 	}
 	year := Year{Yearless: true, FirstLine: strings.Clone(line)}
 	dates := &calendar{stamp: l.format.Stamp}
-	err := l.feed(ctx, feed.Job{Parser: dates, Sink: discard{}})
+	err := l.feed(ctx, feed.Job{Parser: dates, Sink: record.Discard{}})
 	switch {
 	case errors.Is(err, errDated):
 		year.First, year.Source = dates.statedFirstYear, schemas.FromLog
@@ -114,9 +114,3 @@ func (c *calendar) guessFirstYear(modified time.Time) int {
 	}
 	return first
 }
-
-type discard struct{}
-
-func (discard) Event(*schemas.Event, int64) {}
-
-func (discard) Reject(int64, string, string) {}

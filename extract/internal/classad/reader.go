@@ -1,10 +1,10 @@
 package classad
 
 import (
+	"iter"
 	"strings"
 
 	"github.com/joblake/joblake/extract/internal/record"
-	"github.com/joblake/joblake/schemas"
 )
 
 // Record is an ad and its place in a log.
@@ -24,6 +24,9 @@ type Reader interface {
 	// ads to out. When ok is false the block is used up, as far as a
 	// [record.Parser] must use it.
 	Next(block *record.Block, out *record.Output) (found Record, ok bool)
+	// Cuts yields places in the text that the reader is to read next, last first,
+	// at which another reader can take over, each with a maker of that reader.
+	Cuts(text string) iter.Seq2[int, func() Reader]
 }
 
 // FirstMention reports whether line is the first in the head to hold name. An
@@ -35,7 +38,7 @@ func FirstMention(name, line, rest, head string) bool {
 
 // Finds reports whether reader finds an ad in head for which wanted is true.
 func Finds(reader Reader, head string, wanted func(Ad) bool) bool {
-	block, out := record.Block{Text: head, Closed: true, Last: true}, record.NewOutput(discard{})
+	block, out := record.Block{Text: head, Closed: true, Last: true}, record.NewOutput(record.Discard{})
 	for found, ok := reader.Next(&block, out); ok; found, ok = reader.Next(&block, out) {
 		if wanted(found.Ad) {
 			return true
@@ -43,9 +46,3 @@ func Finds(reader Reader, head string, wanted func(Ad) bool) bool {
 	}
 	return false
 }
-
-type discard struct{}
-
-func (discard) Event(*schemas.Event, int64) {}
-
-func (discard) Reject(int64, string, string) {}

@@ -65,6 +65,14 @@ func (d Dates) Fork() (Dates, *Clock) {
 	return d, d.clock
 }
 
+// Clone is like [Dates.Fork] for a piece that may start anywhere, since the new
+// clock remembers all that this one does.
+func (d Dates) Clone() (Dates, *Clock) {
+	clone := *d.clock
+	d.clock = &clone
+	return d, d.clock
+}
+
 // Settles reports whether date has the same meaning whatever came before it.
 func (d Dates) Settles(date Date) bool {
 	return date.Exact || date.Abbreviation != "" || (&Clock{zone: d.given}).Settles(date.Stamp)

@@ -49,9 +49,20 @@ func New(zone *time.Location, firstYear int) *Clock {
 }
 
 // Fork returns a clock for a later piece of the log, which must start at a
-// time for which [Clock.Settles] is true.
+// time for which [Clock.Settles] or [Clock.SettlesNext] is true.
 func (c *Clock) Fork() *Clock {
-	return &Clock{zone: c.zone, use: c.use, used: c.used}
+	return &Clock{zone: c.zone, use: c.use, used: c.used, years: c.years}
+}
+
+// Pass follows the year past a record whose time is not wanted.
+func (c *Clock) Pass(stamp Stamp) { c.years.Next(stamp) }
+
+// SettlesNext is like [Clock.Settles] for the next record, which takes a missing
+// year from those before it.
+func (c *Clock) SettlesNext(stamp Stamp) bool {
+	years := c.years
+	stamp.Year = years.Next(stamp)
+	return c.Settles(stamp)
 }
 
 // Settles reports whether stamp has the same meaning whatever came before it.

@@ -11,7 +11,7 @@ import (
 	"github.com/joblake/joblake/extract/internal/record"
 )
 
-// Format is a run of job ads in any one of their three forms.
+// Format is a series of job ads in any one of their three forms.
 var Format = record.Format{
 	Name: "htcondor-ads",
 	Detect: func(line, rest string, options record.Options) bool {
@@ -65,6 +65,14 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 		}
 	}
 	return nil
+}
+
+// Split hands over after any ad, since ads have only Unix times.
+func (p *parser) Split(text string) (int, record.Parser) {
+	for at, newReader := range p.reader.Cuts(text) {
+		return at, &parser{reader: newReader()}
+	}
+	return 0, nil
 }
 
 func count(ad classad.Ad, name string) int {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/joblake/joblake/extract/internal/classad"
+	"github.com/joblake/joblake/extract/internal/condorevent"
 	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/schemas"
 )
@@ -35,13 +36,13 @@ type job struct {
 
 func (j *job) fill(out *record.Output, found classad.Record) {
 	j.reset(found.Ad)
-	j.event, j.banner = out.Begin(schemas.HTCondor, schemas.KindJobAd), found.Banner
+	j.event, j.banner = out.Begin(&condorevent.Scheduler, schemas.KindJobAd), found.Banner
 	j.fillIdentity()
 	if j.event.EventType != schemas.TypeTransfer {
 		j.fillDescription()
 		j.fillResources()
 		j.fillState()
-		j.fillRun()
+		j.fillAttempt()
 	}
 	j.event.EventTime = cmp.Or(
 		j.time("EpochWriteDate"), j.time("ServerTime"), j.time("CompletionDate"), j.time("EnteredCurrentStatus"),

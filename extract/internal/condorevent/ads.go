@@ -39,28 +39,63 @@ func (p *adParser) Parse(block *record.Block, out *record.Output) error {
 	return nil
 }
 
+// Split hands over at an event whose time does not depend on earlier ones.
+func (p *adParser) Split(text string) (int, record.Parser) {
+	// The repeated autumn hour may fill the block, and each try reads an ad.
+	triesLeft := 16
+	logClock := p.builder.clock
+	for at, newReader := range p.reader.Cuts(text) {
+		ad, _ := classad.First(newReader(), text[at:])
+		if h, _ := headerOf(ad); h.isEvent && logClock.Settles(h.stamp) {
+			return at, &adParser{reader: newReader(), builder: NewBuilder(logClock.Fork())}
+		}
+		triesLeft--
+		if triesLeft == 0 {
+			break
+		}
+	}
+	return 0, nil
+}
+
 // parseAd returns the reason if the ad cannot be an event.
 func (p *adParser) parseAd(found classad.Record, block *record.Block, out *record.Output) string {
-	ad := found.Ad
+	h, reason := headerOf(found.Ad)
+	if !h.isEvent {
+		return reason
+	}
+	p.builder.Begin(out, h.code, h.id)
+	for _, attribute := range found.Ad {
+		p.builder.Set(attribute.Name, attribute.Value)
+	}
+	p.builder.Emit(block, found.Start, h.stamp)
+	return ""
+}
+
+// header is what the first line of an event in a text log would say.
+type header struct {
+	isEvent bool
+	code    Code
+	id      ID
+	stamp   clock.Stamp
+}
+
+// headerOf also returns the reason for rejecting an ad that is not an event. There
+// is none for the global log's own header.
+func headerOf(ad classad.Ad) (h header, reason string) {
 	code, hasCode := parseCode(ad.Get("EventTypeNumber"))
 	id, hasID := idOf(ad)
 	stamp, rest, hasTime := clock.Cut(ad.Get("EventTime"))
 	switch {
 	case !hasCode:
-		return "the record has no EventTypeNumber"
+		return h, "the record has no EventTypeNumber"
 	case IsLogHeader(code, ad.Get("Info")):
-		return ""
+		return h, ""
 	case !hasID:
-		return "the record has no job id"
+		return h, "the record has no job id"
 	case !hasTime || rest != "" || stamp.Year == 0:
-		return "the record has no time that can be read"
+		return h, "the record has no time that can be read"
 	}
-	p.builder.Begin(out, code, id)
-	for _, attribute := range ad {
-		p.builder.Set(attribute.Name, attribute.Value)
-	}
-	p.builder.Emit(block, found.Start, stamp)
-	return ""
+	return header{isEvent: true, code: code, id: id, stamp: stamp}, ""
 }
 
 // idOf reads the id. HTCondor leaves out a part that is -1, as in the events of

@@ -48,7 +48,7 @@ func (b *Builder) Begin(out *record.Output, code Code, id ID) {
 	b.executeHost, b.slotName, b.normal, b.returnValue, b.bySignal, b.endTag = "", "", "", "", "", ""
 	b.requeued = false
 
-	event, meaning := out.Begin(schemas.HTCondor, schemas.KindEvent), code.meaning()
+	event, meaning := out.Begin(&Scheduler, schemas.KindEvent), code.meaning()
 	event.EventCode, event.EventType, event.State = codeTexts[code], meaning.eventType, meaning.state
 	event.JobID = b.jobID(id)
 	if id.Subproc != 0 {
@@ -224,7 +224,7 @@ func (b *Builder) setEnd(name, value string) bool {
 	return true
 }
 
-// Emit sends the event, whose record runs from start to the block's position.
+// Emit sends the event, whose record reaches from start to the block's position.
 func (b *Builder) Emit(block *record.Block, start record.Position, stamp clock.Stamp) {
 	if b.code == Execute || b.code == NodeExecute {
 		b.event.Host = HostName(b.executeHost, b.slotName)

@@ -6,5 +6,5 @@ import (
 	"github.com/joblake/joblake/extract/internal/condorevent"
 )
 
-// Format is a run of objects, one for each event.
+// Format is a series of objects, one for each event.
 var Format = condorevent.AdFormat("htcondor-json", func() classad.Reader { return new(classad.JSONReader) })

@@ -50,9 +50,9 @@ func (b *body) readKnownLine(line string) bool {
 	case condorevent.Execute, condorevent.NodeExecute:
 		return b.readAttribute(line) || b.setAfter("SlotName", line, "SlotName:")
 	case condorevent.Terminated, condorevent.NodeTerminated, condorevent.Checkpointed:
-		return b.readRun(line)
+		return b.readAttempt(line)
 	case condorevent.Evicted:
-		return b.readRun(line) || b.readEviction(line) || b.addReason(strings.TrimPrefix(line, "Reason: "))
+		return b.readAttempt(line) || b.readEviction(line) || b.addReason(strings.TrimPrefix(line, "Reason: "))
 	case condorevent.PostScript:
 		return b.readExit(line) || b.setAfter("DAGNodeName", line, "DAG Node:")
 	case condorevent.ShadowException:
@@ -129,8 +129,8 @@ func (b *body) readNote(line string) bool {
 	return b.setAfter("UserNotes", line, "")
 }
 
-// readRun reads the account of a run: its exit, its usage and its resources.
-func (b *body) readRun(line string) bool {
+// readAttempt reads the account of an attempt: its exit, its usage and its resources.
+func (b *body) readAttempt(line string) bool {
 	return b.readFigure(line) || b.readExit(line) || b.readEndTag(line) || b.table.readLine(line, b.Builder)
 }
 

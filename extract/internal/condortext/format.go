@@ -10,7 +10,7 @@ import (
 	"github.com/joblake/joblake/extract/internal/record"
 )
 
-// Format is a run of events, each a header line, a body and a line of three dots.
+// Format is a series of events, each a header line, a body and a line of three dots.
 var Format = record.Format{
 	Name: "htcondor-text",
 	Detect: func(line, _ string, _ record.Options) bool {
@@ -18,8 +18,12 @@ var Format = record.Format{
 	},
 	NewParser: func(_ record.Options, logClock *clock.Clock) record.Parser { return newParser(logClock) },
 	Stamp: func(line string) (clock.Stamp, bool) {
+		line = strings.TrimPrefix(line, terminator)
+		if len(line) <= codeLength || line[codeLength] != '(' {
+			return clock.Stamp{}, false // Most lines are those of a body.
+		}
 		var h header
-		ok := h.parse(strings.TrimPrefix(line, terminator)) == hasTime && h.isEvent()
+		ok := h.parse(line) == hasTime && h.isEvent()
 		return h.stamp, ok
 	},
 }
@@ -28,9 +32,6 @@ const (
 	terminator = "..."
 	// These are what word processors and mail programs make of the terminator, and of a hyphen.
 	ellipsis, enDash = "…", "–"
-
-	// splitSearchBytes is how far from a block's end a piece may end.
-	splitSearchBytes = 64 << 10
 )
 
 type parser struct {
@@ -46,7 +47,7 @@ func newParser(logClock *clock.Clock) *parser {
 }
 
 func (p *parser) Parse(block *record.Block, out *record.Output) error {
-	p.hasHardBlanks = strings.Contains(block.Text, record.HardBlank)
+	p.hasHardBlanks = record.HasHardBlanks(block.Text)
 	for {
 		start := block.Position
 		line, ok := block.NextLine()
@@ -132,23 +133,10 @@ func (p *parser) readBody(block *record.Block) ending {
 			return cutOff
 		}
 		if p.hasHardBlanks {
-			text = record.Trim(strings.ReplaceAll(text, record.HardBlank, " "))
+			text = record.SoftenBlanks(text)
 		}
 		if text != "" {
 			p.body.readLine(text)
 		}
 	}
-}
-
-// Split implements [record.Splitter].
-func (p *parser) Split(text string) (int, record.Parser) {
-	var h header
-	for end := strings.LastIndexByte(text, '\n'); end > max(0, len(text)-splitSearchBytes); {
-		start := strings.LastIndexByte(text[:end], '\n') + 1
-		if start > 0 && h.parse(text[start:end]) == hasTime && h.isEvent() && p.clock.Settles(h.stamp) {
-			return start, newParser(p.clock.Fork())
-		}
-		end = start - 1
-	}
-	return 0, nil
 }

@@ -32,7 +32,7 @@ type table struct {
 	columns int
 	// ends is where each of their headings ends, counted from the colon.
 	ends [assignedColumn]int
-	// collapsed says that runs of blanks were lost, as in text from a web page.
+	// collapsed says that repeated blanks were lost, as in text from a web page.
 	collapsed bool
 
 	resources []resource

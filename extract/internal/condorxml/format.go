@@ -6,5 +6,5 @@ import (
 	"github.com/joblake/joblake/extract/internal/condorevent"
 )
 
-// Format is a run of <c> elements, one for each event.
+// Format is a series of <c> elements, one for each event.
 var Format = condorevent.AdFormat("htcondor-xml", func() classad.Reader { return new(classad.XMLReader) })

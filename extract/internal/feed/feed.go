@@ -20,20 +20,21 @@ const HeadBytes = 256 << 10
 const defaultBlockBytes = 1 << 20
 
 // Detect returns the first of formats that claims a line of options.Head, at
-// the first line that any of them claims, or nil.
-func Detect(formats []*record.Format, options record.Options) *record.Format {
+// the first line that any of them claims, or nil. Its only error is [ErrBug].
+func Detect(formats []*record.Format, options record.Options) (found *record.Format, err error) {
+	defer contain(&err)
 	for rest := options.Head; rest != ""; {
 		line, after, _ := strings.Cut(rest, "\n")
 		if line = record.Trim(line); line != "" {
 			for _, format := range formats {
 				if format.Detect(line, rest, options) {
-					return format
+					return format, nil
 				}
 			}
 		}
 		rest = after
 	}
-	return nil
+	return nil, nil
 }
 
 // Job is one pass of a parser over a log.
@@ -61,7 +62,7 @@ func parseBlock(parser record.Parser, block *record.Block, sink record.Sink) (er
 	return parser.Parse(block, out)
 }
 
-// ErrBug is wrapped by the error of a parser that panicked.
+// ErrBug is wrapped by the error of a format that panicked.
 var ErrBug = errors.New("the file met a bug in joblake; please report it, and leave the file out with --exclude")
 
 // contain lets a bug that one log brings out fail only that log, not every night's run.

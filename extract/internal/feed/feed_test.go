@@ -94,7 +94,9 @@ func (panicking) Parse(*record.Block, *record.Output) error { panic("out of rang
 
 func TestAPanicFailsOnlyItsLog(t *testing.T) {
 	job := Job{Parser: panicking{}, Sink: new(lines)}
-	for _, err := range []error{job.ParseText("a\n"), job.Parse(t.Context(), strings.NewReader("a\n"))} {
+	format := &record.Format{Detect: func(string, string, record.Options) bool { panic("out of range") }}
+	_, detectErr := Detect([]*record.Format{format}, record.Options{Head: "a\n"})
+	for _, err := range []error{detectErr, job.ParseText("a\n"), job.Parse(t.Context(), strings.NewReader("a\n"))} {
 		if !errors.Is(err, ErrBug) || !strings.Contains(err.Error(), "out of range") {
 			t.Error(err)
 		}
@@ -105,7 +107,8 @@ func TestTheEarliestClaimWins(t *testing.T) {
 	claiming := func(word string) *record.Format {
 		return &record.Format{Name: word, Detect: func(line, _ string, _ record.Options) bool { return line == word }}
 	}
-	if got := Detect([]*record.Format{claiming("a"), claiming("b")}, record.Options{Head: "title\n\n  b \na\n"}); got.Name != "b" {
-		t.Errorf("the format is %s", got.Name)
+	got, err := Detect([]*record.Format{claiming("a"), claiming("b")}, record.Options{Head: "title\n\n  b \na\n"})
+	if err != nil || got.Name != "b" {
+		t.Errorf("the format is %v, error %v", got, err)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -27,6 +28,9 @@ var chunks = sync.Pool{New: func() any { return new(chunk) }}
 type decoder struct {
 	source   io.Reader
 	encoding transform.Transformer
+	// isPlain says that the log has begun without a byte order mark, so that its
+	// bytes need not go through encoding.
+	isPlain, hasBegun bool
 	// partial is the start of a character or byte order mark.
 	partial []byte
 	// previous is the last byte seen; '\n' also stands for the start of a line.
@@ -60,6 +64,13 @@ func (d *decoder) extend(pending string, count int) (string, error) {
 		}
 		count -= read
 		raw := buffers.raw[:held+read]
+		if !d.hasBegun && len(raw) > 0 {
+			d.hasBegun, d.isPlain = true, raw[0] < utf8.RuneSelf
+		}
+		if d.isPlain {
+			d.writeLines(&text, raw)
+			continue
+		}
 		written, used, err := d.encoding.Transform(buffers.decoded[:], raw, d.done)
 		if err != nil && !errors.Is(err, transform.ErrShortSrc) {
 			return "", err
@@ -70,9 +81,9 @@ func (d *decoder) extend(pending string, count int) (string, error) {
 	return text.String(), nil
 }
 
-// writeLines gives every line the end "\n". NFS leaves a run of NUL bytes where
-// it lost a write, and the next record follows the run directly. So a run ends
-// its line, and one NUL stays there so that a cut value is not taken as whole.
+// writeLines gives every line the end "\n". NFS leaves NUL bytes where it lost a
+// write, and the next record follows them directly. So several NULs end their
+// line, and one NUL stays there so that a cut value is not taken as whole.
 func (d *decoder) writeLines(text *strings.Builder, data []byte) {
 	if len(data) == 0 {
 		return

@@ -41,6 +41,8 @@ type result struct {
 	ends    []int64
 	rejects []Reject
 	err     error
+	pieces  int
+	zone    *clock.ZoneUse
 }
 
 func (r *result) Event(event *schemas.Event, end int64) {
@@ -58,9 +60,10 @@ type reading struct {
 	format record.Format
 	zone   *time.Location
 	year   int
-	// blockBytes is 0 for the usual size.
+	// blockBytes is 0 to read a text of less than the usual size in one block.
 	blockBytes int
 	split      bool
+	skipBytes  int64
 	// force parses text that the format does not claim.
 	force bool
 }
@@ -73,17 +76,31 @@ func (r reading) read(t testing.TB, text string) *result {
 
 func (r reading) readFrom(t testing.TB, text string, source io.Reader) *result {
 	options := optionsFor(text)
-	if feed.Detect([]*record.Format{&r.format}, options) == nil && !r.force {
-		return &result{err: ErrNotDetected}
+	if !r.force {
+		found, err := feed.Detect([]*record.Format{&r.format}, options)
+		if err != nil {
+			t.Fatal(err)
+		} else if found == nil {
+			return &result{err: ErrNotDetected}
+		}
 	}
-	got := new(result)
-	job := feed.Job{Parser: r.format.NewParser(options, clock.New(r.zone, r.year)), Sink: got, BlockBytes: r.blockBytes}
+	const usualBlockBytes = 1 << 20
+	got, logClock := new(result), clock.New(r.zone, r.year)
+	job := feed.Job{Parser: r.format.NewParser(options, logClock), Sink: got, BlockBytes: r.blockBytes, SkipBytes: r.skipBytes}
+	if r.blockBytes == 0 {
+		job.BlockBytes = min(len(text)+1, usualBlockBytes)
+	}
 	if r.split {
-		job.Piece = func(parse func(record.Sink)) { parse(got) }
+		job.Piece = func(parse func(record.Sink)) {
+			got.pieces++
+			parse(got)
+		}
 	}
-	if got.err = job.Parse(t.Context(), source); errors.Is(got.err, feed.ErrBug) {
+	got.err = job.Parse(t.Context(), source)
+	if errors.Is(got.err, feed.ErrBug) {
 		t.Fatal(got.err)
 	}
+	got.zone = logClock.Used()
 	return got
 }
 
@@ -157,32 +174,43 @@ func Fuzz(f *testing.F, format record.Format, samples ...string) {
 	}
 	f.Fuzz(func(t *testing.T, text string, blockBytes uint8) {
 		how := usual(format)
+		if _, err := feed.Detect([]*record.Format{&format}, optionsFor(text)); err != nil {
+			t.Fatal(err)
+		}
 		how.force = true
 		whole := how.read(t, text)
 		checkSound(t, whole)
 		how.blockBytes, how.split = int(blockBytes)+1, true
 		checkSame(t, whole, how.read(t, text))
+		how.checkSkipped(t, text, whole, int64(len(text)/2))
 	})
 }
 
-// Benchmark parses some megabytes of sample, repeated.
+// Benchmark parses some megabytes of sample, repeated, and passes over them.
 func Benchmark(b *testing.B, format record.Format, sample string) {
-	const logBytes = 4 << 20
+	const logBytes = 32 << 20
 	text := strings.Repeat(sample, logBytes/len(sample)+1)
 	options := optionsFor(text)
-	var count counter
-	b.SetBytes(int64(len(text)))
-	b.ReportAllocs()
-	for b.Loop() {
-		job := feed.Job{Parser: format.NewParser(options, clock.New(time.UTC, Year)), Sink: &count}
-		if err := job.Parse(b.Context(), strings.NewReader(text)); err != nil {
-			b.Fatal(err)
+	measure := func(b *testing.B, skipBytes int64) (count counter) {
+		b.SetBytes(int64(len(text)))
+		b.ReportAllocs()
+		for b.Loop() {
+			job := feed.Job{Parser: format.NewParser(options, clock.New(time.UTC, Year)), Sink: &count, SkipBytes: skipBytes}
+			job.Piece = func(parse func(record.Sink)) { parse(&count) }
+			if err := job.Parse(b.Context(), strings.NewReader(text)); err != nil {
+				b.Fatal(err)
+			}
 		}
+		return count
 	}
-	if count.events == 0 || count.rejects > 0 {
-		b.Fatalf("the sample gave %d events and %d rejects", count.events, count.rejects)
-	}
-	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(count.events), "ns/event")
+	b.Run("parse", func(b *testing.B) {
+		count := measure(b, 0)
+		if count.events == 0 || count.rejects > 0 {
+			b.Fatalf("the sample gave %d events and %d rejects", count.events, count.rejects)
+		}
+		b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(count.events), "ns/event")
+	})
+	b.Run("skip", func(b *testing.B) { measure(b, int64(len(text))) })
 }
 
 type counter struct{ events, rejects int }
@@ -221,7 +249,10 @@ func checkSame(t *testing.T, want, got *result) {
 		return
 	}
 	checkRows(t, want.events, got.events)
-	if diff := cmp.Diff(want.ends, got.ends) + cmp.Diff(want.rejects, got.rejects); diff != "" {
-		t.Fatalf("ends and rejects (-want +got):\n%s", diff)
+	if !slices.Equal(want.ends, got.ends) || !slices.Equal(want.rejects, got.rejects) {
+		t.Fatalf("ends and rejects (-want +got):\n%s", cmp.Diff(want.ends, got.ends)+cmp.Diff(want.rejects, got.rejects))
+	}
+	if fmt.Sprint(want.zone) != fmt.Sprint(got.zone) {
+		t.Fatalf("the zone's use is %v, want %v", got.zone, want.zone)
 	}
 }

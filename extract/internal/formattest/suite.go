@@ -30,6 +30,7 @@ func Run(t *testing.T, format record.Format, samples ...string) {
 			}
 			checkSound(t, s.whole)
 			t.Run("blocks", s.checkBlocks)
+			t.Run("pieces", s.checkPieces)
 			t.Run("cut", s.checkCuts)
 			t.Run("saved forms", s.checkSavedForms)
 			t.Run("compressed", s.checkCompressed)
@@ -66,6 +67,10 @@ func (s suite) checkBlocks(t *testing.T) {
 			checkSame(t, s.whole, how.read(t, s.sample))
 		}
 	}
+	how.blockBytes = 333
+	for _, end := range s.whole.ends[:min(len(s.whole.ends), 3)] {
+		how.checkSkipped(t, s.sample, s.whole, end)
+	}
 }
 
 // checkCuts reads the log as it is being written. What is not provisional must
@@ -75,9 +80,7 @@ func (s suite) checkCuts(t *testing.T) {
 	const budgetBytes = 8 << 20
 	cuts := rand.New(rand.NewPCG(1, 2)).Perm(len(s.sample))
 	for _, cut := range cuts[:min(len(cuts), budgetBytes/len(cuts)+1)] {
-		how := s.how
-		how.blockBytes = len(s.sample)
-		got := how.read(t, s.sample[:cut])
+		got := s.how.read(t, s.sample[:cut])
 		settled := slices.IndexFunc(got.events, func(event schemas.Event) bool { return event.SourceProvisional.Value() })
 		if settled < 0 {
 			settled = len(got.events)

@@ -100,7 +100,7 @@ func endsRecord(line string) bool {
 
 // Split hands over at a record whose end time does not depend on earlier ones.
 func (p *parser) Split(text string) (int, record.Parser) {
-	for at, line := range slurm.LinesFromEnd(text) {
+	for at, line := range record.LinesFromEnd(text) {
 		if _, fields, ok := cutName(line); ok && startsRecord(record.Trim(line)) {
 			_, rest, _ := strings.Cut(fields, " EndTime=")
 			if end, _, _ := strings.Cut(rest, " "); slurm.Settles(p.clock, end) && strings.Contains(rest, " WorkDir=") {

@@ -17,7 +17,7 @@ const (
 )
 
 // frame measures the object that text starts with. It checks only as much
-// grammar as it takes to notice that a cut object has run into the next one.
+// grammar as it takes to notice that a cut object is followed by the next one.
 func frame(text, key string) (length int, result framing) {
 	var (
 		inArray  uint64 // one bit per open bracket, the innermost lowest

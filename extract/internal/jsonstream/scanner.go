@@ -24,6 +24,8 @@ type Scanner struct {
 	// lost is set from a broken record until something starts as a record does.
 	lost                       bool
 	goodOpening, brokenOpening string
+	// checkedLengths are those of the next objects, which Cuts has already read.
+	checkedLengths []int
 }
 
 // Next returns the next valid object and its start, and leaves block just past
@@ -33,11 +35,15 @@ func (s *Scanner) Next(block *record.Block, out *record.Output) (object string, 
 	for s.seek(block, out) {
 		start = block.Position
 		text := block.Rest()
-		length, result := frame(text, s.Key)
+		length, result := s.takeChecked(), whole
+		isChecked := length != unchecked
+		if !isChecked {
+			length, result = frame(text, s.Key)
+		}
 		switch {
 		case length > record.MaxBytes:
 			s.reject(block, out, length, record.TooLong)
-		case result == whole && gjson.Valid(text[:length]):
+		case isChecked, result == whole && gjson.Valid(text[:length]):
 			s.goodOpening = s.opening(text)
 			block.Advance(length)
 			return text[:length], start, true
@@ -57,7 +63,7 @@ func (s *Scanner) Next(block *record.Block, out *record.Output) (object string, 
 }
 
 // reject goes on just after the start of the broken record, not after its end,
-// because a record that was cut off runs into those that follow it.
+// because a record that was cut off merges with those that follow it.
 func (s *Scanner) reject(block *record.Block, out *record.Output, length int, reason string) {
 	start := block.Position
 	s.lost, s.brokenOpening = true, s.opening(block.Rest()[:length])

@@ -2,11 +2,8 @@ package record
 
 import "strings"
 
-// HardBlank is what web pages and mail programs make of a blank that indents.
-const HardBlank = "\u00a0"
-
 // Block is a stretch of a log with "\n" line ends, and a position in it.
-// Parsers may keep parts of Text for as long as they like.
+// Parsers may keep parts of Text; see [Lasting] for those that go into later events.
 type Block struct {
 	Text string
 	// Offset is where Text starts in the log.
@@ -56,15 +53,4 @@ func (b *Block) Rest() string { return b.Text[b.At:] }
 // Unterminated reports whether the line just read ends the log without a "\n".
 func (b *Block) Unterminated() bool {
 	return b.Last && b.At == len(b.Text) && !strings.HasSuffix(b.Text, "\n")
-}
-
-// Trim returns text without the blanks and tabs around it.
-func Trim(text string) string {
-	for text != "" && (text[0] == ' ' || text[0] == '\t') {
-		text = text[1:]
-	}
-	for n := len(text); n > 0 && (text[n-1] == ' ' || text[n-1] == '\t'); n-- {
-		text = text[:n-1]
-	}
-	return text
 }

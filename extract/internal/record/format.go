@@ -2,7 +2,22 @@
 // a format is, the text that its parser is given, and where its events go.
 package record
 
-import "github.com/joblake/joblake/extract/internal/clock"
+import (
+	"github.com/joblake/joblake/extract/internal/clock"
+	"github.com/joblake/joblake/schemas"
+)
+
+// Scheduler is what the formats of one scheduler have in common.
+type Scheduler struct {
+	// Name is the value of the column scheduler.
+	Name string
+	// A record is rejected unless its job id starts with a number in this range.
+	MinJobNumber, MaxJobNumber int64
+}
+
+func (s *Scheduler) canGive(number schemas.Int) bool {
+	return !number.Valid() || number.Value() >= s.MinJobNumber && number.Value() <= s.MaxJobNumber
+}
 
 // Format is one kind of log.
 type Format struct {
@@ -26,7 +41,8 @@ type Format struct {
 type Options struct {
 	// SacctColumns names the columns of sacct dumps that have no header.
 	SacctColumns []string
-	// Head is the start of the log, as far as Detect may look.
+	// Head is the start of the log, as far as Detect may look. The word means
+	// nothing else in extract.
 	Head string
 }
 
@@ -42,7 +58,9 @@ type Parser interface {
 // Splitter is a Parser whose logs can be parsed in pieces, in parallel.
 type Splitter interface {
 	// Split looks near the end of text, which the parser has not yet seen, for
-	// the start of a line where next can take over and give the same events as
-	// this parser would. It returns 0 if there is none.
+	// a place where next can take over and give the same events and rejects as this
+	// parser would. It returns 0 if there is none. This parser may then be given
+	// text[:at] as a closed block, on any goroutine, or all of text, or nothing, so
+	// next must not rely on its having read anything.
 	Split(text string) (at int, next Parser)
 }

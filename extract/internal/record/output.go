@@ -24,11 +24,21 @@ type Sink interface {
 	Reject(line int64, reason, text string)
 }
 
+// Discard is a Sink that keeps nothing.
+type Discard struct{}
+
+// Event implements [Sink].
+func (Discard) Event(*schemas.Event, int64) {}
+
+// Reject implements [Sink].
+func (Discard) Reject(int64, string, string) {}
+
 // Output builds one event at a time and hands it to a Sink.
 type Output struct {
-	sink  Sink
-	event schemas.Event
-	keys  keySet
+	sink      Sink
+	scheduler *Scheduler
+	event     schemas.Event
+	keys      keySet
 	// No part of a block that is all ASCII needs cleaning.
 	lastText string
 	isASCII  bool
@@ -51,10 +61,11 @@ func (o *Output) Close() {
 }
 
 // Begin clears the event under construction and returns it.
-func (o *Output) Begin(scheduler, recordKind string) *schemas.Event {
+func (o *Output) Begin(scheduler *Scheduler, recordKind string) *schemas.Event {
+	o.scheduler = scheduler
 	attrs := o.event.Attrs[:0]
 	o.event = schemas.Event{}
-	o.event.Scheduler, o.event.RecordKind, o.event.Attrs = scheduler, recordKind, attrs
+	o.event.Scheduler, o.event.RecordKind, o.event.Attrs = scheduler.Name, recordKind, attrs
 	return &o.event
 }
 
@@ -66,7 +77,7 @@ func (o *Output) Attr(key, value string) {
 	}
 }
 
-// Emit sends the event, whose record runs from start to the block's position.
+// Emit sends the event, whose record reaches from start to the block's position.
 // It fills in the line and the job numbers, cleans invalid UTF-8, and rejects an
 // event that has no id or no time.
 // provisional says that nothing marks the record's end.
@@ -77,7 +88,7 @@ func (o *Output) Emit(block *Block, start Position, provisional bool) {
 	switch {
 	case !event.JobNumber.Valid():
 		o.Reject(block, start, "the record has no job id")
-	case !isJobNumber(event.Scheduler, event.JobNumber) || !isJobNumber(event.Scheduler, event.RawJobNumber):
+	case !o.scheduler.canGive(event.JobNumber) || !o.scheduler.canGive(event.RawJobNumber):
 		o.Reject(block, start, "the record's job id is not one that the scheduler can give")
 	case !event.EventTime.Valid():
 		o.Reject(block, start, "the record has no time that can be read")
@@ -97,15 +108,6 @@ func (o *Output) Emit(block *Block, start Position, provisional bool) {
 		}
 		o.sink.Event(event, block.Offset+int64(block.At))
 	}
-}
-
-// isJobNumber reports whether number fits the scheduler's 32 bits, which are
-// signed in HTCondor.
-func isJobNumber(scheduler string, number schemas.Int) bool {
-	if scheduler == schemas.HTCondor {
-		return number.Value() == int64(int32(number.Value()))
-	}
-	return number.Value() == int64(uint32(number.Value()))
 }
 
 // Reject reports that the text from start to the block's position is a record

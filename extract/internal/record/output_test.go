@@ -29,7 +29,7 @@ func emit(line, jobID string, moment schemas.Time, attrs ...schemas.Attr) *lastR
 	block.NextLine()
 	got := new(lastRecord)
 	out := NewOutput(got)
-	event := out.Begin(schemas.Slurm, schemas.KindSacct)
+	event := out.Begin(&Scheduler{Name: "wide", MinJobNumber: 1, MaxJobNumber: 1 << 40}, schemas.KindSacct)
 	event.JobID, event.EventTime = jobID, moment
 	for _, attr := range attrs {
 		out.Attr(attr.Key, attr.Value)
@@ -45,10 +45,18 @@ func TestEmitPlacesTheRecord(t *testing.T) {
 	}
 }
 
+func TestTheSchedulerSaysHowLargeAnIDCanBe(t *testing.T) {
+	if got := emit("second", "1099511627776", schemas.Unix(1e9)); got.event == nil || got.event.JobNumber.Value() != 1<<40 {
+		t.Errorf("event %v, reject %q", got.event, got.reason)
+	}
+}
+
 func TestEmitRejects(t *testing.T) {
 	line := strings.Repeat("x", 5000)
 	for reason, got := range map[string]*lastRecord{
 		"job id":        emit(line, "batch", schemas.Unix(1e9)),
+		"can give":      emit(line, "1099511627777", schemas.Unix(1e9)),
+		"the scheduler": emit(line, "0", schemas.Unix(1e9)),
 		"no time":       emit(line, "1", schemas.Time{}),
 		"1970 and 2200": emit(line, "1", schemas.Unix(-1)),
 	} {

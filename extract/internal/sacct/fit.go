@@ -97,7 +97,7 @@ func (f *fitter) starts(column int) (least, most int) {
 }
 
 // deal finds the readings in which every value has its column's shape. If they
-// agree on the typed columns, it calls take with each column's run of fields.
+// agree on the typed columns, it calls take with each column's range of fields.
 func (f *fitter) deal(l *layout, fields []string, take func(from, to int)) fit {
 	surplus := len(fields) - len(l.columns)
 	if surplus < 0 || surplus > maxSurplusFields || !hasID(l, fields[:l.idAt+surplus+1]) {

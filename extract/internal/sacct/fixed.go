@@ -19,21 +19,21 @@ func parseFixedHeader(line, rest string) *layout {
 	if rule = record.Trim(rule); !isRule(rule) {
 		return nil
 	}
-	names, runs := strings.Fields(line), strings.Fields(rule)
-	if len(names) != len(runs) || len(names) < 2 || len(names) > maxColumns {
+	names, dashes := strings.Fields(line), strings.Fields(rule)
+	if len(names) != len(dashes) || len(names) < 2 || len(names) > maxColumns {
 		return nil
 	}
 	columns, spans, from := make([]column, len(names)), make([]span, len(names)), 0
 	for i, name := range names {
 		var known bool
-		if columns[i], known = findColumn(name); !known && len(name) >= len(runs[i]) {
+		if columns[i], known = findColumn(name); !known && len(name) >= len(dashes[i]) {
 			columns[i], known = completeColumn(name)
 		}
 		if !known {
 			columns[i] = column{name: name}
 		}
 		from += strings.IndexByte(rule[from:], '-')
-		spans[i] = span{from, from + len(runs[i])}
+		spans[i] = span{from, from + len(dashes[i])}
 		from = spans[i].to
 	}
 	l := newLayout(columns, "")

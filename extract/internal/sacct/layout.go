@@ -8,7 +8,6 @@ import (
 
 	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/extract/internal/slurm"
-	"github.com/joblake/joblake/schemas"
 )
 
 const (
@@ -19,7 +18,6 @@ const (
 // layout says how the rows of one dump are written. It never changes.
 type layout struct {
 	columns   []column
-	labels    []slurm.Label
 	delimiter string
 	// header is the line that gave the layout, or "".
 	header string
@@ -35,11 +33,9 @@ type layout struct {
 }
 
 func newLayout(columns []column, delimiter string) *layout {
-	l := &layout{columns: columns, delimiter: delimiter, labels: make([]slurm.Label, len(columns))}
+	l := &layout{columns: columns, delimiter: delimiter}
 	for i, column := range columns {
-		// A name outlasts its block, so Emit would not know to clean it.
-		columns[i].name = schemas.CleanText(column.name)
-		l.labels[i] = slurm.Label{Field: column.field, Name: columns[i].name}
+		columns[i].name = record.Lasting(column.name)
 	}
 	if l.idAt = l.indexOf(slurm.JobID); l.idAt < 0 {
 		l.idAt = l.indexOf(slurm.RawJobID)

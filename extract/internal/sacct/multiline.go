@@ -63,11 +63,17 @@ func (p *parser) isBroken(next line, past int) bool {
 }
 
 // isRow reports whether next is a whole row by itself.
-func (p *parser) isRow(next line) bool {
-	if result := p.spare.cut(p.layout, next.text, next.indent); result != fits {
-		return result != fitsNot // One that fits several ways has no values to look at.
+func (p *parser) isRow(next line) bool { return p.fitAsRow(next) != fitsNot }
+
+// fitAsRow says how next fits as a whole row. Only if it simply fits does the spare
+// row hold its values.
+func (p *parser) fitAsRow(next line) fit {
+	l := p.layout
+	result := p.spare.cut(l, next.text, next.indent)
+	if result == fits && (p.spare.isShifted(l) || l.spans == nil && !shapeID.holds(p.spare.values[l.idAt])) {
+		return fitsNot
 	}
-	return !p.spare.isShifted(p.layout) && (p.layout.spans != nil || shapeID.holds(p.spare.values[p.layout.idAt]))
+	return result
 }
 
 // extendLastValue adds the lines between a row and the next to its last value, a

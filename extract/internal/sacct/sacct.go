@@ -207,7 +207,7 @@ func (p *parser) fill(l *layout, block *record.Block, out *record.Output) (seen 
 	p.record.UTC = l.utc
 	p.record.Begin(out)
 	if l.spans == nil {
-		p.record.SetAll(l.labels, p.row.values)
+		setValues(p.record, l.columns, p.row.values)
 	} else {
 		for i, value := range p.row.values {
 			if column := l.columns[i]; value != "" && column.name != "" {
@@ -218,6 +218,22 @@ func (p *parser) fill(l *layout, block *record.Block, out *record.Output) (seen 
 	}
 	p.event, err = p.record.Finish(schemas.Time{})
 	return true, err
+}
+
+// setValues is kept out of line, so that its loop has the registers to itself.
+//
+//go:noinline
+func setValues(target *slurm.Record, columns []column, values []string) {
+	columns = columns[:len(values)]
+	for i, value := range values {
+		c := &columns[i]
+		if value == "" || target.SetQuickly(c.field, c.name, value) {
+			continue
+		}
+		if c.name != "" {
+			target.Set(c.field, c.name, value)
+		}
+	}
 }
 
 func (p *parser) emit(block *record.Block, start record.Position, out *record.Output) {

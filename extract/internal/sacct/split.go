@@ -18,15 +18,16 @@ func (p *parser) Split(text string) (int, record.Parser) {
 		return 0, nil
 	}
 	candidate, tried := 0, 0
-	for at, text := range slurm.LinesFromEnd(text) {
+	for at, text := range record.LinesFromEnd(text) {
 		if tried++; at <= layoutAt || tried > linesTried {
 			break
 		}
-		isRow := next.isRow(next.layout.trim(text, at))
-		if isRow && candidate > 0 {
+		result := next.fitAsRow(next.layout.trim(text, at))
+		if result != fitsNot && candidate > 0 {
 			return candidate, next
 		}
-		if candidate = 0; isRow && next.startsAfresh() {
+		candidate = 0
+		if result == fits && next.startsAfresh() {
 			candidate = at
 		}
 	}
@@ -49,12 +50,10 @@ func (p *parser) skim(text string) (layoutAt int) {
 	}
 }
 
-// startsAfresh reports whether the spare row is a job with a settled submit time.
+// startsAfresh reports whether the spare row, which fits, is a job with a settled
+// submit time.
 func (p *parser) startsAfresh() bool {
 	l, values := p.layout, p.spare.values
-	if len(values) == 0 {
-		return false
-	}
 	if _, step, ok := slurm.SplitID(values[l.idAt]); !ok || step != "" {
 		return false
 	}

@@ -47,16 +47,7 @@ func (l line) end() int { return l.from + len(l.text) }
 func nextLine(block *record.Block) (line, bool) {
 	from := block.At
 	text, ok := block.NextLine()
-	indent := 0
-	for indent < len(text) {
-		if c := text[indent]; c == ' ' || c == '\t' {
-			indent++
-		} else if c == record.HardBlank[0] && strings.HasPrefix(text[indent:], record.HardBlank) {
-			indent += len(record.HardBlank)
-		} else {
-			break
-		}
-	}
+	indent := record.IndentBytes(text)
 	return line{text: record.Trim(text[indent:]), from: from + indent, indent: indent}, ok
 }
 

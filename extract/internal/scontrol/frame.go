@@ -22,6 +22,11 @@ func interrupts(line string) bool {
 
 func startsRecord(line string) bool { return startsWithJobID(line) || startsAtUser(line) }
 
+// hasLostItsStart is for a line that no record has taken.
+func hasLostItsStart(line string) bool {
+	return strings.HasPrefix(line, "JobState=") && strings.Contains(line, " Dependency=")
+}
+
 // startsWithJobID accepts "JobId=7" before a key that scontrol prints
 // next. Jobs echo their id too, and the completion log goes on with UserId.
 func startsWithJobID(line string) bool {
@@ -60,7 +65,15 @@ func bannerID(line string) string {
 
 // parseDateLine reads the output of date(1), with any rule or label around it.
 func parseDateLine(line string) (clock.Date, bool) {
-	line = strings.TrimFunc(line, isDecoration)
+	for line != "" && isDecoration(line[0]) {
+		line = line[1:]
+	}
+	for line != "" && isDecoration(line[len(line)-1]) {
+		line = line[:len(line)-1]
+	}
+	if at := strings.IndexByte(line, '='); at >= 0 && strings.IndexByte(line[:at], ':') < 0 {
+		return clock.Date{}, false // Nearly every line is one of a record.
+	}
 	if label, rest, found := strings.Cut(line, " "); found {
 		for _, known := range [...]string{"captured", "date", "time", "timestamp", "polled", "snapshot"} {
 			if strings.EqualFold(strings.TrimSuffix(label, ":"), known) {
@@ -77,7 +90,7 @@ func parseDateLine(line string) (clock.Date, bool) {
 	return date, ok && date.Year != 0 && !date.Swappable
 }
 
-func isDecoration(c rune) bool {
+func isDecoration(c byte) bool {
 	return c == '=' || c == '-' || c == '#' || c == '*' || c == '[' || c == ']' || c == ' ' || c == '\t'
 }
 
@@ -91,7 +104,7 @@ func (u *usage) read(line string) bool {
 	name, value, _ := strings.Cut(line, "=")
 	for i, known := range usageKeys {
 		if name == known {
-			u[i] = schemas.CleanText(value) // Its record may be in the next block.
+			u[i] = record.Lasting(value)
 			return true
 		}
 	}

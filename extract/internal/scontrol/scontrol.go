@@ -4,7 +4,6 @@ package scontrol
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/joblake/joblake/extract/internal/clock"
 	"github.com/joblake/joblake/extract/internal/record"
@@ -45,7 +44,7 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 		case !ok:
 			return nil
 		case next.text == "":
-		case strings.HasPrefix(next.text, "JobState=") && strings.Contains(next.text, " Dependency="):
+		case hasLostItsStart(next.text):
 			out.Reject(block, start, "the record has lost its first lines, and with them its job id")
 		case startsRecord(next.text):
 			ending := p.fields.read(block, next)
@@ -123,24 +122,4 @@ func trimValue(value string) string {
 		value = value[:len(value)-1]
 	}
 	return value
-}
-
-// Split hands over at a date line, or at the banner just above it, since those
-// replace all that the parser remembers.
-func (p *parser) Split(text string) (int, record.Parser) {
-	dateAt := -1
-	bannered := p.banner != "" || strings.Contains(text, bannerWords)
-	for at, line := range slurm.LinesFromEnd(text) {
-		line = record.Trim(line)
-		if date, ok := parseDateLine(line); ok && p.dates.Settles(date) {
-			dateAt = at
-		} else if line != "" && bannerID(line) == "" {
-			dateAt = -1
-		}
-		if dateAt > 0 && (!bannered || bannerID(line) != "" && !startsRecord(line)) {
-			dates, clock := p.dates.Fork()
-			return at, &parser{record: slurm.NewRecord(schemas.KindSnapshot, clock, p.head), dates: dates, head: p.head}
-		}
-	}
-	return 0, nil
 }

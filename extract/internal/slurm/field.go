@@ -1,5 +1,7 @@
 package slurm
 
+import "slices"
+
 // Field says what a value means, whatever a format calls it.
 type Field uint8
 
@@ -85,14 +87,18 @@ const names = fieldSet(1<<JobName | 1<<User | 1<<Group | 1<<Account | 1<<Partiti
 
 func (s fieldSet) has(field Field) bool { return s&(1<<(field%64)) != 0 }
 
-// startsAbsent marks the first bytes of the words below.
-var startsAbsent = [256]bool{'U': true, 'u': true, 'N': true, 'n': true, '(': true}
+// absentWords are Slurm's words for no value.
+var absentWords = [...]string{"Unknown", "unknown", "None", "N/A", "n/a", "(null)", "None assigned"}
+
+// startsAbsent marks the first bytes of absentWords, which few values start with.
+var startsAbsent = func() (starts [256]bool) {
+	for _, word := range absentWords {
+		starts[word[0]] = true
+	}
+	return starts
+}()
 
 // IsAbsent reports whether text is empty or one of Slurm's words for no value.
-func IsAbsent(text string) bool {
-	switch text {
-	case "", "Unknown", "unknown", "None", "N/A", "n/a", "(null)", "None assigned":
-		return true
-	}
-	return false
-}
+func IsAbsent(text string) bool { return text == "" || startsAbsent[text[0]] && isAbsentWord(text) }
+
+func isAbsentWord(text string) bool { return slices.Contains(absentWords[:], text) }

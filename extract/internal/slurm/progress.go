@@ -5,18 +5,18 @@ import "github.com/joblake/joblake/schemas"
 // pollSlackSeconds is how long after its date line a record may be printed.
 const pollSlackSeconds = 60
 
-// run says whether the attempt that a record describes was given nodes.
-type run uint8
+// allocation says whether the attempt that a record describes was given nodes.
+type allocation uint8
 
 const (
-	hasRun run = iota
-	hasNotRun
-	// runIsStale is a requeue's cleanup, which still shows the old allocation.
-	runIsStale
+	allocated allocation = iota
+	notAllocated
+	// staleAllocation is a requeue's cleanup, which still shows the old allocation.
+	staleAllocation
 )
 
 // fillProgress sets the state, and those times and durations that are facts.
-func (r *Record) fillProgress(poll schemas.Time) run {
+func (r *Record) fillProgress(poll schemas.Time) allocation {
 	event := r.event
 	phase := r.fillState()
 	event.RestartCount = r.takeCount(Restarts)
@@ -27,47 +27,47 @@ func (r *Record) fillProgress(poll schemas.Time) run {
 		event.TimeLimitSeconds = schemas.Float{} // A limit of 0 asks for none.
 	}
 	times := r.readTimes(phase, poll)
-	run := r.judgeRun(phase, &times)
+	allocation := r.judgeAllocation(phase, &times)
 
-	if run == hasRun {
+	if allocation == allocated {
 		event.StartTime, event.Host = times.start, r.take(NodeList)
 		r.takeIf(Start, times.start.Valid())
-	} else if event.ElapsedSeconds = schemas.FloatOf(0); run == runIsStale {
+	} else if event.ElapsedSeconds = schemas.FloatOf(0); allocation == staleAllocation {
 		event.State = schemas.Pending
 	}
-	if r.endIsReal(phase, run, &times) {
+	if r.endIsReal(phase, allocation, &times) {
 		event.EndTime = times.end
 		r.takeIf(End, times.end.Valid())
 	}
-	r.fillExit(run == hasRun && phase == phaseOver)
+	r.fillExit(allocation == allocated && phase == phaseOver)
 	r.fillSuspension(poll, &times)
-	r.fillEventTime(poll, run, &times)
+	r.fillEventTime(poll, allocation, &times)
 	r.fillSubmission(&times)
-	return run
+	return allocation
 }
 
-func (r *Record) judgeRun(phase phase, times *times) run {
+func (r *Record) judgeAllocation(phase phase, times *times) allocation {
 	event := r.event
 	ranAWhile := event.ElapsedSeconds.Value() > 0
 	switch {
 	case phase == phaseWaiting:
-		return hasNotRun
+		return notAllocated
 	case phase == phaseCompleting && r.isRequeueCleanup(times):
-		return runIsStale
+		return staleAllocation
 	case event.StepID != "" || r.filled.has(NodeList):
-		return hasRun
+		return allocated
 	case r.given.has(NodeList):
-		return hasNotRun
+		return notAllocated
 	case ranAWhile:
-		return hasRun
+		return allocated
 	case r.given.has(Start) && !r.filled.has(Start):
-		return hasNotRun
+		return notAllocated
 	case event.State != schemas.Cancelled:
-		return hasRun
+		return allocated
 	case times.start.Valid() && times.start == times.end, !times.start.Valid() && event.ElapsedSeconds.Valid():
-		return hasNotRun
+		return notAllocated
 	}
-	return hasRun
+	return allocated
 }
 
 // isRequeueCleanup tells the COMPLETING of a job that goes back to the queue
@@ -84,16 +84,16 @@ func (r *Record) isRequeueCleanup(times *times) bool {
 	return span.Value() != 0 && (event.ElapsedSeconds.Valid() || span == event.TimeLimitSeconds)
 }
 
-func (r *Record) endIsReal(phase phase, run run, times *times) bool {
+func (r *Record) endIsReal(phase phase, allocation allocation, times *times) bool {
 	switch phase {
 	case phaseOver:
 		return true
 	case phaseRequeued, phaseResizing:
-		return run == hasRun
+		return allocation == allocated
 	case phaseCompleting:
-		return run == hasRun && !r.endIsProjected(times)
+		return allocation == allocated && !r.endIsProjected(times)
 	case phaseUnknown:
-		return r.kind != schemas.KindSnapshot || run == hasRun && r.runTimeFills(times)
+		return r.kind != schemas.KindSnapshot || allocation == allocated && r.runTimeFills(times)
 	}
 	return false
 }
@@ -139,7 +139,7 @@ func (r *Record) fillSuspension(poll schemas.Time, times *times) {
 }
 
 // fillEventTime takes the poll, or else the latest moment that the record proves.
-func (r *Record) fillEventTime(poll schemas.Time, run run, times *times) {
+func (r *Record) fillEventTime(poll schemas.Time, allocation allocation, times *times) {
 	event := r.event
 	proven := event.EndTime
 	switch {
@@ -149,7 +149,7 @@ func (r *Record) fillEventTime(poll schemas.Time, run run, times *times) {
 		proven = proven.Max(times.lastSuspend)
 	case r.kind == schemas.KindJobcomp && times.end.Valid():
 		proven = times.end
-	case run == runIsStale && !poll.Valid():
+	case allocation == staleAllocation && !poll.Valid():
 		// Here the start is the moment at which the record was printed.
 		proven = times.start.Max(times.submit)
 	case times.submit.Valid() || r.kind == schemas.KindSnapshot:

@@ -4,6 +4,7 @@
 package slurm
 
 import (
+	"math"
 	"math/bits"
 	"strings"
 
@@ -11,6 +12,9 @@ import (
 	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/schemas"
 )
+
+// Scheduler is Slurm, whose job ids are unsigned and have 32 bits.
+var Scheduler = record.Scheduler{Name: schemas.Slurm, MaxJobNumber: math.MaxUint32}
 
 // Record holds the fields of one record as text, and is reused for the next.
 type Record struct {
@@ -46,7 +50,7 @@ func NewRecord(kind string, clock *clock.Clock, head string) *Record {
 
 // Begin starts a record, whose event is built in out.
 func (r *Record) Begin(out *record.Output) {
-	r.out, r.event = out, out.Begin(schemas.Slurm, r.kind)
+	r.out, r.event = out, out.Begin(&Scheduler, r.kind)
 	r.given, r.filled, r.typed, r.unreadable, r.err = 0, 0, 0, 0, nil
 }
 
@@ -56,35 +60,28 @@ func (r *Record) Set(field Field, name, value string) {
 	switch {
 	case IsAbsent(value) && (!names.has(field) || value == "" || value == "(null)"):
 	case field != Other && !r.filled.has(field):
-		r.filled |= 1 << field
-		r.fields[field] = schemas.Attr{Key: name, Value: value}
+		r.fill(field, 1<<field, name, value)
 	case field == Other || r.fields[field].Value != value:
 		r.out.Attr(name, value)
 	}
 }
 
-// Label is what a field means and what the scheduler calls it.
-type Label struct {
-	Field Field
-	Name  string
+// SetQuickly is Set for the usual value, the first of a typed field, and reports
+// whether value is plainly that. Unlike Set, it is small enough to be inlined. The
+// value must not be empty.
+func (r *Record) SetQuickly(field Field, name, value string) bool {
+	bit := fieldSet(1) << (field % 64)
+	if (r.filled|1<<Other)&bit != 0 || startsAbsent[value[0]] {
+		return false
+	}
+	r.fill(field, bit, name, value)
+	return true
 }
 
-// SetAll is Set for each value that is not empty and has a name.
-//
-//go:noinline
-func (r *Record) SetAll(labels []Label, values []string) {
-	labels = labels[:len(values)]
-	for i, value := range values {
-		label := &labels[i]
-		switch bit := fieldSet(1) << (label.Field % 64); {
-		case value == "":
-		case (r.filled|1<<Other)&bit == 0 && !startsAbsent[value[0]]:
-			r.given, r.filled = r.given|bit, r.filled|bit
-			r.fields[label.Field] = schemas.Attr{Key: label.Name, Value: value}
-		case label.Name != "":
-			r.Set(label.Field, label.Name, value)
-		}
-	}
+func (r *Record) fill(field Field, bit fieldSet, name, value string) {
+	r.given |= bit
+	r.filled |= bit
+	r.fields[field] = schemas.Attr{Key: name, Value: value}
 }
 
 // Join returns the parts as one string, mostly without an allocation.
@@ -95,8 +92,8 @@ func (r *Record) Join(parts ...string) string { return r.texts.join(parts...) }
 func (r *Record) Finish(poll schemas.Time) (*schemas.Event, error) {
 	r.fillIdentity()
 	r.fillNames()
-	run := r.fillProgress(poll)
-	r.fillResources(run)
+	allocation := r.fillProgress(poll)
+	r.fillResources(allocation)
 	r.fillUsage()
 	for left := uint64(r.filled &^ r.typed); left != 0; left &= left - 1 {
 		r.event.Attrs = append(r.event.Attrs, r.fields[bits.TrailingZeros64(left)])

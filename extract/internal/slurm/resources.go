@@ -8,16 +8,16 @@ import (
 
 // fillResources sets what was asked for and, if the job had nodes, what it got.
 // The TRES lists come first; single columns fill what they leave open.
-func (r *Record) fillResources(run run) {
+func (r *Record) fillResources(allocation allocation) {
 	event := r.event
 	askedField, givenField := ReqTRES, AllocTRES
-	if run == hasNotRun && !r.filled.has(ReqTRES) {
+	if allocation == notAllocated && !r.filled.has(ReqTRES) {
 		askedField = TRES
 	} else if !r.filled.has(AllocTRES) {
 		givenField = TRES
 	}
 	asked := r.readTRES(askedField)
-	if run == hasRun {
+	if allocation == allocated {
 		given := r.readTRES(givenField)
 		r.takeIf(givenField, !given.more)
 		r.fillAllocation(&given)
@@ -27,7 +27,7 @@ func (r *Record) fillResources(run run) {
 
 	event.RequestGPUs = asked.gpus
 	event.RequestCPUs, event.RequestNodes = r.orCount(asked.cpus, ReqCPUs), r.orCount(asked.nodes, ReqNodes)
-	if run == hasNotRun {
+	if allocation == notAllocated {
 		event.RequestCPUs, event.RequestNodes = r.orCount(event.RequestCPUs, CPUs), r.orCount(event.RequestNodes, Nodes)
 	}
 	r.fillRequestedMemory(asked.memoryBytes)

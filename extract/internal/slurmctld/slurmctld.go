@@ -16,11 +16,17 @@ var Format = record.Format{
 	Name:      "slurmctld",
 	Detect:    detect,
 	NewParser: func(_ record.Options, clock *clock.Clock) record.Parser { return &parser{clock: clock} },
-	Stamp: func(line string) (clock.Stamp, bool) {
-		stamp, _, ok := cutPrefix(line)
-		return stamp, ok && stamp.Month != 0
-	},
+	Stamp:     stampOf,
 }
+
+// stampOf returns the time of a line, if it has one.
+func stampOf(line string) (clock.Stamp, bool) {
+	stamp, _, ok := cutPrefix(line)
+	return stamp, ok && stamp.Month != 0
+}
+
+// versionWords start the message that names the cluster.
+const versionWords = "slurmctld version "
 
 // controllerWords start messages that no other daemon writes.
 var controllerWords = [...]string{
@@ -92,7 +98,7 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 			return fmt.Errorf("line %d: the log has a count of clock ticks for its times: "+
 				"set LogTimeFormat=iso8601_ms in slurm.conf", start.Line)
 		default:
-			event := out.Begin(schemas.Slurm, schemas.KindController)
+			event := out.Begin(&slurm.Scheduler, schemas.KindController)
 			event.EventTime, event.SlurmCluster = moment, p.cluster
 			message.fill(event, out)
 			out.Emit(block, start, block.Unterminated())
@@ -101,11 +107,11 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 }
 
 func (p *parser) noteCluster(text string) {
-	if strings.HasPrefix(text, "slurmctld version ") {
+	if strings.HasPrefix(text, versionWords) {
 		_, name, _ := strings.Cut(text, " started on cluster ")
 		// Newer releases add the cluster's number in brackets.
 		name, _, _ = strings.Cut(name, "(")
-		p.cluster = strings.Clone(record.Trim(name))
+		p.cluster = record.Lasting(strings.Clone(record.Trim(name)))
 	}
 }
 

@@ -34,6 +34,7 @@ func detect(line, rest string, _ record.Options) bool {
 }
 
 type parser struct {
+	clock             *clock.Clock
 	scanner           jsonstream.Scanner
 	accounting, queue *slurm.Record
 
@@ -45,8 +46,13 @@ type parser struct {
 }
 
 func newParser(_ record.Options, clock *clock.Clock) record.Parser {
+	return newParserAt(jsonstream.Scanner{Key: "jobs"}, clock)
+}
+
+func newParserAt(scanner jsonstream.Scanner, clock *clock.Clock) *parser {
 	return &parser{
-		scanner:    jsonstream.Scanner{Key: "jobs"},
+		clock:      clock,
+		scanner:    scanner,
 		accounting: slurm.NewRecord(schemas.KindSacct, clock, ""),
 		queue:      slurm.NewRecord(schemas.KindSnapshot, clock, ""),
 	}
@@ -71,6 +77,16 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 			return err
 		}
 	}
+}
+
+// Split hands over after any job, since Slurm's JSON has only Unix times.
+func (p *parser) Split(text string) (int, record.Parser) {
+	cuts := p.scanner.Cuts(text)
+	if len(cuts) == 0 {
+		return 0, nil
+	}
+	last := cuts[len(cuts)-1]
+	return last.At, newParserAt(last.Next, p.clock.Fork())
 }
 
 func (p *parser) begin(record *slurm.Record) {

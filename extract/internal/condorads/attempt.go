@@ -8,7 +8,7 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-// startSlackSeconds allows for two daemons that each note the start of one run.
+// startSlackSeconds allows for two daemons that each note the start of one attempt.
 const startSlackSeconds = 2
 
 func (j *job) fillState() {
@@ -34,7 +34,7 @@ func (j *job) fillState() {
 	}
 }
 
-// fillEpochState says how the run ended, since JobStatus still says "running".
+// fillEpochState says how the attempt ended, since JobStatus still says "running".
 func (j *job) fillEpochState() {
 	vacated := j.time("LastVacateTime")
 	switch {
@@ -48,7 +48,7 @@ func (j *job) fillEpochState() {
 }
 
 // fillExit goes by ExitBySignal, because ExitCode and ExitSignal both linger
-// from earlier runs.
+// from earlier attempts.
 func (j *job) fillExit() {
 	event := j.event
 	event.State = schemas.Unknown
@@ -67,7 +67,7 @@ func (j *job) fillExit() {
 }
 
 // neverExecuted reports whether the latest shadow has not got as far as running
-// the job. JobCurrentStartExecutingDate then belongs to an earlier run than the
+// the job. JobCurrentStartExecutingDate then belongs to an earlier attempt than the
 // host, the usage and the times of ending do.
 func (j *job) neverExecuted() bool {
 	executing := j.time("JobCurrentStartExecutingDate")
@@ -77,8 +77,8 @@ func (j *job) neverExecuted() bool {
 	return j.event.EventCode != completed && executing.AddSeconds(startSlackSeconds).Before(j.time("JobCurrentStartDate"))
 }
 
-// fillRun describes the job's latest run.
-func (j *job) fillRun() {
+// fillAttempt describes the job's latest attempt.
+func (j *job) fillAttempt() {
 	event := j.event
 	if event.EventSubtype == schemas.SubtypeSpawn {
 		return
@@ -100,14 +100,14 @@ func (j *job) fillRun() {
 		return
 	}
 	event.StartTime = start
-	event.EndTime = cmp.Or(event.EndTime, j.endOfRun(start))
+	event.EndTime = cmp.Or(event.EndTime, j.endOfAttempt(start))
 	event.Host = hostOf(cmp.Or(j.text("RemoteHost"), j.text("LastRemoteHost")))
 	event.CPUSeconds = j.sum("RemoteUserCpu", "RemoteSysCpu")
 }
 
-// endOfRun returns the end of a run that did not complete its job, if the ad
+// endOfAttempt returns the end of an attempt that did not complete its job, if the ad
 // proves one.
-func (j *job) endOfRun(start schemas.Time) schemas.Time {
+func (j *job) endOfAttempt(start schemas.Time) schemas.Time {
 	if j.event.EventSubtype == schemas.SubtypeEpoch {
 		return cmp.Or(j.time("EpochWriteDate"), unixTime(j.bannerValue("CurrentTime")))
 	}
@@ -129,7 +129,7 @@ func (j *job) endOfRun(start schemas.Time) schemas.Time {
 	return schemas.Time{}
 }
 
-// isAfterAd is true for an end that an earlier, longer run has left in the ad.
+// isAfterAd is true for an end that an earlier, longer attempt has left in the ad.
 func (j *job) isAfterAd(end schemas.Time) bool {
 	const shutdownSeconds = 600
 	return j.time("EnteredCurrentStatus").AddSeconds(shutdownSeconds).Before(end)

@@ -1,0 +1,62 @@
+package record
+
+import (
+	"iter"
+	"strings"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+// hardBlank is the no-break space that web pages and mail programs make of a blank.
+const hardBlank = "\u00a0"
+
+// Trim returns text without the blanks and tabs around it.
+func Trim(text string) string {
+	for text != "" && (text[0] == ' ' || text[0] == '\t') {
+		text = text[1:]
+	}
+	for n := len(text); n > 0 && (text[n-1] == ' ' || text[n-1] == '\t'); n-- {
+		text = text[:n-1]
+	}
+	return text
+}
+
+// IndentBytes measures the blanks, tabs and no-break spaces that line starts with.
+func IndentBytes(line string) int {
+	indent := 0
+	for indent < len(line) {
+		switch c := line[indent]; {
+		case c == ' ' || c == '\t':
+			indent++
+		case c == hardBlank[0] && strings.HasPrefix(line[indent:], hardBlank):
+			indent += len(hardBlank)
+		default:
+			return indent
+		}
+	}
+	return indent
+}
+
+// HasHardBlanks reports whether text holds a no-break space.
+func HasHardBlanks(text string) bool { return strings.Contains(text, hardBlank) }
+
+// SoftenBlanks makes a blank of each no-break space in line, and trims it.
+func SoftenBlanks(line string) string { return Trim(strings.ReplaceAll(line, hardBlank, " ")) }
+
+// Lasting returns text as valid UTF-8. A parser must pass through it whatever it
+// remembers for the events of later records, because [Output.Emit] cleans nothing
+// in a block that is all ASCII.
+func Lasting(text string) string { return schemas.CleanText(text) }
+
+// LinesFromEnd yields the whole lines of text, last first, each with its start.
+func LinesFromEnd(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for end := strings.LastIndexByte(text, '\n'); end >= 0; {
+			start := strings.LastIndexByte(text[:end], '\n') + 1
+			if !yield(start, text[start:end]) {
+				return
+			}
+			end = start - 1
+		}
+	}
+}
