@@ -91,7 +91,8 @@ func openZstd(source io.Reader) (io.ReadCloser, error) {
 	reader, ok := zstdReaders.Get().(*zstd.Decoder)
 	if !ok {
 		var err error
-		if reader, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1)); err != nil {
+		reader, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -24,10 +24,14 @@ func submitAt(job int, stamp string) string {
 	return fmt.Sprintf("000 (%03d.000.000) %s Job submitted from host: <192.0.2.10:9618>\n...\n", job, stamp)
 }
 
-// manyEvents makes a log that is too large to hold, and spans several blocks.
-const manyEvents = 60_000
+// manyEvents is the number of events in largeLog.
+const manyEvents = 3000
 
-var largeLog = sync.OnceValue(func() string { return logOf(manyEvents) })
+// largeLog is too large to hold even when a quarter is cut off. Prose between
+// the events gives it that size at little cost.
+var largeLog = sync.OnceValue(func() string {
+	return strings.ReplaceAll(logOf(manyEvents), "...\n", "...\n"+strings.Repeat("filler ", 280)+"\n")
+})
 
 func logOf(events int) string {
 	var log strings.Builder
@@ -61,9 +65,9 @@ func compress(t *testing.T, codec, content string) string {
 	case "gzip":
 		writer, err = gzip.NewWriterLevel(&packed, gzip.BestSpeed)
 	case "zstd":
-		writer, err = zstd.NewWriter(&packed)
+		writer, err = zstd.NewWriter(&packed, zstd.WithEncoderLevel(zstd.SpeedFastest))
 	case "xz":
-		writer, err = xz.NewWriter(&packed)
+		writer, err = xz.WriterConfig{DictCap: 4096}.NewWriter(&packed)
 	}
 	check(t, err)
 	_, err = io.WriteString(writer, content)

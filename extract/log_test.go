@@ -30,7 +30,7 @@ func TestChangesBetweenPasses(t *testing.T) {
 	}{
 		"grown":     {large + logOf(5), nil},
 		"shrunk":    {large[:len(large)/2], errChanged},
-		"rewritten": {strings.Replace(large, "(59777.", "(59778.", 1), errChanged},
+		"rewritten": {strings.Replace(large, "(2777.", "(2778.", 1), errChanged},
 	} {
 		file := write(t, t.TempDir(), "log", large)
 		withLog(t, file, func(log *Log) {

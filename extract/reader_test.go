@@ -36,19 +36,21 @@ func TestCompression(t *testing.T) {
 
 func TestACutStreamIsNeverTakenAsWhole(t *testing.T) {
 	const magicBytes = 6
+	dir := t.TempDir()
 	for _, codec := range []string{"gzip", "zstd", "xz"} {
 		packed := compress(t, codec, logOf(3))
 		for cut := magicBytes; cut < len(packed); cut++ {
-			if got := readOne(t, packed[:cut]); !errors.Is(got.err, ErrTruncated) {
-				t.Errorf("%s cut at %d of %d: error %v", codec, cut, len(packed), got.err)
+			got, err := readAll(t, new(Reader), write(t, dir, "log", packed[:cut]))
+			if err != nil || !errors.Is(got[0].err, ErrTruncated) {
+				t.Errorf("%s cut at %d of %d: %+v, error %v", codec, cut, len(packed), got, err)
 			}
 		}
 	}
 }
 
 func TestACutStreamGivesWhatThereIs(t *testing.T) {
-	for _, events := range []int{2000, manyEvents} {
-		packed := compress(t, "gzip", logOf(events))
+	for events, content := range map[int]string{2000: logOf(2000), manyEvents: largeLog()} {
+		packed := compress(t, "gzip", content)
 		got := readOne(t, packed[:len(packed)*3/4])
 		if !errors.Is(got.err, ErrTruncated) || len(got.events) < events/2 || len(got.events) != strings.Count(got.content, "...") {
 			t.Errorf("%d of %d events, error %v", len(got.events), events, got.err)
@@ -91,7 +93,8 @@ func TestCutBundles(t *testing.T) {
 	if !errors.Is(err, ErrTruncated) || len(readings) != 2 || readings[0].err != nil || !errors.Is(readings[1].err, ErrTruncated) {
 		t.Errorf("tar: %d members, error %v", len(readings), err)
 	}
-	if _, err = readAll(t, new(Reader), write(t, t.TempDir(), "zip", zipOf(t, members...)[:200])); !errors.Is(err, ErrTruncated) {
+	_, err = readAll(t, new(Reader), write(t, t.TempDir(), "zip", zipOf(t, members...)[:200]))
+	if !errors.Is(err, ErrTruncated) {
 		t.Errorf("zip: error %v", err)
 	}
 }

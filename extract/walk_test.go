@@ -91,7 +91,8 @@ func TestAPipeNamedAsARootIsRead(t *testing.T) {
 	written := make(chan error)
 	go func() { written <- os.WriteFile(pipe, []byte(logOf(2)), 0) }()
 	readings, err := readAll(t, &Reader{SpoolDir: t.TempDir()}, files[1])
-	if err = errors.Join(err, <-written); err != nil || len(readings[0].events) != 2 {
+	err = errors.Join(err, <-written)
+	if err != nil || len(readings[0].events) != 2 {
 		t.Error(readings, err)
 	}
 }

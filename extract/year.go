@@ -88,7 +88,8 @@ func (c *calendar) Parse(block *record.Block, _ *record.Output) error {
 			c.statedFirstYear = stated - stamp.Year
 			return errDated
 		}
-		if c.last = stamp; stamp.Month == 2 && stamp.Day == 29 {
+		c.last = stamp
+		if stamp.Month == 2 && stamp.Day == 29 {
 			c.hasLeapDay, c.leapDayYear = true, stamp.Year
 		}
 	}

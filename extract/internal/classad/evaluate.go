@@ -97,7 +97,8 @@ func (e *evaluation) expect(token string) {
 }
 
 func (e *evaluation) expression() value {
-	if e.depth++; e.depth > maxEvaluationDepth {
+	e.depth++
+	if e.depth > maxEvaluationDepth {
 		e.broken = true
 	}
 	defer func() { e.depth-- }()
@@ -106,7 +107,8 @@ func (e *evaluation) expression() value {
 	case !e.accept("?"):
 		return condition
 	case e.accept(":"):
-		if fallback := e.expression(); condition.kind == undefined {
+		fallback := e.expression()
+		if condition.kind == undefined {
 			return fallback
 		}
 		return condition
@@ -185,7 +187,8 @@ func divide(widest kind, a, b float64) value {
 }
 
 func (e *evaluation) operand() value {
-	if e.steps++; e.steps > maxEvaluationSteps {
+	e.steps++
+	if e.steps > maxEvaluationSteps {
 		e.broken = true
 	}
 	switch {

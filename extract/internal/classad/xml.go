@@ -60,7 +60,8 @@ func frameXML(text string) (length int, whole bool) {
 		}
 		at += next + len("c>")
 		if strings.HasSuffix(text[:at], adEnd) {
-			if open, closed = open[:len(open)-1], open[len(open)-1]; len(open) == 0 {
+			open, closed = open[:len(open)-1], open[len(open)-1]
+			if len(open) == 0 {
 				return at, true
 			}
 			inList = inList && !strings.HasPrefix(strings.TrimLeft(text[at:], " \t\n"), "</l>")

@@ -94,7 +94,8 @@ func (d Dates) Next(date Date) (schemas.Time, error) {
 		}
 	case !date.Exact && date.Abbreviation != "":
 		var err error
-		if use, stamp.OffsetSeconds, err = d.resolve(date.Abbreviation, wall); err != nil {
+		use, stamp.OffsetSeconds, err = d.resolve(date.Abbreviation, wall)
+		if err != nil {
 			return schemas.Time{}, err
 		}
 		stamp.Exact = true
@@ -126,7 +127,8 @@ func (d Dates) resolve(abbreviation string, wall int64) (use ZoneUse, offsetSeco
 			abbreviation, d.given)
 	case 1:
 		offsetSeconds = meanings[0].offsetMinutes * 60
-		if use.Zone, err = loadZone(meanings[0].zone); err == nil && !hasOffset(use.Zone, wall, offsetSeconds) {
+		use.Zone, err = loadZone(meanings[0].zone)
+		if err == nil && !hasOffset(use.Zone, wall, offsetSeconds) {
 			use.Zone = fixedZone(offsetSeconds) // A place that keeps standard time in summer.
 		}
 		return use, offsetSeconds, err

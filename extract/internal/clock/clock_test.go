@@ -73,10 +73,12 @@ func TestCandidatesAgreeWithPackageTime(t *testing.T) {
 
 func TestForksReportTheirUseOfTheZone(t *testing.T) {
 	clock := New(time.UTC, 0)
-	if clock.Next(stampAt(t, "2024-06-01 12:00:00Z")); clock.Used() != nil {
+	clock.Next(stampAt(t, "2024-06-01 12:00:00Z"))
+	if clock.Used() != nil {
 		t.Error("an exact time used the zone")
 	}
-	if clock.Fork().Next(stampAt(t, "2024-06-01 12:00:00")); clock.Used() == nil || clock.Used().Stated {
+	clock.Fork().Next(stampAt(t, "2024-06-01 12:00:00"))
+	if clock.Used() == nil || clock.Used().Stated {
 		t.Errorf("a local time gave the use %+v", clock.Used())
 	}
 }

@@ -33,7 +33,8 @@ func ParseDate(text string) (Date, bool) {
 	for text != "" {
 		var word string
 		word, text, _ = strings.Cut(text, " ")
-		if word = strings.TrimSuffix(strings.TrimSuffix(word, ","), "."); word != "" && !reader.read(word) {
+		word = strings.TrimSuffix(strings.TrimSuffix(word, ","), ".")
+		if word != "" && !reader.read(word) {
 			return Date{}, false
 		}
 	}
@@ -117,10 +118,12 @@ func (r *dateReader) readCalendarDay(word string) bool {
 		r.Year, r.Month, r.Day = number(first), max(month, number(second)), number(third)
 		return r.Year > 0
 	}
-	if r.Month, r.Day = month, number(first); month < 0 {
+	r.Month, r.Day = month, number(first)
+	if month < 0 {
 		r.Month, r.Day, r.Swappable = number(first), number(second), true
 	}
-	if r.Year = number(third); len(third) == 2 && r.Year >= 0 {
+	r.Year = number(third)
+	if len(third) == 2 && r.Year >= 0 {
 		r.Year += 2000
 	}
 	return r.Year >= 1000

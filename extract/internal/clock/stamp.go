@@ -40,7 +40,8 @@ func Cut(text string) (stamp Stamp, rest string, ok bool) {
 		stamp.Month|stamp.Day|stamp.Hour|stamp.Minute|stamp.Second < 0 {
 		return Stamp{}, text, false
 	}
-	if rest = rest[yearlessLength:]; rest != "" && rest[0] != ' ' {
+	rest = rest[yearlessLength:]
+	if rest != "" && rest[0] != ' ' {
 		rest = stamp.cutOffset(stamp.cutFraction(rest))
 	}
 	return stamp, rest, true

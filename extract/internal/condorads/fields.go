@@ -61,7 +61,8 @@ func (f *fields) takeAmount(name string) schemas.Float {
 
 // takeCount rounds up, as HTCondor does a request.
 func (f *fields) takeCount(name string, unit int64) schemas.Int {
-	if amount := f.takeAmount(name); amount.Valid() {
+	amount := f.takeAmount(name)
+	if amount.Valid() {
 		return schemas.IntOf(int64(math.Ceil(amount.Value())) * unit)
 	}
 	return schemas.Int{}

@@ -62,8 +62,9 @@ func (j *job) bannerValue(name string) string {
 }
 
 func (j *job) idPart(name string) string {
-	if number := j.takeCount(name, 1); number.Valid() {
-		return number.String()
+	stated := j.takeCount(name, 1)
+	if stated.Valid() {
+		return stated.String()
 	}
 	// The ad of a whole cluster has the ProcId -1.
 	number, err := strconv.Atoi(cmp.Or(j.ad.Get(name), j.bannerValue(name)))
@@ -75,10 +76,12 @@ func (j *job) idPart(name string) string {
 
 func (j *job) fillIdentity() {
 	event := j.event
-	if cluster, proc := j.idPart("ClusterId"), j.idPart("ProcId"); cluster != "" && proc != "" {
+	cluster, proc := j.idPart("ClusterId"), j.idPart("ProcId")
+	if cluster != "" && proc != "" {
 		event.JobID = cluster + "." + proc
 	}
-	if status := j.takeCount("JobStatus", 1); status.Valid() {
+	status := j.takeCount("JobStatus", 1)
+	if status.Valid() {
 		event.EventCode = status.String()
 	}
 	event.EventType = schemas.TypeAccounting
@@ -126,7 +129,8 @@ func (j *job) fillResources() {
 	event.TotalWallSeconds = j.takeAmount("RemoteWallClockTime")
 	event.SuspendedSeconds = j.takeAmount("CumulativeSuspensionTime")
 	event.StartCount, event.HoldCount = j.takeCount("NumJobStarts", 1), j.takeCount("NumHolds", 1)
-	if event.HoldCode = j.takeCount("HoldReasonCode", 1); !event.HoldCode.Valid() {
+	event.HoldCode = j.takeCount("HoldReasonCode", 1)
+	if !event.HoldCode.Valid() {
 		event.HoldCode = j.takeCount("LastHoldReasonCode", 1)
 	}
 }

@@ -32,7 +32,8 @@ type adParser struct {
 
 func (p *adParser) Parse(block *record.Block, out *record.Output) error {
 	for found, ok := p.reader.Next(block, out); ok; found, ok = p.reader.Next(block, out) {
-		if reason := p.parseAd(found, block, out); reason != "" {
+		reason := p.parseAd(found, block, out)
+		if reason != "" {
 			out.Reject(block, found.Start, reason)
 		}
 	}

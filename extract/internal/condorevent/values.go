@@ -23,7 +23,8 @@ func cutDigits(text string) (number int64, rest string, ok bool) {
 
 func setCount(column *schemas.Int, text string, unit int64) bool {
 	number, rest, ok := cutDigits(text)
-	if ok = ok && (rest == "" || rest[0] == '.' && strings.TrimRight(rest, "0") == "."); ok {
+	ok = ok && (rest == "" || rest[0] == '.' && strings.TrimRight(rest, "0") == ".")
+	if ok {
 		*column = schemas.IntOf(number * unit)
 	}
 	return ok

@@ -108,7 +108,8 @@ func (b *body) readLabelled(line string) bool {
 	case "starter address":
 		label = "StarterAddr"
 	}
-	if ok = ok && label != "" && len(label) <= maxLabelBytes; ok {
+	ok = ok && label != "" && len(label) <= maxLabelBytes
+	if ok {
 		b.Set(label, skipBlanks(value))
 	}
 	return ok
@@ -123,7 +124,8 @@ func (b *body) readNote(line string) bool {
 	if b.setAfter("Warnings", line, warning) {
 		return true
 	}
-	if b.notes++; b.notes == 1 || strings.HasPrefix(line, "DAG Node: ") {
+	b.notes++
+	if b.notes == 1 || strings.HasPrefix(line, "DAG Node: ") {
 		return b.setAfter("LogNotes", line, "")
 	}
 	return b.setAfter("UserNotes", line, "")
@@ -218,7 +220,8 @@ func (b *body) readEviction(line string) bool {
 func (b *body) readCodes(line, codeName, subcodeName string) bool {
 	line, ok := strings.CutPrefix(line, "Code ")
 	code, rest := cutWord(line)
-	if ok = ok && b.setAfter(subcodeName, rest, "Subcode "); ok {
+	ok = ok && b.setAfter(subcodeName, rest, "Subcode ")
+	if ok {
 		b.Set(codeName, code)
 	}
 	return ok

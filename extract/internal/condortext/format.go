@@ -58,7 +58,8 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 			continue
 		}
 		trimmed := record.Trim(line)
-		switch found := p.header.parse(trimmed); {
+		found := p.header.parse(trimmed)
+		switch {
 		case found != noHeader:
 			if !p.parseEvent(block, out, start, line, found) {
 				block.Position = start

@@ -43,7 +43,8 @@ func (h *header) parse(line string) progress {
 		}
 		return noHeader
 	}
-	if h.stamp, rest, ok = clock.Cut(skipBlanks(rest)); !ok {
+	h.stamp, rest, ok = clock.Cut(skipBlanks(rest))
+	if !ok {
 		return hasID
 	}
 	h.text = skipBlanks(rest)
@@ -61,7 +62,8 @@ func findHeader(line string) int {
 		if next < 0 {
 			break
 		}
-		if at += next; isCode(line[at-codeLength:]) && new(header).parse(line[at-codeLength:]) == hasTime {
+		at += next
+		if isCode(line[at-codeLength:]) && new(header).parse(line[at-codeLength:]) == hasTime {
 			return at - codeLength
 		}
 	}

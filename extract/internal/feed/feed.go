@@ -25,7 +25,8 @@ func Detect(formats []*record.Format, options record.Options) (found *record.For
 	defer contain(&err)
 	for rest := options.Head; rest != ""; {
 		line, after, _ := strings.Cut(rest, "\n")
-		if line = record.Trim(line); line != "" {
+		line = record.Trim(line)
+		if line != "" {
 			for _, format := range formats {
 				if format.Detect(line, rest, options) {
 					return format, nil
@@ -188,7 +189,8 @@ func (p *pass) rejectLongRecord() {
 }
 
 func (p *pass) skipLine() {
-	if _, ok := p.block.NextLine(); ok {
+	_, ok := p.block.NextLine()
+	if ok {
 		p.inLongLine = false
 	} else {
 		p.block.At = len(p.block.Text)

@@ -59,7 +59,8 @@ func (d *decoder) extend(pending string, count int) (string, error) {
 	for count > 0 && !d.done {
 		held := copy(buffers.raw[:], d.partial)
 		read, err := d.source.Read(buffers.raw[held:min(held+count, chunkBytes)])
-		if d.done = errors.Is(err, io.EOF); err != nil && !d.done {
+		d.done = errors.Is(err, io.EOF)
+		if err != nil && !d.done {
 			return "", err
 		}
 		count -= read

@@ -31,7 +31,8 @@ func Cases(t *testing.T, format record.Format, cases map[string]Case) {
 		t.Run(name, func(t *testing.T) {
 			how := usual(withSacctColumns(format, c.SacctColumns))
 			var err error
-			if how.zone, err = time.LoadLocation(c.Zone); err != nil {
+			how.zone, err = time.LoadLocation(c.Zone)
+			if err != nil {
 				t.Fatal(err)
 			}
 			got := how.read(t, c.Text)

@@ -78,7 +78,8 @@ func readBrokenLine(block *record.Block, line string) bool {
 	end := block.Position
 	for lines := 0; !endsRecord(line) && lines < maxRecordLines; lines++ {
 		var ok bool
-		if line, ok = block.NextLine(); !ok && !block.Closed {
+		line, ok = block.NextLine()
+		if !ok && !block.Closed {
 			return false
 		}
 		if !ok || startsRecord(record.Trim(line)) {

@@ -35,24 +35,28 @@ func frame(text, key string) (length int, result framing) {
 			} else if length > 0 {
 				return at, broken
 			}
-			if at = stringEnd(text, at); at < len(text) && text[at] != '"' {
+			at = stringEnd(text, at)
+			if at < len(text) && text[at] != '"' {
 				return at, broken
 			}
 		case '{', '[':
 			if previous != ':' && (inArray&1 == 0 || previous != '[' && previous != ',') {
 				return at, broken
 			}
-			if depth++; depth > maxDepth {
+			depth++
+			if depth > maxDepth {
 				return at, tooDeep
 			}
-			if inArray <<= 1; c == '[' {
+			inArray <<= 1
+			if c == '[' {
 				inArray |= 1
 			}
 		case '}', ']':
 			if (c == ']') != (inArray&1 == 1) {
 				return at, broken
 			}
-			if inArray, depth = inArray>>1, depth-1; depth == 0 {
+			inArray, depth = inArray>>1, depth-1
+			if depth == 0 {
 				return at + 1, whole
 			}
 		case '\\':
@@ -84,7 +88,8 @@ func arrayStart(text, key string) int {
 		return 0
 	}
 	for _, want := range []byte{':', '['} {
-		if at = skipSpace(text, at); at == len(text) || text[at] != want {
+		at = skipSpace(text, at)
+		if at == len(text) || text[at] != want {
 			return 0
 		}
 		at++

@@ -109,7 +109,8 @@ func (s *Scanner) seek(block *record.Block, out *record.Output) bool {
 			block.At++
 			s.inArray = false
 		case s.Key == "":
-			if found, more := seekTopLevel(block); found || !more {
+			found, more := seekTopLevel(block)
+			if found || !more {
 				return found
 			}
 		case text[at] == '{':

@@ -51,7 +51,7 @@ func list(t *testing.T, key, text string) *lister {
 
 func TestScanner(t *testing.T) {
 	for name, test := range map[string]struct{ key, text, want string }{
-		"run of objects":     {"", `{"id":1}{"id":2}` + "\n" + `{"id":3, "a":[{"id":9}]}`, "1 2 3"},
+		"series of objects":  {"", `{"id":1}{"id":2}` + "\n" + `{"id":3, "a":[{"id":9}]}`, "1 2 3"},
 		"arrays":             {"", "[\n{\"id\":1}\n,\n{\"id\":2}\n]\n[{\"id\":3}]", "1 2 3"},
 		"prose":              {"", "[INFO] {\"id\":9}\n{not json}\n{\"id\":1}\nThat's \"all", "1"},
 		"brackets in text":   {"", `{"id":1,"a":"}\"{[\\"}{"id":2}`, "1 2"},

@@ -77,7 +77,8 @@ func findColumn(name string) (column, bool) {
 		return column{}, false
 	}
 	for i := range len(name) {
-		if lower[i] = name[i]; name[i]-'A' <= 'Z'-'A' {
+		lower[i] = name[i]
+		if name[i]-'A' <= 'Z'-'A' {
 			lower[i] += 'a' - 'A'
 		}
 	}
@@ -88,7 +89,8 @@ func findColumn(name string) (column, bool) {
 // completeColumn looks up a name that may be cut short, as it is by a narrow
 // column and as --format allows.
 func completeColumn(prefix string) (found column, ok bool) {
-	if found, ok = findColumn(prefix); ok || prefix == "" {
+	found, ok = findColumn(prefix)
+	if ok || prefix == "" {
 		return found, ok
 	}
 	prefix = strings.ToLower(strings.TrimSuffix(prefix, "+"))

@@ -103,7 +103,8 @@ func (f *fitter) deal(l *layout, fields []string, take func(from, to int)) fit {
 	if surplus < 0 || surplus > maxSurplusFields || !hasID(l, fields[:l.idAt+surplus+1]) {
 		return fitsNot
 	}
-	if f.reach(l, fields, surplus+1); !f.reached[len(f.reached)-1] {
+	f.reach(l, fields, surplus+1)
+	if !f.reached[len(f.reached)-1] {
 		return fitsNot
 	}
 	f.prune()

@@ -16,7 +16,8 @@ func isRule(line string) bool { return strings.HasPrefix(line, "-") && strings.T
 func parseFixedHeader(line, rest string) *layout {
 	blanks := rest[:len(rest)-len(strings.TrimLeft(rest, " \t\n"))]
 	rule, _, _ := strings.Cut(rest[len(blanks):], "\n")
-	if rule = record.Trim(rule); !isRule(rule) {
+	rule = record.Trim(rule)
+	if !isRule(rule) {
 		return nil
 	}
 	names, dashes := strings.Fields(line), strings.Fields(rule)
@@ -26,7 +27,8 @@ func parseFixedHeader(line, rest string) *layout {
 	columns, spans, from := make([]column, len(names)), make([]span, len(names)), 0
 	for i, name := range names {
 		var known bool
-		if columns[i], known = findColumn(name); !known && len(name) >= len(dashes[i]) {
+		columns[i], known = findColumn(name)
+		if !known && len(name) >= len(dashes[i]) {
 			columns[i], known = completeColumn(name)
 		}
 		if !known {

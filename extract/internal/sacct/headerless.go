@@ -124,7 +124,8 @@ func (p *parser) parseOrphan(block *record.Block, start record.Position, line st
 	}
 	for rest := p.options.Head; rest != "" && p.ahead == nil; {
 		line, rest, _ = strings.Cut(rest, "\n")
-		if p.ahead = parseHeader(record.Trim(line), rest); p.ahead == nil {
+		p.ahead = parseHeader(record.Trim(line), rest)
+		if p.ahead == nil {
 			p.ahead = p.guessLayout(line)
 		}
 	}

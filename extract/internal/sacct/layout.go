@@ -37,7 +37,8 @@ func newLayout(columns []column, delimiter string) *layout {
 	for i, column := range columns {
 		columns[i].name = record.Lasting(column.name)
 	}
-	if l.idAt = l.indexOf(slurm.JobID); l.idAt < 0 {
+	l.idAt = l.indexOf(slurm.JobID)
+	if l.idAt < 0 {
 		l.idAt = l.indexOf(slurm.RawJobID)
 	}
 	return l
@@ -85,7 +86,8 @@ func namedColumns(names []string) ([]column, error) {
 	for i, name := range names {
 		name, _, _ = strings.Cut(record.Trim(name), "%")
 		var ok bool
-		if columns[i], ok = completeColumn(name); !ok {
+		columns[i], ok = completeColumn(name)
+		if !ok {
 			return nil, fmt.Errorf("%q is not one of sacct's columns: see sacct --helpformat", name)
 		}
 	}
@@ -167,7 +169,8 @@ func parseDelimitedHeader(line, after string) (best *layout) {
 		known := len(candidate.columns) - unknown - candidate.count(func(c column) bool { return c.shape == shapeEmpty })
 		// Blanks also part the words of prose, and the columns of squeue.
 		if known-unknown > bestScore && (unknown == 0 || after[0] != ' ') {
-			if best, bestScore = candidate, known-unknown; unknown == 0 {
+			best, bestScore = candidate, known-unknown
+			if unknown == 0 {
 				break
 			}
 		}
@@ -182,7 +185,8 @@ func splitHeader(line, delimiter string) *layout {
 	}
 	columns := make([]column, 0, count)
 	for name := range strings.SplitSeq(line, delimiter) {
-		if name = record.Trim(name); len(name) > 1 && name[0] == '"' && name[len(name)-1] == '"' {
+		name = record.Trim(name)
+		if len(name) > 1 && name[0] == '"' && name[len(name)-1] == '"' {
 			name = name[1 : len(name)-1]
 		}
 		found, known := findColumn(name)

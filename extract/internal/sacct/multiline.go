@@ -34,7 +34,8 @@ func (p *parser) join(block *record.Block, first line) (result fit, seen bool) {
 		more := strings.Count(next.text, l.delimiter)
 		delimiters += more
 		if l.spans != nil || delimiters+1 >= len(l.columns) && (more > 0 || strings.HasSuffix(next.text, `"`)) {
-			if result = p.row.cutStrictly(l, block.Text[first.from:next.end()]); result != fitsNot {
+			result = p.row.cutStrictly(l, block.Text[first.from:next.end()])
+			if result != fitsNot {
 				return result, true
 			}
 			tries++

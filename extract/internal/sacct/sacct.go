@@ -108,7 +108,8 @@ func (p *parser) parseRow(block *record.Block, out *record.Output) (seen bool, e
 		result = p.row.cut(l, next.text, next.indent)
 	}
 	if result == fits {
-		if seen, err = p.fill(l, block, out); !seen || err != nil {
+		seen, err = p.fill(l, block, out)
+		if !seen || err != nil {
 			return seen, err
 		}
 		if p.record.Unreadable() == 0 || p.spare.cutStrictly(l, next.text) == fits {
@@ -138,7 +139,8 @@ func (p *parser) parseDoubtful(block *record.Block, start record.Position, next 
 			return true, p.layout.check()
 		}
 	}
-	if other := p.guessLayout(raw); other != nil {
+	other := p.guessLayout(raw)
+	if other != nil {
 		p.layout = cmp.Or(p.layout, other)
 		return p.take(other, block, start, out)
 	}
@@ -160,7 +162,8 @@ func (p *parser) parseDoubtful(block *record.Block, start record.Position, next 
 
 // take emits the row that has just been cut.
 func (p *parser) take(l *layout, block *record.Block, start record.Position, out *record.Output) (seen bool, err error) {
-	if seen, err = p.fill(l, block, out); seen && err == nil {
+	seen, err = p.fill(l, block, out)
+	if seen && err == nil {
 		p.emit(block, start, out)
 	}
 	return seen, err

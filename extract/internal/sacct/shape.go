@@ -48,7 +48,8 @@ func (s shape) spans(delimiter string) bool {
 
 // holds reports whether text can be a whole value.
 func (s shape) holds(text string) bool {
-	if text = record.Trim(text); slurm.IsAbsent(text) {
+	text = record.Trim(text)
+	if slurm.IsAbsent(text) {
 		return s != shapeID && (s != shapeEmpty || text == "")
 	}
 	if !s.isFreeText() && strings.Contains(text, "\n") {

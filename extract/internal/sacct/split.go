@@ -19,7 +19,8 @@ func (p *parser) Split(text string) (int, record.Parser) {
 	}
 	candidate, tried := 0, 0
 	for at, text := range record.LinesFromEnd(text) {
-		if tried++; at <= layoutAt || tried > linesTried {
+		tried++
+		if at <= layoutAt || tried > linesTried {
 			break
 		}
 		result := next.fitAsRow(next.layout.trim(text, at))

@@ -160,7 +160,8 @@ func (f *fields) readBrokenLine(block *record.Block) ending {
 			end, unterminated, gap = block.Position, block.Unterminated(), 0
 		}
 	}
-	if block.Position = end; unterminated {
+	block.Position = end
+	if unterminated {
 		return endUnmarked
 	}
 	return endMarked
@@ -204,7 +205,8 @@ func (f *fields) readLines(block *record.Block, firstIndent int) ending {
 			f.splitFrom(key, name, next.from, next.end(), false)
 			end, ending, gap = block.Position, endUnmarked, -1
 		case next.text == "" && !block.Unterminated():
-			if ending = endMarked; gap == 0 {
+			ending = endMarked
+			if gap == 0 {
 				end = block.Position
 			}
 		case interrupts(next.text):

@@ -115,11 +115,13 @@ func (u *usage) fill(event *schemas.Event, out *record.Output) {
 	for i, value := range u {
 		switch name := usageKeys[i]; name {
 		case "AveDiskRead":
-			if event.DiskReadBytes = slurm.ParseSize(value, 1); event.DiskReadBytes.Valid() {
+			event.DiskReadBytes = slurm.ParseSize(value, 1)
+			if event.DiskReadBytes.Valid() {
 				continue
 			}
 		case "AveDiskWrite":
-			if event.DiskWriteBytes = slurm.ParseSize(value, 1); event.DiskWriteBytes.Valid() {
+			event.DiskWriteBytes = slurm.ParseSize(value, 1)
+			if event.DiskWriteBytes.Valid() {
 				continue
 			}
 		case "MaxRAM":

@@ -96,7 +96,8 @@ func (t *keyTable) find(name string) *key {
 
 // leadingKey returns the key that text starts with, or nil.
 func leadingKey(text string) (key *key, name string) {
-	if name = text[:keyLength(text)]; name != "" {
+	name = text[:keyLength(text)]
+	if name != "" {
 		key = keys.find(name)
 	}
 	return key, name

@@ -54,7 +54,8 @@ func (r *Record) fillIdentity() {
 	event := r.event
 	job, step, ok := SplitID(r.take(JobID))
 	raw, rawStep, rawOK := SplitID(r.text(RawJobID))
-	if rawOK = rawOK && IsNumber(raw); rawOK {
+	rawOK = rawOK && IsNumber(raw)
+	if rawOK {
 		event.RawJobID = raw
 		r.take(RawJobID)
 	}

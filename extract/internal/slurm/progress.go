@@ -32,7 +32,10 @@ func (r *Record) fillProgress(poll schemas.Time) allocation {
 	if allocation == allocated {
 		event.StartTime, event.Host = times.start, r.take(NodeList)
 		r.takeIf(Start, times.start.Valid())
-	} else if event.ElapsedSeconds = schemas.FloatOf(0); allocation == staleAllocation {
+	} else {
+		event.ElapsedSeconds = schemas.FloatOf(0)
+	}
+	if allocation == staleAllocation {
 		event.State = schemas.Pending
 	}
 	if r.endIsReal(phase, allocation, &times) {
@@ -157,7 +160,8 @@ func (r *Record) fillEventTime(poll schemas.Time, allocation allocation, times *
 	default:
 		proven = times.end
 	}
-	if event.EventTime = proven; poll.Valid() && !poll.AddSeconds(pollSlackSeconds).Before(proven) {
+	event.EventTime = proven
+	if poll.Valid() && !poll.AddSeconds(pollSlackSeconds).Before(proven) {
 		event.EventTime = poll
 	}
 }

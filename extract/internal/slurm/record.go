@@ -127,7 +127,8 @@ func (r *Record) takeIf(field Field, held bool) {
 
 func (r *Record) count(field Field) (count schemas.Int) {
 	if r.filled.has(field) {
-		if count = ParseCount(r.fields[field].Value); !count.Valid() {
+		count = ParseCount(r.fields[field].Value)
+		if !count.Valid() {
 			r.unreadable++
 		}
 	}
@@ -142,7 +143,8 @@ func (r *Record) takeCount(field Field) schemas.Int {
 
 func (r *Record) duration(field Field) (seconds schemas.Float) {
 	if r.filled.has(field) {
-		if seconds = ParseDuration(r.fields[field].Value); !seconds.Valid() && !IsNoLimit(r.fields[field].Value) {
+		seconds = ParseDuration(r.fields[field].Value)
+		if !seconds.Valid() && !IsNoLimit(r.fields[field].Value) {
 			r.unreadable++
 		}
 	}
@@ -177,7 +179,8 @@ func (r *Record) fillNames() {
 			event.SubmitHost = event.SubmitHost[:at]
 		}
 	}
-	if event.Command = r.take(Command); event.Command == "" {
+	event.Command = r.take(Command)
+	if event.Command == "" {
 		event.Command = r.take(SubmitLine)
 	}
 }

@@ -52,7 +52,8 @@ func (r *Record) fillAllocation(given *resources) {
 	if event.GPUType == "" && r.filled.has(AllocGRES) {
 		// Not every site tracks GPUs, or their types, as TRES.
 		gpus, gpuType := parseGRES(r.text(AllocGRES))
-		if event.GPUType = gpuType; gpus.Valid() && event.AllocGPUs.Value() == 0 {
+		event.GPUType = gpuType
+		if gpus.Valid() && event.AllocGPUs.Value() == 0 {
 			event.AllocGPUs = gpus
 		}
 	}
@@ -114,7 +115,8 @@ func (r *Record) fillUsage() {
 	cpu := r.duration(TotalCPU)
 	r.takeIf(TotalCPU, cpu.Valid())
 	if !cpu.Valid() {
-		if user, system := r.duration(UserCPU), r.duration(SystemCPU); user.Valid() && system.Valid() {
+		user, system := r.duration(UserCPU), r.duration(SystemCPU)
+		if user.Valid() && system.Valid() {
 			cpu = user.Add(system)
 		}
 	}
@@ -155,7 +157,8 @@ func (r *Record) diskBytes(total, average, largest Field) schemas.Int {
 func usageBytes(list, wanted string) schemas.Int {
 	for list != "" {
 		var key, value string
-		if key, value, list = cutTRES(list); key == wanted {
+		key, value, list = cutTRES(list)
+		if key == wanted {
 			return ParseSize(value, 1)
 		}
 	}

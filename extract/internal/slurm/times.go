@@ -121,12 +121,14 @@ func (r *Record) readTime(field Field) (moments choice) {
 	text := r.fields[field].Value
 	stamp, rest, ok := clock.Cut(text)
 	if !ok || rest != "" {
-		if stamp, ok = clock.ParseUnix(text); !ok {
+		stamp, ok = clock.ParseUnix(text)
+		if !ok {
 			stamp = r.readUnusualTime(text)
 		}
 	}
 	stamp.Exact = stamp.Exact || r.UTC
-	if moments[0], moments[1] = r.clock.Candidates(stamp); !moments[0].Valid() {
+	moments[0], moments[1] = r.clock.Candidates(stamp)
+	if !moments[0].Valid() {
 		r.unreadable++
 	}
 	return moments

@@ -37,7 +37,8 @@ func parseTRES(list string) (tres resources) {
 			number = positive(ParseCount(value))
 			tres.nodes = number
 		case "billing":
-			if number = ParseCount(value); number.Valid() {
+			number = ParseCount(value)
+			if number.Valid() {
 				tres.billing = schemas.FloatOf(float64(number.Value()))
 			}
 		case "gres/gpu":
@@ -89,7 +90,8 @@ func parseGRES(list string) (gpus schemas.Int, gpuType string) {
 		}
 		at := strings.LastIndexByte(rest, ':')
 		count := ParseNumber(rest[at+1:])
-		if gpus = gpus.Add(count); at > 0 {
+		gpus = gpus.Add(count)
+		if at > 0 {
 			types.add(rest[:at], count)
 		}
 	}

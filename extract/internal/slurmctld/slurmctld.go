@@ -62,7 +62,8 @@ func isDaemonLog(head string) bool {
 			return false
 		}
 		namesSlurm = namesSlurm || strings.Contains(message, "slurm") || strings.HasPrefix(message, "error: ")
-		if lines++; lines == linesNeeded {
+		lines++
+		if lines == linesNeeded {
 			return namesSlurm
 		}
 	}

@@ -30,8 +30,10 @@ func (p *parser) Split(text string) (int, record.Parser) {
 
 // followCluster takes the cluster's name from text as Parse would.
 func (p *parser) followCluster(text string) {
+	// The search is quickest for text that starts with a rare letter.
+	rareEnd := strings.TrimPrefix(versionWords, "slurmctld ")
 	for {
-		at := strings.Index(text, versionWords)
+		at := strings.Index(text, rareEnd)
 		if at < 0 {
 			return
 		}

@@ -14,7 +14,8 @@ func cutPrefix(line string) (stamp clock.Stamp, message string, ok bool) {
 	if strings.HasPrefix(line, "[") {
 		return cutBrackets(line)
 	}
-	if stamp, message, ok = cutSyslog(line); !ok {
+	stamp, message, ok = cutSyslog(line)
+	if !ok {
 		return stamp, "", false
 	}
 	// The daemon's own prefix comes along when systemd captures its output.
@@ -41,7 +42,8 @@ func cutSyslog(line string) (stamp clock.Stamp, message string, ok bool) {
 		_, line, _ = strings.Cut(line, ">")
 		line = strings.TrimPrefix(line, "1 ")
 	}
-	if stamp, line, ok = cutStamp(line); !ok {
+	stamp, line, ok = cutStamp(line)
+	if !ok {
 		return stamp, "", false
 	}
 	_, line, _ = strings.Cut(record.Trim(line), " ")
@@ -55,7 +57,8 @@ func cutSyslog(line string) (stamp clock.Stamp, message string, ok bool) {
 // cutStamp reads the ISO forms of LogTimeFormat, and "Dec 25 11:32:01".
 func cutStamp(text string) (stamp clock.Stamp, rest string, ok bool) {
 	const shortLength = len("Dec 25 11:32:01")
-	if stamp, rest, ok = clock.Cut(text); ok {
+	stamp, rest, ok = clock.Cut(text)
+	if ok {
 		return stamp, rest, true
 	}
 	if len(text) < shortLength || text[3] != ' ' || text[9] != ':' {

@@ -60,7 +60,8 @@ func (p *parser) readAccountingJob(object gjson.Result, emit func()) error {
 		return err
 	}
 	// Some releases leave the job's total at zero.
-	if event.CPUSeconds = ownCPU; !ownCPU.Valid() {
+	event.CPUSeconds = ownCPU
+	if !ownCPU.Valid() {
 		event.CPUSeconds = stepsCPU
 	}
 	job := *event
@@ -119,7 +120,8 @@ func (p *parser) readStep(job *schemas.Event, step step) error {
 		return true
 	})
 	event, err := p.record.Finish(schemas.Time{})
-	if event.CPUSeconds = step.cpuSeconds; maxRSSBytes.Value() > 0 {
+	event.CPUSeconds = step.cpuSeconds
+	if maxRSSBytes.Value() > 0 {
 		event.MaxRSSBytes = maxRSSBytes
 	}
 	return err
@@ -131,7 +133,8 @@ func stepID(value gjson.Result) string {
 		value = value.Get("step_id")
 	}
 	id := text(value)
-	switch id = id[strings.LastIndexByte(id, '.')+1:]; id {
+	id = id[strings.LastIndexByte(id, '.')+1:]
+	switch id {
 	case "-5", "4294967291":
 		return "batch"
 	case "-4", "4294967292":

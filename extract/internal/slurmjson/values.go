@@ -139,7 +139,8 @@ func (p *parser) tresList(list gjson.Result) string {
 		if !slurm.IsNumber(count) {
 			continue
 		}
-		if p.parts = append(p.parts, ",", kind); name != "" {
+		p.parts = append(p.parts, ",", kind)
+		if name != "" {
 			p.parts = append(p.parts, "/", name)
 		}
 		p.parts = append(p.parts, "=", count)
