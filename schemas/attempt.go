@@ -21,15 +21,19 @@ type Attempt struct {
 	WallSeconds      Float    `column:"wall_seconds" doc:"End minus start minus suspension. A running attempt counts up to its job's last event."`
 	SuspendedSeconds Float    `column:"suspended_seconds" doc:"Time suspended."`
 	Hosts            []string `column:"hosts" doc:"The hosts that it ran on, with ranges expanded."`
+	FailedHost       string   `column:"failed_host" doc:"The node that the log blames for its end."`
 	Outcome          string   `column:"outcome" doc:"running, completed, failed, cancelled, timeout, out_of_memory, or an interruption: evicted, preempted, requeued, node_fail, lost_contact, held. NULL if it ended and the log does not say how."`
 	Checkpointed     Bool     `column:"checkpointed" doc:"Whether it saved its progress. False only where the log says so."`
 	Lost             Bool     `column:"lost" doc:"True for an interruption that is not known to be checkpointed."`
+	LostSeconds      Float    `column:"lost_seconds" doc:"For an interruption, the run time since its last checkpoint, else all of it. Otherwise 0."`
 	ExitCode         Int      `column:"exit_code" doc:"The exit status, if it exited by itself."`
 	ExitSignal       Int      `column:"exit_signal" doc:"The signal that ended it."`
 	Reason           string   `column:"reason" doc:"Why it ended, in the scheduler's words."`
 	CPUSeconds       Float    `column:"cpu_seconds" doc:"User plus system CPU time."`
 	CoreSeconds      Float    `column:"core_seconds" doc:"Wall time times alloc_cpus."`
 	GPUSeconds       Float    `column:"gpu_seconds" doc:"Wall time times alloc_gpus."`
+	NodeSeconds      Float    `column:"node_seconds" doc:"Wall time times alloc_nodes. Each part of a resized attempt counts at its own size."`
+	BillingSeconds   Float    `column:"billing_seconds" doc:"Wall time times the billing weight. Each part of a resized attempt counts at its own weight."`
 	AllocCPUs        Int      `column:"alloc_cpus" doc:"CPUs given. An attempt that states no allocation takes its job's."`
 	AllocGPUs        Int      `column:"alloc_gpus" doc:"GPUs given."`
 	GPUType          string   `column:"gpu_type" doc:"Types of the GPUs given, sorted and joined by commas."`

@@ -72,6 +72,9 @@ type Event struct {
 	HoldCode         Int   `column:"hold_code" doc:"HTCondor's hold reason code."`
 	Checkpointed     Bool  `column:"checkpointed" doc:"Whether the record says that the job was checkpointed."`
 
+	Doubts    []string `column:"doubts" doc:"Why the record may be wrong, in the words of jobs.doubts. NULL if there is no reason."`
+	Conflicts []string `column:"conflicts" doc:"The values that lost where copies of the record disagree, as column=value. NULL if they agree."`
+
 	Attrs []Attr `column:"attrs" doc:"Every other field that has a value, under the scheduler's own name."`
 
 	SourceID          string   `column:"source_id" doc:"The log that the record was read from. Joins sources."`

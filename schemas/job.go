@@ -32,7 +32,8 @@ type Job struct {
 	ExitCode    Int      `column:"exit_code" doc:"The exit status, if the job exited by itself."`
 	ExitSignal  Int      `column:"exit_signal" doc:"The signal that ended the job."`
 	HoldCode    Int      `column:"hold_code" doc:"HTCondor's reason code of the last hold."`
-	Findings    []string `column:"findings" doc:"Any of restart_loop, attempts_missing, out_of_memory, at_memory_limit, instant_failure, memory_overrequest, low_cpu_use. Empty if none."`
+	Findings    []string `column:"findings" doc:"Any of restart_loop, attempts_missing, out_of_memory, out_of_time, at_memory_limit, instant_failure, memory_overrequest, low_cpu_use. Empty if none."`
+	Doubts      []string `column:"doubts" doc:"Why the row may be wrong: any of ambiguous_time, zone_conflict, impossible_value, sources_disagree. Empty if none."`
 
 	SubmitTime     Time `column:"submit_time" doc:"The first submission."`
 	EligibleTime   Time `column:"eligible_time" doc:"When it first became eligible to run."`
@@ -60,10 +61,12 @@ type Job struct {
 
 	WallSeconds      Float `column:"wall_seconds" doc:"Run time of all attempts. 0 if it never ran; NULL if it ended with no start on record."`
 	LastWallSeconds  Float `column:"last_wall_seconds" doc:"Run time of the last attempt alone."`
-	LostWallSeconds  Float `column:"lost_wall_seconds" doc:"Run time of the lost attempts."`
+	LostWallSeconds  Float `column:"lost_wall_seconds" doc:"The sum of its attempts' lost_seconds."`
 	CPUSeconds       Float `column:"cpu_seconds" doc:"User plus system CPU time of all attempts."`
 	CoreSeconds      Float `column:"core_seconds" doc:"Wall time times allocated CPUs, over all attempts."`
 	GPUSeconds       Float `column:"gpu_seconds" doc:"Wall time times allocated GPUs, over all attempts."`
+	NodeSeconds      Float `column:"node_seconds" doc:"Wall time times allocated nodes, over all attempts."`
+	BillingSeconds   Float `column:"billing_seconds" doc:"Wall time times the billing weight, over all attempts."`
 	PeakMemoryBytes  Int   `column:"peak_memory_bytes" doc:"The largest memory use logged for the whole job."`
 	MaxRSSBytes      Int   `column:"max_rss_bytes" doc:"Peak memory of the largest single task."`
 	DiskReadBytes    Int   `column:"disk_read_bytes" doc:"Bytes read."`
@@ -71,9 +74,11 @@ type Job struct {
 	CPUEfficiency    Float `column:"cpu_efficiency" doc:"CPU seconds over core seconds, across the attempts that have both. Not clamped."`
 	MemoryEfficiency Float `column:"memory_efficiency" doc:"Peak memory over allocated, else over requested. Not clamped."`
 
-	AttemptCount  Int `column:"attempt_count" doc:"Its rows in attempts."`
-	EvictionCount Int `column:"eviction_count" doc:"Attempts that were evicted or preempted."`
-	RestartCount  Int `column:"restart_count" doc:"The scheduler's own count of restarts."`
-	HoldCount     Int `column:"hold_count" doc:"Times held, where the log records holds."`
-	EventCount    Int `column:"event_count" doc:"Its rows in events, steps included."`
+	AttemptCount     Int      `column:"attempt_count" doc:"Its rows in attempts."`
+	EvictionCount    Int      `column:"eviction_count" doc:"Attempts that were evicted or preempted."`
+	FailedStartCount Int      `column:"failed_start_count" doc:"HTCondor matches that ended before the job started. They are not attempts."`
+	FailedStartHosts []string `column:"failed_start_hosts" doc:"The hosts of those matches, in order and with repeats."`
+	RestartCount     Int      `column:"restart_count" doc:"The scheduler's own count of restarts."`
+	HoldCount        Int      `column:"hold_count" doc:"Times held, where the log records holds."`
+	EventCount       Int      `column:"event_count" doc:"Its rows in events, steps included."`
 }

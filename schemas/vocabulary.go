@@ -72,10 +72,19 @@ const (
 	FindingRestartLoop       = "restart_loop"
 	FindingAttemptsMissing   = "attempts_missing"
 	FindingOutOfMemory       = "out_of_memory"
+	FindingOutOfTime         = "out_of_time"
 	FindingAtMemoryLimit     = "at_memory_limit"
 	FindingInstantFailure    = "instant_failure"
 	FindingMemoryOverrequest = "memory_overrequest"
 	FindingLowCPUUse         = "low_cpu_use"
+)
+
+// Values in doubts.
+const (
+	DoubtAmbiguousTime   = "ambiguous_time"
+	DoubtZoneConflict    = "zone_conflict"
+	DoubtImpossibleValue = "impossible_value"
+	DoubtSourcesDisagree = "sources_disagree"
 )
 
 // Values of a source's status.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/joblake/joblake/schemas"
 	"github.com/joblake/joblake/transform/internal/fold"
+	"github.com/joblake/joblake/transform/internal/fold"
 )
 
 var attrsColumn = schemas.Events.Index("attrs")
@@ -33,6 +34,9 @@ func Merge(kept, other *schemas.Event) {
 	state := mergeStates(kept.State, other.State)
 	schemas.Events.KeepLarger(attrsColumn, kept, other)
 	kept.State = state
+	for _, doubt := range other.Doubts {
+		kept.Doubts = fold.AddSorted(kept.Doubts, doubt)
+	}
 	kept.Attrs = mergeAttrs(kept.Attrs, other.Attrs)
 	mergeSources(kept, other)
 }

@@ -30,21 +30,27 @@ type Output struct {
 // Begin starts the next job.
 func (o *Output) Begin(scheduler string) *schemas.Job {
 	o.Job = schemas.Job{}
-	o.Job.Scheduler = scheduler
+	o.Job.Scheduler, o.Job.Doubts = scheduler, []string{}
 	o.Attempts, o.Warnings = o.Attempts[:0], o.Warnings[:0]
 	return &o.Job
 }
 
-// Count makes events part of the job.
+// Count makes events, and their doubts, part of the job.
 func (o *Output) Count(events []*schemas.Event) {
 	job := &o.Job
 	first, last := job.FirstEventTime, job.LastEventTime
 	for _, e := range events {
 		first, last = first.Min(e.EventTime), last.Max(e.EventTime)
+		for _, doubt := range e.Doubts {
+			o.Doubt(doubt)
+		}
 	}
 	job.FirstEventTime, job.LastEventTime = first, last
 	job.EventCount = job.EventCount.Add(schemas.IntOf(int64(len(events))))
 }
+
+// Doubt says that the job's row may be wrong.
+func (o *Output) Doubt(doubt string) { o.Job.Doubts = AddSorted(o.Job.Doubts, doubt) }
 
 // AddAttempt returns a new attempt, which is valid until the next is added.
 func (o *Output) AddAttempt(start schemas.Time) *schemas.Attempt {

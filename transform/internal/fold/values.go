@@ -1,6 +1,10 @@
 package fold
 
-import "github.com/joblake/joblake/schemas"
+import (
+	"slices"
+
+	"github.com/joblake/joblake/schemas"
+)
 
 const (
 	// SameMomentSeconds is how far two formats may differ on one moment.
@@ -103,3 +107,12 @@ func IsWaiting(state string) bool { return state == schemas.Pending || state == 
 
 // IsExecuting reports whether a job in this state has nodes.
 func IsExecuting(state string) bool { return state == schemas.Running || state == schemas.Suspended }
+
+// AddSorted returns a sorted list that has item once. It never changes list.
+func AddSorted(list []string, item string) []string {
+	at, found := slices.BinarySearch(list, item)
+	if found {
+		return list
+	}
+	return slices.Insert(slices.Clip(list), at, item)
+}
