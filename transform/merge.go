@@ -7,7 +7,6 @@ import (
 
 	"github.com/joblake/joblake/schemas"
 	"github.com/joblake/joblake/transform/internal/fold"
-	"github.com/joblake/joblake/transform/internal/fold"
 )
 
 var attrsColumn = schemas.Events.Index("attrs")
