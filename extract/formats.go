@@ -35,6 +35,23 @@ func Formats() []string {
 	return names
 }
 
+// ReaderVersion returns the version of a format's reader. A log that a lower
+// version read is worth reading again. The first release counts as 1.
+//
+// For "" it returns a number that rises when any reader changes or is added. That
+// is the version of a file that was skipped or failed, and of a log whose
+// [Outcome] has SeveralFormats.
+func ReaderVersion(format string) int {
+	sum := 0
+	for _, known := range formats {
+		if known.Name == format {
+			return known.Version
+		}
+		sum += known.Version
+	}
+	return sum
+}
+
 // CheckSacctColumns reports whether names can serve as [Reader.SacctColumns].
 func CheckSacctColumns(names []string) error {
 	return sacct.CheckColumns(names)

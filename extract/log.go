@@ -200,12 +200,14 @@ type Settings struct {
 	SkipBytes int64
 }
 
-// Outcome says how a log's local times were read.
+// Outcome says how a log was read.
 type Outcome struct {
 	// Zone is nil if all times were exact.
 	Zone *time.Location
 	// ZoneStated says that the log names the zone, so nothing was assumed.
 	ZoneStated bool
+	// SeveralFormats says that records of other formats follow those of [Log.Format].
+	SeveralFormats bool
 }
 
 // Parse reads the log's records, and waits for its pieces. It may be called more

@@ -13,7 +13,8 @@ import (
 
 // Format is a series of job ads in any one of their three forms.
 var Format = record.Format{
-	Name: "htcondor-ads",
+	Name:    "htcondor-ads",
+	Version: 2,
 	Detect: func(line, rest string, options record.Options) bool {
 		return (classad.FirstMention("ClusterId", line, rest, options.Head) ||
 			classad.FirstMention("clusterid", line, rest, options.Head)) && readerFor(options.Head) != nil

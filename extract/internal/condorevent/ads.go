@@ -11,7 +11,8 @@ import (
 // AdFormat returns the format of an event log that holds each event as an ad.
 func AdFormat(name string, newReader func() classad.Reader) record.Format {
 	return record.Format{
-		Name: name,
+		Name:    name,
+		Version: 2,
 		Detect: func(line, rest string, options record.Options) bool {
 			return classad.FirstMention(`"EventTypeNumber"`, line, rest, options.Head) &&
 				classad.Finds(newReader(), options.Head, IsEvent)

@@ -12,7 +12,8 @@ import (
 
 // Format is a series of events, each a header line, a body and a line of three dots.
 var Format = record.Format{
-	Name: "htcondor-text",
+	Name:    "htcondor-text",
+	Version: 2,
 	Detect: func(line, _ string, _ record.Options) bool {
 		return new(header).parse(line) >= hasID
 	},

@@ -24,6 +24,10 @@ type Format struct {
 	// Name is the value of source_format.
 	Name string
 
+	// Version rises whenever the same text would give other events or rejects,
+	// so that lakes read their logs again.
+	Version int
+
 	// Detect reports whether a log of this format starts at line, which has
 	// no blanks around it. It is called for each line of a file's head until
 	// some format says yes. rest is the head from the start of that line.

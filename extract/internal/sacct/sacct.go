@@ -14,7 +14,7 @@ import (
 )
 
 // Format is the output of sacct, other than JSON.
-var Format = record.Format{Name: "sacct", Detect: detect, NewParser: newParser}
+var Format = record.Format{Name: "sacct", Version: 2, Detect: detect, NewParser: newParser}
 
 func detect(line, rest string, options record.Options) bool {
 	_, rest, _ = strings.Cut(rest, "\n")

@@ -12,7 +12,7 @@ import (
 )
 
 // Format is the output of scontrol show job.
-var Format = record.Format{Name: "scontrol", Detect: detect, NewParser: newParser}
+var Format = record.Format{Name: "scontrol", Version: 2, Detect: detect, NewParser: newParser}
 
 func detect(line, _ string, _ record.Options) bool { return startsRecord(line) || bannerID(line) != "" }
 

@@ -14,6 +14,7 @@ import (
 // Format is slurmctld.log, or the same messages in syslog.
 var Format = record.Format{
 	Name:      "slurmctld",
+	Version:   2,
 	Detect:    detect,
 	NewParser: func(_ record.Options, clock *clock.Clock) record.Parser { return &parser{clock: clock} },
 	Stamp:     stampOf,

@@ -15,7 +15,7 @@ import (
 )
 
 // Format is Slurm's JSON, from the accounting database or from the controller.
-var Format = record.Format{Name: "slurm-json", Detect: detect, NewParser: newParser}
+var Format = record.Format{Name: "slurm-json", Version: 2, Detect: detect, NewParser: newParser}
 
 // detect looks for the list of jobs, and then for a key that only Slurm's have.
 func detect(line, rest string, _ record.Options) bool {
