@@ -22,10 +22,9 @@ import (
 //  4. Call [Folder.AddGroup] in order of scheduler, number and part, and
 //     [Folder.EndFamily] after the last group of each [Group.Family].
 //
-// A job nearly always comes out of the family of its job_number. The exception
-// is a Slurm task whose last record is a stray step of another array's task with
-// the same raw number; it may come out of that array's family. With only some of
-// the events, the steps give wrong jobs for the numbers that lack any, but never panic.
+// Every job comes out of the family of its job_number, so jobs with one id meet
+// and get different keys. With only some of the events, the steps give wrong jobs
+// for the numbers that lack any, but never panic.
 type Group struct {
 	Scheduler uint8 // its place in the registry, below 128
 	Number    int64 // job_number

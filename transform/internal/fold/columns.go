@@ -10,8 +10,8 @@ import (
 func Describe(job *schemas.Job, e *schemas.Event) {
 	Update(&job.JobName, e.JobName)
 	Update(&job.DAGNode, e.DAGNode)
-	Update(&job.UserName, e.UserName)
-	Update(&job.GroupName, e.GroupName)
+	UpdateOwner(&job.UserName, e.UserName)
+	UpdateOwner(&job.GroupName, e.GroupName)
 	Update(&job.Account, e.Account)
 	Update(&job.Queue, e.Queue)
 	Update(&job.QOS, e.QOS)

@@ -38,6 +38,8 @@ func AddUp(result *Result, given Allocation) {
 		given.FillAttempt(attempt)
 		Fill(&attempt.CoreSeconds, Times(attempt.WallSeconds, attempt.AllocCPUs))
 		Fill(&attempt.GPUSeconds, Times(attempt.WallSeconds, attempt.AllocGPUs))
+		Fill(&attempt.NodeSeconds, Times(attempt.WallSeconds, attempt.AllocNodes))
+		Fill(&attempt.BillingSeconds, Weighted(attempt.WallSeconds, attempt.Billing))
 		attempt.Lost = isLost(attempt)
 		addAttempt(job, attempt)
 		if attempt.Lost.Value() {
@@ -66,7 +68,26 @@ func addAttempt(job *schemas.Job, attempt *schemas.Attempt) {
 	job.CPUSeconds = job.CPUSeconds.Add(attempt.CPUSeconds)
 	job.CoreSeconds = job.CoreSeconds.Add(attempt.CoreSeconds)
 	job.GPUSeconds = job.GPUSeconds.Add(attempt.GPUSeconds)
+	job.NodeSeconds = job.NodeSeconds.Add(attempt.NodeSeconds)
+	job.BillingSeconds = job.BillingSeconds.Add(attempt.BillingSeconds)
 	job.PeakMemoryBytes = job.PeakMemoryBytes.Max(attempt.PeakMemoryBytes)
+}
+
+// AddTime gives a job wall time that none of its attempts has, at the given size.
+func AddTime(job *schemas.Job, seconds schemas.Float, size Allocation) {
+	job.WallSeconds = job.WallSeconds.Add(seconds)
+	job.CoreSeconds = job.CoreSeconds.Add(Times(seconds, size.CPUs))
+	job.GPUSeconds = job.GPUSeconds.Add(Times(seconds, size.GPUs))
+	job.NodeSeconds = job.NodeSeconds.Add(Times(seconds, size.Nodes))
+	job.BillingSeconds = job.BillingSeconds.Add(Weighted(seconds, size.Billing))
+}
+
+// Weighted returns a duration times a weight, or NULL if either is unknown.
+func Weighted(seconds, weight schemas.Float) schemas.Float {
+	if !seconds.Valid() || !weight.Valid() {
+		return schemas.Float{}
+	}
+	return schemas.FloatOf(seconds.Value() * weight.Value())
 }
 
 // isLost is true for an interruption that is not known to be checkpointed.
@@ -85,6 +106,7 @@ func isLost(attempt *schemas.Attempt) schemas.Bool {
 func NeverRan(job *schemas.Job) {
 	job.WallSeconds, job.LostWallSeconds = ZeroSeconds, ZeroSeconds
 	job.CoreSeconds, job.GPUSeconds = ZeroSeconds, ZeroSeconds
+	job.NodeSeconds, job.BillingSeconds = ZeroSeconds, ZeroSeconds
 	Fill(&job.CPUSeconds, ZeroSeconds)
 }
 

@@ -38,7 +38,7 @@ func newRawJob(l label, events []*schemas.Event) rawJob {
 			j.showsArray = true
 		case plainID:
 		}
-		fold.Update(&j.user, e.UserName)
+		fold.UpdateOwner(&j.user, e.UserName)
 	}
 	j.showsArray = j.showsArray || namedShape == taskID && j.mayLead()
 	return j
@@ -83,7 +83,7 @@ func (j *rawJob) findLeader(candidates []rawJob) *rawJob {
 			return false
 		}
 		other := &candidates[i]
-		return other.mayLead() && !fold.Differ(other.user, j.user) && !fold.LaterBy(j.began, other.ended, fold.SilenceSeconds)
+		return other.mayLead() && !fold.OwnersDiffer(other.user, j.user) && !fold.LaterBy(j.began, other.ended, fold.SilenceSeconds)
 	}
 	next := sort.Search(len(candidates), func(i int) bool {
 		return fold.LaterBy(candidates[i].began, j.began, fold.SameMomentSeconds)

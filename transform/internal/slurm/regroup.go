@@ -15,10 +15,8 @@ type regrouper struct {
 	sorted []*schemas.Event
 	split  [][]*schemas.Event
 	jobs   []rawJob
-	// jobsWithID lists the jobs that have a record with each id. It is made on demand.
-	jobsWithID map[string][]*rawJob
-	namer      jobFolder
-	moves      []fold.Move
+	namer  jobFolder
+	moves  []fold.Move
 }
 
 // Regroup says where each event of a group goes next.
@@ -99,7 +97,7 @@ func rawGroup(e *schemas.Event, own fold.Group) fold.Group {
 // under the raw number what findLeader needs to know of each.
 func (r *regrouper) moveToJobIDs(rawNumber int64, events []*schemas.Event) {
 	r.sort(events, compareByEarliestMoment)
-	r.split, r.jobs, r.jobsWithID = splitReuse(r.split[:0], r.sorted), r.jobs[:0], nil
+	r.split, r.jobs = splitReuse(r.split[:0], r.sorted), r.jobs[:0]
 	anyMayLead := false
 	for place, records := range r.split {
 		r.jobs = append(r.jobs, newRawJob(newLabel(rawNumber, place), records))
@@ -137,34 +135,9 @@ func (r *regrouper) moveJob(job *rawJob, indexes []int, own fold.Group) (stays b
 	to := fold.Group{Number: id.JobNumber.Value()}
 	if !job.mayLead() {
 		to.Part = partOf(id.JobID)
-		// A stray step of another array's task makes the job follow that array,
-		// unless that would part it from a job that may get the same key.
-		if job.named.JobNumber != id.JobNumber && !r.sharesIDWithinADay(job, id.JobID) {
-			to.Number = job.named.JobNumber.Value()
-		}
 	}
 	r.move(indexes, to, job.label)
 	return to == own
-}
-
-// sharesIDWithinADay reports whether another job of the raw number, which began
-// within a day of this one, has a record with the id too.
-func (r *regrouper) sharesIDWithinADay(job *rawJob, id string) bool {
-	if r.jobsWithID == nil {
-		r.jobsWithID = map[string][]*rawJob{}
-		for i := range r.jobs {
-			for _, e := range r.jobs[i].events {
-				if jobs := r.jobsWithID[e.JobID]; len(jobs) == 0 || jobs[len(jobs)-1] != &r.jobs[i] {
-					r.jobsWithID[e.JobID] = append(jobs, &r.jobs[i])
-				}
-			}
-		}
-	}
-	jobs := r.jobsWithID[id]
-	at, _ := slices.BinarySearchFunc(jobs, job, func(a, b *rawJob) int { return cmp.Compare(a.label, b.label) })
-	return slices.ContainsFunc(jobs[max(0, at-1):min(len(jobs), at+2)], func(other *rawJob) bool {
-		return other != job && fold.Within(other.began, job.began, fold.SilenceSeconds)
-	})
 }
 
 func jobNumbers(events []*schemas.Event) (numbers []int64) {

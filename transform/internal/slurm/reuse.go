@@ -68,7 +68,7 @@ func (j *jobSoFar) add(e *schemas.Event) {
 	if isStep(e) {
 		return
 	}
-	fold.Update(&j.user, e.UserName)
+	fold.UpdateOwner(&j.user, e.UserName)
 	fold.Update(&j.taskID, taskIDOf(e))
 	j.submitted = j.submitted.Max(e.SubmitTime)
 	j.hasSubmitLine = j.hasSubmitLine || isSubmitLine(e)
@@ -99,7 +99,7 @@ func (j *jobSoFar) endsBefore(rest []*schemas.Event) bool {
 		return !fold.Within(e.SubmitTime, j.submitted, fold.SameMomentSeconds) && j.isReusedBy(rest)
 	case isKillRequest(e) || e.EventType == schemas.TypeOther || earliestMoment(e).Before(j.lastSeen):
 		return false
-	case fold.Differ(e.UserName, j.user):
+	case fold.OwnersDiffer(e.UserName, j.user):
 		return true
 	case !fold.LaterBy(earliestMoment(e), j.lastSeen, fold.SilenceSeconds) || j.latest == nil:
 		return false
@@ -121,7 +121,7 @@ func (j *jobSoFar) isReusedBy(rest []*schemas.Event) bool {
 		}
 		// The controller logs no submission for a requeue.
 		submittedAnew := isSubmitLine(e) && (j.hasSubmitLine || fold.LaterBy(begins, j.lastSeen, lateLineSeconds))
-		if submittedAnew || fold.Differ(e.UserName, j.user) || fold.Differ(taskIDOf(e), j.taskID) {
+		if submittedAnew || fold.OwnersDiffer(e.UserName, j.user) || fold.Differ(taskIDOf(e), j.taskID) {
 			return true
 		}
 		requeued = requeued || e.EventType == schemas.TypeRequeue

@@ -122,6 +122,11 @@ func TestReuse(t *testing.T) {
 	foldtest.Check(t, []foldtest.Case{
 		{"soon after", first + "sacct 7 90 FAILED submit=50 start=60 end=90 user=ann", oneJob},
 		{"another user", first + "sacct 7 90 FAILED submit=50 start=60 end=90 user=bob", twoJobs},
+		{"nobody is no other user", first + "snapshot 7 90 FAILED submit=50 start=60 end=90 user=nobody", "job user=ann\nattempt\nattempt"},
+		{"nor is a bare uid", first + "sacct 7 90 FAILED submit=50 start=60 end=90 user=5101", "job user=ann\nattempt\nattempt"},
+		{"nobody hides no change of user", first + `
+			snapshot 7 40 COMPLETED submit=0 start=10 end=30 user=nobody
+			sacct 7 90 FAILED submit=50 start=60 end=90 user=bob`, "job user=ann\nattempt\njob user=bob\nattempt"},
 		{"after a silent day", first + "sacct 7 3d FAILED submit=2d start=2d end=3d user=ann", twoJobs},
 		{"one record of the submission shows a restart", first + `
 			snapshot 7 4d FAILED submit=2d start=2d end=3d restart_count=1
