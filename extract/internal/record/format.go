@@ -48,6 +48,8 @@ type Options struct {
 	// Head is the start of the log, as far as Detect may look. The word means
 	// nothing else in extract.
 	Head string
+	// Coverage takes the spans of time that the log says it covers.
+	Coverage *Coverage
 }
 
 // Parser turns a log into events, one block of text after another.

@@ -14,11 +14,11 @@ import (
 )
 
 // Format is the output of sacct, other than JSON.
-var Format = record.Format{Name: "sacct", Version: 2, Detect: detect, NewParser: newParser}
+var Format = record.Format{Name: "sacct", Version: 2, Detect: detect, NewParser: newParserFor}
 
 func detect(line, rest string, options record.Options) bool {
 	_, rest, _ = strings.Cut(rest, "\n")
-	if parseHeader(line, rest) != nil || isPlainlySacct(line) {
+	if parseHeader(line, rest) != nil || isPlainlySacct(line) || opensCollected(line) {
 		return true
 	}
 	if !mayBeRow(line, len(options.SacctColumns) > 0) {
