@@ -208,6 +208,9 @@ type Outcome struct {
 	ZoneStated bool
 	// SeveralFormats says that records of other formats follow those of [Log.Format].
 	SeveralFormats bool
+	// CoversFrom and CoversTo are the span for which the log says that it has every
+	// job, in UTC. They are zero if it states none, or is cut short.
+	CoversFrom, CoversTo time.Time
 }
 
 // Parse reads the log's records, and waits for its pieces. It may be called more
@@ -217,17 +220,21 @@ func (l *Log) Parse(ctx context.Context, settings Settings) (Outcome, error) {
 		return Outcome{}, cmp.Or(l.Err, errNotALog)
 	}
 	logClock := clock.New(cmp.Or(settings.Zone, time.UTC), settings.FirstYear)
-	job := feed.Job{Parser: l.format.NewParser(l.options, logClock), Sink: settings.Sink, SkipBytes: settings.SkipBytes}
+	options := l.options
+	options.Coverage = new(record.Coverage)
+	job := feed.Job{Parser: l.format.NewParser(options, logClock), Sink: settings.Sink, SkipBytes: settings.SkipBytes}
 	if !l.isShared {
 		job.Piece = settings.Piece
 	}
 	if err := l.feed(ctx, job); err != nil {
 		return Outcome{}, err
 	}
+	covered := options.Coverage.Longest()
+	outcome := Outcome{CoversFrom: covered.From, CoversTo: covered.To}
 	if used := logClock.Used(); used != nil {
-		return Outcome{Zone: used.Zone, ZoneStated: used.Stated}, nil
+		outcome.Zone, outcome.ZoneStated = used.Zone, used.Stated
 	}
-	return Outcome{}, nil
+	return outcome, nil
 }
 
 func (l *Log) feed(ctx context.Context, job feed.Job) error {

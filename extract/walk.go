@@ -89,6 +89,9 @@ func sortedFiles(batches [][]File) []File {
 	return slices.CompactFunc(files, func(a, b File) bool { return a.Path == b.Path })
 }
 
+// collectorsFolder is where etl collect keeps its lock, and files that are not yet whole.
+const collectorsFolder = ".etl-collect"
+
 type folderID struct{ device, inode uint64 }
 
 type folder struct {
@@ -199,7 +202,7 @@ func (w *walker) examine(ctx context.Context, dir folder, descriptor int, names 
 	var stat unix.Stat_t
 	for _, name := range names {
 		path := dir.prefix + name
-		if ctx.Err() != nil || w.filter.excludes(name, path[w.rootLength:]) {
+		if ctx.Err() != nil || name == collectorsFolder || w.filter.excludes(name, path[w.rootLength:]) {
 			continue
 		}
 		err := statAt(descriptor, name, &stat, unix.AT_SYMLINK_NOFOLLOW)
