@@ -16,6 +16,9 @@ type Attempt struct {
 	Account          string   `column:"account" doc:"The Slurm account or HTCondor accounting group."`
 	Queue            string   `column:"queue" doc:"The Slurm partition."`
 	QOS              string   `column:"qos" doc:"The Slurm quality of service."`
+	Reservation      string   `column:"reservation" doc:"The Slurm reservation."`
+	WCKey            string   `column:"wckey" doc:"Slurm's workload characterization key, without the * of a default key."`
+	GridSite         string   `column:"grid_site" doc:"The site of an HTCondor glidein: GLIDEIN_Site, else GLIDEIN_ResourceName."`
 	StartTime        Time     `column:"start_time" doc:"When it started."`
 	EndTime          Time     `column:"end_time" doc:"When it ended. NULL while it runs, or if only job ads show it and none proves its end."`
 	WallSeconds      Float    `column:"wall_seconds" doc:"End minus start minus suspension. A running attempt counts up to its job's last event."`

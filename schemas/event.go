@@ -15,14 +15,14 @@ type Event struct {
 	RawJobNumber Int    `column:"raw_job_number" doc:"raw_job_id as a number."`
 	StepID       string `column:"step_id" doc:"A Slurm step (batch, extern, 0), or an HTCondor subproc other than 0."`
 	EventTime    Time   `column:"event_time" doc:"When it happened. A record with no time of its own takes the latest moment that it proves."`
-	EventSeq     Int    `column:"event_seq" doc:"A stable order within the job and second: a fixed rank of the code times a million, plus the place among equals."`
+	EventSeq     Int    `column:"event_seq" doc:"The usual order within the job and second: the rank of the code and subtype times a million, plus the place among equals."`
 	RecordKind   string `column:"record_kind" doc:"event, job_ad, snapshot, sacct, jobcomp or controller."`
 	EventType    string `column:"event_type" doc:"submit, start, usage, checkpoint, evict, requeue, end, cancel, hold, release, suspend, resume, disconnect, reconnect, reconnect_failed, error, transfer, snapshot, accounting or other."`
 	EventCode    string `column:"event_code" doc:"The scheduler's own code: 004, a job ad's JobStatus, or a Slurm record's state."`
 	EventSubtype string `column:"event_subtype" doc:"Tells records of one code apart, such as which transfer or which controller message."`
 	State        string `column:"state" doc:"The state that the record shows, in the words of jobs.state."`
 	Reason       string `column:"reason" doc:"Why, in the scheduler's words."`
-	Host         string `column:"host" doc:"The execute host, or a Slurm node list as logged."`
+	Host         string `column:"host" doc:"The execute host. Several are a Slurm node list as logged, or a parallel job ad's hosts joined by commas."`
 	ExitCode     Int    `column:"exit_code" doc:"The exit status, if the job exited by itself."`
 	ExitSignal   Int    `column:"exit_signal" doc:"The signal that ended the job."`
 	CPUSeconds   Float  `column:"cpu_seconds" doc:"User plus system CPU time of this attempt or step."`
@@ -35,6 +35,9 @@ type Event struct {
 	Account      string `column:"account" doc:"The Slurm account or HTCondor accounting group."`
 	Queue        string `column:"queue" doc:"The Slurm partition."`
 	QOS          string `column:"qos" doc:"The Slurm quality of service."`
+	Reservation  string `column:"reservation" doc:"The Slurm reservation."`
+	WCKey        string `column:"wckey" doc:"Slurm's workload characterization key, without the * of a default key."`
+	GridSite     string `column:"grid_site" doc:"The site of an HTCondor glidein: GLIDEIN_Site, else GLIDEIN_ResourceName."`
 	SlurmCluster string `column:"slurm_cluster" doc:"The name of the Slurm cluster, if the record gives it."`
 	SubmitHost   string `column:"submit_host" doc:"The host that the job was submitted from."`
 	WorkDir      string `column:"work_dir,unique" doc:"The working directory."`
@@ -45,6 +48,7 @@ type Event struct {
 	StartTime        Time  `column:"start_time" doc:"When the attempt or step that the record describes really started; never a forecast."`
 	EndTime          Time  `column:"end_time" doc:"When that attempt or step, or a job that never ran, really ended; never a projection."`
 	FirstStartTime   Time  `column:"first_start_time" doc:"A job ad's first start, JobStartDate."`
+	LastVacateTime   Time  `column:"last_vacate_time" doc:"A job ad's LastVacateTime: when an attempt, perhaps an earlier one, was last made to leave its host."`
 	ElapsedSeconds   Float `column:"elapsed_seconds" doc:"Run time as the record states it. 0 if it shows that the job has not run."`
 	SuspendedSeconds Float `column:"suspended_seconds" doc:"Time suspended so far: in this attempt, or for a job ad in all attempts."`
 	TimeLimitSeconds Float `column:"time_limit_seconds" doc:"The time limit."`
@@ -60,17 +64,19 @@ type Event struct {
 	AllocMemoryBytes   Int    `column:"alloc_memory_bytes" doc:"Memory given, for the whole job."`
 	Billing            Float  `column:"billing" doc:"Slurm's billing weight of the allocation."`
 
-	MaxRSSBytes      Int   `column:"max_rss_bytes" doc:"Peak memory of the largest single task."`
-	TaskCount        Int   `column:"task_count" doc:"Tasks in the step."`
-	DiskReadBytes    Int   `column:"disk_read_bytes" doc:"Bytes read by this step or attempt, or for a job ad by the job."`
-	DiskWriteBytes   Int   `column:"disk_write_bytes" doc:"Bytes written by this step or attempt, or for a job ad by the job."`
-	TotalCPUSeconds  Float `column:"total_cpu_seconds" doc:"HTCondor's CPU time over all attempts. Never add these up."`
-	TotalWallSeconds Float `column:"total_wall_seconds" doc:"A job ad's RemoteWallClockTime: all ended attempts, suspension included."`
-	StartCount       Int   `column:"start_count" doc:"A job ad's NumJobStarts."`
-	RestartCount     Int   `column:"restart_count" doc:"Slurm's Restarts."`
-	HoldCount        Int   `column:"hold_count" doc:"A job ad's NumHolds."`
-	HoldCode         Int   `column:"hold_code" doc:"HTCondor's hold reason code."`
-	Checkpointed     Bool  `column:"checkpointed" doc:"Whether the record says that the job was checkpointed."`
+	MaxRSSBytes      Int    `column:"max_rss_bytes" doc:"Peak memory of the largest single task."`
+	TaskCount        Int    `column:"task_count" doc:"Tasks in the step."`
+	DiskReadBytes    Int    `column:"disk_read_bytes" doc:"Bytes read by this step or attempt, or for a job ad by the job."`
+	DiskWriteBytes   Int    `column:"disk_write_bytes" doc:"Bytes written by this step or attempt, or for a job ad by the job."`
+	TotalCPUSeconds  Float  `column:"total_cpu_seconds" doc:"HTCondor's CPU time over all attempts. Never add these up."`
+	TotalWallSeconds Float  `column:"total_wall_seconds" doc:"A job ad's RemoteWallClockTime: all ended attempts, suspension included."`
+	StartCount       Int    `column:"start_count" doc:"A job ad's NumJobStarts."`
+	RestartCount     Int    `column:"restart_count" doc:"Slurm's Restarts."`
+	HoldCount        Int    `column:"hold_count" doc:"A job ad's NumHolds."`
+	HoldCode         Int    `column:"hold_code" doc:"HTCondor's hold reason code."`
+	HoldReason       string `column:"hold_reason" doc:"A job ad's HoldReason, else its LastHoldReason."`
+	SuccessExitCode  Int    `column:"success_exit_code" doc:"The exit status that means success, if a job ad names one."`
+	Checkpointed     Bool   `column:"checkpointed" doc:"Whether the record says that the job was checkpointed."`
 
 	Doubts    []string `column:"doubts" doc:"Why the record may be wrong, in the words of jobs.doubts. NULL if there is no reason."`
 	Conflicts []string `column:"conflicts" doc:"The values that lost where copies of the record disagree, as column=value. NULL if they agree."`

@@ -16,15 +16,18 @@ type Job struct {
 	JobName     string `column:"job_name,unique" doc:"The Slurm job name or HTCondor batch name."`
 	DAGNode     string `column:"dag_node" doc:"The DAGMan node."`
 
-	UserName   string   `column:"user_name" doc:"The owner."`
-	GroupName  string   `column:"group_name" doc:"The owner's Unix group."`
-	Account    string   `column:"account" doc:"The Slurm account or HTCondor accounting group."`
-	Queue      string   `column:"queue" doc:"The Slurm partition."`
-	QOS        string   `column:"qos" doc:"The Slurm quality of service."`
-	SubmitHost string   `column:"submit_host" doc:"The host that the job was submitted from."`
-	WorkDir    string   `column:"work_dir,unique" doc:"The working directory."`
-	Command    string   `column:"command,unique" doc:"The command or submit line."`
-	Hosts      []string `column:"hosts" doc:"The hosts of the last attempt."`
+	UserName    string   `column:"user_name" doc:"The owner."`
+	GroupName   string   `column:"group_name" doc:"The owner's Unix group."`
+	Account     string   `column:"account" doc:"The Slurm account or HTCondor accounting group."`
+	Queue       string   `column:"queue" doc:"The Slurm partition."`
+	QOS         string   `column:"qos" doc:"The Slurm quality of service."`
+	Reservation string   `column:"reservation" doc:"The Slurm reservation, as last known."`
+	WCKey       string   `column:"wckey" doc:"Slurm's workload characterization key, without the * of a default key."`
+	GridSite    string   `column:"grid_site" doc:"The site of the last HTCondor glidein that it ran on."`
+	SubmitHost  string   `column:"submit_host" doc:"The host that the job was submitted from."`
+	WorkDir     string   `column:"work_dir,unique" doc:"The working directory."`
+	Command     string   `column:"command,unique" doc:"The command or submit line."`
+	Hosts       []string `column:"hosts" doc:"The hosts of the last attempt."`
 
 	State       string   `column:"state" doc:"pending, held, running, suspended, completed, failed, cancelled, timeout, out_of_memory, node_fail, preempted or unknown."`
 	NativeState string   `column:"native_state" doc:"The scheduler's own word for the state."`

@@ -42,6 +42,11 @@ const (
 
 // Values of event_subtype that the fold reads.
 const (
+	SubtypeInputQueued    = "input_queued"    // HTCondor 040
+	SubtypeInputStarted   = "input_started"   // HTCondor 040
+	SubtypeInputFinished  = "input_finished"  // HTCondor 040
+	SubtypeOutputQueued   = "output_queued"   // HTCondor 040
+	SubtypeOutputStarted  = "output_started"  // HTCondor 040
 	SubtypeOutputFinished = "output_finished" // HTCondor 040
 	SubtypeEpoch          = "epoch"           // a job ad written as a shadow ends
 	SubtypeSpawn          = "spawn"           // a job ad written as a shadow starts

@@ -15,6 +15,8 @@ func Describe(job *schemas.Job, e *schemas.Event) {
 	Update(&job.Account, e.Account)
 	Update(&job.Queue, e.Queue)
 	Update(&job.QOS, e.QOS)
+	Update(&job.Reservation, e.Reservation)
+	Update(&job.WCKey, e.WCKey)
 	Update(&job.SubmitHost, e.SubmitHost)
 	Update(&job.WorkDir, e.WorkDir)
 	Update(&job.Command, e.Command)
@@ -104,6 +106,7 @@ func labelAttempt(attempt *schemas.Attempt, number int, job *schemas.Job) {
 	attempt.Account = cmp.Or(attempt.Account, job.Account)
 	attempt.Queue = cmp.Or(attempt.Queue, job.Queue)
 	attempt.QOS = cmp.Or(attempt.QOS, job.QOS)
+	attempt.WCKey = cmp.Or(attempt.WCKey, job.WCKey)
 }
 
 // Holds adds up the times that a job was held.

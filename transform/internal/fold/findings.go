@@ -18,7 +18,8 @@ const (
 // Signs is what the findings need to know beyond a job's columns.
 type Signs struct {
 	CountedStarts int64 // by the scheduler
-	HeldForMemory bool
+	// These are for a scheduler that has no state for a job that passed a limit.
+	StoppedForMemory, StoppedForTime bool
 }
 
 // findings returns what is worth a look in a job. The list is never nil.
@@ -30,8 +31,11 @@ func findings(result *Result, signs Signs) []string {
 	if signs.CountedStarts > int64(len(result.Attempts)) {
 		found = append(found, schemas.FindingAttemptsMissing)
 	}
-	if job.State == schemas.OutOfMemory || signs.HeldForMemory {
+	if job.State == schemas.OutOfMemory || signs.StoppedForMemory {
 		found = append(found, schemas.FindingOutOfMemory)
+	}
+	if job.State == schemas.Timeout || signs.StoppedForTime {
+		found = append(found, schemas.FindingOutOfTime)
 	}
 	if job.MemoryEfficiency.Value() >= atLimitEfficiency {
 		found = append(found, schemas.FindingAtMemoryLimit)
@@ -39,7 +43,8 @@ func findings(result *Result, signs Signs) []string {
 	if instantFailure(job) {
 		found = append(found, schemas.FindingInstantFailure)
 	}
-	if memoryOverrequest(job) {
+	// The last sample before a job is stopped for memory may be far under its peak.
+	if memoryOverrequest(job) && (!signs.StoppedForMemory || len(result.Attempts) > 1) {
 		found = append(found, schemas.FindingMemoryOverrequest)
 	}
 	if lowCPUUse(job) {

@@ -40,11 +40,9 @@ func AddUp(result *Result, given Allocation) {
 		Fill(&attempt.GPUSeconds, Times(attempt.WallSeconds, attempt.AllocGPUs))
 		Fill(&attempt.NodeSeconds, Times(attempt.WallSeconds, attempt.AllocNodes))
 		Fill(&attempt.BillingSeconds, Weighted(attempt.WallSeconds, attempt.Billing))
-		attempt.Lost = isLost(attempt)
+		attempt.Lost, attempt.LostSeconds = isLost(attempt), timeLost(attempt)
 		addAttempt(job, attempt)
-		if attempt.Lost.Value() {
-			lostSeconds += attempt.WallSeconds.Value()
-		}
+		lostSeconds += attempt.LostSeconds.Value()
 		if attempt.Outcome == schemas.Evicted || attempt.Outcome == schemas.Preempted {
 			evictions++
 		}
@@ -63,6 +61,7 @@ func AddUp(result *Result, given Allocation) {
 
 func addAttempt(job *schemas.Job, attempt *schemas.Attempt) {
 	job.StartTime = job.StartTime.Min(attempt.StartTime)
+	Update(&job.GridSite, attempt.GridSite)
 	job.Hosts, job.LastWallSeconds = attempt.Hosts, attempt.WallSeconds
 	job.WallSeconds = job.WallSeconds.Add(attempt.WallSeconds)
 	job.CPUSeconds = job.CPUSeconds.Add(attempt.CPUSeconds)
@@ -92,13 +91,35 @@ func Weighted(seconds, weight schemas.Float) schemas.Float {
 
 // isLost is true for an interruption that is not known to be checkpointed.
 func isLost(attempt *schemas.Attempt) schemas.Bool {
-	switch attempt.Outcome {
-	case schemas.Evicted, schemas.Preempted, schemas.Requeued, schemas.NodeFail, schemas.LostContact, schemas.Held:
-		return schemas.BoolOf(!attempt.Checkpointed.Value())
-	case "":
+	if attempt.Outcome == "" {
 		return schemas.Bool{}
+	}
+	return schemas.BoolOf(IsInterruption(attempt.Outcome) && !attempt.Checkpointed.Value())
+}
+
+// IsInterruption reports whether an attempt with this outcome was stopped before its work was done, to be tried again.
+func IsInterruption(outcome string) bool {
+	switch outcome {
+	case schemas.Evicted, schemas.Preempted, schemas.Requeued, schemas.NodeFail, schemas.LostContact, schemas.Held:
+		return true
+	}
+	return false
+}
+
+// timeLost returns the run time that an interruption wasted. A scheduler that
+// logs when checkpoints were made has set LostSeconds to the time since the last.
+func timeLost(attempt *schemas.Attempt) schemas.Float {
+	switch {
+	case attempt.Outcome == "":
+		return schemas.Float{}
+	case !IsInterruption(attempt.Outcome):
+		return ZeroSeconds
+	case attempt.LostSeconds.Valid():
+		return attempt.LostSeconds
+	case attempt.Checkpointed.Value():
+		return ZeroSeconds
 	default:
-		return schemas.BoolOf(false)
+		return attempt.WallSeconds
 	}
 }
 

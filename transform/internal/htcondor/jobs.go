@@ -190,7 +190,7 @@ func (f *folder) foldJob(records jobRecords, out *fold.Output) fold.Signs {
 		fold.NeverRan(job)
 	}
 	job.NativeState = statusName(job.State)
-	return fold.Signs{CountedStarts: ads.starts, HeldForMemory: log.heldForMemory || ads.heldForMemory}
+	return fold.Signs{CountedStarts: ads.starts, StoppedForMemory: log.heldForMemory || ads.heldForMemory}
 }
 
 // statusName returns HTCondor's name for the JobStatus of a job in this state.
