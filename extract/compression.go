@@ -6,9 +6,9 @@ import (
 	"compress/bzip2"
 	"errors"
 	"io"
+	"strings"
 	"sync"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
 )
@@ -32,8 +32,59 @@ func decompressorFor(start []byte) decompressor {
 	return nil
 }
 
+// otherMethods are the compressions and bundles that are known but not unpacked.
+var otherMethods = [...]struct{ magic, name string }{
+	{"\x04\x22\x4d\x18", "lz4"}, {"\x02\x21\x4c\x18", "lz4"}, {"\x1f\x9d", "compress (.Z)"}, {"LZIP\x01", "lzip"},
+	{"\x5d\x00\x00", "lzma"}, {"\x89LZO\x00", "lzop"}, {"\xff\x06\x00\x00sNaPpY", "snappy"},
+	{"7z\xbc\xaf\x27\x1c", "7-Zip"}, {"Rar!\x1a\x07", "RAR"},
+}
+
+// otherMethodOf names the method that start is packed with, or returns "".
+func otherMethodOf(start []byte) methodError {
+	for _, method := range otherMethods {
+		if bytes.HasPrefix(start, []byte(method.magic)) {
+			return methodError(method.name)
+		}
+	}
+	return ""
+}
+
+// methodError names a method that a sound file is packed with.
+type methodError string
+
+func (m methodError) Error() string {
+	return "packed with " + string(m) + ", a method that joblake cannot unpack; unpack it first, or use gzip, zstd, xz or bzip2"
+}
+
+// trailingDataError counts as [ErrTruncated], since what came before it is sound.
+type trailingDataError struct{}
+
+func (trailingDataError) Error() string {
+	return "the compressed data is followed by something else, which was not read; decompress the file to see it"
+}
+
+func (trailingDataError) Is(target error) bool { return target == ErrTruncated }
+
+// nameCause returns the error of ours that a decompressor's stands for, or nil.
+// Packages xz and bzip2 tell their errors apart only by text.
+func nameCause(err error) error {
+	switch text := err.Error(); {
+	case errors.Is(err, zstd.ErrWindowSizeExceeded):
+		return methodError("a zstd window above 2 GiB")
+	case strings.HasPrefix(text, "xz: ") && strings.Contains(text, "filter"):
+		return methodError("an xz filter other than LZMA2")
+	case errors.Is(err, zstd.ErrMagicMismatch), strings.HasSuffix(text, "bad magic value in continuation file"),
+		text == "xz: invalid header magic bytes":
+		return trailingDataError{}
+	}
+	return nil
+}
+
+// maxZstdWindowBytes is the window of zstd --long=31, the largest that it writes.
+const maxZstdWindowBytes = 1 << 31
+
 // Setting up a decoder costs more than decoding a small log.
-var gzipReaders, zstdReaders sync.Pool
+var zstdReaders sync.Pool
 
 type closingReader struct {
 	io.Reader
@@ -45,53 +96,11 @@ func (c closingReader) Close() error {
 	return nil
 }
 
-// gzipReader goes from one gzip member to the next itself, to pass over the zero
-// bytes that bsdtar and tape tools fill the last block with.
-type gzipReader struct {
-	member gzip.Reader
-	source bufio.Reader
-}
-
-func openGzip(source io.Reader) (io.ReadCloser, error) {
-	reader, ok := gzipReaders.Get().(*gzipReader)
-	if !ok {
-		reader = new(gzipReader)
-	}
-	reader.source.Reset(source)
-	if err := reader.nextMember(); err != nil {
-		return nil, err
-	}
-	return closingReader{reader, func() { gzipReaders.Put(reader) }}, nil
-}
-
-func (g *gzipReader) Read(buffer []byte) (int, error) {
-	read, err := g.member.Read(buffer)
-	if errors.Is(err, io.EOF) {
-		err = g.nextMember()
-	}
-	return read, err
-}
-
-func (g *gzipReader) nextMember() error {
-	for {
-		next, err := g.source.Peek(1)
-		if err != nil {
-			return err
-		}
-		if next[0] != 0 {
-			err = g.member.Reset(&g.source)
-			g.member.Multistream(false)
-			return err
-		}
-		_, _ = g.source.Discard(1) // Peek has buffered it.
-	}
-}
-
 func openZstd(source io.Reader) (io.ReadCloser, error) {
 	reader, ok := zstdReaders.Get().(*zstd.Decoder)
 	if !ok {
 		var err error
-		reader, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
+		reader, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindowBytes))
 		if err != nil {
 			return nil, err
 		}

@@ -183,9 +183,14 @@ func (h *heldReader) Read(buffer []byte) (int, error) {
 
 // explain puts a reading error into the user's terms.
 func explain(err error) error {
-	switch {
-	case err == nil, errors.Is(err, ErrScratch), errors.Is(err, errExpandsTooFar):
+	if err == nil {
+		return nil
+	}
+	switch cause := nameCause(err); {
+	case errors.Is(err, ErrScratch), errors.Is(err, errExpandsTooFar), errors.Is(err, ErrTruncated), errors.As(err, new(methodError)):
 		return err
+	case cause != nil:
+		return cause
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return ErrTruncated
 	default:

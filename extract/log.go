@@ -58,6 +58,10 @@ func (l *Log) identify() {
 		l.SkipReason = "a bundle inside a bundle or compressed file; unpack the outer one to have it read"
 		return
 	}
+	if method := otherMethodOf(held); method != "" {
+		l.SkipReason = method.Error()
+		return
+	}
 	l.options.Head = feed.Text(held)
 	l.format, l.Err = feed.Detect(formats, l.options)
 	switch {

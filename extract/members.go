@@ -3,9 +3,12 @@ package extract
 import (
 	"cmp"
 	"context"
+	"io"
 	"path"
 	"sync"
 )
+
+const linkInBundle = "a link inside a bundle; the file that it names is read if the bundle holds it"
 
 // members visits the members of one bundle, some of them on other goroutines.
 type members struct {
@@ -66,5 +69,16 @@ func (m *members) stopped(ctx context.Context) error {
 // wait waits for all visits. Their errors come before that of the bundle itself.
 func (m *members) wait(bundleErr error) error {
 	m.shared.Wait()
+	if m.count == 0 && bundleErr == nil {
+		m.bundle.SkipReason = "a bundle without files"
+		return m.visit(m.bundle)
+	}
 	return cmp.Or(m.err, bundleErr)
+}
+
+func (m *members) visitStream(log *Log, source io.Reader) error {
+	// A member's stated size is that after unpacking, so it may exceed the bundle's.
+	content := peekStream(source, min(log.SizeBytes, m.bundle.SizeBytes))
+	defer content.release()
+	return m.visitContent(log, content)
 }

@@ -19,8 +19,6 @@ import (
 
 const (
 	stdinPath = "-"
-	// lakeMarker is the folder by which any lake is known.
-	lakeMarker = "_etl"
 	// namesPerTask lets the workers share one very large folder.
 	namesPerTask = 2048
 )
@@ -179,7 +177,7 @@ func (w *walker) list(ctx context.Context, dir folder) {
 	if err != nil {
 		w.addUnreadable(dir, err)
 	}
-	if slices.Contains(names, lakeMarker) {
+	if isLake(dir.prefix, names) {
 		return
 	}
 	slices.Sort(names)

@@ -26,9 +26,10 @@ func names(t *testing.T, root string, search Search) string {
 
 func TestWalk(t *testing.T) {
 	root := t.TempDir()
-	for _, name := range []string{"a.log", "b.out", "old/c.log", "old/deep/d.log", "old.log", "other/_etl/state", "other/x", "lake/y"} {
+	for _, name := range []string{"a.log", "b.out", "old/c.log", "old/deep/d.log", "old.log", "other/x", "lake/y"} {
 		write(t, root, name, "")
 	}
+	write(t, root, "other/_etl/format.json", `{"tables":1,"fold":1}`)
 	for want, search := range map[string]Search{
 		"a.log b.out old.log old/c.log old/deep/d.log": {},
 		"a.log old.log old/c.log old/deep/d.log":       {Include: []string{"*.log"}},
@@ -130,4 +131,14 @@ func BenchmarkWalk(b *testing.B) {
 		check(b, err)
 	}
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*count), "ns/file")
+}
+
+func TestAFolderIsLeftOutOnlyIfItIsALake(t *testing.T) {
+	root := t.TempDir()
+	for _, name := range []string{"a/_etl", "a/log", "b/_etl/format.json", "b/log"} {
+		write(t, root, name, `{"indent":2}`)
+	}
+	if got, want := names(t, root, Search{Roots: []string{root}}), "a/_etl a/log b/_etl/format.json b/log"; got != want {
+		t.Errorf("found %q, want %q", got, want)
+	}
 }

@@ -1,0 +1,101 @@
+package extract
+
+import (
+	"archive/zip"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+)
+
+func isZip(start []byte) bool { return bytes.HasPrefix(start, []byte("PK\x03\x04")) }
+
+// zipMethods are those that we unpack besides store and deflate, by their
+// numbers in the zip format.
+var zipMethods = map[uint16]decompressor{12: openBzip2, 93: openZstd, 95: openXZ}
+
+var otherZipMethods = map[uint16]string{1: "Shrink", 6: "Implode", 9: "Deflate64", 14: "LZMA", 98: "PPMd"}
+
+func (m *members) eachInZip(ctx context.Context, file io.ReaderAt) error {
+	entries, err := zipEntries(file, m.bundle.SizeBytes)
+	if errors.Is(err, zip.ErrFormat) {
+		return ErrTruncated // A zip file's index is at its end.
+	} else if err != nil {
+		return explain(err)
+	}
+	for _, entry := range entries {
+		if err := m.stopped(ctx); err != nil {
+			return err
+		}
+		if entry.Mode().IsDir() {
+			continue
+		}
+		log := m.newLog(entry.Name, entry.FileInfo().Size())
+		log.Modified = entry.Modified
+		m.start(log, func() error { return m.visitZipMember(log, entry) })
+	}
+	return nil
+}
+
+// zipEntries lists the entries of a zip file, or of several that were joined. The
+// index at the end knows only the last of them.
+func zipEntries(file io.ReaderAt, sizeBytes int64) (entries []*zip.File, err error) {
+	for isLast := true; ; isLast = false {
+		archive, err := zip.NewReader(file, sizeBytes)
+		if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+			if isLast {
+				return nil, err
+			}
+			return entries, nil
+		}
+		for method, open := range zipMethods {
+			archive.RegisterDecompressor(method, open.forZip)
+		}
+		entries = slices.Concat(archive.File, entries)
+		if len(archive.File) == 0 {
+			return entries, nil
+		}
+		// The visit of a damaged member reports it.
+		firstBytes, _ := archive.File[0].DataOffset()
+		if firstBytes <= 0 || firstBytes >= sizeBytes {
+			return entries, nil
+		}
+		sizeBytes = firstBytes
+	}
+}
+
+func (open decompressor) forZip(source io.Reader) io.ReadCloser {
+	plain, err := open(source)
+	if err != nil {
+		return io.NopCloser(&heldReader{end: err})
+	}
+	return plain
+}
+
+// visitZipMember reads any member but a link: zip gives the mode of a pipe to
+// what it took from standard input.
+func (m *members) visitZipMember(log *Log, entry *zip.File) error {
+	const encrypted = 1
+	if entry.Mode()&fs.ModeSymlink != 0 {
+		log.SkipReason = linkInBundle
+		return m.visit(log)
+	}
+	if entry.Flags&encrypted != 0 {
+		log.Err = errors.New("the member is encrypted; unpack the bundle first")
+		return m.visit(log)
+	}
+	source, err := entry.Open()
+	if errors.Is(err, zip.ErrAlgorithm) {
+		err = methodError(cmp.Or(otherZipMethods[entry.Method], fmt.Sprint("zip's method ", entry.Method)))
+	}
+	if err != nil {
+		log.Err = explain(err)
+		return m.visit(log)
+	}
+	defer source.Close()
+	return m.visitStream(log, source)
+}
