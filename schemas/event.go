@@ -78,6 +78,9 @@ type Event struct {
 	SuccessExitCode  Int    `column:"success_exit_code" doc:"The exit status that means success, if a job ad names one."`
 	Checkpointed     Bool   `column:"checkpointed" doc:"Whether the record says that the job was checkpointed."`
 
+	UTCOffsetSeconds Int      `column:"utc_offset_seconds" doc:"If the record gives local times, how far the zone that they were read in is east of UTC at event_time. NULL if all its times are exact."`
+	TimeReadings     []string `column:"time_readings" doc:"Each way to read a record of the repeated autumn hour, and what speaks against it. The columns hold the likeliest, and the fold chooses. NULL if there is one way."`
+
 	Doubts    []string `column:"doubts" doc:"Why the record may be wrong, in the words of jobs.doubts. NULL if there is no reason."`
 	Conflicts []string `column:"conflicts" doc:"The values that lost where copies of the record disagree, as column=value. NULL if they agree."`
 

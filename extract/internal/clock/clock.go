@@ -23,8 +23,9 @@ type Clock struct {
 	// used is shared with forks, and holds the use to report for the log.
 	used *atomic.Pointer[ZoneUse]
 
-	years    Years
-	previous schemas.Time
+	years       Years
+	previous    schemas.Time
+	lastIsLocal bool
 
 	// Between these wall-clock seconds the zone has this one offset.
 	steadyFrom, steadyUntil, steadyOffset int64
@@ -96,7 +97,24 @@ func (c *Clock) Next(stamp Stamp) schemas.Time {
 		moment = late
 	}
 	c.Reach(moment)
+	c.lastIsLocal = !stamp.Exact
 	return moment
+}
+
+// Annotate notes in an event how its time, the last from [Clock.Next], was read.
+func (c *Clock) Annotate(event *schemas.Event) {
+	if c.lastIsLocal {
+		c.MarkLocal(event)
+	}
+}
+
+// MarkLocal notes in an event, which has its event_time, that it gives local times.
+func (c *Clock) MarkLocal(event *schemas.Event) {
+	offset := c.steadyOffset
+	if second := event.EventTime.Unix(); second < c.steadyFrom || second >= c.steadyUntil {
+		offset = c.offsetAt(second)
+	}
+	event.UTCOffsetSeconds = schemas.IntOf(offset)
 }
 
 // Reach records that the log has come as far as moment.

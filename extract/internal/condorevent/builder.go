@@ -243,6 +243,7 @@ func (b *Builder) Emit(block *record.Block, start record.Position, stamp clock.S
 		b.out.Reject(block, start, "the year taken for this log has no 29 February; give the right one with --year")
 		return
 	}
+	b.clock.Annotate(b.event)
 	b.out.Emit(block, start, false)
 }
 

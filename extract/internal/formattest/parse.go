@@ -152,7 +152,7 @@ func Golden(t *testing.T, format record.Format, path string) {
 	if got.err != nil {
 		t.Fatal(got.err)
 	}
-	rows := describeAll(got.events)
+	rows := describeAll(got.events, "utc_offset_seconds")
 	for _, reject := range got.rejects {
 		rows = append(rows, fmt.Sprintf("rejected at line %d: %s\n", reject.Line, reject.Reason))
 	}

@@ -24,7 +24,9 @@ type Record struct {
 	kind  string
 	clock *clock.Clock
 	dates dateOrder
-	texts arena
+	// hasLocalTime says that the record gives a time without its offset.
+	hasLocalTime bool
+	texts        arena
 	// job is the last record that was not a step.
 	job      jobSpan
 	lastTRES struct {
@@ -95,6 +97,7 @@ func (r *Record) Finish(poll schemas.Time) (*schemas.Event, error) {
 	allocation := r.fillProgress(poll)
 	r.fillResources(allocation)
 	r.fillUsage()
+	r.noteHowTimesWereRead()
 	for left := uint64(r.filled &^ r.typed); left != 0; left &= left - 1 {
 		r.event.Attrs = append(r.event.Attrs, r.fields[bits.TrailingZeros64(left)])
 	}

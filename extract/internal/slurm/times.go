@@ -33,6 +33,7 @@ func (c choice) notBefore(floor schemas.Time) schemas.Time {
 }
 
 func (r *Record) readTimes(phase phase, poll schemas.Time) times {
+	r.hasLocalTime = false
 	submit := r.readTime(Submit)
 	eligible, start := submit, submit
 	if r.text(Eligible) != r.text(Submit) {
@@ -130,8 +131,16 @@ func (r *Record) readTime(field Field) (moments choice) {
 	moments[0], moments[1] = r.clock.Candidates(stamp)
 	if !moments[0].Valid() {
 		r.unreadable++
+	} else if !stamp.Exact {
+		r.hasLocalTime = true
 	}
 	return moments
+}
+
+func (r *Record) noteHowTimesWereRead() {
+	if r.hasLocalTime {
+		r.clock.MarkLocal(r.event)
+	}
 }
 
 // readUnusualTime reads what SLURM_TIME_FORMAT or a spreadsheet made of a time.

@@ -103,6 +103,7 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 			event := out.Begin(&slurm.Scheduler, schemas.KindController)
 			event.EventTime, event.SlurmCluster = moment, p.cluster
 			message.fill(event, out)
+			p.clock.Annotate(event)
 			out.Emit(block, start, block.Unterminated())
 		}
 	}
