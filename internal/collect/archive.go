@@ -1,0 +1,179 @@
+package collect
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/joblake/joblake/load"
+)
+
+// ErrLocked is wrapped by the error for an archive that another call is adding to.
+var ErrLocked = errors.New("another etl collect holds the lock")
+
+// errNothing is how a writer says that its file would hold no record.
+var errNothing = errors.New("nothing to add")
+
+const (
+	// privateFolder holds the lock and the file being written. The search for logs leaves it out.
+	privateFolder = ".etl-collect"
+	extension     = ".txt.gz"
+	// nameTime is the form of times in file names, which sort by it.
+	nameTime    = "20060102T150405Z"
+	bufferBytes = 256 << 10
+)
+
+// archive is a locked folder of logs.
+type archive struct {
+	dir  string
+	disk load.Disk
+	lock *flock.Flock
+	// found has the paths of the files that were there when it was opened.
+	found []string
+	added []string
+}
+
+func openArchive(dir string, disk load.Disk) (*archive, error) {
+	a := &archive{dir: dir, disk: disk}
+	if err := disk.MkdirAll(a.private("")); err != nil {
+		return nil, fmt.Errorf("cannot use %s as an archive: %w", dir, err)
+	}
+	a.lock = flock.New(a.private("lock"), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
+	locked, err := a.lock.TryLock()
+	switch {
+	case errors.Is(err, fs.ErrPermission):
+		return nil, fmt.Errorf("%w; collect as the user who owns the archive", err)
+	case err != nil:
+		return nil, fmt.Errorf("cannot lock %s (on Lustre, mount with the flock option): %w", a.lock.Path(), err)
+	case !locked:
+		return nil, fmt.Errorf("%w of %s; try again when it has finished", ErrLocked, dir)
+	}
+	if err := a.list(); err != nil {
+		a.close()
+		return nil, err
+	}
+	return a, nil
+}
+
+func (a *archive) close() { a.lock.Close() }
+
+func (a *archive) private(name string) string { return filepath.Join(a.dir, privateFolder, name) }
+
+// list looks at any depth, so that people may rearrange the files.
+func (a *archive) list() error {
+	// The last slash makes the walk follow an archive that is a link.
+	return filepath.WalkDir(a.dir+"/", func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil && entry != nil && entry.Name() == "lost+found":
+			return fs.SkipDir
+		case err != nil:
+			return fmt.Errorf("cannot tell what the archive holds: %w", err)
+		case !entry.IsDir() && strings.HasSuffix(path, extension):
+			a.found = append(a.found, filepath.Clean(path))
+		}
+		return nil
+	})
+}
+
+// namedFile is a file of the archive, with the groups that a pattern found in its name.
+type namedFile struct {
+	path  string
+	parts []string
+}
+
+func (a *archive) named(pattern *regexp.Regexp) []namedFile {
+	var files []namedFile
+	for _, path := range a.found {
+		if match := pattern.FindStringSubmatch(strings.TrimSuffix(filepath.Base(path), extension)); match != nil {
+			files = append(files, namedFile{path: path, parts: match[1:]})
+		}
+	}
+	return files
+}
+
+// newFile says where a file belongs.
+type newFile struct {
+	name string
+	// month chooses its folder.
+	month time.Time
+	// modified, unless zero, becomes its modification time.
+	modified time.Time
+}
+
+// add compresses what write gives into a file, which appears only when it is whole and
+// durable. write says where it belongs, since that may depend on the content.
+func (a *archive) add(write func(io.Writer) (newFile, error)) error {
+	unfinished := a.private("unfinished")
+	defer a.disk.Remove(unfinished) //nolint:errcheck // What stays is not read, and the next call writes over it.
+	output, err := a.disk.Create(unfinished)
+	if err != nil {
+		return a.explain(err)
+	}
+	buffered := bufio.NewWriterSize(output, bufferBytes)
+	compressed := gzip.NewWriter(buffered)
+	file, err := write(compressed)
+	// Both writers remember a failure of the disk, which is then the cause of any other.
+	diskErr := cmp.Or(compressed.Close(), buffered.Flush(), output.Sync(), output.Close())
+	switch {
+	case errors.Is(err, errNothing):
+		return nil
+	case diskErr != nil:
+		return a.explain(diskErr)
+	case err != nil:
+		return err
+	}
+	return a.explain(a.publish(unfinished, file))
+}
+
+func (a *archive) publish(unfinished string, file newFile) error {
+	if !file.modified.IsZero() {
+		if err := os.Chtimes(unfinished, time.Time{}, file.modified); err != nil {
+			return err
+		}
+	}
+	folder := filepath.Join(a.dir, file.month.UTC().Format("2006-01"))
+	if err := a.disk.MkdirAll(folder); err != nil {
+		return err
+	}
+	path := filepath.Join(folder, file.name+extension)
+	if err := a.disk.Rename(unfinished, path); err != nil {
+		return err
+	}
+	a.added = append(a.added, path)
+	return cmp.Or(a.disk.SyncDir(folder), a.disk.SyncDir(a.dir))
+}
+
+func (a *archive) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot add to the archive %s: %w", a.dir, err)
+}
+
+// checkWhole reads a file to its end, where gzip has a checksum.
+func checkWhole(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	content, err := gzip.NewReader(file)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(io.Discard, content)
+	return err
+}
+
+func formatNameTime(moment time.Time) string { return moment.UTC().Format(nameTime) }
