@@ -16,6 +16,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/joblake/joblake/internal/collect"
 	"github.com/joblake/joblake/internal/terminal"
 	"github.com/joblake/joblake/pipeline"
 )
@@ -27,6 +28,7 @@ const description = `Turns archives of HTCondor and Slurm logs into a lake: a fo
 
 Examples:
 
+    etl collect slurm /archive/slurm
     etl run /archive/slurm --lake /data/lake --timezone Europe/Berlin
     etl backfill /archive/slurm --from 2025-01 --to 2025-06
     etl job 869997
@@ -51,6 +53,7 @@ const (
 )
 
 type cli struct {
+	Collect    collectCommand    `cmd:"" help:"Add a scheduler's logs to an archive."`
 	Run        runCommand        `cmd:"" help:"Load what is new in the archives into the lake."`
 	Backfill   backfillCommand   `cmd:"" help:"Load chosen months, committing each as it is done."`
 	Status     statusCommand     `cmd:"" help:"Show how fresh and how complete the lake is."`
@@ -131,7 +134,7 @@ func (env *environment) fail(err error) int {
 	switch {
 	case errors.As(err, new(usageError)), errors.As(err, new(*pipeline.UsageError)):
 		return exitUsage
-	case errors.Is(err, pipeline.ErrLocked):
+	case errors.Is(err, pipeline.ErrLocked), errors.Is(err, collect.ErrLocked):
 		return exitLocked
 	default:
 		return exitFailed

@@ -39,7 +39,7 @@ Examples:
 
     etl run /archive/condor --lake /data/lake --cluster ap1 --quiet
     etl run old.log --year 2020 --replace
-    sacct -a -D -P -S yesterday -o ALL | etl run -
+    sacct -a -D -P -S now-1days -o ALL | etl run -
 
 ` + exitCodesHelp
 }
