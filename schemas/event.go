@@ -23,6 +23,7 @@ type Event struct {
 	State        string `column:"state" doc:"The state that the record shows, in the words of jobs.state."`
 	Reason       string `column:"reason" doc:"Why, in the scheduler's words."`
 	Host         string `column:"host" doc:"The execute host. Several are a Slurm node list as logged, or a parallel job ad's hosts joined by commas."`
+	FailedHost   string `column:"failed_host" doc:"The node that the record blames for a failure."`
 	ExitCode     Int    `column:"exit_code" doc:"The exit status, if the job exited by itself."`
 	ExitSignal   Int    `column:"exit_signal" doc:"The signal that ended the job."`
 	CPUSeconds   Float  `column:"cpu_seconds" doc:"User plus system CPU time of this attempt or step."`
@@ -48,6 +49,7 @@ type Event struct {
 	StartTime        Time  `column:"start_time" doc:"When the attempt or step that the record describes really started; never a forecast."`
 	EndTime          Time  `column:"end_time" doc:"When that attempt or step, or a job that never ran, really ended; never a projection."`
 	FirstStartTime   Time  `column:"first_start_time" doc:"A job ad's first start, JobStartDate."`
+	ResizeTime       Time  `column:"resize_time" doc:"When a running Slurm job took the size that a poll or the controller's log shows."`
 	LastVacateTime   Time  `column:"last_vacate_time" doc:"A job ad's LastVacateTime: when an attempt, perhaps an earlier one, was last made to leave its host."`
 	ElapsedSeconds   Float `column:"elapsed_seconds" doc:"Run time as the record states it. 0 if it shows that the job has not run."`
 	SuspendedSeconds Float `column:"suspended_seconds" doc:"Time suspended so far: in this attempt, or for a job ad in all attempts."`
@@ -60,6 +62,7 @@ type Event struct {
 	AllocCPUs          Int    `column:"alloc_cpus" doc:"CPUs given."`
 	AllocGPUs          Int    `column:"alloc_gpus" doc:"GPUs given."`
 	GPUType            string `column:"gpu_type" doc:"Types of the GPUs given, sorted and joined by commas."`
+	GPUsUncounted      Bool   `column:"gpus_uncounted" doc:"True if the record names GPUs, but not how many the whole job has."`
 	AllocNodes         Int    `column:"alloc_nodes" doc:"Nodes given."`
 	AllocMemoryBytes   Int    `column:"alloc_memory_bytes" doc:"Memory given, for the whole job."`
 	Billing            Float  `column:"billing" doc:"Slurm's billing weight of the allocation."`

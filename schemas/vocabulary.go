@@ -51,6 +51,9 @@ const (
 	SubtypeEpoch          = "epoch"           // a job ad written as a shadow ends
 	SubtypeSpawn          = "spawn"           // a job ad written as a shadow starts
 	SubtypeKillRequest    = "kill_request"    // a controller line that may be only a signal
+	SubtypePowerUp        = "node_power_up"   // a controller line that moves the start to when the nodes have booted
+	SubtypeResize         = "resize"          // a controller line that changes the size of a running job
+	SubtypePartitionGone  = "partition_gone"  // a controller line that ends a job, running or waiting
 )
 
 // Values of a job's state and of an attempt's outcome.

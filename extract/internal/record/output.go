@@ -78,11 +78,12 @@ func (o *Output) Attr(key, value string) {
 }
 
 // Emit sends the event, whose record reaches from start to the block's position.
-// It fills in the line and the job numbers, cleans invalid UTF-8, and rejects an
-// event that has no id or no time.
+// It fills in the line and the job numbers, cleans invalid UTF-8, drops impossible
+// values, and rejects an event that has no id or no time.
 // provisional says that nothing marks the record's end.
 func (o *Output) Emit(block *Block, start Position, provisional bool) {
 	event := &o.event
+	DropImpossible(event)
 	event.JobNumber = schemas.LeadingNumber(event.JobID)
 	event.RawJobNumber = schemas.LeadingNumber(event.RawJobID)
 	switch {

@@ -34,6 +34,8 @@ type fields struct {
 	seen  [256]bool
 	// oneLine says that the record is one of scontrol -o.
 	oneLine bool
+	// twoOwners says that the record stops at a second UserId line.
+	twoOwners bool
 }
 
 // line is a line without the blanks around it, and where that starts.
@@ -55,6 +57,7 @@ func nextLine(block *record.Block) (line, bool) {
 func (f *fields) read(block *record.Block, first line) ending {
 	const usualPairs = 80
 	f.text, f.pairs, f.seen = block.Text, slices.Grow(f.pairs[:0], usualPairs), [256]bool{}
+	f.twoOwners = false
 	from, marker := first.from, " GroupId="
 	if !startsWithJobID(first.text) {
 		marker = " JobState="
@@ -210,7 +213,7 @@ func (f *fields) readLines(block *record.Block, firstIndent int) ending {
 				end = block.Position
 			}
 		case interrupts(next.text):
-			gap = maxGapLines
+			f.twoOwners, gap = f.repeatsOwner(next, bodyIndent, ending == endMarked), maxGapLines
 		case key != nil && key != unknownKey && f.seen[key.index] && next.indent == bodyIndent && !f.last().key.free:
 			gap = maxGapLines // This is another record, which has lost its start.
 		case f.last().key.field == slurm.JobName && strings.Contains(next.text, " JobState=") && f.resume(next):

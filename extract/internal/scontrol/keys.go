@@ -26,7 +26,7 @@ var typedKeys = map[string]slurm.Field{
 	"JobState": slurm.State, "Reason": slurm.Reason, "Restarts": slurm.Restarts, "ExitCode": slurm.ExitCode,
 	"RunTime": slurm.Elapsed, "TimeLimit": slurm.TimeLimit,
 	"SubmitTime": slurm.Submit, "EligibleTime": slurm.Eligible, "StartTime": slurm.Start, "EndTime": slurm.End,
-	"SuspendTime": slurm.LastSuspend, "SecsPreSuspend": slurm.SecondsBeforeSuspend,
+	"SuspendTime": slurm.LastSuspend, "SecsPreSuspend": slurm.SecondsBeforeSuspend, "ResizeTime": slurm.LastResize,
 	"Partition": slurm.Partition, "AllocNode:Sid": slurm.SubmitHost,
 	"NodeList": slurm.NodeList, "NumNodes": slurm.Nodes, "NumCPUs": slurm.CPUs,
 	"TRES": slurm.TRES, "ReqTRES": slurm.ReqTRES, "AllocTRES": slurm.AllocTRES, "JOB_GRES": slurm.AllocGRES,

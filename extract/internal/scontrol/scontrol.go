@@ -29,6 +29,8 @@ type parser struct {
 	// pollIsUsed says that a record has followed the date line, and
 	// bannerIsUsed that the banner's job has had its record in this poll.
 	pollIsUsed, bannerIsUsed bool
+	// open is a value above that the next records may be part of.
+	open openValue
 }
 
 func newParser(options record.Options, clock *clock.Clock) record.Parser {
@@ -65,7 +67,7 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 // readFrame takes note of a banner, a date or usage, and passes over prose.
 func (p *parser) readFrame(line string) (err error) {
 	if id := bannerID(line); id != "" {
-		p.banner, p.bannerIsUsed, p.usage = id, false, usage{}
+		p.banner, p.bannerIsUsed, p.usage, p.open = id, false, usage{}, openValue{}
 		if p.pollIsUsed {
 			p.poll = schemas.Time{}
 		}
@@ -79,7 +81,7 @@ func (p *parser) readFrame(line string) (err error) {
 			p.usage = usage{}
 		}
 		p.poll, err = p.dates.Next(date)
-		p.pollIsUsed, p.bannerIsUsed = false, false
+		p.pollIsUsed, p.bannerIsUsed, p.open = false, false, openValue{}
 	}
 	return err
 }
@@ -102,13 +104,16 @@ func (p *parser) emit(block *record.Block, start record.Position, provisional bo
 		return err
 	}
 	p.pollIsUsed = true
-	if p.banner != "" && (event.RawJobID == p.banner || event.JobID == p.banner) {
+	distrust := p.distrust(block, start)
+	if distrust == "" && p.banner != "" && (event.RawJobID == p.banner || event.JobID == p.banner) {
 		p.usage.fill(event, out)
 		p.usage, p.bannerIsUsed = usage{}, true
 	}
 	switch {
 	case event.EventCode == "":
 		out.Reject(block, start, "the record has no JobState, so it was cut short")
+	case distrust != "":
+		out.Reject(block, start, distrust)
 	case p.fields.oneLine && slurm.HoldsTwoRecords(block.Text[start.At:block.At]):
 		out.Reject(block, start, "two records have run together")
 	default:

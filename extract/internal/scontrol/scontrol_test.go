@@ -107,6 +107,27 @@ var layoutCases = map[string]formattest.Case{
 		Text:   upTo("   NodeList") + strings.TrimPrefix(running, upTo("   JobState")),
 		Events: []row{{"host": "NULL"}}, Rejects: []string{"lost its first lines"},
 	},
+	"a name that holds a record": {
+		Text:    job("fit\n", "x\n\n"+job("JobId=7", "JobId=666")+"JobId=667 JobName=z\n") + strings.Repeat(" \n", 200) + running,
+		Events:  []row{{"job_id": "7"}},
+		Rejects: []string{"no JobState", "part of the name", "part of the name"},
+	},
+	"a name that holds a record, on one line": {
+		Text:    oneLine(job("fit\n", "x\nJobId=666 JobName=y\n")),
+		Rejects: []string{"no JobState", "part of the name"},
+	},
+	"a name that holds an owner": {
+		Text:    job("fit\n", "x\n   UserId=bob(5102) GroupId=reef(510)\n   JobState=COMPLETED\n   SubmitTime=1709542800\n\n"),
+		Rejects: []string{"second UserId", "no job id"},
+	},
+	"a comment that holds a record": {
+		Text:    job("   StdOut", "   Comment=x\n\n"+strings.Replace(upTo("   StdOut"), "JobId=7", "JobId=666", 1)+"   StdOut"),
+		Events:  []row{{"job_id": "7"}},
+		Rejects: []string{"part of the name or comment"},
+	},
+	"a poll that was cut in a name": {
+		Text: "JobId=6 JobName=f\n1709543730\n" + running, Events: []row{{"job_id": "7"}}, Rejects: []string{"no JobState"},
+	},
 	"two lines run together": {Text: oneLine(running)[:200] + oneLine(running), Rejects: []string{"run together"}},
 	"array and heterogeneous ids": {
 		Text: job("JobId=7", "JobId=8 ArrayJobId=7 ArrayTaskId=3") + job("JobId=7", "JobId=7 ArrayJobId=7 ArrayTaskId=4-9%2") +
@@ -152,6 +173,41 @@ var factCases = map[string]formattest.Case{
 		Text: "2024-03-04 09:20:00\n" +
 			job("RUNNING", "SUSPENDED", "SuspendTime=None SecsPreSuspend=0", "SuspendTime=2024-03-04T09:15:00 SecsPreSuspend=600"),
 		Events: []row{{"state": "suspended", "suspended_seconds": "300"}},
+	},
+	"GPUs for each node": {
+		Text:   job("node=1", "node=3", "   StdOut", "   TresPerNode=gres:gpu:a100:2\n   StdOut"),
+		Events: []row{{"request_gpus": "6", "alloc_gpus": "NULL"}},
+	},
+	"GPUs for each task": {
+		Text:   job("NumCPUs=4", "NumCPUs=4 NumTasks=4", "   StdOut", "   TresPerTask=cpu=1,gres/gpu=1\n   StdOut"),
+		Events: []row{{"request_gpus": "4", "alloc_gpus": "NULL"}},
+	},
+	"GPUs for each socket": {
+		Text:   job("   StdOut", "   TresPerSocket=gres/gpu:1\n   StdOut"),
+		Events: []row{{"request_gpus": "NULL", "alloc_gpus": "NULL", "gpus_uncounted": "true"}},
+	},
+	"GPUs of each node, before JOB_GRES": {
+		Text:   job("node=1", "node=2", "   Command", "     Nodes=kelp[01-02] CPU_IDs=0-1 GRES_IDX=gpu(IDX:0,2-3)\n   Command"),
+		Events: []row{{"alloc_gpus": "6"}},
+	},
+	"other generic resources": {
+		Text:   job("   StdOut", "   TresPerNode=gres/gpumem:2,gres/gpu:0\n   StdOut"),
+		Events: []row{{"alloc_gpus": "0", "gpus_uncounted": "NULL"}},
+	},
+	"resized, on a node that failed": {
+		Text:   job("   StartTime", "   ResizeTime=2024-03-04T09:10:00 FailedNode=kelp02\n   StartTime"),
+		Events: []row{{"resize_time": "2024-03-04T09:10:00Z", "failed_host": "kelp02"}},
+	},
+	"an impossible start": {
+		Text: job("RUNNING", "CANCELLED", "2024-03-04T09:05:00", "1970-01-01T00:00:00", "00:10:00", "19786-11:05:00"),
+		Events: []row{{
+			"start_time": "NULL", "elapsed_seconds": "NULL", "suspended_seconds": "NULL",
+			"attrs.StartTime": "1970-01-01T00:00:00", "attrs.RunTime": "19786-11:05:00",
+		}},
+	},
+	"impossible counts": {
+		Text:   job("NumCPUs=4", "NumCPUs=4294967294", "cpu=4,", "cpu=18446744073709551614,"),
+		Events: []row{{"alloc_cpus": "NULL", "attrs.NumCPUs": "4294967294", "alloc_nodes": "1"}},
 	},
 	"GPUs that are not TRES": {
 		Text:   job("   Command", "   JOB_GRES=gpu:v100:1,gpu:a100:2\n   MinMemoryCPU=2G\n   Command"),

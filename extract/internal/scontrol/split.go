@@ -48,7 +48,9 @@ func (p *parser) splitPoll(text string, bannered bool) (int, record.Parser) {
 	next := p.fork(p.dates.Clone())
 	next.poll, next.pollIsUsed = p.poll, p.pollIsUsed
 	block := &record.Block{Text: text}
+	recordAt := 0
 	for {
+		recordAt = block.At
 		above, ok := nextLine(block)
 		if !ok {
 			return 0, nil
@@ -62,19 +64,21 @@ func (p *parser) splitPoll(text string, bannered bool) (int, record.Parser) {
 	}
 	next.pollIsUsed = true
 
-	cut := 0
+	cut, starts := 0, []int{recordAt}
 	for {
 		at := block.At
 		below, ok := nextLine(block)
 		if !ok {
-			return cut, next
+			return max(cut, p.lastSafeCut(text, starts)), next
 		}
 		if _, isDate := parseDateLine(below.text); isDate {
 			return 0, nil
 		}
-		if bannered && isBanner(below.text) && !hasLostItsStart(below.text) ||
-			!bannered && strings.HasPrefix(below.text, "JobId=") && startsWithJobID(below.text) {
+		switch {
+		case bannered && isBanner(below.text) && !hasLostItsStart(below.text):
 			cut = at
+		case !bannered && startsWithJobID(below.text):
+			starts = append(starts, at)
 		}
 	}
 }

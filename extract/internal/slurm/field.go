@@ -41,6 +41,7 @@ const (
 	End
 	LastSuspend // the last suspension or resumption
 	SecondsBeforeSuspend
+	LastResize
 	Elapsed
 	ElapsedSeconds
 	Suspended

@@ -1,6 +1,9 @@
 package slurm
 
-import "github.com/joblake/joblake/schemas"
+import (
+	"github.com/joblake/joblake/extract/internal/record"
+	"github.com/joblake/joblake/schemas"
+)
 
 // pollSlackSeconds is how long after its date line a record may be printed.
 const pollSlackSeconds = 60
@@ -30,6 +33,10 @@ func (r *Record) fillProgress(poll schemas.Time) allocation {
 	allocation := r.judgeAllocation(phase, &times)
 
 	if allocation == allocated {
+		if record.IsImpossibleStart(times.start, times.submit) {
+			r.dropImpossibleStart(&times)
+		}
+		r.fillResize(times.start)
 		event.StartTime, event.Host = times.start, r.take(NodeList)
 		r.takeIf(Start, times.start.Valid())
 	} else {
@@ -111,6 +118,14 @@ func (r *Record) endIsProjected(times *times) bool {
 
 func (r *Record) runTimeFills(times *times) bool {
 	return r.event.ElapsedSeconds.Valid() && times.end.SecondsSince(times.start) == r.event.ElapsedSeconds
+}
+
+// fillResize sets when the job took the size that the record shows.
+func (r *Record) fillResize(start schemas.Time) {
+	if r.filled.has(LastResize) {
+		r.event.ResizeTime = r.readTime(LastResize).notBefore(start)
+		r.takeIf(LastResize, r.event.ResizeTime.Valid())
+	}
 }
 
 // fillSuspension derives the time suspended, which the run time leaves out.

@@ -101,6 +101,7 @@ func (r *Record) Finish(poll schemas.Time) (*schemas.Event, error) {
 	for left := uint64(r.filled &^ r.typed); left != 0; left &= left - 1 {
 		r.event.Attrs = append(r.event.Attrs, r.fields[bits.TrailingZeros64(left)])
 	}
+	FillFromAttrs(r.event)
 	return r.event, r.err
 }
 
@@ -131,6 +132,10 @@ func (r *Record) takeIf(field Field, held bool) {
 func (r *Record) count(field Field) (count schemas.Int) {
 	if r.filled.has(field) {
 		count = ParseCount(r.fields[field].Value)
+		if isImpossibleCount(r.fields[field].Value, count) {
+			record.DoubtImpossible(r.event)
+			return schemas.Int{}
+		}
 		if !count.Valid() {
 			r.unreadable++
 		}
@@ -158,7 +163,13 @@ func (r *Record) duration(field Field) (seconds schemas.Float) {
 func (r *Record) takeDuration(spelled, counted Field, secondsPerUnit float64) schemas.Float {
 	seconds := r.duration(spelled)
 	r.takeIf(spelled, seconds.Valid())
-	if units := ParseNumber(r.text(counted)); units.Valid() {
+	switch units := ParseNumber(r.text(counted)); {
+	case units.Value() >= record.ImpossibleCount:
+		// As a limit, this is how Slurm says that there is none.
+		if counted != TimeLimitMinutes {
+			record.DoubtImpossible(r.event)
+		}
+	case units.Valid():
 		same := schemas.FloatOf(float64(units.Value()) * secondsPerUnit)
 		if !seconds.Valid() {
 			seconds = same

@@ -3,6 +3,7 @@ package slurm
 import (
 	"strings"
 
+	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -40,6 +41,9 @@ func (r *Record) readTRES(field Field) resources {
 	}
 	if list := r.text(field); list != r.lastTRES.list {
 		r.lastTRES.list, r.lastTRES.resources = list, parseTRES(list)
+	}
+	if r.lastTRES.impossible {
+		record.DoubtImpossible(r.event)
 	}
 	return r.lastTRES.resources
 }

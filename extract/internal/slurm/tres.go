@@ -14,39 +14,44 @@ type resources struct {
 	gpuType                        string
 	// more says that the list holds something besides the above.
 	more bool
+	// impossible says that a count cannot be true, and is left out.
+	impossible bool
 }
 
 // parseTRES reads cpu=4,mem=62.50G,node=1,billing=20,gres/gpu=2,gres/gpu:a100=2.
 func parseTRES(list string) (tres resources) {
 	var typedGPUs schemas.Int
 	var types gpuTypes
-	// Without GPUs in a list that is whole, there are none.
+	// Without GPUs in a list that is whole, there are none, unless they are named elsewhere.
 	noGPUs := list != ""
 	for list != "" {
 		var key, value string
 		key, value, list = cutTRES(list)
+		if strings.HasPrefix(key, "gres/G") {
+			key = lowerGPUName(key)
+		}
 		var number schemas.Int
 		switch key {
 		case "cpu":
-			number = positive(ParseCount(value))
+			number = positive(tres.count(value))
 			tres.cpus = number
 		case "mem":
 			number = positive(ParseSize(value, mebibyte))
 			tres.memoryBytes = number
 		case "node":
-			number = positive(ParseCount(value))
+			number = positive(tres.count(value))
 			tres.nodes = number
 		case "billing":
-			number = ParseCount(value)
+			number = tres.count(value)
 			if number.Valid() {
 				tres.billing = schemas.FloatOf(float64(number.Value()))
 			}
 		case "gres/gpu":
-			number, noGPUs = ParseCount(value), false
+			number, noGPUs = tres.count(value), false
 			tres.gpus = number
 		default:
 			if name, typed := strings.CutPrefix(key, "gres/gpu:"); typed {
-				number = ParseCount(value)
+				number = tres.count(value)
 				typedGPUs = typedGPUs.Add(number)
 				types.add(name, number)
 			}
@@ -63,6 +68,24 @@ func parseTRES(list string) (tres resources) {
 	return tres
 }
 
+func (tres *resources) count(text string) schemas.Int {
+	count := ParseCount(text)
+	if isImpossibleCount(text, count) {
+		tres.impossible = true
+		return schemas.Int{}
+	}
+	return count
+}
+
+// lowerGPUName respells gres/GPU:A100 as gres/gpu:A100. Slurm ignores the case of names.
+func lowerGPUName(key string) string {
+	const name = "gres/gpu"
+	if len(key) >= len(name) && strings.EqualFold(key[:len(name)], name) {
+		return name + key[len(name):]
+	}
+	return key
+}
+
 // cutTRES returns the first entry of a TRES list, and the others.
 func cutTRES(list string) (key, value, rest string) {
 	equals := -1
@@ -77,25 +100,6 @@ func cutTRES(list string) (key, value, rest string) {
 		return list[:end], "", rest
 	}
 	return list[:equals], list[equals+1 : end], rest
-}
-
-// parseGRES reads the GPUs in a list such as gpu:a100:2,mps:100 or gpu:2.
-func parseGRES(list string) (gpus schemas.Int, gpuType string) {
-	var types gpuTypes
-	for entry := range strings.SplitSeq(list, ",") {
-		entry, _, _ = strings.Cut(entry, "(")
-		rest, isGPU := strings.CutPrefix(entry, "gpu:")
-		if !isGPU {
-			continue
-		}
-		at := strings.LastIndexByte(rest, ':')
-		count := ParseNumber(rest[at+1:])
-		gpus = gpus.Add(count)
-		if at > 0 {
-			types.add(rest[:at], count)
-		}
-	}
-	return gpus, types.String()
 }
 
 // gpuTypes allocates only for the rare job that has several.

@@ -19,6 +19,7 @@ const (
 	subtypeBackfill   = "backfill"
 	subtypeExitStatus = "exit_status"
 	subtypeExitSignal = "exit_signal"
+	subtypeDeadline   = "deadline"
 )
 
 // wordings has the commonest first.
@@ -29,6 +30,8 @@ var wordings = [...]wording{
 	{"sched: Allocate", "", "allocate", schemas.TypeStart, "RUNNING", schemas.Running},
 	{"_start_job: Started", "in ", subtypeBackfill, schemas.TypeStart, "RUNNING", schemas.Running},
 	{"backfill: Started", "in ", subtypeBackfill, schemas.TypeStart, "RUNNING", schemas.Running},
+	{"HETJOB: Started", "in ", subtypeBackfill, schemas.TypeStart, "RUNNING", schemas.Running},
+	{"Resetting", "start time for node power up", schemas.SubtypePowerUp, schemas.TypeStart, "RUNNING", schemas.Running},
 	{"rpc_allocate_resources", "NodeList=", subtypeAllocate, schemas.TypeSubmit, "PENDING", schemas.Pending},
 	{"submit_batch_het_job", "", "submit", schemas.TypeSubmit, "PENDING", schemas.Pending},
 	{"submit_batch_pack_job", "", "submit", schemas.TypeSubmit, "PENDING", schemas.Pending},
@@ -40,17 +43,25 @@ var wordings = [...]wording{
 	{"job_complete", "cancelled by node failure", "node_failure", schemas.TypeEnd, "NODE_FAIL", schemas.NodeFail},
 	{"Time limit exhausted for", "", "time_limit", schemas.TypeEnd, "TIMEOUT", schemas.Timeout},
 	{"inactivity time limit reached for", "", "inactivity", schemas.TypeEnd, "TIMEOUT", schemas.Timeout},
+	{"", "timed out, ", "usage_limit", schemas.TypeEnd, "TIMEOUT", schemas.Timeout},
+	{"Reservation ended for", "", "reservation_ended", schemas.TypeEnd, "TIMEOUT", schemas.Timeout},
+	{"Killing", "on DOWN node ", "node_failure", schemas.TypeEnd, "NODE_FAIL", schemas.NodeFail},
+	{"Killing", "on defunct partition", schemas.SubtypePartitionGone, schemas.TypeEnd, "NODE_FAIL", schemas.NodeFail},
+	{"killing", "and moving all resources to ", "merged", schemas.TypeEnd, "COMPLETED", schemas.Completed},
+	{"Cancelling aborted hetjob submit", "", "aborted_submit", schemas.TypeEnd, "CANCELLED", schemas.Cancelled},
 	{"Killing", "on failed node ", "node_failure", schemas.TypeEnd, "NODE_FAIL", schemas.NodeFail},
 	{"preempted", "has been killed", "preempted", schemas.TypeEnd, "PREEMPTED", schemas.Preempted},
 	{"preempted", "had to be killed", "preempted", schemas.TypeEnd, "PREEMPTED", schemas.Preempted},
 	{"can't be satisfied, cancelling", "", "dependency", schemas.TypeEnd, "CANCELLED", schemas.Cancelled},
-	{"", "with time_limit ", "deadline", schemas.TypeEnd, "DEADLINE", schemas.Timeout},
-	{"", "with time_min ", "deadline", schemas.TypeEnd, "DEADLINE", schemas.Timeout},
+	{"", "with time_limit ", subtypeDeadline, schemas.TypeEnd, "DEADLINE", schemas.Timeout},
+	{"", "with time_min ", subtypeDeadline, schemas.TypeEnd, "DEADLINE", schemas.Timeout},
 
 	{"Requeuing", "", "requeuing", schemas.TypeRequeue, "REQUEUED", schemas.Pending},
 	{"requeue", "per user/system request", "requeue_request", schemas.TypeRequeue, "REQUEUED", schemas.Pending},
 	{"requeue", "due to failure of node ", "node_failure_requeue", schemas.TypeRequeue, "NODE_FAIL", schemas.NodeFail},
 	{"requeue", "due to node failure", "node_failure_requeue", schemas.TypeRequeue, "NODE_FAIL", schemas.NodeFail},
+	{"Requeue", "due to node failure", "node_failure_requeue", schemas.TypeRequeue, "NODE_FAIL", schemas.NodeFail},
+	{"Requeue het job leader", "due to node failure", "node_failure_requeue", schemas.TypeRequeue, "NODE_FAIL", schemas.NodeFail},
 	{"preempted", "has been requeued", "preempted_requeue", schemas.TypeRequeue, "PREEMPTED", schemas.Preempted},
 
 	// A request that was refused has the error in place of usec.
@@ -59,6 +70,15 @@ var wordings = [...]wording{
 	{"release hold on", "by uid ", "release", schemas.TypeRelease, "PENDING", schemas.Pending},
 	{"hold on", "by uid ", "hold", schemas.TypeHold, "PENDING", schemas.Held},
 	{"Split out", "", "split_out", schemas.TypeOther, "", ""},
+	// The line that follows ends or requeues the job, and names no node.
+	{"Batch", "missing from batch node ", "missing_from_node", schemas.TypeOther, "", ""},
+}
+
+// errorWordings are the few errors that end a job. Others say what did not happen.
+var errorWordings = [...]wording{
+	{"Killing", "on defunct partition", schemas.SubtypePartitionGone, schemas.TypeEnd, "NODE_FAIL", schemas.NodeFail},
+	{"Aborting", "due to ", "configuration_changed", schemas.TypeEnd, "NODE_FAIL", schemas.NodeFail},
+	{"Script for", "lost, state set to FAILED", "script_lost", schemas.TypeEnd, "FAILED", schemas.Failed},
 }
 
 // jobMessage is a message that has been recognised.
@@ -71,29 +91,42 @@ type jobMessage struct {
 
 // parseMessage is false for the controller's messages about other things.
 func parseMessage(text string) (message jobMessage, ok bool) {
-	at := 0
-	for at < len(text) && text[at]-'0' > 9 {
-		at++
-	}
-	if at == len(text) || strings.HasPrefix(text, "debug") || strings.HasPrefix(text, "error") {
+	at := firstDigit(text)
+	if at == len(text) || strings.HasPrefix(text, "debug") {
 		return message, false
+	}
+	candidates := wordings[:]
+	if strings.HasPrefix(text, "error") {
+		candidates = errorWordings[:]
 	}
 	before, named := trimIDLabel(text[:at])
 	message.id, message.rawID, message.details = cutID(text[at:])
-	for i := range wordings {
-		w := &wordings[i]
+	for i := range candidates {
+		w := &candidates[i]
 		if strings.HasPrefix(message.details, w.after) && strings.HasSuffix(before, w.before) &&
-			(w.before != "" || named && strings.Contains(message.details, " exceeded deadline ")) {
+			(w.subtype != subtypeDeadline || strings.Contains(message.details, " exceeded deadline ")) {
 			message.wording = w
 			return message, named || w.after == "usec="
 		}
 	}
-	return message, false
+	if named {
+		return message, false
+	}
+	return parseResize(text)
+}
+
+// firstDigit returns the length of text if it has none.
+func firstDigit(text string) int {
+	at := 0
+	for at < len(text) && text[at]-'0' > 9 {
+		at++
+	}
+	return at
 }
 
 // trimIDLabel takes "JobId=", "job " and their like off the words before an id.
 func trimIDLabel(before string) (words string, named bool) {
-	for _, label := range [...]string{"JobId=", "JobID=", "JobId ", "job_id ", " job ", "job "} {
+	for _, label := range [...]string{"JobId=", "JobID=", "JobId ", "job_id ", " job ", "job ", "Job "} {
 		if rest, found := strings.CutSuffix(before, label); found && !strings.HasSuffix(rest, "_") {
 			before, named = rest, true
 			if label != " job " {

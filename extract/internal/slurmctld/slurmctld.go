@@ -129,6 +129,8 @@ func (m *jobMessage) fill(event *schemas.Event, out *record.Output) {
 	switch {
 	case m.subtype == subtypeExitStatus || m.subtype == subtypeExitSignal:
 		m.fillExit(event, out)
+	case m.subtype == schemas.SubtypeResize:
+		m.fillResize(event)
 	case m.subtype == subtypeBackfill:
 		event.Queue, event.Host, _ = strings.Cut(m.details[len(m.after):], " on ")
 	case m.eventType == schemas.TypeSubmit || m.eventType == schemas.TypeStart:
@@ -137,6 +139,9 @@ func (m *jobMessage) fill(event *schemas.Event, out *record.Output) {
 		out.Attr("uid", m.details[len(m.after):])
 	case m.after != "usec=" && m.after != "done":
 		event.Reason = m.details
+		if strings.HasSuffix(m.after, " node ") {
+			event.FailedHost, _, _ = strings.Cut(m.details[len(m.after):], " ")
+		}
 	}
 	if event.EventType == schemas.TypeSubmit {
 		event.SubmitTime = event.EventTime

@@ -19,7 +19,7 @@ var queueFields = map[string]slurm.Field{
 	"suspend_time": slurm.LastSuspend, "pre_sus_time": slurm.SecondsBeforeSuspend, "time_limit": slurm.TimeLimitMinutes,
 	"nodes": slurm.NodeList, "cpus": slurm.CPUs, "node_count": slurm.Nodes,
 	"tres_req_str": slurm.ReqTRES, "tres_alloc_str": slurm.AllocTRES,
-	"memory_per_node": slurm.MemoryPerNode, "memory_per_cpu": slurm.MemoryPerCPU,
+	"memory_per_node": slurm.MemoryPerNode, "memory_per_cpu": slurm.MemoryPerCPU, "resize_time": slurm.LastResize,
 }
 
 // readQueueJob reads a job of squeue or scontrol, whose keys are flat.

@@ -73,7 +73,7 @@ func (p *parser) set(fields map[string]slurm.Field, path string, value gjson.Res
 	case slurm.State:
 		content = stateWord(content)
 	case slurm.Submit, slurm.Eligible, slurm.Start, slurm.End, slurm.LastSuspend, slurm.ArrayJobID, slurm.HetJobID,
-		slurm.MemoryPerNode, slurm.MemoryPerCPU, slurm.TimeLimitMinutes:
+		slurm.MemoryPerNode, slurm.MemoryPerCPU, slurm.TimeLimitMinutes, slurm.LastResize:
 		// These stand for unset, and are Slurm's NO_VAL and INFINITE.
 		if content == "0" || content == "4294967294" || content == "4294967295" {
 			content = ""
@@ -83,9 +83,12 @@ func (p *parser) set(fields map[string]slurm.Field, path string, value gjson.Res
 	return true
 }
 
-// stateWord picks from a state and its flags the word that the commands print.
+// stateWord picks one word from a state and its flags, as a rule the one that the commands print.
 func stateWord(words string) string {
 	base, flags, _ := strings.Cut(words, ",")
+	if (flags == "COMPLETING" || flags == "STAGE_OUT") && base != "PENDING" && base != "RUNNING" {
+		return base // It says how the job ended, which the commands hide.
+	}
 	for _, flag := range [...]string{"COMPLETING", "STAGE_OUT", "CONFIGURING", "RESIZING", "REQUEUED", "REQUEUE_FED",
 		"REQUEUE_HOLD", "SPECIAL_EXIT", "STOPPED", "REVOKED", "RESV_DEL_HOLD", "SIGNALING"} {
 		// A job that is completing on its way back to the queue is simply pending.

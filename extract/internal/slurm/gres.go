@@ -1,0 +1,123 @@
+package slurm
+
+import (
+	"strings"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+// gpuPluginID is the number by which some releases' accounting calls GPUs.
+const gpuPluginID = "7696487"
+
+// parseGRES reads the GPUs in a list of generic resources, in the spellings of
+// all releases: gpu, gpu:2, gres:gpu:a100:2, gres/gpu=2, gpu:a100:2(IDX:0-1) and
+// gpu(IDX:0,2). gpus is NULL if the list names none.
+func parseGRES(list string) (gpus schemas.Int, gpuType string) {
+	var types gpuTypes
+	for list != "" {
+		var entry, devices string
+		entry, devices, list = cutGRES(list)
+		entry = strings.TrimPrefix(strings.TrimPrefix(entry, "gres/"), "gres:")
+		name, rest := entry, ""
+		if at := strings.IndexAny(entry, ":="); at >= 0 {
+			name, rest = entry[:at], entry[at+1:]
+		}
+		if !strings.EqualFold(name, "gpu") && name != gpuPluginID {
+			continue
+		}
+		at := strings.LastIndexAny(rest, ":=")
+		count, model := ParseNumber(rest[at+1:]), rest[:max(at, 0)]
+		if !count.Valid() {
+			count, model = countDevices(devices), rest
+		}
+		gpus = gpus.Add(count)
+		if model != "" {
+			types.add(model, count)
+		}
+	}
+	return gpus, types.String()
+}
+
+// cutGRES returns the first entry of a list, what it has in brackets, and the others.
+func cutGRES(list string) (entry, devices, rest string) {
+	end := strings.IndexAny(list, ",;(")
+	switch {
+	case end < 0:
+		return list, "", ""
+	case list[end] == '(':
+		devices, rest, _ = strings.Cut(list[end+1:], ")")
+		return list[:end], devices, rest
+	default:
+		return list[:end], "", list[end+1:]
+	}
+}
+
+// countDevices counts IDX:0,2-3 or CNT:3. An entry that says neither stands for one.
+func countDevices(devices string) schemas.Int {
+	kind, numbers, _ := strings.Cut(devices, ":")
+	if count := ParseNumber(numbers); kind == "CNT" && count.Valid() {
+		return count
+	}
+	if kind != "IDX" {
+		return schemas.IntOf(1)
+	}
+	var count int64
+	for span := range strings.SplitSeq(numbers, ",") {
+		from, to, _ := strings.Cut(span, "-")
+		if first := ParseNumber(from); first.Valid() {
+			count += 1 + max(0, ParseNumber(to).Value()-first.Value())
+		}
+	}
+	return schemas.IntOf(count)
+}
+
+// gpusIn is NULL if the list names no GPUs, or 0 of them.
+func gpusIn(list string) schemas.Int {
+	gpus, _ := parseGRES(list)
+	return positive(gpus)
+}
+
+// optionsAskForGPUs reports whether a command line of sbatch, salloc or srun asks
+// for GPUs before the name of its script, whose own options do not count.
+func optionsAskForGPUs(command string) bool {
+	if !strings.Contains(command, "gpu") && !strings.Contains(command, " -G") {
+		return false
+	}
+	words := strings.Fields(command)
+	program := words[0][strings.LastIndexByte(words[0], '/')+1:]
+	if program != "sbatch" && program != "salloc" && program != "srun" {
+		return false
+	}
+	for i := 1; i < len(words) && len(words[i]) > 1 && words[i][0] == '-'; i++ {
+		option, value, _ := strings.Cut(words[i], "=")
+		if !strings.HasPrefix(option, "--") {
+			option, value = words[i][:2], words[i][2:]
+		}
+		if value == "" && i+1 < len(words) && words[i+1][0] != '-' && !isSwitch(option) {
+			i++
+			value = words[i]
+		}
+		switch option {
+		case "--wrap":
+			return false
+		case "--gres", "--tres-per-task":
+			if gpusIn(value).Valid() {
+				return true
+			}
+		case "-G", "--gpus", "--gpus-per-node", "--gpus-per-task", "--gpus-per-socket":
+			if gpusIn("gpu:" + value).Valid() {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isSwitch knows the common options that take no value.
+func isSwitch(option string) bool {
+	switch option {
+	case "--parsable", "--exclusive", "--requeue", "--no-requeue", "--hold", "-H", "--wait", "-W", "--pty", "--quiet", "-Q":
+		return true
+	}
+	return false
+}

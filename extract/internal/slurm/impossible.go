@@ -1,0 +1,30 @@
+package slurm
+
+import (
+	"github.com/joblake/joblake/extract/internal/record"
+	"github.com/joblake/joblake/schemas"
+)
+
+// The values that cannot be true are caught here, before others are derived from
+// them, and so that attrs has them as Slurm printed them.
+
+// isImpossibleCount takes text and what was read from it. Slurm's NO_VAL64 is too
+// long to be read.
+func isImpossibleCount(text string, count schemas.Int) bool {
+	return count.Value() >= record.ImpossibleCount || !count.Valid() && IsNumber(text)
+}
+
+// dropImpossibleStart also drops a run time that Slurm counted from that start.
+func (r *Record) dropImpossibleStart(times *times) {
+	event := r.event
+	record.DoubtImpossible(event)
+	times.start = schemas.Time{}
+	var until schemas.Time
+	if schemas.IsOver(event.State) {
+		until = times.end
+	}
+	if record.IsImpossibleRunTime(event.ElapsedSeconds, times.submit, until) {
+		event.ElapsedSeconds = schemas.Float{}
+		r.typed &^= 1<<Elapsed | 1<<ElapsedSeconds
+	}
+}
