@@ -34,6 +34,10 @@ func Sequence(e *schemas.Event, place int) schemas.Int {
 	return schemas.IntOf(int64(rank(e))*placesPerRank + int64(place))
 }
 
+// placeOf returns the place in a stored event's event_seq. Only that is part of
+// its identity, since an earlier release may have given it another rank.
+func placeOf(e *schemas.Event) int { return int(e.EventSeq.Value() % placesPerRank) }
+
 // rank is 0 for an unknown scheduler, whose events [GroupOf] and [Folder] refuse.
 func rank(e *schemas.Event) int {
 	index, known := findScheduler(e.Scheduler)

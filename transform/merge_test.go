@@ -16,14 +16,18 @@ func pick(random *rand.Rand, choices ...string) string { return choices[random.I
 
 func TestSequenceOrdersASecond(t *testing.T) {
 	var previous schemas.Int
-	for _, code := range []string{"000", "001", "006", "010", "011", "024", "007", "004", "012", "013", "005", "009"} {
+	for _, code := range []string{
+		"000", "040 event_subtype=input_started", "040 event_subtype=input_finished", "001", "028 event_subtype=001", "006", "010", "011",
+		"040 event_subtype=output_started", "040 event_subtype=output_finished", "021", "022", "024", "007", "004", "012", "013",
+		"015", "005", "009", "016",
+	} {
 		sequence := Sequence(notation.Event("event 7.0 0 "+code), 0)
 		if previous.Valid() && sequence.Value() <= previous.Value() {
 			t.Errorf("%s has event_seq %v, after %v", code, sequence, previous)
 		}
 		previous = sequence
 	}
-	if got := Sequence(notation.Event("event 7.0 0 001"), 2).Value(); got != 1_000_002 {
+	if got := Sequence(notation.Event("event 7.0 0 001"), 2).Value(); got != 8_000_002 {
 		t.Errorf("the third 001 has event_seq %d", got)
 	}
 	if row := notation.Event("sacct 7 0 RUNNING"); Sequence(row, 0) != Sequence(row, 5) {

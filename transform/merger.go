@@ -143,9 +143,11 @@ func (m *Merger) mergeEquals(equals []*Merged) {
 		if c.Pass != equals[firstOfPass].Pass {
 			firstOfPass = i
 		}
-		if !c.isOld() {
-			c.Event.EventSeq = Sequence(&c.Event, i-firstOfPass)
+		place := i - firstOfPass
+		if c.isOld() {
+			place = placeOf(&c.Event)
 		}
+		c.Event.EventSeq = Sequence(&c.Event, place)
 	}
 	// The old row keeps its source; of new ones, the first by path does.
 	slices.SortStableFunc(equals, func(a, b *Merged) int {

@@ -2,8 +2,6 @@ package condorads
 
 import (
 	"cmp"
-	"strconv"
-	"strings"
 
 	"github.com/joblake/joblake/schemas"
 )
@@ -13,6 +11,8 @@ const startSlackSeconds = 2
 
 func (j *job) fillState() {
 	event := j.event
+	event.SuccessExitCode = j.takeInteger("JobSuccessExitCode")
+	event.LastVacateTime = j.takeTime("LastVacateTime")
 	switch {
 	case event.EventSubtype == schemas.SubtypeSpawn:
 	case event.EventSubtype == schemas.SubtypeEpoch:
@@ -25,10 +25,10 @@ func (j *job) fillState() {
 		event.State = schemas.Suspended
 	case event.EventCode == held:
 		event.State, event.Reason = schemas.Held, j.takeText("HoldReason")
+	case j.hasCompleted():
+		j.fillExit()
 	case event.EventCode == removed:
 		event.State, event.Reason = schemas.Cancelled, j.takeText("RemoveReason")
-	case event.EventCode == completed:
-		j.fillExit()
 	default:
 		event.State = schemas.Unknown
 	}
@@ -36,9 +36,8 @@ func (j *job) fillState() {
 
 // fillEpochState says how the attempt ended, since JobStatus still says "running".
 func (j *job) fillEpochState() {
-	vacated := j.time("LastVacateTime")
 	switch {
-	case j.ad.Get("VacateReasonCode") != "" || j.time("JobCurrentStartDate").Before(vacated):
+	case j.wasVacated():
 		j.event.State, j.event.Reason = schemas.Pending, j.takeText("VacateReason")
 	case j.neverExecuted():
 		j.event.State = schemas.Unknown
@@ -47,23 +46,16 @@ func (j *job) fillEpochState() {
 	}
 }
 
-// fillExit goes by ExitBySignal, because ExitCode and ExitSignal both linger
-// from earlier attempts.
-func (j *job) fillExit() {
-	event := j.event
-	event.State = schemas.Unknown
-	if bySignal := j.ad.Get("ExitBySignal"); strings.EqualFold(bySignal, "true") || bySignal == "1" {
-		event.State = schemas.Failed
-		if j.amount("ExitSignal").Value() > 0 {
-			event.ExitSignal = j.takeCount("ExitSignal", 1)
-		}
-	} else if code, err := strconv.ParseInt(j.ad.Get("ExitCode"), 10, 64); err == nil {
-		j.takeAmount("ExitCode")
-		event.State, event.ExitCode = schemas.Failed, schemas.IntOf(code)
-		if code == 0 {
-			event.State = schemas.Completed
-		}
-	}
+// hasCompleted is also true for a job that stayed in the queue after it had
+// completed, as leave_in_queue makes it, and was removed later.
+func (j *job) hasCompleted() bool {
+	return j.event.EventCode == completed ||
+		j.event.EventCode == removed && j.ad.Get("LastJobStatus") == completed && j.time("CompletionDate").Valid()
+}
+
+// wasVacated reports whether the latest attempt was made to leave its host.
+func (j *job) wasVacated() bool {
+	return j.ad.Get("VacateReasonCode") != "" || j.time("JobCurrentStartDate").Before(j.event.LastVacateTime)
 }
 
 // neverExecuted reports whether the latest shadow has not got as far as running
@@ -74,7 +66,7 @@ func (j *job) neverExecuted() bool {
 	if !executing.Valid() {
 		return j.event.StartCount.Value() == 0
 	}
-	return j.event.EventCode != completed && executing.AddSeconds(startSlackSeconds).Before(j.time("JobCurrentStartDate"))
+	return !j.hasCompleted() && executing.AddSeconds(startSlackSeconds).Before(j.time("JobCurrentStartDate"))
 }
 
 // fillAttempt describes the job's latest attempt.
@@ -90,7 +82,7 @@ func (j *job) fillAttempt() {
 	if start.Valid() {
 		event.FirstStartTime = j.takeTime("JobStartDate")
 	}
-	if event.EventCode == completed {
+	if j.hasCompleted() {
 		event.EndTime = cmp.Or(j.time("CompletionDate"), j.time("EnteredCurrentStatus"))
 	}
 	if j.neverExecuted() {

@@ -68,6 +68,20 @@ func (f *fields) takeCount(name string, unit int64) schemas.Int {
 	return schemas.Int{}
 }
 
+// takeInteger also takes a negative number, but no expression.
+func (f *fields) takeInteger(name string) schemas.Int {
+	at := f.ad.Index(name)
+	if at < 0 {
+		return schemas.Int{}
+	}
+	number, err := strconv.ParseInt(f.ad[at].Value, 10, 64)
+	if err != nil {
+		return schemas.Int{}
+	}
+	f.taken[at] = true
+	return schemas.IntOf(number)
+}
+
 // sum is NULL unless both parts are known.
 func (f *fields) sum(first, second string) schemas.Float {
 	if a, b := f.amount(first), f.amount(second); a.Valid() && b.Valid() {

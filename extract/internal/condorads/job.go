@@ -43,6 +43,8 @@ func (j *job) fill(out *record.Output, found classad.Record) {
 		j.fillResources()
 		j.fillState()
 		j.fillAttempt()
+		j.fillSlots()
+		j.fillExitBeforeHold()
 	}
 	j.event.EventTime = cmp.Or(
 		j.time("EpochWriteDate"), j.time("ServerTime"), j.time("CompletionDate"), j.time("EnteredCurrentStatus"),
@@ -52,6 +54,7 @@ func (j *job) fill(out *record.Output, found classad.Record) {
 			out.Attr(attribute.Name, attribute.Value)
 		}
 	}
+	condorevent.TakeGridSite(j.event)
 }
 
 // bannerValue reads `Name=value` or `Name = value`.
@@ -119,11 +122,11 @@ func hostOf(name string) string { return name[strings.LastIndexByte(name, '@')+1
 
 func (j *job) fillResources() {
 	event := j.event
-	event.RequestCPUs, event.AllocCPUs = j.takeCount("RequestCpus", 1), j.takeCount("CpusProvisioned", 1)
-	event.RequestGPUs, event.AllocGPUs = j.takeCount("RequestGPUs", 1), j.takeCount("GPUsProvisioned", 1)
-	event.RequestMemoryBytes = j.takeCount("RequestMemory", bytesPerMiB)
-	event.AllocMemoryBytes = j.takeCount("MemoryProvisioned", bytesPerMiB)
-	event.MemoryBytes = j.takeCount("MemoryUsage", bytesPerMiB)
+	event.RequestCPUs, event.RequestGPUs = j.takeCount("RequestCpus", 1), j.takeCount("RequestGPUs", 1)
+	event.RequestMemoryBytes = condorevent.KnownBytes(j.takeCount("RequestMemory", bytesPerMiB))
+	event.MemoryBytes = condorevent.KnownBytes(j.takeCount("MemoryUsage", bytesPerMiB))
+	// The first counts from the job's own start, and the second includes its transfers.
+	event.TimeLimitSeconds = cmp.Or(j.amount("AllowedExecuteDuration"), j.amount("AllowedJobDuration"))
 	event.DiskReadBytes, event.DiskWriteBytes = j.diskBytes("BlockReadKbytes"), j.diskBytes("BlockWriteKbytes")
 	event.TotalCPUSeconds = j.sum("CumulativeRemoteUserCpu", "CumulativeRemoteSysCpu")
 	event.TotalWallSeconds = j.takeAmount("RemoteWallClockTime")
@@ -132,6 +135,10 @@ func (j *job) fillResources() {
 	event.HoldCode = j.takeCount("HoldReasonCode", 1)
 	if !event.HoldCode.Valid() {
 		event.HoldCode = j.takeCount("LastHoldReasonCode", 1)
+	}
+	event.HoldReason = j.takeText("HoldReason")
+	if event.HoldReason == "" {
+		event.HoldReason = j.takeText("LastHoldReason")
 	}
 }
 

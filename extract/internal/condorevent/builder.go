@@ -117,31 +117,6 @@ func isFraming(name string) bool {
 	return false
 }
 
-func (b *Builder) setResource(name, value string) bool {
-	event := b.event
-	switch name {
-	case "Cpus", "CPUs":
-		return setCount(&event.AllocCPUs, value, 1)
-	case "Gpus", "GPUs":
-		return setCount(&event.AllocGPUs, value, 1)
-	case "Memory":
-		return setCount(&event.AllocMemoryBytes, value, bytesPerMiB)
-	case "RequestCpus", "RequestCPUs":
-		return setCount(&event.RequestCPUs, value, 1)
-	case "RequestGpus", "RequestGPUs":
-		return setCount(&event.RequestGPUs, value, 1)
-	case "RequestMemory":
-		return setCount(&event.RequestMemoryBytes, value, bytesPerMiB)
-	case "MemoryUsage":
-		return setCount(&event.MemoryBytes, value, bytesPerMiB)
-	case "RunRemoteUsage":
-		event.CPUSeconds = cpuSeconds(value)
-	case "TotalRemoteUsage":
-		event.TotalCPUSeconds = cpuSeconds(value)
-	}
-	return false
-}
-
 func (b *Builder) setDetail(name, value string) bool {
 	event := b.event
 	switch name {
@@ -155,10 +130,10 @@ func (b *Builder) setDetail(name, value string) bool {
 	case "SubmitHost":
 		event.SubmitHost = HostName(value, "")
 		return false
-	case "ExecuteHost":
+	case "ExecuteHost", "StartdAddr", "Host":
 		b.executeHost = value
 		return false
-	case "SlotName":
+	case "SlotName", "StartdName":
 		b.slotName = value
 		return false
 	case "LogNotes", "SkipEventLogNotes":
@@ -226,9 +201,7 @@ func (b *Builder) setEnd(name, value string) bool {
 
 // Emit sends the event, whose record reaches from start to the block's position.
 func (b *Builder) Emit(block *record.Block, start record.Position, stamp clock.Stamp) {
-	if b.code == Execute || b.code == NodeExecute {
-		b.event.Host = HostName(b.executeHost, b.slotName)
-	}
+	b.settlePlace()
 	if b.code == Evicted && b.requeued {
 		b.event.EventType = schemas.TypeRequeue
 	}

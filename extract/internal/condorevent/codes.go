@@ -86,6 +86,6 @@ var codeTexts = func() (texts [maxCode + 1]string) {
 
 // transferSubtypes is indexed by the Type of a transfer event.
 var transferSubtypes = [...]string{
-	1: "input_queued", "input_started", "input_finished",
-	"output_queued", "output_started", schemas.SubtypeOutputFinished,
+	1: schemas.SubtypeInputQueued, schemas.SubtypeInputStarted, schemas.SubtypeInputFinished,
+	schemas.SubtypeOutputQueued, schemas.SubtypeOutputStarted, schemas.SubtypeOutputFinished,
 }

@@ -153,7 +153,7 @@ func newResource(label string) resource {
 	if unit == "(Average)" {
 		row.names[usageColumn] = name + "AverageUsage"
 	} else if unit != "" {
-		row.measured = name != "Memory" && name != "Disk"
+		row.measured = !strings.EqualFold(name, "Memory") && !strings.EqualFold(name, "Disk")
 	}
 	return row
 }

@@ -10,7 +10,7 @@ type Scheduler struct {
 	// Name is its value in the scheduler column.
 	Name string
 	// Rank is the usual order of a job's records within one second. Lakes store
-	// it in event_seq, so changing a rank changes the identity of stored events.
+	// it in event_seq. It must follow from the kind of record, code and subtype.
 	Rank func(*schemas.Event) int
 	// HasPlace reports whether equal events in one file are different events.
 	HasPlace func(*schemas.Event) bool
@@ -22,6 +22,9 @@ type Scheduler struct {
 	PartsAreOneFamily bool
 	// NewFolder returns a folder for one goroutine.
 	NewFolder func() Folder
+	// FillFromAttrs, if it is not nil, moves values of an event that an earlier
+	// release stored into the columns that now hold them.
+	FillFromAttrs func(*schemas.Event)
 }
 
 // Group names events of one scheduler that are handed to a [Folder] together.

@@ -10,11 +10,12 @@ import (
 
 // Scheduler is HTCondor's entry in the registry.
 var Scheduler = fold.Scheduler{
-	Name:      schemas.HTCondor,
-	Rank:      rank,
-	HasPlace:  func(e *schemas.Event) bool { return e.RecordKind == schemas.KindEvent },
-	Part:      procOf,
-	NewFolder: func() fold.Folder { return new(folder) },
+	Name:          schemas.HTCondor,
+	Rank:          rank,
+	HasPlace:      func(e *schemas.Event) bool { return e.RecordKind == schemas.KindEvent },
+	Part:          procOf,
+	NewFolder:     func() fold.Folder { return new(folder) },
+	FillFromAttrs: fillFromAttrs,
 }
 
 // The codes of HTCondor's event log that the fold reads.
@@ -32,9 +33,21 @@ const (
 	codeHeld            = "012"
 	codeReleased        = "013"
 	codeNodeExecute     = "014"
+	codeNodeTerminated  = "015"
+	codePostScript      = "016"
+	codeRemoteError     = "021"
+	codeDisconnected    = "022"
+	codeReconnected     = "023"
 	codeReconnectFailed = "024"
 	codeJobAdInfo       = "028"
 	codeTransfer        = "040"
+)
+
+// The values of a job ad's JobStatus that the fold reads.
+const (
+	statusRemoved   = "3"
+	statusCompleted = "4"
+	statusHeld      = "5"
 )
 
 // procOf gives each process of a cluster its own group, since none depends on another.
@@ -42,54 +55,10 @@ func procOf(jobID string) uint32 {
 	return uint32(schemas.LeadingNumber(jobID[strings.IndexByte(jobID, '.')+1:]).Value())
 }
 
-func compareEvents(a, b *schemas.Event) int { return fold.CompareEvents(a, b, rank) }
+func isAd(e *schemas.Event) bool { return e.RecordKind == schemas.KindJobAd }
 
-func rank(e *schemas.Event) int {
-	if isAd(e) {
-		return jobAdRank(e)
-	}
-	return eventLogRank(e.EventCode)
-}
-
-func eventLogRank(code string) int {
-	switch code {
-	case codeSubmit:
-		return 0
-	case codeExecute:
-		return 1
-	case codeSuspended:
-		return 3
-	case codeUnsuspended:
-		return 4
-	case codeReconnectFailed:
-		return 5
-	case codeShadowException:
-		return 6
-	case codeEvicted:
-		return 7
-	case codeHeld:
-		return 8
-	case codeReleased:
-		return 9
-	case codeTerminated:
-		return 10
-	case codeAborted:
-		return 11
-	default:
-		return 2
-	}
-}
-
-func jobAdRank(e *schemas.Event) int {
-	const removed, completed = "3", "4"
-	switch {
-	case e.EventSubtype == schemas.SubtypeSpawn:
-		return 20
-	case e.EventSubtype == schemas.SubtypeEpoch:
-		return 22
-	case e.EventCode == removed || e.EventCode == completed:
-		return 23
-	default:
-		return 21
-	}
+// isSlotEvent reports whether e has a code from 100 to 199. An execute point
+// writes those, and the numbers that look like a job id name one of its slots.
+func isSlotEvent(e *schemas.Event) bool {
+	return len(e.EventCode) == len("100") && e.EventCode[0] == '1' && !isAd(e)
 }

@@ -73,11 +73,11 @@ func TestAttempts(t *testing.T) {
 			event 7.0 650 040 event_subtype=output_finished
 			event 7.0 700 004
 			event 7.0 700 012`, `
-			job lost_wall=200
+			job lost_wall=250
 			attempt checkpointed=true lost=false
 			attempt checkpointed=true lost=false
 			attempt checkpointed=false lost=true
-			attempt outcome=held checkpointed=NULL lost=true`},
+			attempt outcome=held checkpointed=true lost_seconds=50`},
 		{"suspension", `
 			event 7.0 0 001
 			event 7.0 10 010

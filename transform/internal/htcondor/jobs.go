@@ -13,7 +13,6 @@ import (
 const (
 	// sameEndSeconds is how long HTCondor may go on logging one attempt's end.
 	sameEndSeconds = 10
-	memoryHoldCode = 34
 	// noOpProc is the process number that DAGMan gives a node that never ran.
 	noOpProc = "2147483647"
 )
@@ -50,12 +49,12 @@ func (f *folder) foldID(events []*schemas.Event, out *fold.Output) {
 	}
 	log := events
 	f.ads, f.jobs = f.ads[:0], f.jobs[:0]
-	if slices.ContainsFunc(events, isAd) {
+	if slices.ContainsFunc(events, func(e *schemas.Event) bool { return isAd(e) || isSlotEvent(e) }) {
 		log = f.log[:0]
 		for _, e := range events {
 			if isAd(e) {
 				f.ads = append(f.ads, e)
-			} else {
+			} else if !isSlotEvent(e) {
 				log = append(log, e)
 			}
 		}
@@ -72,8 +71,6 @@ func (f *folder) foldID(events []*schemas.Event, out *fold.Output) {
 		out.Finish(f.foldJob(records, out), len(f.jobs) > 1)
 	}
 }
-
-func isAd(e *schemas.Event) bool { return e.RecordKind == schemas.KindJobAd }
 
 // splitAtSubmits starts a new job at each 000 that follows an earlier second's events.
 func (f *folder) splitAtSubmits(events []*schemas.Event) {
@@ -179,7 +176,10 @@ func (f *folder) foldJob(records jobRecords, out *fold.Output) fold.Signs {
 	for i := range out.Attempts {
 		fold.Measure(&out.Attempts[i], job.LastEventTime)
 	}
+	log.subtractSaved()
+	judgeExits(ads.successExitCode, out)
 	ads.given.Update(log.given)
+	fold.Fill(&ads.given.MemoryBytes, log.memoryLimitBytes)
 	fold.AddUp(&out.Result, ads.given)
 	job.CPUSeconds = job.CPUSeconds.Max(log.totalCPUSeconds)
 	ads.addTotals(out, log.totalCPUSeconds.Valid())
@@ -189,8 +189,11 @@ func (f *folder) foldJob(records jobRecords, out *fold.Output) fold.Signs {
 	if waited && !ran {
 		fold.NeverRan(job)
 	}
+	if ran && (len(out.Attempts) == 0 || ads.starts > int64(len(out.Attempts))) {
+		fold.Update(&job.GridSite, ads.gridSite)
+	}
 	job.NativeState = statusName(job.State)
-	return fold.Signs{CountedStarts: ads.starts, StoppedForMemory: log.heldForMemory || ads.heldForMemory}
+	return fold.Signs{CountedStarts: ads.starts, StoppedForMemory: log.passed[memoryLimit], StoppedForTime: log.passed[timeLimit]}
 }
 
 // statusName returns HTCondor's name for the JobStatus of a job in this state.

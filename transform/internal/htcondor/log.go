@@ -2,6 +2,7 @@ package htcondor
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/joblake/joblake/schemas"
 	"github.com/joblake/joblake/transform/internal/fold"
@@ -21,17 +22,34 @@ type replay struct {
 	// Of the latest attempt:
 	open           bool
 	suspendedSince schemas.Time
-	sentOutput     bool
+	output         sentOutput       // the last that it sent
+	ranOnAfter     sentOutput       // the last that it ran on after
 	nodes          []*schemas.Event // 014s, which may come before their 001
 
-	holds           fold.Holds
-	heldForMemory   bool
-	given           fold.Allocation
-	totalCPUSeconds schemas.Float
+	notes []attemptNotes // for each logged attempt
+
+	match        match
+	lastCloser   schemas.Time
+	failedStarts int64
+
+	holds            fold.Holds
+	passed           [timeLimit + 1]bool // by limit
+	memoryLimitBytes schemas.Int         // as a reason last stated it
+	given            fold.Allocation
+	totalCPUSeconds  schemas.Float
 }
 
+// attemptNotes is what the log says of an attempt beyond its columns.
+type attemptNotes struct {
+	savedSeconds     schemas.Float // run time up to its last checkpoint
+	memoryLimitBytes schemas.Int   // as the reason for its end states it
+	holdCode         schemas.Int
+}
+
+func (r *replay) lastNotes() *attemptNotes { return &r.notes[len(r.notes)-1] }
+
 func (r *replay) applyAll(log []*schemas.Event, out *fold.Output) {
-	*r = replay{out: out, job: &out.Job, nodes: r.nodes[:0]}
+	*r = replay{out: out, job: &out.Job, nodes: r.nodes[:0], notes: r.notes[:0]}
 	for len(log) > 0 {
 		var second []*schemas.Event
 		second, log = fold.CutSeries(log, sameSecond)
@@ -40,7 +58,10 @@ func (r *replay) applyAll(log []*schemas.Event, out *fold.Output) {
 		}
 		for _, e := range second {
 			r.apply(e)
-			r.previousCode, r.lastEvent = e.EventCode, e.EventTime
+			r.lastEvent = e.EventTime
+			if e.EventCode != codeJobAdInfo {
+				r.previousCode = e.EventCode
+			}
 		}
 	}
 }
@@ -51,13 +72,26 @@ func (r *replay) finish() {
 		r.resume(r.job.LastEventTime)
 		r.placeOnNodes(len(r.nodes))
 	}
-	r.creditOutput()
-	if r.lastEvent.Valid() {
-		r.holds.SetJob(r.job)
+	if r.output.finished.Valid() {
+		r.creditOutput()
+	}
+	for i, notes := range r.notes {
+		fold.Fill(&r.out.Attempts[i].AllocMemoryBytes, notes.memoryLimitBytes)
+	}
+	if !r.lastEvent.Valid() {
+		return
+	}
+	r.holds.SetJob(r.job)
+	r.job.FailedStartCount = schemas.IntOf(r.failedStarts)
+	if r.job.FailedStartHosts == nil {
+		r.job.FailedStartHosts = []string{}
 	}
 }
 
 func (r *replay) apply(e *schemas.Event) {
+	if r.output.finished.Valid() {
+		r.noteRunningOn(e)
+	}
 	switch e.EventCode {
 	case codeSubmit:
 		fold.Describe(r.job, e)
@@ -68,7 +102,15 @@ func (r *replay) apply(e *schemas.Event) {
 	case codeImageSize, codeCheckpointed:
 		r.noteProgress(e)
 	case codeTransfer:
-		r.sentOutput = r.sentOutput || r.open && e.EventSubtype == schemas.SubtypeOutputFinished
+		r.noteOutput(e)
+		r.noteMatch(e)
+	case codeRemoteError:
+		if r.open {
+			r.noteLimit(schemas.Int{}, e.Reason, true)
+		}
+		r.noteMatch(e)
+	case codeDisconnected, codeReconnected:
+		r.noteMatch(e)
 	case codeNodeExecute:
 		r.ran, r.nodes = true, append(r.nodes, e)
 	case codeSuspended, codeUnsuspended:
@@ -76,10 +118,10 @@ func (r *replay) apply(e *schemas.Event) {
 	case codeReleased:
 		r.release(e)
 	case codeEvicted, codeTerminated, codeShadowException, codeAborted, codeHeld, codeReconnectFailed:
-		r.closeAttempt(e)
-		r.leaveMachine(e)
+		r.applyCloser(e)
 	case codeJobAdInfo:
 		fold.Describe(r.job, e)
+		r.noteSite(e)
 	default:
 		fold.Fill(&r.job.DAGNode, e.DAGNode)
 	}
@@ -104,7 +146,10 @@ func (r *replay) openAttempt(e *schemas.Event) {
 		r.placeOnNodes(own)
 		r.endAttempt(e.EventTime, schemas.LostContact)
 	}
-	r.creditOutput()
+	if r.output.finished.Valid() {
+		r.creditOutput()
+	}
+	r.notes, r.match = append(r.notes, attemptNotes{}), match{}
 	attempt := r.out.AddAttempt(e.EventTime)
 	attempt.Outcome, attempt.SuspendedSeconds = schemas.Running, fold.ZeroSeconds
 	placeOnHost(attempt, e)
@@ -117,8 +162,20 @@ func (r *replay) openAttempt(e *schemas.Event) {
 func placeOnHost(attempt *schemas.Attempt, e *schemas.Event) {
 	fold.AllocationIn(e).FillAttempt(attempt)
 	if e.Host != "" && attempt.Hosts == nil {
-		attempt.Hosts = []string{e.Host}
-		fold.Fill(&attempt.AllocNodes, schemas.IntOf(1))
+		attempt.Hosts = strings.Split(e.Host, ",")
+		fold.Fill(&attempt.AllocNodes, schemas.IntOf(int64(len(attempt.Hosts))))
+	}
+	if describesMatch(e) {
+		fold.Fill(&attempt.GridSite, e.GridSite)
+	}
+}
+
+// noteSite takes the site of a 028 that was written during the latest attempt or
+// as it ended. At other times its attributes may be left from an earlier match.
+func (r *replay) noteSite(e *schemas.Event) {
+	attempt := r.out.LastAttempt()
+	if attempt != nil && !r.match.seen && (r.open || fold.Within(e.EventTime, attempt.EndTime, fold.SameMomentSeconds)) {
+		fold.Fill(&attempt.GridSite, e.GridSite)
 	}
 }
 
@@ -135,6 +192,7 @@ func (r *replay) placeOnNodes(count int) {
 		if node.Host != "" {
 			hosts = append(hosts, node.Host)
 		}
+		fold.Fill(&attempt.GridSite, node.GridSite)
 		cpus, gpus, memoryBytes = cpus.Add(node.AllocCPUs), gpus.Add(node.AllocGPUs), memoryBytes.Add(node.AllocMemoryBytes)
 	}
 	if hosts != nil {
@@ -150,22 +208,15 @@ func (r *replay) placeOnNodes(count int) {
 
 func (r *replay) noteProgress(e *schemas.Event) {
 	r.ran = true
-	r.job.PeakMemoryBytes = r.job.PeakMemoryBytes.Max(e.MemoryBytes)
+	r.job.PeakMemoryBytes = r.job.PeakMemoryBytes.Max(knownBytes(e.MemoryBytes))
 	if r.job.State == "" {
 		r.enter(schemas.Running, e)
 	}
 	if r.open {
 		attempt := r.out.LastAttempt()
-		attempt.PeakMemoryBytes = attempt.PeakMemoryBytes.Max(e.MemoryBytes)
+		attempt.PeakMemoryBytes = attempt.PeakMemoryBytes.Max(knownBytes(e.MemoryBytes))
 		attempt.CPUSeconds = attempt.CPUSeconds.Max(e.CPUSeconds)
-		noteCheckpoint(attempt, e)
-	}
-}
-
-// noteCheckpoint lets no later "not checkpointed" undo a checkpoint.
-func noteCheckpoint(attempt *schemas.Attempt, e *schemas.Event) {
-	if !attempt.Checkpointed.Value() {
-		fold.Update(&attempt.Checkpointed, e.Checkpointed)
+		r.noteCheckpoint(e)
 	}
 }
 
@@ -201,108 +252,6 @@ func (r *replay) release(e *schemas.Event) {
 	}
 	r.holds.Release(e.EventTime, submitted)
 	if !r.open {
-		r.enter(schemas.Pending, e)
-	}
-}
-
-// closeAttempt ends the open attempt at its first closer. Closers that follow
-// shortly add detail to the same end.
-func (r *replay) closeAttempt(e *schemas.Event) {
-	attempt := r.out.LastAttempt()
-	switch {
-	case r.open:
-		r.placeOnNodes(len(r.nodes))
-		r.endAttempt(e.EventTime, closerOutcome(e))
-		attempt.ExitCode, attempt.ExitSignal = fold.ExitOf(e)
-		attempt.CPUSeconds = attempt.CPUSeconds.Max(e.CPUSeconds)
-	case attempt == nil || fold.LaterBy(e.EventTime, attempt.EndTime, sameEndSeconds):
-		r.nodes = r.nodes[:0]
-		return
-	case e.EventCode == codeHeld || e.EventCode == codeAborted:
-		nameOutcome(attempt, e)
-	}
-	fold.Fill(&attempt.CPUSeconds, e.CPUSeconds)
-	fold.Fill(&attempt.Reason, e.Reason)
-	fold.AllocationIn(e).FillAttempt(attempt)
-	noteCheckpoint(attempt, e)
-	// The table's memory is the peak of all attempts so far.
-	if len(r.out.Attempts) == 1 {
-		attempt.PeakMemoryBytes = attempt.PeakMemoryBytes.Max(e.MemoryBytes)
-	}
-}
-
-// creditOutput counts output that an evicted attempt sent as a checkpoint. It
-// waits until no hold or removal can name another outcome.
-func (r *replay) creditOutput() {
-	if r.sentOutput && r.out.LastAttempt().Outcome == schemas.Evicted {
-		r.out.LastAttempt().Checkpointed = schemas.BoolOf(true)
-	}
-	r.sentOutput = false
-}
-
-func (r *replay) endAttempt(at schemas.Time, outcome string) {
-	r.resume(at)
-	attempt := r.out.LastAttempt()
-	attempt.EndTime, attempt.Outcome = at, outcome
-	r.open = false
-}
-
-func closerOutcome(e *schemas.Event) string {
-	switch e.EventCode {
-	case codeTerminated:
-		return fold.OutcomeOf(e.State)
-	case codeAborted:
-		return schemas.Cancelled
-	case codeHeld:
-		return schemas.Held
-	case codeShadowException, codeReconnectFailed:
-		return schemas.LostContact
-	}
-	switch {
-	case e.EventType != schemas.TypeRequeue:
-		return schemas.Evicted
-	case e.ExitCode == schemas.IntOf(0):
-		return schemas.Completed
-	case e.ExitCode.Valid() || e.ExitSignal.Valid():
-		return schemas.Failed
-	default:
-		return schemas.Requeued
-	}
-}
-
-// nameOutcome lets a hold or a removal explain the interruption just before it.
-func nameOutcome(attempt *schemas.Attempt, e *schemas.Event) {
-	if attempt.Outcome == schemas.Evicted || attempt.Outcome == schemas.LostContact {
-		attempt.Outcome = closerOutcome(e)
-		fold.Update(&attempt.Reason, e.Reason)
-	}
-}
-
-// leaveMachine applies a closer to the job, whether or not it closed an attempt.
-func (r *replay) leaveMachine(e *schemas.Event) {
-	job := r.job
-	fold.Describe(job, e)
-	r.given.Update(fold.AllocationIn(e))
-	r.totalCPUSeconds = r.totalCPUSeconds.Max(e.TotalCPUSeconds)
-	job.PeakMemoryBytes = job.PeakMemoryBytes.Max(e.MemoryBytes)
-	retried := e.EventType == schemas.TypeRequeue
-	r.ran = r.ran || retried || e.CPUSeconds.Value() > 0 || e.EventCode == codeTerminated
-	r.over = r.over && !retried
-	if r.over {
-		return
-	}
-	switch {
-	case e.EventCode == codeTerminated || e.EventCode == codeAborted:
-		r.enter(e.State, e)
-		job.ExitCode, job.ExitSignal = fold.ExitOf(e)
-		r.holds.Stop(e.EventTime)
-		r.over = true
-	case e.EventCode == codeHeld:
-		r.enter(schemas.Held, e)
-		r.holds.Hold(e.EventTime)
-		job.HoldCode = e.HoldCode
-		r.heldForMemory = r.heldForMemory || e.HoldCode.Value() == memoryHoldCode
-	case job.State != schemas.Held:
 		r.enter(schemas.Pending, e)
 	}
 }

@@ -1,0 +1,164 @@
+package htcondor
+
+import (
+	"github.com/joblake/joblake/schemas"
+	"github.com/joblake/joblake/transform/internal/fold"
+)
+
+// closeFromAds ends the attempt that an unfinished event log leaves open, if
+// the ads show that it is over. The ads are in order of their starts.
+func closeFromAds(ads []*schemas.Event, log *replay) {
+	if !log.open {
+		return
+	}
+	attempt := log.out.LastAttempt()
+	fromAds := lastAttemptInAds(ads, log.out.Attempts)
+	startedAgain := fold.LaterBy(ads[len(ads)-1].StartTime, attempt.StartTime, sameEndSeconds)
+	if !fromAds.EndTime.Valid() && !startedAgain && fold.IsExecuting(log.job.State) {
+		return
+	}
+	log.placeOnNodes(len(log.nodes))
+	switch {
+	case fromAds.EndTime.Valid():
+		log.endAttempt(fromAds.EndTime, fromAds.Outcome)
+		attempt.ExitCode, attempt.ExitSignal, attempt.Reason = fromAds.ExitCode, fromAds.ExitSignal, fromAds.Reason
+		addMemoryInReason(attempt, attempt.Reason)
+		fold.Update(&attempt.CPUSeconds, fromAds.CPUSeconds)
+		fold.Update(&attempt.SuspendedSeconds, fromAds.SuspendedSeconds)
+	case !startedAgain && log.job.EndTime.Valid():
+		log.endAttempt(log.job.EndTime, fold.OutcomeOf(log.job.State))
+	default:
+		log.endAttempt(log.lastEvent, schemas.LostContact)
+	}
+}
+
+// lastAttemptInAds returns what the ads say of the last of the logged attempts.
+func lastAttemptInAds(ads []*schemas.Event, logged []schemas.Attempt) (stated schemas.Attempt) {
+	last := len(logged) - 1
+	var suspendedBefore schemas.Float
+	for i := range last {
+		suspendedBefore = suspendedBefore.Add(logged[i].SuspendedSeconds)
+	}
+	for _, ad := range ads {
+		if !fold.Within(ad.StartTime, logged[last].StartTime, fold.SameMomentSeconds) {
+			continue
+		}
+		readAttempt(&stated, ad)
+		if ad.StartCount.Value() <= int64(len(logged)) {
+			stated.SuspendedSeconds = stated.SuspendedSeconds.Max(fold.Less(ad.SuspendedSeconds, suspendedBefore))
+		}
+	}
+	return stated
+}
+
+// attemptsFromAds makes one attempt for each start that the ads show. The ads
+// are in order of their starts.
+func attemptsFromAds(ads []*schemas.Event, out *fold.Output) {
+	var earlier *schemas.Event // the best ad of the attempt before
+	for len(ads) > 0 {
+		var ofStart []*schemas.Event
+		ofStart, ads = fold.CutSeries(ads, func(a, b *schemas.Event) bool { return a.StartTime == b.StartTime })
+		best := ofStart[len(ofStart)-1]
+		if !best.StartTime.Valid() {
+			continue
+		}
+		if last := out.LastAttempt(); last != nil && last.Outcome == schemas.Running {
+			last.EndTime, last.Outcome = best.StartTime, schemas.LostContact
+		}
+		attempt := out.AddAttempt(best.StartTime)
+		for _, ad := range ofStart {
+			readAttempt(attempt, ad)
+			placeOnHost(attempt, ad)
+			// An ad's memory is the peak of all attempts so far.
+			if earlier == nil && ad.StartCount.Value() <= 1 {
+				attempt.PeakMemoryBytes = attempt.PeakMemoryBytes.Max(knownBytes(ad.MemoryBytes))
+			}
+		}
+		if !attempt.EndTime.Valid() && fold.IsExecuting(best.State) {
+			attempt.Outcome = schemas.Running
+		}
+		addMemoryInReason(attempt, attempt.Reason)
+		if best.StartCount.Value() == 1 {
+			addMemoryInReason(attempt, best.HoldReason)
+		}
+		attempt.SuspendedSeconds = suspendedBetween(earlier, best)
+		earlier = best
+	}
+	if last, job := out.LastAttempt(), &out.Job; last != nil && last.Outcome == schemas.Running && !fold.IsExecuting(job.State) {
+		last.EndTime, last.Outcome = job.EndTime, ""
+		if job.EndTime.Valid() {
+			last.Outcome, last.ExitCode, last.ExitSignal = fold.OutcomeOf(job.State), job.ExitCode, job.ExitSignal
+		}
+	}
+}
+
+// readAttempt adds what an ad says of the attempt that its StartTime names.
+func readAttempt(attempt *schemas.Attempt, ad *schemas.Event) {
+	attempt.CPUSeconds = attempt.CPUSeconds.Max(ad.CPUSeconds)
+	if !ad.EndTime.Valid() {
+		return
+	}
+	if isFinalAd(ad) || !attempt.EndTime.Valid() {
+		attempt.EndTime = ad.EndTime
+	}
+	stoppedIt := fold.Within(ad.EventTime, attempt.EndTime, sameEndSeconds) && !fold.Exited(attempt.Outcome)
+	switch {
+	case fold.Exited(ad.State):
+		attempt.Outcome = ad.State
+		attempt.ExitCode, attempt.ExitSignal = fold.ExitOf(ad)
+	case stoppedIt && (ad.State == schemas.Held || ad.State == schemas.Cancelled):
+		attempt.Outcome, attempt.Reason = ad.State, ad.Reason
+	case ad.State == schemas.Pending && attempt.Outcome == "":
+		attempt.Outcome, attempt.Reason = schemas.Evicted, ad.Reason
+	}
+	if !fold.Exited(attempt.Outcome) {
+		takeExit(attempt, ad)
+	}
+}
+
+// suspendedBetween returns one attempt's share of the cumulative suspension. It
+// is NULL if missing attempts may have a share too.
+func suspendedBetween(earlier, ad *schemas.Event) schemas.Float {
+	share, starts := ad.SuspendedSeconds, ad.StartCount.Value()
+	if earlier != nil {
+		share, starts = fold.Less(share, earlier.SuspendedSeconds), starts-earlier.StartCount.Value()
+	}
+	if starts > 1 && share.Value() > 0 {
+		return schemas.Float{}
+	}
+	return share
+}
+
+// describesMatch reports whether what e says of a machine is of the attempt that
+// it describes. An ad that has neither host nor end may be of a later match.
+func describesMatch(e *schemas.Event) bool { return !isAd(e) || e.Host != "" || e.EndTime.Valid() }
+
+// addSites gives the logged attempts the sites of their ads, which are in order of their starts.
+func addSites(ads []*schemas.Event, attempts []schemas.Attempt) {
+	for _, ad := range ads {
+		if ad.GridSite == "" || !describesMatch(ad) {
+			continue
+		}
+		for len(attempts) > 1 && isNearer(ad.StartTime, attempts[1].StartTime, attempts[0].StartTime) {
+			attempts = attempts[1:]
+		}
+		if fold.Within(ad.StartTime, attempts[0].StartTime, sameEndSeconds) {
+			fold.Fill(&attempts[0].GridSite, ad.GridSite)
+		}
+	}
+}
+
+// isNearer reports whether t is at least as near to later as it is to earlier.
+func isNearer(t, later, earlier schemas.Time) bool {
+	return t.Valid() && later.SecondsSince(t).Value() <= t.SecondsSince(earlier).Value()
+}
+
+// addMemoryInReason takes the figures in the reason for which an attempt was stopped.
+func addMemoryInReason(attempt *schemas.Attempt, reason string) {
+	if reason == "" {
+		return
+	}
+	limitBytes, peakBytes := memoryInReason(reason)
+	attempt.PeakMemoryBytes = attempt.PeakMemoryBytes.Max(peakBytes)
+	fold.Fill(&attempt.AllocMemoryBytes, limitBytes)
+}
