@@ -38,11 +38,11 @@ func TestMain(m *testing.M) {
 
 func buildAndLoad() error {
 	// Without cgo, as in a release; the profile would only slow the build.
-	if _, err := run("env", "CGO_ENABLED=0", "go", "build", "-C", "..", "-pgo=off", "-o", filepath.Join(workDir, "etl"), "./cmd/etl"); err != nil {
+	if _, err := outputOf("env", "CGO_ENABLED=0", "go", "build", "-C", "..", "-pgo=off", "-o", filepath.Join(workDir, "etl"), "./cmd/etl"); err != nil {
 		return err
 	}
 	for cluster, archive := range map[string]string{"sample": "../testdata/archive", "hpc": "testdata/slurm", "pool": "testdata/htcondor"} {
-		if _, err := run(filepath.Join(workDir, "etl"), "run", archive, "--lake", testLake(), "--cluster", cluster, "--timezone", "UTC"); err != nil {
+		if _, err := outputOf(filepath.Join(workDir, "etl"), "run", archive, "--lake", testLake(), "--cluster", cluster, "--timezone", "UTC"); err != nil {
 			return err
 		}
 	}
@@ -59,7 +59,7 @@ func anyLake() string {
 	return testLake()
 }
 
-func run(program string, args ...string) (string, error) {
+func outputOf(program string, args ...string) (string, error) {
 	var stderr bytes.Buffer
 	command := exec.Command(program, args...)
 	command.Stderr = &stderr
@@ -72,7 +72,7 @@ func run(program string, args ...string) (string, error) {
 
 func etl(t *testing.T, args ...string) string {
 	t.Helper()
-	stdout, err := run(filepath.Join(workDir, "etl"), args...)
+	stdout, err := outputOf(filepath.Join(workDir, "etl"), args...)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -83,7 +83,7 @@ func runPython(t *testing.T, args ...string) string {
 	if *python == "" {
 		t.Skip("needs -python; run .ci/readers")
 	}
-	output, err := run(*python, args...)
+	output, err := outputOf(*python, args...)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -79,17 +79,17 @@ func BenchmarkLakeOfAMillionJobs(b *testing.B) {
 			i+1, i%500, i%40, submit, submit+i%900, submit+900+i%86400, i%2000)
 	}
 	lake := b.TempDir()
-	run := func(b *testing.B, args ...string) {
+	command := func(b *testing.B, args ...string) {
 		env := &environment{ctx: b.Context(), stdin: dump, stdout: io.Discard, stderr: os.Stderr, getenv: os.Getenv}
 		if exit := execute(append(args, "--lake", lake), env); exit != exitOK {
 			b.Fatalf("%v: exit %d", args, exit)
 		}
 	}
-	run(b, "run", "-")
+	command(b, "run", "-")
 	for _, args := range [][]string{{"job", "654321"}, {"report", "--output", "-"}} {
 		b.Run(args[0], func(b *testing.B) {
 			for b.Loop() {
-				run(b, args...)
+				command(b, args...)
 			}
 		})
 	}
