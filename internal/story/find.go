@@ -23,7 +23,7 @@ type Job struct {
 
 // All tasks of an array share their job number, so finding one reads the ids of
 // all. Each worker holds a row group of them, so this bounds the memory.
-const maxWorkers = 4
+const maxWorkers = 2
 
 // Find returns the jobs that id names, oldest first. It is an error if there are
 // none. Every scan names job numbers, so that statistics rule out nearly all of
