@@ -178,16 +178,36 @@ func (m *Merger) emit(event *Merged) {
 	}
 }
 
-// RepeatableContent takes a packed event that has no source but its line. It
-// returns all that the event says, and that line. Of the events of one log that
-// say the same, only the first counts, unless ok is false. It is for package
-// pipeline, not for users.
-func RepeatableContent(row schemas.Row) (content schemas.Row, line int64, ok bool) {
+// Repeats reports which of some packed events of one log can be left out, because
+// an earlier line says the very same and merging would drop them anyway. The
+// events have no source but their line. It is for package pipeline, not for users.
+func Repeats(rows []schemas.Row) (isRepeat []bool) {
+	type firstSeen struct {
+		position int
+		line     int64
+	}
+	isRepeat, firsts := make([]bool, len(rows)), map[schemas.Row]firstSeen{}
 	var event schemas.Event
-	forFold := schemas.Events.UnpackBefore(attrsColumn, row, &event)
-	line, at := findNumber(row[len(forFold):], lineColumn)
-	provisional, _ := findNumber(row[len(forFold):], provisionalColumn)
-	return row[:len(forFold)+at], line, provisional == 0 && !HasPlace(&event)
+	for i, row := range rows {
+		forFold := schemas.Events.UnpackBefore(attrsColumn, row, &event)
+		if HasPlace(&event) {
+			break // In this kind of log, equal records are different events.
+		}
+		if provisional, _ := findNumber(row[len(forFold):], provisionalColumn); provisional != 0 {
+			continue
+		}
+		line, lineAt := findNumber(row[len(forFold):], lineColumn)
+		content := row[:len(forFold)+lineAt]
+		switch first, isSeen := firsts[content]; {
+		case isSeen && first.line <= line:
+			isRepeat[i] = true
+			continue
+		case isSeen:
+			isRepeat[first.position] = true
+		}
+		firsts[content] = firstSeen{i, line}
+	}
+	return isRepeat
 }
 
 // findNumber returns the value of a column and the offset of its cell, or else 0 and the end.

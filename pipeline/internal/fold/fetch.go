@@ -50,7 +50,7 @@ func foldColumns() (names []string) {
 	return names
 }
 
-func (t fetchTask) Do(ctx context.Context, worker task.Worker) (fetchResult, error) {
+func (t fetchTask) Do(ctx context.Context, worker *task.Worker) (fetchResult, error) {
 	events := worker.Spills.NewWriter()
 	var linked keys.Builder
 	var event schemas.Event

@@ -18,7 +18,7 @@ func labelOf(tag uint64) uint64 { return max(tag, 1) - 1 }
 // eachGroup visits the selected events by group, in order, holding only some
 // groups at a time. A row stays valid for as long as it is referred to, until
 // the task ends. Groups that are too large are passed over, and returned.
-func eachGroup(ctx context.Context, worker task.Worker, events []spill.Name, sizes task.Sizes, selection spill.Selection,
+func eachGroup(ctx context.Context, worker *task.Worker, events []spill.Name, sizes task.Sizes, selection spill.Selection,
 	visit func([]spill.Entry),
 ) (refusals []catalog.Refusal, err error) {
 	set, err := worker.Spills.Open(events...)
@@ -32,16 +32,16 @@ func eachGroup(ctx context.Context, worker task.Worker, events []spill.Name, siz
 		if i > 0 {
 			worker.Loader.KeepRows()
 		}
-		some := spill.Selection{Keys: part, Skip: selection.Skip}
-		oversized, err := worker.Loader.Oversized(set, some, sizes.Job)
+		var oversized []spill.Entry
+		some := spill.Selection{Keys: part, Skip: func(entry spill.Entry) bool {
+			return selection.Skip(entry) || slices.ContainsFunc(oversized, entry.HasKeyOf)
+		}}
+		oversized, err = worker.Loader.Oversized(set, some, sizes.Job)
 		if err != nil {
 			return nil, err
 		}
 		for _, entry := range oversized {
 			refusals = append(refusals, sizes.Refuse(entry.Row, false))
-			some.Skip = func(entry spill.Entry) bool {
-				return selection.Skip(entry) || slices.ContainsFunc(oversized, entry.HasKeyOf)
-			}
 		}
 		groups, err := worker.Loader.Load(set, some)
 		if err != nil {

@@ -26,7 +26,7 @@ type regroupResult struct {
 	Refusals []catalog.Refusal
 }
 
-func (t regroupTask) Do(ctx context.Context, worker task.Worker) (regroupResult, error) {
+func (t regroupTask) Do(ctx context.Context, worker *task.Worker) (regroupResult, error) {
 	moved, needed, linked := worker.Spills.NewWriter(), t.Needed.Cursor(), t.Linked.Cursor()
 	selection := spill.Selection{Keys: t.Keys, Skip: func(entry spill.Entry) bool { return !linked.Holds(entry.Key) || !needed.Holds(entry.Key) }}
 	var folder transform.Folder

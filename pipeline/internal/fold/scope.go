@@ -92,7 +92,7 @@ type linkResult struct {
 
 var linkColumns = []string{"scheduler", "job_id", "job_number", "raw_job_number"}
 
-func (t linkTask) Do(ctx context.Context, worker task.Worker) (result linkResult, err error) {
+func (t linkTask) Do(ctx context.Context, worker *task.Worker) (result linkResult, err error) {
 	var found keys.Builder
 	err = t.eachLink(ctx, worker, func(group transform.Group, rawNumber int64) {
 		own, raw := keys.Number(group, group.Number), keys.Number(group, rawNumber)
@@ -109,7 +109,7 @@ func (t linkTask) Do(ctx context.Context, worker task.Worker) (result linkResult
 	return result, err
 }
 
-func (t linkTask) eachLink(ctx context.Context, worker task.Worker, visit func(group transform.Group, rawNumber int64)) error {
+func (t linkTask) eachLink(ctx context.Context, worker *task.Worker, visit func(group transform.Group, rawNumber int64)) error {
 	if t.Links != "" {
 		links, err := worker.Spills.Open(t.Links)
 		if err != nil {

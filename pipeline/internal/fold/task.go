@@ -56,7 +56,7 @@ type folding struct {
 	err               error
 }
 
-func (t foldTask) Do(ctx context.Context, worker task.Worker) (foldResult, error) {
+func (t foldTask) Do(ctx context.Context, worker *task.Worker) (foldResult, error) {
 	f := &folding{refolded: t.Settings.Refolded.Cursor(), jobs: newRowWriter(worker.Spills), attempts: newRowWriter(worker.Spills), lastDay: -1}
 	needed, linked := t.Needed.Cursor(), t.Linked.Cursor()
 	selection := spill.Selection{Keys: t.Keys, Skip: func(entry spill.Entry) bool {

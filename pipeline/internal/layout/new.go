@@ -1,9 +1,6 @@
 package layout
 
 import (
-	"slices"
-	"sync"
-
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/calendar"
 	"github.com/joblake/joblake/pipeline/internal/keys"
@@ -74,23 +71,3 @@ func (r *Rewrite) Add(group NewRowGroup, encoded spill.Name) {
 	file.RowGroups = append(file.RowGroups, encoded)
 }
 
-// An encoder's buffers grow to the size of a row group, so they are reused.
-var idleEncoders = make([]sync.Pool, len(schemas.Tables()))
-
-// Encode stores as one row group the rows that fill appends.
-func Encode(spills *spill.Store, table *schemas.Table, fill func(rows *load.Encoder) error) (spill.Name, error) {
-	idle := &idleEncoders[slices.Index(schemas.Tables(), table)]
-	rows, ok := idle.Get().(*load.Encoder)
-	if !ok {
-		rows = load.NewEncoder(table)
-	}
-	if err := fill(rows); err != nil {
-		return "", err
-	}
-	defer idle.Put(rows)
-	encoded, err := rows.Marshal()
-	if err != nil || encoded == nil {
-		return "", err
-	}
-	return spills.Put(encoded)
-}

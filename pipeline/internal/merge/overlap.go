@@ -78,7 +78,7 @@ var (
 	eventColumns = []string{"scheduler", "job_id", "raw_job_id", "event_time", "source_id", "source_copies"}
 )
 
-func (t overlapTask) Do(ctx context.Context, _ task.Worker) ([]string, error) {
+func (t overlapTask) Do(ctx context.Context, _ *task.Worker) ([]string, error) {
 	jobs, numbers, whole := map[jobName][]*job{}, []int64{}, job{}
 	var row schemas.Job
 	err := t.Jobs.Scan(ctx, schemas.Jobs.Table, load.Query{Columns: jobColumns}, func(packed schemas.Row) error {

@@ -29,7 +29,7 @@ type readResult struct {
 	OverlappingLogs    []string
 }
 
-func (t readTask) Do(ctx context.Context, worker task.Worker) (result readResult, err error) {
+func (t readTask) Do(ctx context.Context, worker *task.Worker) (result readResult, err error) {
 	events, overlapping := worker.Spills.NewWriter(), map[string]bool{}
 	var touched keys.Builder
 	var event schemas.Event

@@ -3,14 +3,12 @@ package merge
 import (
 	"cmp"
 	"context"
-	"errors"
+	"iter"
 	"slices"
-	"sync"
 
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/keys"
-	"github.com/joblake/joblake/pipeline/internal/layout"
 	"github.com/joblake/joblake/pipeline/internal/parse"
 	"github.com/joblake/joblake/pipeline/internal/spill"
 	"github.com/joblake/joblake/pipeline/internal/task"
@@ -43,59 +41,53 @@ type mergeResult struct {
 // merging is a task at work.
 type merging struct {
 	mergeResult
-	*buffers
+	merger          transform.Merger
+	copies          []transform.Copy
 	sources         sourceColumns
 	forFold, links  *spill.Writer
 	touched, linked keys.Builder
 }
 
-type buffers struct {
-	merger transform.Merger
-	copies []transform.Copy
-}
-
-var idleBuffers = sync.Pool{New: func() any { return new(buffers) }}
-
-func (t mergeTask) Do(_ context.Context, worker task.Worker) (mergeResult, error) {
+func (t mergeTask) Do(_ context.Context, worker *task.Worker) (mergeResult, error) {
+	groups, refusals, err := t.load(worker)
+	if err != nil {
+		return mergeResult{}, err
+	}
 	m := merging{
-		buffers: idleBuffers.Get().(*buffers), sources: sourceColumns{sources: t.Settings.Sources, packed: map[parse.Pass]schemas.Row{}},
+		sources: sourceColumns{sources: t.Settings.Sources, packed: map[parse.Pass]schemas.Row{}},
 		forFold: worker.Spills.NewWriter(), links: worker.Spills.NewWriter(),
 	}
-	defer idleBuffers.Put(m.buffers)
-	rowGroup, err := layout.Encode(worker.Spills, schemas.Events.Table, func(rows *load.Encoder) error { return m.mergeAll(t, worker, rows) })
+	rowGroup, err := worker.Encode(schemas.Events.Table, func(rows *load.Encoder) {
+		for entries := range groups {
+			m.mergeGroup(entries, rows)
+		}
+	})
 	forFold, forFoldErr := m.forFold.Close()
 	links, linksErr := m.links.Close()
-	m.RowGroup, m.ForFold, m.Links, m.Touched, m.Linked = rowGroup, forFold, links, m.touched.Set(), m.linked.Set()
-	return m.mergeResult, cmp.Or(err, errors.Join(forFoldErr, linksErr))
+	m.RowGroup, m.ForFold, m.Links, m.Touched, m.Linked, m.Refusals = rowGroup, forFold, links, m.touched.Set(), m.linked.Set(), refusals
+	return m.mergeResult, cmp.Or(err, forFoldErr, linksErr)
 }
 
-func (m *merging) mergeAll(t mergeTask, worker task.Worker, rows *load.Encoder) error {
+// load returns the copies by group. Of a job that has too many in one day, it
+// returns only those that the lake already held.
+func (t mergeTask) load(worker *task.Worker) (groups iter.Seq[[]spill.Entry], refusals []catalog.Refusal, err error) {
 	set, err := worker.Spills.Open(t.Settings.Rows...)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	isDropped := func(entry spill.Entry) bool {
-		return entry.Tag != 0 && t.Settings.Sources.Of(parse.Pass(entry.Tag)).ID == ""
-	}
-	selection := spill.Selection{Keys: t.Keys, Skip: isDropped, AcrossBuckets: true}
-	oversized, err := worker.Loader.Oversized(set, selection, t.Settings.Sizes.Job)
+	var oversized []spill.Entry
+	selection := spill.Selection{Keys: t.Keys, AcrossBuckets: true, Skip: func(entry spill.Entry) bool {
+		return entry.Tag != 0 && (t.Settings.Sources.Of(parse.Pass(entry.Tag)).ID == "" || slices.ContainsFunc(oversized, entry.HasKeyOf))
+	}}
+	oversized, err = worker.Loader.Oversized(set, selection, t.Settings.Sizes.Job)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	for _, entry := range oversized {
-		m.Refusals = append(m.Refusals, t.Settings.Sizes.Refuse(entry.Row, true))
-		selection.Skip = func(entry spill.Entry) bool {
-			return isDropped(entry) || entry.Tag != 0 && slices.ContainsFunc(oversized, entry.HasKeyOf)
-		}
+		refusals = append(refusals, t.Settings.Sizes.Refuse(entry.Row, true))
 	}
-	groups, err := worker.Loader.Load(set, selection)
-	if err != nil {
-		return err
-	}
-	for entries := range groups {
-		m.mergeGroup(entries, rows)
-	}
-	return nil
+	groups, err = worker.Loader.Load(set, selection)
+	return groups, refusals, err
 }
 
 func (m *merging) mergeGroup(entries []spill.Entry, rows *load.Encoder) {

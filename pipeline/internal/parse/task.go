@@ -52,7 +52,7 @@ type fileResult struct {
 type taskState struct {
 	*settings
 	number          int
-	worker          task.Worker
+	worker          *task.Worker
 	events, rejects writerPool
 	passes          atomic.Int64
 
@@ -66,7 +66,7 @@ type taskState struct {
 // logPosition orders the logs of a task.
 type logPosition struct{ file, member int }
 
-func (t parseTask) Do(ctx context.Context, worker task.Worker) (taskResult, error) {
+func (t parseTask) Do(ctx context.Context, worker *task.Worker) (taskResult, error) {
 	state := &taskState{settings: t.Settings, number: t.Number, worker: worker, parsed: map[string]logPosition{}}
 	state.events = writerPool{store: worker.Spills, findRepeats: findRepeats}
 	state.rejects = writerPool{store: worker.Spills}

@@ -51,32 +51,14 @@ func (p *writerPool) close() (names []spill.Name, err error) {
 	return names, err
 }
 
-// findRepeats finds the records that say again, word for word, what an earlier
-// line of their log said. Merging would drop them too, but would first have to
-// hold them all.
-func findRepeats(entries []spill.Entry) []bool {
-	type record struct {
-		pass    uint64
-		content schemas.Row
-	}
-	type firstSeen struct {
-		position int
-		line     int64
-	}
-	isRepeat, firsts := make([]bool, len(entries)), map[record]firstSeen{}
+// findRepeats saves the merge from holding a record that a log repeats without end.
+func findRepeats(entries []spill.Entry) (isRepeat []bool) {
+	var rows []schemas.Row
 	for i, entry := range entries {
-		content, line, ok := transform.RepeatableContent(entry.Row)
-		if !ok {
-			continue
+		rows = append(rows, entry.Row)
+		if isLastOfPass := i+1 == len(entries) || entries[i+1].Tag != entry.Tag; isLastOfPass {
+			isRepeat, rows = append(isRepeat, transform.Repeats(rows)...), rows[:0]
 		}
-		switch first, isSeen := firsts[record{entry.Tag, content}]; {
-		case isSeen && first.line <= line:
-			isRepeat[i] = true
-			continue
-		case isSeen:
-			isRepeat[first.position] = true
-		}
-		firsts[record{entry.Tag, content}] = firstSeen{i, line}
 	}
 	return isRepeat
 }

@@ -9,7 +9,6 @@ import (
 	"context"
 	"encoding/gob"
 	"fmt"
-	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -21,19 +20,7 @@ import (
 // Task describes work whose result has the type R. Package gob must be able to
 // carry both. The tasks of a wave may point to the same data, and only read it.
 type Task[R any] interface {
-	Do(ctx context.Context, worker Worker) (R, error)
-}
-
-// Worker is all that a task may use besides its description.
-type Worker struct {
-	Spills *spill.Store
-	// Loader's memory is reused from task to task.
-	Loader *spill.Loader
-	Disk   load.Disk
-	// Share runs a piece of the task on an idle core, or else at once.
-	Share func(piece func())
-	// ReportRead is told of bytes of the archive that are done with, from any goroutine.
-	ReportRead func(sizeBytes int64)
+	Do(ctx context.Context, worker *Worker) (R, error)
 }
 
 // Runner runs tasks on goroutines.
@@ -47,8 +34,6 @@ type Runner struct {
 	Isolate bool
 }
 
-var idleLoaders = sync.Pool{New: func() any { return new(spill.Loader) }}
-
 // Wave runs the tasks, starting them in order, and returns their results in
 // that order. It stops at the first error.
 func Wave[T Task[R], R any](ctx context.Context, runner Runner, tasks []T) ([]R, error) {
@@ -61,8 +46,7 @@ func Wave[T Task[R], R any](ctx context.Context, runner Runner, tasks []T) ([]R,
 	for range min(runner.Workers, len(tasks)) {
 		group.Go(func() (err error) {
 			defer spare.add(1)
-			worker := Worker{Spills: runner.Spills, Loader: idleLoaders.Get().(*spill.Loader), Disk: runner.Disk, Share: spare.share, ReportRead: runner.ReportRead}
-			defer idleLoaders.Put(worker.Loader)
+			worker := &Worker{Spills: runner.Spills, Disk: runner.Disk, Share: spare.share, ReportRead: runner.ReportRead}
 			for err == nil && groupCtx.Err() == nil {
 				i := int(started.Add(1)) - 1
 				switch {
@@ -82,13 +66,12 @@ func Wave[T Task[R], R any](ctx context.Context, runner Runner, tasks []T) ([]R,
 	return results, cmp.Or(err, ctx.Err())
 }
 
-func doIsolated[T Task[R], R any](ctx context.Context, worker Worker, task T) (result R, err error) {
+func doIsolated[T Task[R], R any](ctx context.Context, worker *Worker, task T) (result R, err error) {
 	received, err := throughBytes(task)
 	if err != nil {
 		return result, err
 	}
-	worker.Spills = worker.Spills.Reopened()
-	result, err = received.Do(ctx, worker)
+	result, err = received.Do(ctx, &Worker{Spills: worker.Spills.Reopened(), Disk: worker.Disk, Share: worker.Share, ReportRead: worker.ReportRead})
 	if err != nil {
 		return result, err
 	}

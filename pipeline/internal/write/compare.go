@@ -112,7 +112,7 @@ func tableNamed(name string) *schemas.Table {
 // digestTask returns the digest of the stale rows.
 type digestTask struct{ Rows oldRows }
 
-func (t digestTask) Do(ctx context.Context, _ task.Worker) (digest fold.Digest, err error) {
+func (t digestTask) Do(ctx context.Context, _ *task.Worker) (digest fold.Digest, err error) {
 	err = t.Rows.scan(ctx, load.Query{JobRanges: t.Rows.Refolded.JobRanges()}, func(_ spill.Key, row schemas.Row, isStale bool) {
 		if isStale {
 			digest += fold.DigestOf(row)

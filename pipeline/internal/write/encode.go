@@ -65,7 +65,7 @@ func readOld(ctx context.Context, runner task.Runner, changed changedTable, refo
 // readTask copies old rows to a spill file.
 type readTask struct{ Rows oldRows }
 
-func (t readTask) Do(ctx context.Context, worker task.Worker) (spill.Name, error) {
+func (t readTask) Do(ctx context.Context, worker *task.Worker) (spill.Name, error) {
 	old := worker.Spills.NewWriter()
 	err := t.Rows.scan(ctx, load.Query{}, func(key spill.Key, row schemas.Row, isStale bool) {
 		if isStale {
@@ -91,7 +91,7 @@ type encodeResult struct {
 	Updated int64
 }
 
-func (t encodeTask) Do(_ context.Context, worker task.Worker) (result encodeResult, err error) {
+func (t encodeTask) Do(_ context.Context, worker *task.Worker) (result encodeResult, err error) {
 	set, err := worker.Spills.Open(t.Rows...)
 	if err != nil {
 		return result, err
@@ -100,10 +100,7 @@ func (t encodeTask) Do(_ context.Context, worker task.Worker) (result encodeResu
 	if err != nil {
 		return result, err
 	}
-	result.RowGroup, err = layout.Encode(worker.Spills, tableNamed(t.Table), func(rows *load.Encoder) error {
-		result.Updated = appendCurrent(groups, rows)
-		return nil
-	})
+	result.RowGroup, err = worker.Encode(tableNamed(t.Table), func(rows *load.Encoder) { result.Updated = appendCurrent(groups, rows) })
 	return result, err
 }
 

@@ -38,14 +38,14 @@ type stageTask struct {
 	File    layout.NewFile
 }
 
-func (t stageTask) Do(_ context.Context, worker task.Worker) (load.StagedFile, error) {
+func (t stageTask) Do(_ context.Context, worker *task.Worker) (load.StagedFile, error) {
 	writer, err := t.Staging.Create(worker.Disk, tableNamed(t.Table), t.File.Day.Month().String(), t.File.Day.String())
 	if err != nil {
 		return load.StagedFile{}, err
 	}
 	defer writer.Abort()
 	for _, name := range t.File.RowGroups {
-		encoded, err := worker.Spills.Get(name, worker.Loader)
+		encoded, err := worker.Spills.Get(name, &worker.Loader)
 		if err == nil {
 			err = writer.WriteMarshalled(encoded)
 		}
