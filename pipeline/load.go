@@ -13,8 +13,12 @@ import (
 	"github.com/joblake/joblake/pipeline/internal/plan"
 )
 
+// fileBytes is about the memory that a run needs for each file. Spills make way for it.
+const fileBytes = 1 << 10
+
 // load takes the files that were found through all stages.
 func (r *run) load(ctx context.Context, c *cluster, files []extract.File) error {
+	c.runner.Spills.Withhold(int64(len(files)) * fileBytes)
 	parsed, err := r.parse(ctx, c, files)
 	if err != nil {
 		return err

@@ -93,7 +93,7 @@ type sizes struct {
 }
 
 var defaultSizes = sizes{
-	residentBytes: 32 << 20, segmentBytes: 1 << 20, batchBytes: 1 << 20, commitBytes: 1 << 30,
+	residentBytes: 96 << 20, segmentBytes: 1 << 20, batchBytes: 1 << 20, commitBytes: 1 << 30,
 	task: task.Sizes{RowGroupBytes: 8 << 20, Job: spill.Limit{Rows: 2_000_000, SizeBytes: 1 << 30}},
 }
 
@@ -161,6 +161,6 @@ func (o Options) check() error {
 // defaultWorkers follows GOMAXPROCS, which follows a cgroup's CPU limit, and
 // the runtime's memory limit.
 func defaultWorkers() int {
-	affordable := (debug.SetMemoryLimit(-1) - 2*defaultSizes.residentBytes) / workerBytes
+	affordable := (debug.SetMemoryLimit(-1) - defaultSizes.residentBytes) / workerBytes
 	return int(max(1, min(int64(runtime.GOMAXPROCS(0)), affordable)))
 }

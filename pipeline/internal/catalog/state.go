@@ -60,7 +60,26 @@ func Decode(state []byte) (*Catalog, error) {
 	logs, logsErr := decodeChunks[*Log](decoder, stored.Logs)
 	files, filesErr := decodeChunks[*File](decoder, stored.Files)
 	c := &Catalog{Logs: logs, Files: files, SlurmCluster: stored.SlurmCluster, Detection: stored.Detection, Refusals: stored.Refusals}
+	c.shareTexts()
 	return c, errors.Join(logsErr, filesErr)
+}
+
+// shareTexts keeps one copy of each text that decoding has repeated.
+func (c *Catalog) shareTexts() {
+	texts := map[string]string{}
+	for _, log := range c.Logs {
+		for _, text := range [...]*string{&log.Format, &log.Zone, &log.YearSource} {
+			if _, ok := texts[*text]; !ok {
+				texts[*text] = *text
+			}
+			*text = texts[*text]
+		}
+	}
+	for _, file := range c.Files {
+		if len(file.Logs) == 1 && file.Logs[0] < len(c.Logs) && c.Logs[file.Logs[0]].Path == file.Path {
+			file.Path = c.Logs[file.Logs[0]].Path
+		}
+	}
 }
 
 func decodeChunks[T any](decoder *gob.Decoder, count int) (items []T, err error) {

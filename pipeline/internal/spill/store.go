@@ -46,6 +46,9 @@ func (s *Store) Reopened() *Store { return NewStore(s.dir, 0, s.segmentBytes) }
 
 func (s *Store) path(name Name) string { return filepath.Join(s.dir, "spill-"+string(name)) }
 
+// Withhold takes memory away from the store, for good.
+func (s *Store) Withhold(sizeBytes int64) { s.freeBytes.Add(-sizeBytes) }
+
 func (s *Store) reserve(sizeBytes int) bool {
 	if s.freeBytes.Add(-int64(sizeBytes)) >= 0 {
 		return true
