@@ -126,7 +126,7 @@ linters:
               desc: a stage imports no later one
         # Else a stage could reach a later one through a package that the stages share.
         shared-by-stages:
-          files: ["**/pipeline/internal/**", "!$test", "!**/pipeline/internal/plan/**", "!**/pipeline/internal/parse/**", "!**/pipeline/internal/merge/**", "!**/pipeline/internal/fold/**", "!**/pipeline/internal/write/**", "!**/pipeline/internal/commit/**"]
+          files: ["**/pipeline/internal/**", "!$test", "!**/pipeline/internal/plan/**", "!**/pipeline/internal/parse/**", "!**/pipeline/internal/merge/**", "!**/pipeline/internal/fold/**", "!**/pipeline/internal/write/**", "!**/pipeline/internal/commit/**", "!**/pipeline/internal/stagetest/**"]
           deny:
             - pkg: github.com/joblake/joblake/pipeline/internal/plan
               desc: what the stages share imports no stage

@@ -3,11 +3,15 @@ package pipeline
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/joblake/joblake/schemas"
 )
@@ -41,21 +45,57 @@ func (s sweep) run(t *testing.T) {
 	for _, crash := range []bool{false, true} {
 		t.Run(fmt.Sprint("crash=", crash), func(t *testing.T) {
 			t.Parallel()
-			for failAt := 1; ; failAt++ {
+			// Many faults leave the very same files, which need to be checked only once.
+			readable, recovered, whole := seenLakes{}, seenLakes{}, seenLakes{}
+			step := 1
+			if testing.Short() {
+				step = 7 // The sweep has one worker, so the race detector finds little in it.
+			}
+			for failAt := 1; ; failAt += step {
 				lake := s.attempt(t, failAt, crash)
 				if lake == "" {
 					t.Logf("%d fault points", failAt-1)
 					return
 				}
-				if hasTables(s.before) {
+				if hasTables(s.before) && readable.add(t, lake, isInTable) {
 					wantReadable(t, lake, failAt)
 				}
-				mustRun(t, lake, s.archive, s.options)
-				wantContent(t, lake, s.want)
+				if recovered.add(t, lake, bearsOnNextRun) {
+					mustRun(t, lake, s.archive, s.options)
+					if whole.add(t, lake, isInTable) {
+						wantContent(t, lake, s.want)
+					}
+				}
 				os.RemoveAll(lake)
 			}
 		})
 	}
+}
+
+// seenLakes holds hashes of the files in lakes.
+type seenLakes map[xxh3.Uint128]bool
+
+// add reports whether a lake's chosen files differ from those of each lake before.
+func (s seenLakes) add(t *testing.T, lake string, chosen func(lake, path string) bool) bool {
+	var hash xxh3.Hasher
+	for _, path := range slices.Sorted(maps.Keys(filesUnder(t, lake))) {
+		if chosen(lake, path) {
+			content, err := os.ReadFile(filepath.Join(lake, path))
+			must(t, err)
+			fmt.Fprintf(&hash, "%s %d %s", path, len(content), content)
+		}
+	}
+	isNew := !s[hash.Sum128()]
+	s[hash.Sum128()] = true
+	return isNew
+}
+
+func isInTable(_, path string) bool { return !strings.HasPrefix(path, "_etl/") }
+
+// bearsOnNextRun leaves out the report of the last run, and staged files that no journal names.
+func bearsOnNextRun(lake, path string) bool {
+	_, noJournal := os.Stat(filepath.Join(lake, "_etl/clusters/default/journal.json"))
+	return !strings.HasSuffix(path, "last-run.json") && (noJournal == nil || !strings.Contains(path, "/staging/"))
 }
 
 func hasTables(lake string) bool {
@@ -69,7 +109,8 @@ func wantReadable(t *testing.T, lake string, failAt int) {
 	filesIn := map[string]int{}
 	for path := range filesUnder(t, lake) {
 		table, _, _ := strings.Cut(path, "/")
-		if filesIn[table]++; table != "_etl" && !strings.HasSuffix(path, ".parquet") {
+		filesIn[table]++
+		if table != "_etl" && !strings.HasSuffix(path, ".parquet") {
 			t.Fatalf("call %d: %s is in a table", failAt, path)
 		}
 	}

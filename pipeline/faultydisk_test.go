@@ -40,7 +40,8 @@ type folderChange struct {
 func (d *faultyDisk) do(path string, operation func(relative string) error) error {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	if d.calls++; d.calls == d.failAt && d.crash {
+	d.calls++
+	if d.calls == d.failAt && d.crash {
 		d.cutPower()
 	}
 	if d.calls == d.failAt || d.wreck != "" {

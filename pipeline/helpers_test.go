@@ -27,6 +27,14 @@ var tinySizes = sizes{
 	task: task.Sizes{RowGroupBytes: 12 << 10, Job: defaultSizes.task.Job},
 }
 
+// rounds returns how many seeds a test tries. The race detector needs few.
+func rounds(count int) int {
+	if testing.Short() {
+		return min(count, 2)
+	}
+	return count
+}
+
 // quickDisk does not sync, which only a test of crashes would notice.
 type quickDisk struct{ load.SystemDisk }
 

@@ -55,7 +55,8 @@ func (s *simulation) rotate(l *liveLog) {
 		l.grow(len(l.records[0]) - l.partial)
 	}
 	name := fmt.Sprint(l.name, ".", len(s.everything))
-	if s.write(l.name, l.text); s.random.IntN(2) == 0 {
+	s.write(l.name, l.text)
+	if s.random.IntN(2) == 0 {
 		must(s.t, os.Rename(filepath.Join(s.archive, l.name), filepath.Join(s.archive, name)))
 	} else {
 		s.write(name, l.text) // and the live file is truncated
@@ -103,7 +104,7 @@ func (s *simulation) step() {
 }
 
 func TestAnyHistoryEndsInTheLakeOfOneRun(t *testing.T) {
-	for seed := range uint64(simulatedHistories) {
+	for seed := range uint64(rounds(simulatedHistories)) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
 			site := newSite(seed, 50)
@@ -170,8 +171,19 @@ func TestADayLargerThanMemoryGrows(t *testing.T) {
 func TestPiecesOfALargeLogGiveTheRowsOfTheWhole(t *testing.T) {
 	t.Parallel()
 	site := newSite(4, 40)
-	lake := newLake(t, map[string]string{"big.log": strings.Join(site.eventLog(2500), "")}, Options{Workers: 4})
+	text := strings.Join(site.eventLog(2500), "")
+	lake := newLake(t, map[string]string{"big.log": text}, Options{Workers: 4})
 	if events, jobs := len(rows(t, lake, schemas.Events)), len(rows(t, lake, schemas.Jobs)); events != site.events || jobs != site.jobs {
 		t.Errorf("%d events and %d jobs, want %d and %d", events, jobs, site.events, site.jobs)
 	}
+	// Files this small are parsed whole. They are cut before a submission, which has no equals.
+	small := map[string]string{}
+	for text != "" {
+		length := len(text)
+		if at := strings.Index(text[min(200_000, length):], "\n000 "); at >= 0 {
+			length = 200_000 + at + 1
+		}
+		small[fmt.Sprint(len(small))], text = text[:length], text[length:]
+	}
+	wantContent(t, lake, contentOf(t, newLake(t, small, Options{})))
 }

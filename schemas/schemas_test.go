@@ -48,7 +48,8 @@ func TestPackedRowsComeBackWhole(t *testing.T) {
 	event.Command, event.SourceCopies = strings.Repeat("x", 70_000), []string{"a", strings.Repeat("é", 200)}
 	got := Event{JobName: "left over"}
 	packed := Row(Events.Pack(nil, event))
-	if Events.Unpack(packed, &got); !reflect.DeepEqual(&got, event) {
+	Events.Unpack(packed, &got)
+	if !reflect.DeepEqual(&got, event) {
 		t.Errorf("got %+v", got)
 	}
 	if read := Events.UnpackBefore(Events.Index("attrs"), packed, &got); got.Attrs != nil || got.Command != event.Command || len(read) >= len(packed) {

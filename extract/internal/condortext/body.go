@@ -136,7 +136,7 @@ func (b *body) readAttempt(line string) bool {
 	return b.readFigure(line) || b.readExit(line) || b.readEndTag(line) || b.table.readLine(line, b.Builder)
 }
 
-// readFigure reads "125  -  MemoryUsage of job (MB)" and its kin.
+// readFigure reads "125  -  MemoryUsage of job (MB)" and the like.
 func (b *body) readFigure(line string) bool {
 	if !isDigit(line[0]) && line[0] != 'U' {
 		return false

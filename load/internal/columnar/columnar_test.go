@@ -155,7 +155,8 @@ func TestADamagedFileNeverPanicsNorGivesOtherValues(t *testing.T) {
 		// A damaged footer can hide a column. The manifest's checksum covers that.
 		for _, row := range got {
 			var read schemas.Reject
-			if schemas.Rejects.Unpack(row, &read); read.Text != "" && read.Text != reject.Text {
+			schemas.Rejects.Unpack(row, &read)
+			if read.Text != "" && read.Text != reject.Text {
 				t.Errorf("byte %d: read %+v", at, read)
 			}
 		}

@@ -70,4 +70,3 @@ func (r *Rewrite) Add(group NewRowGroup, encoded spill.Name) {
 	file := &r.New[len(r.New)-1]
 	file.RowGroups = append(file.RowGroups, encoded)
 }
-

@@ -1,0 +1,83 @@
+package parse_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/joblake/joblake/pipeline/internal/stagetest"
+	"github.com/joblake/joblake/schemas"
+)
+
+var (
+	first  = stagetest.Header + stagetest.Row("1", "1", "2025-01-10")
+	second = stagetest.Row("2", "2", "2025-01-11")
+	third  = stagetest.Row("3", "3", "2025-01-12")
+)
+
+func TestCopiesInDifferentTasksAreOneLogUnderTheFirstPath(t *testing.T) {
+	lake := stagetest.New(t)
+	parsed := lake.Parse(map[string]string{"a": first, "b": first, "c": "no log\n"})
+	if logs := lake.Catalog.Logs; len(logs) != 1 || filepath.Base(logs[0].Path) != "a" {
+		t.Errorf("logs: %+v", logs)
+	}
+	if got := [4]int{parsed.Loaded, parsed.Unchanged, parsed.Skipped, int(parsed.Records)}; got != [4]int{1, 1, 1, 1} {
+		t.Errorf("loaded, unchanged, skipped, records: %v", got)
+	}
+}
+
+func TestOfTwoFilesThatContinueALogTheSecondIsNew(t *testing.T) {
+	lake := stagetest.New(t)
+	lake.Load(map[string]string{"a": first})
+	id := lake.Catalog.Logs[0].ID
+	parsed := lake.Parse(map[string]string{"a": first + second, "b": first + third})
+	// One record is new in a, and both are in b.
+	if logs := lake.Catalog.Logs; len(logs) != 2 || logs[0].ID != id || filepath.Base(logs[1].Path) != "b" || parsed.Records != 3 {
+		t.Errorf("%d records in logs %+v", parsed.Records, logs)
+	}
+}
+
+func TestARepeatedRowIsSpilledOnceForEachSegment(t *testing.T) {
+	lake := stagetest.New(t)
+	parsed := lake.Parse(map[string]string{"a": stagetest.Header + strings.Repeat(second+third, 100)})
+	var lines []int64
+	for _, event := range stagetest.Spilled(lake, schemas.Events, parsed.Events) {
+		lines = append(lines, event.SourceLine.Value())
+	}
+	if !slices.Equal(lines, []int64{2, 3}) || parsed.Records != 200 {
+		t.Errorf("%d records, spilled from lines %v", parsed.Records, lines)
+	}
+}
+
+func TestAGrownLogIsParsedFromItsCheckpoint(t *testing.T) {
+	const events = 3000
+	event := func(job int) string {
+		return fmt.Sprintf("008 (%d.000.000) 2025-01-10 %02d:%02d:00 %s\n...\n", job, job/600, job/10%60, strings.Repeat("x", 1000))
+	}
+	const bad = "001 (8.000.000) 2025-13-45 08:00:00 Job executing on host: <192.0.2.2:9618>\n...\n"
+	var text strings.Builder
+	text.WriteString(event(0) + bad)
+	for job := 1; job < events; job++ {
+		text.WriteString(event(job))
+	}
+	for name, added := range map[string]string{"in order": event(events), "older than the checkpoint": event(5)} {
+		t.Run(name, func(t *testing.T) {
+			lake := stagetest.New(t)
+			lake.Load(map[string]string{"log": text.String()})
+			if saved := lake.Catalog.Logs[0].Checkpoint; saved == nil || saved.EndBytes < 1<<20 || saved.Rejected != 1 {
+				t.Fatalf("checkpoint: %+v", saved)
+			}
+			lake.Load(map[string]string{"log": text.String() + added + bad})
+			source := stagetest.Stored(lake, schemas.Sources)[0]
+			got := [4]int{
+				len(stagetest.Stored(lake, schemas.Events)), len(stagetest.Stored(lake, schemas.Rejects)),
+				int(source.Records.Value()), int(source.Rejected.Value()),
+			}
+			if got != [4]int{events + 1, 2, events + 1, 2} || source.Timezone != "UTC" || source.FirstEventTime.String() != "2025-01-10T00:00:00Z" {
+				t.Errorf("events, rejects, and the same in sources: %v; %+v", got, source)
+			}
+		})
+	}
+}

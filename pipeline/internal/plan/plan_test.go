@@ -1,0 +1,51 @@
+package plan
+
+import (
+	"io/fs"
+	"slices"
+	"testing"
+
+	"github.com/joblake/joblake/extract"
+	"github.com/joblake/joblake/pipeline/internal/calendar"
+	"github.com/joblake/joblake/pipeline/internal/catalog"
+)
+
+func TestOnlyFilesThatMayHaveSomethingToAddAreOpened(t *testing.T) {
+	stamp, known := extract.Stamp{SizeBytes: 10, Inode: 1}, new(catalog.Catalog)
+	var found []extract.File
+	add := func(path string, now extract.Stamp, log *catalog.Log) {
+		found = append(found, extract.File{Path: path, Stamp: now})
+		known.Files = append(known.Files, &catalog.File{Path: path, Stamp: stamp, Logs: []int{known.Add(log)}})
+	}
+	add("failed", stamp, &catalog.Log{Failure: "cut short"})
+	add("grown", extract.Stamp{SizeBytes: 11, Inode: 1}, &catalog.Log{})
+	add("other zone", stamp, &catalog.Log{Zone: "Asia/Tokyo"})
+	add("pending", stamp, &catalog.Log{Months: []catalog.Month{{Month: 5, Pending: true}}})
+	add("pending outside", stamp, &catalog.Log{Months: []catalog.Month{{Month: 4, Pending: true}}})
+	add("same zone", stamp, &catalog.Log{Zone: "Etc/UTC"})
+	known.Files = append(known.Files, &catalog.File{Path: "vanished"})
+	found = append(found, extract.File{Path: "unknown"}, extract.File{Path: "unreadable", Err: fs.ErrPermission})
+
+	files := SortFiles(found, known, Request{Window: calendar.Window{From: 5, To: 6}, Zone: "UTC", ZoneIsAsked: true}, 1, 2*openingCostBytes)
+	var opened [][]string
+	for _, batch := range files.Batches {
+		opened = append(opened, nil)
+		for _, file := range batch {
+			opened[len(opened)-1] = append(opened[len(opened)-1], file.Path)
+		}
+	}
+	if want := [][]string{{"failed", "grown"}, {"other zone", "pending"}, {"unknown"}}; !slices.EqualFunc(opened, want, slices.Equal) {
+		t.Errorf("batches: %q", opened)
+	}
+	if len(files.Unchanged) != 2 || files.UnchangedBytes != 20 || len(files.Unreadable) != 1 || len(files.Elsewhere) != 0 {
+		t.Errorf("got %+v", files)
+	}
+}
+
+func TestCommitsCoverTheWindowAndFillUp(t *testing.T) {
+	got := Commits(calendar.Window{From: 1, To: 20}, []calendar.Month{3, 4, 8, 9}, map[calendar.Month]int64{3: 6, 4: 6, 8: 20, 9: 1}, 10)
+	want := []Commit{{calendar.Window{From: 1, To: 7}, 2}, {calendar.Window{From: 8, To: 8}, 1}, {calendar.Window{From: 9, To: 20}, 1}}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+}
