@@ -24,6 +24,8 @@ func TestFillFromAttrs(t *testing.T) {
 	const parallel = "JobUniverse=11 MachineAttrCpus0=4 RemoteHosts=s1@b,s1@a,s2@a"
 	for _, test := range []struct{ event, attrs, gains, keeps string }{
 		{"event 7.0 0 040", "Host=<10.0.0.7:9618?noUDP&alias=n7>", "host=n7", "Host=<10.0.0.7:9618?noUDP&alias=n7>"},
+		{"sacct 7 0 RUNNING", "Reservation=spring WCKey=*coral", "reservation=spring wckey=coral", ""},
+		{"sacct 7 0 RUNNING", "reservation.name=0 wckey.wckey=*", "", ""},
 		{"event 7.0 0 024", "StartdName=slot1@n7", "host=n7", "StartdName=slot1@n7"},
 		{"event 7.0 0 005", "gpus=2 Requestgpus=1", "alloc_gpus=2 request_gpus=1", ""},
 		{"event 7.0 0 001", "GLIDEIN_ResourceName=CE1 GLIDEIN_Site=Pier", "grid_site=Pier", "GLIDEIN_ResourceName=CE1"},

@@ -101,6 +101,10 @@ func fieldOf(key string) slurm.Field {
 		return slurm.Account
 	case "QOS":
 		return slurm.QOS
+	case "ReservationName":
+		return slurm.Reservation
+	case "WcKey":
+		return slurm.WCKey
 	case "Cluster":
 		return slurm.Cluster
 	case "SubmitTime":

@@ -36,6 +36,10 @@ var cases = map[string]formattest.Case{
 		"request_cpus": "2", "alloc_cpus": "4", "alloc_memory_bytes": "NULL", "exit_code": "143", "group_name": "domain users",
 		"time_limit_seconds": "7200", "suspended_seconds": "NULL", "eligible_time": "NULL", "slurm_cluster": "lagoon",
 	}}},
+	"reservation and key": {
+		Text:   job("ReservationName=", "ReservationName=spring", "WcKey=", "WcKey=*coral") + job("WcKey=", "WcKey=*"),
+		Events: []row{{"reservation": "spring", "wckey": "coral"}, {"reservation": "NULL", "wckey": "NULL"}},
+	},
 	"17.02": {Text: oldest + " \n" + oldest + " \ndone\n", Events: []row{{"work_dir": "/home/ann"}, {"work_dir": "/home/ann"}}},
 	"PENDING is a requeue": {
 		Text:   job("FAILED", "PENDING"),

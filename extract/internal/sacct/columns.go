@@ -17,6 +17,7 @@ var typedColumns = map[string]slurm.Field{
 	"JobID": slurm.JobID, "JobIDRaw": slurm.RawJobID, "JobName": slurm.JobName,
 	"User": slurm.User, "Group": slurm.Group, "Account": slurm.Account, "Partition": slurm.Partition,
 	"QOS": slurm.QOS, "Cluster": slurm.Cluster, "WorkDir": slurm.WorkDir, "SubmitLine": slurm.SubmitLine,
+	"Reservation": slurm.Reservation, "WCKey": slurm.WCKey,
 	"State": slurm.State, "ExitCode": slurm.ExitCode, "Restarts": slurm.Restarts,
 	"Submit": slurm.Submit, "Eligible": slurm.Eligible, "Start": slurm.Start, "End": slurm.End,
 	"Elapsed": slurm.Elapsed, "ElapsedRaw": slurm.ElapsedSeconds, "Suspended": slurm.Suspended,

@@ -58,6 +58,10 @@ var layoutCases = map[string]formattest.Case{
 			"end@#@USER@#@jobname@#@jobidraw@#@", "@1@#@ann@#@fit@#@7@#@", "@1@#@ann@#@fit@#@7@#@", "2 jobs", header, plain),
 		Events: []row{plainRow, plainRow, plainRow, plainRow, plainRow},
 	},
+	"reservation and key": {
+		Text:   lines("JobID|End|Reservation|WCKey", "7|@1|spring|*coral"),
+		Events: []row{{"reservation": "spring", "wckey": "coral"}},
+	},
 	"tabs":   {Text: lines("User\tJobID\tEnd\tMaxRSS", "\t7.0\t@1\t"), Events: []row{{"step_id": "0"}}},
 	"blanks": {Text: lines("JobID State End NodeList", "7 CANCELLED by 5 @1 None assigned"), Events: []row{{"state": "cancelled"}}},
 	"padded": {Text: lines("JobID | JobName | User | End", "7 | fit | ann | @1"), Events: []row{plainRow}},

@@ -23,6 +23,7 @@ var typedKeys = map[string]slurm.Field{
 	"HetJobId": slurm.HetJobID, "HetJobOffset": slurm.HetJobOffset,
 	"PackJobId": slurm.HetJobID, "PackJobOffset": slurm.HetJobOffset,
 	"UserId": slurm.UserWithID, "GroupId": slurm.GroupWithID, "Account": slurm.Account, "QOS": slurm.QOS,
+	"Reservation": slurm.Reservation, "WCKey": slurm.WCKey,
 	"JobState": slurm.State, "Reason": slurm.Reason, "Restarts": slurm.Restarts, "ExitCode": slurm.ExitCode,
 	"RunTime": slurm.Elapsed, "TimeLimit": slurm.TimeLimit,
 	"SubmitTime": slurm.Submit, "EligibleTime": slurm.Eligible, "StartTime": slurm.Start, "EndTime": slurm.End,

@@ -183,6 +183,7 @@ func (r *Record) fillNames() {
 	event := r.event
 	event.JobName = r.take(JobName)
 	event.Account, event.Queue, event.QOS = r.take(Account), r.take(Partition), r.take(QOS)
+	event.Reservation, event.WCKey = r.take(Reservation), strings.TrimPrefix(r.take(WCKey), "*")
 	event.SlurmCluster, event.WorkDir = r.take(Cluster), r.take(WorkDir)
 	event.UserName, event.GroupName = r.take(User), r.take(Group)
 	if r.filled&(1<<UserWithID|1<<GroupWithID|1<<SubmitHost) != 0 {

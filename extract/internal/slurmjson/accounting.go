@@ -15,6 +15,7 @@ var jobFields = map[string]slurm.Field{
 	"name": slurm.JobName, "user": slurm.User, "group": slurm.Group, "account": slurm.Account,
 	"partition": slurm.Partition, "qos": slurm.QOS, "cluster": slurm.Cluster,
 	"working_directory": slurm.WorkDir, "submit_line": slurm.SubmitLine,
+	"reservation.name": slurm.Reservation, "wckey.wckey": slurm.WCKey,
 	"state.current": slurm.State, "restart_cnt": slurm.Restarts,
 	"time.submission": slurm.Submit, "time.eligible": slurm.Eligible, "time.start": slurm.Start, "time.end": slurm.End,
 	"time.elapsed": slurm.ElapsedSeconds, "time.suspended": slurm.SuspendedSeconds, "time.limit": slurm.TimeLimitMinutes,

@@ -14,6 +14,7 @@ var queueFields = map[string]slurm.Field{
 	"name": slurm.JobName, "user_name": slurm.User, "group_name": slurm.Group, "account": slurm.Account,
 	"partition": slurm.Partition, "qos": slurm.QOS, "cluster": slurm.Cluster, "allocating_node": slurm.SubmitHost,
 	"current_working_directory": slurm.WorkDir, "command": slurm.Command, "submit_line": slurm.SubmitLine,
+	"resv_name": slurm.Reservation, "wckey": slurm.WCKey,
 	"job_state": slurm.State, "state_reason": slurm.Reason, "restart_cnt": slurm.Restarts,
 	"submit_time": slurm.Submit, "eligible_time": slurm.Eligible, "start_time": slurm.Start, "end_time": slurm.End,
 	"suspend_time": slurm.LastSuspend, "pre_sus_time": slurm.SecondsBeforeSuspend, "time_limit": slurm.TimeLimitMinutes,

@@ -42,6 +42,11 @@ var cases = map[string]formattest.Case{
 			"array": {"job_id": 0, "task_id": null}, ` + accountingTimes + `}`),
 		Events: []row{{"job_id": "7", "record_kind": "sacct", "state": "failed", "exit_code": "NULL"}},
 	},
+	"reservation and key": {
+		Text: document(`{"job_id": 7, "state": {"current": "FAILED"}, "reservation": {"id": 3, "name": "spring"},
+			"wckey": {"wckey": "coral", "flags": ["ASSIGNED_DEFAULT"]}, ` + accountingTimes + `}`),
+		Events: []row{{"reservation": "spring", "wckey": "coral"}},
+	},
 	"accounting from v0.0.40": {
 		Text: document(`{"job_id": 9, "state": {"current": ["FAILED"]}, "array": {"job_id": 7, "task_id": {"set": true, "number": 0}},
 			"exit_code": {"return_code": {"set": true, "number": 3}, "signal": {"id": {"set": false, "number": 0}}},

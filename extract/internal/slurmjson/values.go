@@ -72,6 +72,10 @@ func (p *parser) set(fields map[string]slurm.Field, path string, value gjson.Res
 	switch field {
 	case slurm.State:
 		content = stateWord(content)
+	case slurm.Reservation:
+		if value.Type == gjson.Number {
+			content = "" // Release 22.05 writes 0 for no name.
+		}
 	case slurm.Submit, slurm.Eligible, slurm.Start, slurm.End, slurm.LastSuspend, slurm.ArrayJobID, slurm.HetJobID,
 		slurm.MemoryPerNode, slurm.MemoryPerCPU, slurm.TimeLimitMinutes, slurm.LastResize:
 		// These stand for unset, and are Slurm's NO_VAL and INFINITE.

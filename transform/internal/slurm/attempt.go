@@ -59,6 +59,8 @@ func describeAttempt(attempt *schemas.Attempt, p *phase, lines *lineSummary, out
 		fold.Update(&attempt.Account, r.Account)
 		fold.Update(&attempt.Queue, r.Queue)
 		fold.Update(&attempt.QOS, r.QOS)
+		fold.Update(&attempt.Reservation, r.Reservation)
+		fold.Update(&attempt.WCKey, r.WCKey)
 	}
 	hosts, err := expandHosts(nodeList)
 	attempt.Hosts = hosts

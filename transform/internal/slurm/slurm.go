@@ -20,6 +20,7 @@ var Scheduler = fold.Scheduler{
 	HasPlace:          isLine,
 	Part:              partOf,
 	PartsAreOneFamily: true,
+	FillFromAttrs:     fillFromAttrs,
 	NewFolder:         func() fold.Folder { return new(folder) },
 }
 
