@@ -32,7 +32,7 @@ func AddUp(result *Result, given Allocation) {
 	given.setJob(job)
 
 	var evictions int64
-	var lostSeconds, ratedCPUSeconds, ratedCoreSeconds float64
+	var lostSeconds float64
 	for i := range result.Attempts {
 		attempt := &result.Attempts[i]
 		given.FillAttempt(attempt)
@@ -46,14 +46,10 @@ func AddUp(result *Result, given Allocation) {
 		if attempt.Outcome == schemas.Evicted || attempt.Outcome == schemas.Preempted {
 			evictions++
 		}
-		if attempt.CPUSeconds.Valid() && attempt.CoreSeconds.Valid() {
-			ratedCPUSeconds += attempt.CPUSeconds.Value()
-			ratedCoreSeconds += attempt.CoreSeconds.Value()
-		}
 	}
 	job.AttemptCount = schemas.IntOf(int64(len(result.Attempts)))
 	job.EvictionCount = schemas.IntOf(evictions)
-	job.CPUEfficiency = schemas.FloatOf(ratedCPUSeconds / ratedCoreSeconds) // NULL for no core seconds
+	SumAmounts(result)
 	if job.WallSeconds.Valid() {
 		job.LostWallSeconds = schemas.FloatOf(lostSeconds)
 	}
@@ -65,10 +61,6 @@ func addAttempt(job *schemas.Job, attempt *schemas.Attempt) {
 	job.Hosts, job.LastWallSeconds = attempt.Hosts, attempt.WallSeconds
 	job.WallSeconds = job.WallSeconds.Add(attempt.WallSeconds)
 	job.CPUSeconds = job.CPUSeconds.Add(attempt.CPUSeconds)
-	job.CoreSeconds = job.CoreSeconds.Add(attempt.CoreSeconds)
-	job.GPUSeconds = job.GPUSeconds.Add(attempt.GPUSeconds)
-	job.NodeSeconds = job.NodeSeconds.Add(attempt.NodeSeconds)
-	job.BillingSeconds = job.BillingSeconds.Add(attempt.BillingSeconds)
 	job.PeakMemoryBytes = job.PeakMemoryBytes.Max(attempt.PeakMemoryBytes)
 }
 

@@ -53,7 +53,7 @@ func Event(line string) *schemas.Event {
 		setColumn(e, column, value)
 	}
 	if e.RecordKind == schemas.KindController {
-		e.EventType, e.EventSubtype, e.EventCode = e.EventCode, e.EventCode, strings.ToUpper(e.State)
+		e.EventType, e.EventSubtype, e.EventCode = e.EventCode, cmp.Or(e.EventSubtype, e.EventCode), strings.ToUpper(e.State)
 		switch e.EventType {
 		case schemas.TypeSubmit:
 			e.SubmitTime = e.EventTime

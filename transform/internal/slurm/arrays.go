@@ -18,6 +18,8 @@ const maxSharedKills = 256
 type leaderFacts struct {
 	submitted submission
 	kills     []sharedKill
+	// hasGPUs says that the waiting range names GPUs, which each of its tasks asked for.
+	hasGPUs bool
 }
 
 type sharedKill struct {
@@ -27,6 +29,7 @@ type sharedKill struct {
 
 func (l *leaderFacts) add(e *schemas.Event, shape idShape) {
 	l.submitted.add(e)
+	l.hasGPUs = l.hasGPUs || shape == rangeID && namesGPUs(e)
 	if !isKillRequest(e) || shape == taskID || shape == componentID {
 		return
 	}

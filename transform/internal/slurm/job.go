@@ -11,6 +11,12 @@ import (
 type jobFolder struct {
 	attempts []attemptOutline
 	records  []phasedRecord
+	resizes  []resize
+	resized  []resizedAttempt
+	// hasGPUs says that some record names GPUs.
+	hasGPUs bool
+	// lacksFirstPart says that an attempt is known only from a resize on.
+	lacksFirstPart bool
 }
 
 // fold fills out from the records of one job, and from what its array or
@@ -20,12 +26,23 @@ func (j *jobFolder) fold(events []*schemas.Event, fromLeader *leaderFacts, out *
 		return signs, false
 	}
 	job := out.Begin(schemas.Slurm)
-	out.Count(events)
-	j.findAttempts(events)
-	j.placeInPhases(events)
+	out.Count(j.arrange(events))
+	j.resized, j.lacksFirstPart = j.resized[:0], false
+	j.hasGPUs = j.hasGPUs || fromLeader != nil && fromLeader.hasGPUs
 	facts := j.readFacts(job, fromLeader)
 	j.foldPhases(fromLeader.lastKill(job.TaskID), out)
 	fold.AddUp(&out.Result, facts.given)
+	j.billResized(&out.Result)
+	missing := j.addStartless(job)
+	if j.lacksFirstPart {
+		missing++
+		if len(out.Attempts) == 1 {
+			job.StartTime = schemas.Time{}
+		}
+	}
+	if missing > 0 {
+		facts.countedStarts = max(facts.countedStarts, int64(len(out.Attempts))+missing)
+	}
 	if facts.waited && !facts.ran {
 		fold.NeverRan(job)
 	}
@@ -67,6 +84,7 @@ type jobFacts struct {
 // readFacts takes each value from the best record of the latest phase that states it.
 func (j *jobFolder) readFacts(job *schemas.Job, fromLeader *leaderFacts) (facts jobFacts) {
 	var submitted submission
+	var requestGPUs schemas.Int
 	if fromLeader != nil {
 		submitted = fromLeader.submitted
 	}
@@ -83,10 +101,14 @@ func (j *jobFolder) readFacts(job *schemas.Job, fromLeader *leaderFacts) (facts 
 			fold.Update(&job.EligibleTime, e.EligibleTime)
 		}
 		fold.Describe(job, e)
+		fold.Update(&requestGPUs, j.gpusStated(e.RequestGPUs))
+		if r.phase%2 == 0 {
+			facts.given.Update(j.allocationIn(e))
+		}
 		job.RestartCount = job.RestartCount.Max(e.RestartCount)
 		facts.add(e, submitted.logged, r.phase)
 	}
-	job.SubmitTime = submitted.first()
+	job.SubmitTime, job.RequestGPUs = submitted.first(), requestGPUs
 	named := j.namingRecord()
 	job.JobID, job.JobNumber = named.JobID, named.JobNumber
 	_, job.ParentJobID, job.TaskID = parseID(named.JobID)
@@ -106,9 +128,6 @@ func (j *jobFolder) namingRecord() *schemas.Event {
 
 func (f *jobFacts) add(e *schemas.Event, submitLine schemas.Time, phase int) {
 	f.waited = f.waited || showsWait(e)
-	if phase%2 == 0 {
-		f.given.Update(fold.AllocationIn(e))
-	}
 	if starts := e.RestartCount.Value(); e.RestartCount.Valid() && e.StartTime.Valid() {
 		f.countedStarts = max(f.countedStarts, starts+1)
 	} else {
@@ -150,7 +169,7 @@ func (j *jobFolder) foldPhases(sharedKill *schemas.Event, out *fold.Output) {
 		if isLast && !timeOf(sharedKill).Before(j.attempts[i].lastStart) {
 			lines.kill = later(lines.kill, sharedKill)
 		}
-		cause := makeAttempt(&running, &lines, j.firstSignOfRequeue(i, &waiting, rest), out)
+		cause := j.makeAttempt(&running, &lines, j.firstSignOfRequeue(i, &waiting, rest), out)
 		if isLast {
 			stateFromAttempt(job, out.LastAttempt(), cause, &running, &lines)
 			if out.LastAttempt().Outcome == schemas.Running {

@@ -20,7 +20,7 @@ type attemptOutline struct {
 	firstStart, lastStart schemas.Time
 	startOf               [authorities]schemas.Time // by kind of record
 	lastSeen              schemas.Time
-	resizedAt             schemas.Time
+	submitted, ended      schemas.Time
 	restarts              schemas.Int
 	// executed is set by a record that shows more than nodes being set aside.
 	executed bool
@@ -79,7 +79,7 @@ func (j *jobFolder) findAttempts(events []*schemas.Event) {
 	slices.SortStableFunc(j.records, func(a, b phasedRecord) int { return a.StartTime.Compare(b.StartTime) })
 	for i := range j.records {
 		r := &j.records[i]
-		if n := len(j.attempts); n == 0 || !j.attempts[n-1].includes(r.Event) {
+		if n := len(j.attempts); n == 0 || !j.attempts[n-1].includes(r.Event) && !j.continuesAtResize(&j.attempts[n-1], r.Event) {
 			j.attempts = append(j.attempts, attemptOutline{firstStart: r.StartTime})
 		}
 		j.attempts[len(j.attempts)-1].add(r.Event)
@@ -93,8 +93,6 @@ func statesStart(e *schemas.Event) bool { return e.StartTime.Valid() && !isStep(
 func (a *attemptOutline) includes(e *schemas.Event) bool {
 	sameFormat := a.startOf[kindAuthority(e)]
 	switch {
-	case fold.Within(e.StartTime, a.resizedAt, fold.SameMomentSeconds):
-		return true
 	case sameFormat.Valid() && e.StartTime.SecondsSince(sameFormat).Value() < 1:
 		return true
 	case !sameFormat.Valid() && fold.Within(e.StartTime, a.lastStart, fold.SameMomentSeconds):
@@ -102,6 +100,8 @@ func (a *attemptOutline) includes(e *schemas.Event) bool {
 	case !sameFormat.Valid() && fold.LaterBy(a.lastSeen, e.StartTime, fold.SameMomentSeconds):
 		// A job cannot start while it runs, but a busy controller may log its start late.
 		return true
+	case isPowerUp(e):
+		return !a.executed && !sameFormat.Valid()
 	}
 	// Slurm moves the start to when the nodes have booted. A requeue would have
 	// moved the submit time too.
@@ -114,8 +114,9 @@ func (a *attemptOutline) add(e *schemas.Event) {
 	a.lastSeen = a.lastSeen.Max(cmp.Or(e.EndTime, e.EventTime))
 	a.restarts = a.restarts.Max(e.RestartCount)
 	a.executed = a.executed || !isLine(e) && e.EventCode != wordConfiguring
-	if isEarlierPart(e) {
-		a.resizedAt = e.EndTime
+	a.submitted = a.submitted.Min(e.SubmitTime)
+	if isFinal(e) {
+		a.ended = a.ended.Max(e.EndTime)
 	}
 }
 
@@ -148,13 +149,18 @@ func comparePhased(a, b phasedRecord) int {
 
 // phaseOf places a step, or a record that states no start.
 func (j *jobFolder) phaseOf(e *schemas.Event) int {
+	if isStartless(e) && !e.EndTime.Valid() && !e.ResizeTime.Valid() {
+		if index, found := j.attemptOfSubmission(e.SubmitTime); found {
+			return attemptPhase(index)
+		}
+	}
 	latest := sort.Search(len(j.attempts), func(i int) bool { return j.attempts[i].beginsAfter(e) }) - 1
 	if latest < 0 {
 		return 0
 	}
 	a, phase := &j.attempts[latest], attemptPhase(latest)
 	switch {
-	case isStep(e) || isLine(e):
+	case isStep(e) || isLine(e) || e.ResizeTime.Valid() && !showsWait(e):
 		return phase
 	case fold.InLaterSecond(e.SubmitTime, a.lastStart) || a.restarts.Valid() && e.RestartCount.Value() > a.restarts.Value():
 		return phase + 1
@@ -193,7 +199,8 @@ func provesStart(e *schemas.Event) bool {
 	switch {
 	case e.StartTime.Valid() || isStep(e) || e.ElapsedSeconds.Value() > 0 || e.RestartCount.Value() > 0:
 		return true
-	case showsWait(e) || e.EventCode == wordDeadline || e.State == schemas.Cancelled || e.State == schemas.Unknown:
+	case showsWait(e) || e.EventCode == wordDeadline || e.EventSubtype == schemas.SubtypePartitionGone ||
+		e.State == schemas.Cancelled || e.State == schemas.Unknown:
 		return false
 	default:
 		return fold.IsExecuting(e.State) || schemas.IsOver(e.State) || e.EventType == schemas.TypeEnd || isRequeue(e)

@@ -157,7 +157,6 @@ func (r *regrouper) namingRecord(job *rawJob) *schemas.Event {
 	if !slices.ContainsFunc(job.events, competes) {
 		return likely
 	}
-	r.namer.findAttempts(job.events)
-	r.namer.placeInPhases(job.events)
+	r.namer.arrange(job.events)
 	return r.namer.namingRecord()
 }

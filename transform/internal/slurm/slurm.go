@@ -32,6 +32,7 @@ const (
 	wordResizing    = "RESIZING"
 	wordSuspended   = "SUSPENDED"
 	wordCompleting  = "COMPLETING"
+	wordStageOut    = "STAGE_OUT"
 	wordCancelled   = "CANCELLED"
 	wordDeadline    = "DEADLINE"
 )

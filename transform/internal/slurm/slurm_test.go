@@ -30,7 +30,7 @@ func TestRecords(t *testing.T) {
 			attempt outcome=running end=NULL`},
 		{"steps alone are no job", `sacct 7/0 40 COMPLETED start=0 end=40`, ``},
 		{"cancelled while pending", `sacct 7 40 CANCELLED submit=0 end=40 elapsed=0`, `job state=cancelled wall=0 start=NULL end=40 hosts=NULL`},
-		{"no start on record", `sacct 7 40 COMPLETED submit=0 end=40 elapsed=30 cpu=9`, `job state=completed wall=NULL cpu=9`},
+		{"no start on record", `sacct 7 40 COMPLETED submit=0 end=40 elapsed=30 cpu=9`, `job state=completed wall=30 start=NULL wait=NULL cpu=9 findings=attempts_missing`},
 		{"an unknown state", `sacct 7 40 FOO start=0 end=40`, `
 			job state=unknown native_state=FOO end=40
 			attempt outcome=NULL wall=40`},
@@ -40,8 +40,13 @@ func TestRecords(t *testing.T) {
 			job state=completed wall=36
 			attempt suspended=4`},
 		{"completing", `snapshot 7 50 COMPLETING start=0 end=40`, `
-			job state=running end=NULL wall=40
-			attempt outcome=running`},
+			job state=unknown native_state=COMPLETING end=40 wall=40
+			attempt outcome=NULL end=40`},
+		{"completing, with a reason and a poll by a fast clock", `
+			snapshot 7 40 COMPLETING start=0 end=40 reason=TimeLimit
+			snapshot 7 42 RUNNING start=0`, `
+			job state=timeout end=40 findings=out_of_time
+			attempt outcome=timeout wall=40`},
 		{"last seen suspended", `
 			snapshot 7 30 SUSPENDED start=0 suspended=10
 			sacct 7/0 50 CANCELLED start=0 end=50`, `

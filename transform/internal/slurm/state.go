@@ -33,6 +33,10 @@ func stateWithoutAttempt(job *schemas.Job, waiting *phase, lines *lineSummary) {
 		}
 	}
 	switch ending := cmp.Or(lines.ending, lines.done); {
+	case ending != nil && ending.EventSubtype == schemas.SubtypePartitionGone && job.State == schemas.Pending:
+		// The same words cancel a job that waits.
+		takeState(job, schemas.Cancelled, ending)
+		job.NativeState = wordCancelled
 	case ending != nil:
 		takeState(job, stateAfter(ending), ending)
 	case lines.isSuspended():
