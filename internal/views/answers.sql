@@ -11,6 +11,7 @@ CREATE OR REPLACE MACRO local_midnight(day) AS least(
 CREATE OR REPLACE VIEW job_events AS
 SELECT
     CASE
+        WHEN e.record_kind = 'event' AND e.event_code LIKE '1__' THEN NULL
         WHEN e.event_time <= by_id.last_event_time THEN by_id.job_key
         WHEN e.event_time <= by_raw_id.last_event_time AND NOT contains(e.job_id, '[') THEN by_raw_id.job_key
     END AS job_key,
@@ -22,7 +23,7 @@ ASOF LEFT JOIN jobs by_id
 ASOF LEFT JOIN jobs by_raw_id
     ON e.cluster = by_raw_id.cluster AND e.scheduler = by_raw_id.scheduler
     AND e.raw_job_id = by_raw_id.raw_job_id AND e.event_time >= by_raw_id.first_event_time;
-COMMENT ON VIEW job_events IS 'Every event, with the job_key of its job. That is NULL for waiting array ranges and for events of a whole HTCondor cluster.';
+COMMENT ON VIEW job_events IS 'Every event, with the job_key of its job. That is NULL for waiting array ranges, and for events of a whole HTCondor cluster or of an execute point.';
 
 CREATE OR REPLACE VIEW usage_daily AS
 WITH seen AS (
