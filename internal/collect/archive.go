@@ -115,7 +115,8 @@ type newFile struct {
 // durable. write says where it belongs, since that may depend on the content.
 func (a *archive) add(write func(io.Writer) (newFile, error)) error {
 	unfinished := a.private("unfinished")
-	defer a.disk.Remove(unfinished) //nolint:errcheck // What stays is not read, and the next call writes over it.
+	// A file that stays there is never read, and the next call writes over it.
+	defer func() { _ = a.disk.Remove(unfinished) }()
 	output, err := a.disk.Create(unfinished)
 	if err != nil {
 		return a.explain(err)

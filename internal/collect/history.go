@@ -23,26 +23,22 @@ type historyQuery struct {
 var historyDumpName = regexp.MustCompile(`^condor_history-([a-z]+)-(\d{8}T\d{6}Z)-(\d+)\.(\d+)-(\d+)$`)
 
 // askHistory stands in for a file that cannot be read, or that is not on this machine.
-func (c *collector) askHistory(ctx context.Context, log condorLog, isMissing bool) error {
+func (c *collector) askHistory(ctx context.Context, log condorLog) error {
 	args := slices.Concat(log.query.flags, []string{"-long"}, c.sinceLastDump(log))
-	count, err := c.dumpHistory(ctx, log, args)
-	if isExit(err) {
-		// Unless it is given a schedd, condor_history opens the same files as we do.
-		schedd, nameErr := c.scheddName(ctx)
-		if schedd == "" {
-			return errors.Join(err, nameErr)
-		}
-		count, err = c.dumpHistory(ctx, log, append(args, "-name", schedd))
-		if err == nil {
-			return c.warnIfCapped(ctx, log, count)
-		}
+	_, err := c.dumpHistory(ctx, log, args)
+	if !isExit(err) {
+		return err
 	}
-	if isMissing && isExit(err) {
-		// The file is made when the first job ends, and some releases fail until then.
-		c.warnf("the file of %s is missing, and %v", log.setting, err)
-		return nil
+	// Unless it is given a schedd, condor_history opens the same files as we do.
+	schedd, nameErr := c.scheddName(ctx)
+	if schedd == "" || nameErr != nil {
+		return errors.Join(err, nameErr)
 	}
-	return err
+	count, err := c.dumpHistory(ctx, log, append(args, "-name", schedd))
+	if err != nil {
+		return err
+	}
+	return c.warnIfCapped(ctx, log, count)
 }
 
 // sinceLastDump returns the flags that stop condor_history, which reads backwards, at

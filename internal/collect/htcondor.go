@@ -84,12 +84,15 @@ func (c *collector) collectLog(ctx context.Context, l condorLog) error {
 		return c.copyNewRecords(ctx, l, files)
 	case !errors.Is(err, fs.ErrPermission) && !errors.Is(err, fs.ErrNotExist):
 		return err
-	case l.query == nil:
-		c.advisef("the archive lacks %s, since %s cannot be read (%v); collect on the access point, as a user who may read it",
-			l.loss, l.setting, err)
-		return nil
+	case l.query != nil:
+		return c.askHistory(ctx, l)
 	}
-	return c.askHistory(ctx, l, errors.Is(err, fs.ErrNotExist))
+	tell := c.advisef
+	if len(c.copiedBytes(l)) > 0 {
+		tell = c.warnf // It could be read before.
+	}
+	tell("the archive lacks %s, since %s cannot be read (%v); collect on the access point, as a user who may read it", l.loss, l.setting, err)
+	return nil
 }
 
 // condorSetting returns "" for a setting that is not defined.

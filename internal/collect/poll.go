@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"slices"
 	"strings"
 	"time"
 )
@@ -111,7 +110,7 @@ func (c *collector) writeTextPoll(ctx context.Context, w io.Writer) error {
 	if err := writeRecords(w, polledAt, kept...); err != nil {
 		return err
 	}
-	leftOut, err := c.lookAgain(ctx, w, doubted, listed)
+	leftOut, err := c.lookAgain(ctx, w, doubted)
 	if err != nil {
 		return err
 	}
@@ -126,7 +125,7 @@ func (c *collector) writeTextPoll(ctx context.Context, w io.Writer) error {
 }
 
 // lookAgain asks for each job alone, which frees it of what other jobs' text did to the poll.
-func (c *collector) lookAgain(ctx context.Context, w io.Writer, ids []string, listed map[string]bool) (leftOut []string, err error) {
+func (c *collector) lookAgain(ctx context.Context, w io.Writer, ids []string) (leftOut []string, err error) {
 	asked := min(len(ids), maxSecondLooks)
 	for _, id := range ids[:asked] {
 		polledAt := c.now()
@@ -134,14 +133,13 @@ func (c *collector) lookAgain(ctx context.Context, w io.Writer, ids []string, li
 		if err != nil && !isExit(err) {
 			return nil, err
 		}
-		// The id of an array also shows its other tasks. An exit says that the job is gone.
-		kept, _ := siftRecords(text, listed)
-		at := slices.IndexFunc(kept, func(r polledRecord) bool { return r.id == id })
-		if err != nil || at < 0 {
+		kept, _ := siftRecords(text, map[string]bool{id: true})
+		// An exit says that the job is gone.
+		if err != nil || len(kept) == 0 {
 			leftOut = append(leftOut, id)
 			continue
 		}
-		if err := writeRecords(w, polledAt, kept[at]); err != nil {
+		if err := writeRecords(w, polledAt, kept...); err != nil {
 			return nil, err
 		}
 	}

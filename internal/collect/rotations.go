@@ -61,13 +61,19 @@ func closeAll(files []*os.File) {
 	}
 }
 
-func (c *collector) copyNewRecords(ctx context.Context, log condorLog, files []*os.File) error {
+// copiedBytes returns how far the archive has each file of a log, by the file's id.
+func (c *collector) copiedBytes(log condorLog) map[string]int64 {
 	copiedBytes := map[string]int64{}
 	for _, file := range c.archive.named(copyName) {
 		if to, err := strconv.ParseInt(file.parts[2], 10, 64); err == nil && file.parts[0] == log.name {
 			copiedBytes[file.parts[1]] = max(copiedBytes[file.parts[1]], to)
 		}
 	}
+	return copiedBytes
+}
+
+func (c *collector) copyNewRecords(ctx context.Context, log condorLog, files []*os.File) error {
+	copiedBytes := c.copiedBytes(log)
 	isFirstCall, knowsAFile := len(copiedBytes) == 0, false
 	sources := make([]logFile, len(files))
 	for i, file := range files {
