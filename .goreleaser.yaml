@@ -13,7 +13,7 @@ builds:
 
 archives:
   - wrap_in_directory: true
-    files: [LICENSE, README.md, docs/*.md, docs/*.png, docs/systemd/joblake.*]
+    files: [LICENSE, README.md, docs/*.md, docs/*.png, docs/systemd/joblake*]
 
 nfpms:
   - formats: [deb, rpm]
@@ -25,6 +25,8 @@ nfpms:
     contents:
       - src: docs/systemd/joblake.service
         dst: /usr/lib/systemd/system/joblake.service
+      - src: docs/systemd/joblake-collect.service
+        dst: /usr/lib/systemd/system/joblake-collect.service
       - src: docs/systemd/joblake.timer
         dst: /usr/lib/systemd/system/joblake.timer
       - src: docs/systemd/joblake.env
