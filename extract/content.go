@@ -107,6 +107,20 @@ func (c *content) afterHeld(spoolDir string) io.Reader {
 	return &restReader{restCopy: &c.restCopy}
 }
 
+// readFrom returns the content from an offset that is held, or that a pass has reached.
+func (c *content) readFrom(offsetBytes int64, spoolDir string) io.Reader {
+	heldCount := int64(len(c.held))
+	switch {
+	case c.end != nil:
+		return &heldReader{c.held[min(offsetBytes, heldCount):], c.end}
+	case offsetBytes < heldCount:
+		return io.MultiReader(bytes.NewReader(c.held[offsetBytes:]), c.afterHeld(spoolDir))
+	case c.place != nil:
+		return c.place.readFrom(offsetBytes)
+	}
+	return &restReader{restCopy: &c.restCopy, offsetBytes: offsetBytes - heldCount}
+}
+
 // failure returns the error that ended the held content early, if any.
 func (c *content) failure() error {
 	if errors.Is(c.end, io.EOF) {

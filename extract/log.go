@@ -33,7 +33,8 @@ type Log struct {
 	// SizeBytes is the size as stored.
 	SizeBytes int64
 	Modified  time.Time
-	// Format is one of [Formats]. If it is empty, SkipReason or Err says why.
+	// Format is one of [Formats], that of the first record. If it is empty,
+	// SkipReason or Err says why.
 	Format     string
 	SkipReason string
 	// Err says why the content cannot be read at all.
@@ -46,38 +47,17 @@ type Log struct {
 	// isShared says that the visit is itself shared work, and so cuts no pieces.
 	isShared bool
 
+	// startsLate says that the head has no record, and searchedBytes how far from
+	// the start the search for one went.
+	startsLate    bool
+	searchedBytes int64
+	// sections is nil until a pass needs them.
+	sections []feed.Section
+
 	// Scan sets these for content that is too large to hold.
 	scanned      bool
 	scannedBytes int64
 	scannedHash  uint64
-}
-
-func (l *Log) identify() {
-	held := l.content.held
-	if isTar(held) || isZip(held) {
-		l.SkipReason = "a bundle inside a bundle or compressed file; unpack the outer one to have it read"
-		return
-	}
-	if method := otherMethodOf(held); method != "" {
-		l.SkipReason = method.Error()
-		return
-	}
-	l.options.Head = feed.Text(held)
-	l.format, l.Err = feed.Detect(formats, l.options)
-	switch {
-	case l.Err != nil:
-	case l.format != nil:
-		l.Format = l.format.Name
-		l.content.hold(heldBytes)
-	case l.content.failure() != nil:
-		l.Err = l.content.failure()
-	case len(held) == 0:
-		l.SkipReason = "empty"
-	case l.content.end == nil:
-		l.SkipReason = "no record of a known format in its first 256 KiB"
-	default:
-		l.SkipReason = "no record of a known format"
-	}
 }
 
 // BytesRead returns how many bytes of content have been looked at, each counted once.
@@ -85,7 +65,7 @@ func (l *Log) BytesRead() int64 {
 	if l.content == nil {
 		return 0
 	}
-	return max(int64(len(l.content.held)), l.scannedBytes)
+	return max(int64(len(l.content.held)), l.searchedBytes, l.scannedBytes)
 }
 
 // Scan copies the content, decompressed but not decoded, to w. Later passes read
@@ -223,31 +203,45 @@ func (l *Log) Parse(ctx context.Context, settings Settings) (Outcome, error) {
 	if l.format == nil {
 		return Outcome{}, cmp.Or(l.Err, errNotALog)
 	}
-	logClock := clock.New(cmp.Or(settings.Zone, time.UTC), settings.FirstYear)
-	options := l.options
-	options.Coverage = new(record.Coverage)
-	job := feed.Job{Parser: l.format.NewParser(options, logClock), Sink: settings.Sink, SkipBytes: settings.SkipBytes}
+	if err := l.findSections(ctx); err != nil {
+		return Outcome{}, err
+	}
+	newClock := func() *clock.Clock { return clock.New(cmp.Or(settings.Zone, time.UTC), settings.FirstYear) }
+	logClock, options := newClock(), l.options
+	options.Coverage, options.Neighbours = new(record.Coverage), l.newNeighbours(ctx, newClock)
+	job := feed.Job{Sink: settings.Sink, SkipBytes: settings.SkipBytes}
 	if !l.isShared {
 		job.Piece = settings.Piece
 	}
-	if err := l.feed(ctx, job); err != nil {
+	err := feed.Guard(func() error {
+		job.Parser = feed.NewParser(l.sections, options, logClock)
+		return l.feed(ctx, job)
+	})
+	if err != nil {
 		return Outcome{}, err
 	}
 	covered := options.Coverage.Longest()
-	outcome := Outcome{CoversFrom: covered.From, CoversTo: covered.To}
+	outcome := Outcome{SeveralFormats: len(l.sections) > 1, CoversFrom: covered.From, CoversTo: covered.To}
 	if used := logClock.Used(); used != nil {
 		outcome.Zone, outcome.ZoneStated = used.Zone, used.Stated
 	}
 	return outcome, nil
 }
 
+func (l *Log) isAllInHead() bool {
+	return l.content.end != nil && len(l.content.held) <= feed.HeadBytes
+}
+
 func (l *Log) feed(ctx context.Context, job feed.Job) error {
-	switch held := l.content.held; {
-	case l.content.end == nil:
-		return l.reread(func(source io.Reader) error { return job.Parse(ctx, source) })
-	case len(held) <= feed.HeadBytes:
+	if l.isAllInHead() {
 		return job.ParseText(l.options.Head)
-	default:
-		return job.Parse(ctx, bytes.NewReader(held))
 	}
+	return l.readWhole(func(source io.Reader) error { return job.Parse(ctx, source) })
+}
+
+func (l *Log) readWhole(use func(io.Reader) error) error {
+	if l.content.end == nil {
+		return l.reread(use)
+	}
+	return use(bytes.NewReader(l.content.held))
 }

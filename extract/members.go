@@ -76,9 +76,9 @@ func (m *members) wait(bundleErr error) error {
 	return cmp.Or(m.err, bundleErr)
 }
 
-func (m *members) visitStream(log *Log, source io.Reader) error {
+func (m *members) visitStream(ctx context.Context, log *Log, source io.Reader) error {
 	// A member's stated size is that after unpacking, so it may exceed the bundle's.
 	content := peekStream(source, min(log.SizeBytes, m.bundle.SizeBytes))
 	defer content.release()
-	return m.visitContent(log, content)
+	return m.visitContent(ctx, log, content)
 }

@@ -77,7 +77,7 @@ func (r *Reader) EachShared(ctx context.Context, file File, share func(work func
 		m := members{visitor: v, bundle: log, share: share}
 		return m.wait(m.eachInZip(ctx, handle))
 	default:
-		return v.visitContent(log, content)
+		return v.visitContent(ctx, log, content)
 	}
 }
 
@@ -99,9 +99,9 @@ type visitor struct {
 	visit  func(*Log) error
 }
 
-func (v visitor) visitContent(log *Log, content *content) error {
+func (v visitor) visitContent(ctx context.Context, log *Log, content *content) error {
 	log.content, log.spoolDir = content, v.reader.SpoolDir
 	log.options = record.Options{SacctColumns: v.reader.SacctColumns}
-	log.identify()
+	log.identify(ctx)
 	return v.visit(log)
 }

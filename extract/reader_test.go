@@ -99,16 +99,6 @@ func TestCutBundles(t *testing.T) {
 	}
 }
 
-func TestOnlyTheHeadOfOtherFilesIsRead(t *testing.T) {
-	file := write(t, t.TempDir(), "out", strings.Repeat("step done\n", 200_000)+logOf(1))
-	check(t, new(Reader).Each(t.Context(), file, func(log *Log) error {
-		if log.Format != "" || log.BytesRead() != 256<<10 || !strings.Contains(log.SkipReason, "256 KiB") {
-			t.Errorf("format %q after %d bytes: %s", log.Format, log.BytesRead(), log.SkipReason)
-		}
-		return nil
-	}))
-}
-
 func TestEachReturnsErrors(t *testing.T) {
 	dir, stop := t.TempDir(), errors.New("stop")
 	fail := func(*Log) error { return stop }

@@ -43,7 +43,7 @@ func (m *members) eachInTar(ctx context.Context, bundle *content) error {
 		if !isTar(block) {
 			log := m.newLog("(after the archive)", m.bundle.SizeBytes)
 			log.Modified = m.bundle.Modified
-			return m.visitStream(log, next)
+			return m.visitStream(ctx, log, next)
 		}
 		if plain != nil {
 			_, _ = plain.Seek(-tarBlockBytes, io.SeekCurrent) // The block has just been read.
@@ -86,9 +86,9 @@ func (m *members) eachInArchive(ctx context.Context, archive *tar.Reader, plain 
 		case plain != nil && !isSparse(header):
 			file, _, _ := plain.Outer()
 			offsetBytes, _ := plain.Seek(0, io.SeekCurrent) // Asking for the offset cannot fail.
-			m.startInPlace(log, place{file, offsetBytes, header.Size})
+			m.startInPlace(ctx, log, place{file, offsetBytes, header.Size})
 		default:
-			m.startFromStream(log, archive)
+			m.startFromStream(ctx, log, archive)
 		}
 	}
 }
@@ -119,19 +119,19 @@ func isSparse(header *tar.Header) bool {
 	return header.Typeflag == tar.TypeGNUSparse
 }
 
-func (m *members) startInPlace(log *Log, at place) {
+func (m *members) startInPlace(ctx context.Context, log *Log, at place) {
 	m.start(log, func() error {
 		content := peekInPlace(at, log.SizeBytes)
 		defer content.release()
-		return m.visitContent(log, content)
+		return m.visitContent(ctx, log, content)
 	})
 }
 
 // startFromStream reads a member that is to be shared into memory first, since
 // the tar's reader moves on to the next one.
-func (m *members) startFromStream(log *Log, archive io.Reader) {
+func (m *members) startFromStream(ctx context.Context, log *Log, archive io.Reader) {
 	if !m.shares(log) {
-		m.start(log, func() error { return m.visitStream(log, archive) })
+		m.start(log, func() error { return m.visitStream(ctx, log, archive) })
 		return
 	}
 	stored := new(content)
@@ -139,6 +139,6 @@ func (m *members) startFromStream(log *Log, archive io.Reader) {
 	stored.hold(heldBytes)
 	m.start(log, func() error {
 		defer stored.release()
-		return m.visitStream(log, stored.once())
+		return m.visitStream(ctx, log, stored.once())
 	})
 }

@@ -27,12 +27,27 @@ type Year struct {
 // Year settles the year of the first record: from dated records in the log, else
 // from flagYear if that is not 0, else from the time the file was modified.
 func (l *Log) Year(ctx context.Context, flagYear int) (Year, error) {
-	first, line, ok := l.firstStamp()
-	if !ok || first.Year != 0 {
+	if l.format == nil {
+		return Year{Source: schemas.FromLog}, nil
+	}
+	if err := l.findSections(ctx); err != nil {
+		return Year{}, err
+	}
+	var year Year
+	err := feed.Guard(func() (err error) {
+		year, err = l.settleYear(ctx, flagYear)
+		return err
+	})
+	return year, err
+}
+
+func (l *Log) settleYear(ctx context.Context, flagYear int) (Year, error) {
+	format, first, line := l.firstStamp()
+	if format == nil || first.Year != 0 {
 		return Year{First: first.Year, Source: schemas.FromLog}, nil
 	}
 	year := Year{Yearless: true, FirstLine: strings.Clone(line)}
-	dates := &calendar{stamp: l.format.Stamp}
+	dates := &calendar{stamp: format.Stamp}
 	err := l.feed(ctx, feed.Job{Parser: dates, Sink: record.Discard{}})
 	switch {
 	case errors.Is(err, errDated):
@@ -47,17 +62,21 @@ func (l *Log) Year(ctx context.Context, flagYear int) (Year, error) {
 	return year, nil
 }
 
-func (l *Log) firstStamp() (stamp clock.Stamp, line string, ok bool) {
-	if l.format == nil || l.format.Stamp == nil {
-		return clock.Stamp{}, "", false
-	}
-	for line := range strings.SplitSeq(l.options.Head, "\n") {
-		line = record.Trim(line)
-		if stamp, ok := l.format.Stamp(line); ok {
-			return stamp, line, true
+// firstStamp finds the first record of a format whose dates may lack a year. The
+// format is nil if there is none.
+func (l *Log) firstStamp() (format *record.Format, stamp clock.Stamp, line string) {
+	for _, section := range l.sections {
+		if section.Format.Stamp == nil {
+			continue
+		}
+		for line := range strings.SplitSeq(section.Head, "\n") {
+			line = record.Trim(line)
+			if stamp, ok := section.Format.Stamp(line); ok {
+				return section.Format, stamp, line
+			}
 		}
 	}
-	return clock.Stamp{}, "", false
+	return nil, clock.Stamp{}, ""
 }
 
 // errDated ends the pass over a log at its first dated record.

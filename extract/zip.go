@@ -36,7 +36,7 @@ func (m *members) eachInZip(ctx context.Context, file io.ReaderAt) error {
 		}
 		log := m.newLog(entry.Name, entry.FileInfo().Size())
 		log.Modified = entry.Modified
-		m.start(log, func() error { return m.visitZipMember(log, entry) })
+		m.start(log, func() error { return m.visitZipMember(ctx, log, entry) })
 	}
 	return nil
 }
@@ -78,7 +78,7 @@ func (open decompressor) forZip(source io.Reader) io.ReadCloser {
 
 // visitZipMember reads any member but a link: zip gives the mode of a pipe to
 // what it took from standard input.
-func (m *members) visitZipMember(log *Log, entry *zip.File) error {
+func (m *members) visitZipMember(ctx context.Context, log *Log, entry *zip.File) error {
 	const encrypted = 1
 	if entry.Mode()&fs.ModeSymlink != 0 {
 		log.SkipReason = linkInBundle
@@ -97,5 +97,5 @@ func (m *members) visitZipMember(log *Log, entry *zip.File) error {
 		return m.visit(log)
 	}
 	defer source.Close()
-	return m.visitStream(log, source)
+	return m.visitStream(ctx, log, source)
 }

@@ -42,6 +42,8 @@ func (r *LongReader) Next(block *record.Block, _ *record.Output) (Record, bool) 
 		line = record.Trim(line)
 		attribute, isAttribute := ParseLine(line)
 		switch {
+		case isAttribute && block.Unterminated() && isPartOfID(attribute.Name):
+			// The number may have more digits to come, and would name another job.
 		case isAttribute:
 			found.Ad = append(found.Ad, attribute)
 			r.ad = found.Ad
@@ -61,4 +63,8 @@ func (r *LongReader) Next(block *record.Block, _ *record.Output) (Record, bool) 
 	}
 	found.Provisional = true
 	return found, len(found.Ad) > 0
+}
+
+func isPartOfID(name string) bool {
+	return strings.EqualFold(name, "ClusterId") || strings.EqualFold(name, "ProcId")
 }

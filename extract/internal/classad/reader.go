@@ -36,6 +36,11 @@ func FirstMention(name, line, rest, head string) bool {
 	return strings.Contains(line, name) && strings.LastIndex(head[:len(head)-len(rest)], name) < 0
 }
 
+// MayBeMarkup reports whether a line, which is not empty, starts as one of JSON or XML does.
+func MayBeMarkup(line string) bool {
+	return line[0] == '"' || line[0] == '{' || line[0] == '<' || strings.HasPrefix(line, "[{")
+}
+
 // Finds reports whether reader finds an ad in head for which wanted is true.
 func Finds(reader Reader, head string, wanted func(Ad) bool) bool {
 	block, out := record.Block{Text: head, Closed: true, Last: true}, record.NewOutput(record.Discard{})

@@ -2,6 +2,7 @@ package condorevent
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/joblake/joblake/extract/internal/classad"
 	"github.com/joblake/joblake/extract/internal/clock"
@@ -16,6 +17,9 @@ func AdFormat(name string, newReader func() classad.Reader) record.Format {
 		Detect: func(line, rest string, options record.Options) bool {
 			return classad.FirstMention(`"EventTypeNumber"`, line, rest, options.Head) &&
 				classad.Finds(newReader(), options.Head, IsEvent)
+		},
+		Opens: func(line string, _ *record.Options) bool {
+			return classad.MayBeMarkup(line) && strings.Contains(line, `"EventTypeNumber"`)
 		},
 		NewParser: func(_ record.Options, logClock *clock.Clock) record.Parser {
 			return &adParser{reader: newReader(), builder: NewBuilder(logClock)}

@@ -17,6 +17,9 @@ var Format = record.Format{
 	Detect: func(line, _ string, _ record.Options) bool {
 		return new(header).parse(line) >= hasID
 	},
+	Opens: func(line string, _ *record.Options) bool {
+		return len(line) > codeLength && line[codeLength] == '(' && new(header).parse(line) == hasTime
+	},
 	NewParser: func(_ record.Options, logClock *clock.Clock) record.Parser { return newParser(logClock) },
 	Stamp: func(line string) (clock.Stamp, bool) {
 		line = strings.TrimPrefix(line, terminator)
@@ -39,8 +42,6 @@ type parser struct {
 	clock  *clock.Clock
 	header header
 	body   body
-	// hasHardBlanks spares the lines of other blocks a search for them.
-	hasHardBlanks bool
 }
 
 func newParser(logClock *clock.Clock) *parser {
@@ -48,7 +49,6 @@ func newParser(logClock *clock.Clock) *parser {
 }
 
 func (p *parser) Parse(block *record.Block, out *record.Output) error {
-	p.hasHardBlanks = record.HasHardBlanks(block.Text)
 	for {
 		start := block.Position
 		line, ok := block.NextLine()
@@ -133,9 +133,6 @@ func (p *parser) readBody(block *record.Block) ending {
 				return terminated
 			}
 			return cutOff
-		}
-		if p.hasHardBlanks {
-			text = record.SoftenBlanks(text)
 		}
 		if text != "" {
 			p.body.readLine(text)

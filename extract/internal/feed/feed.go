@@ -23,19 +23,23 @@ const defaultBlockBytes = 1 << 20
 // the first line that any of them claims, or nil. Its only error is [ErrBug].
 func Detect(formats []*record.Format, options record.Options) (found *record.Format, err error) {
 	defer contain(&err)
+	return detect(formats, options), nil
+}
+
+func detect(formats []*record.Format, options record.Options) *record.Format {
 	for rest := options.Head; rest != ""; {
 		line, after, _ := strings.Cut(rest, "\n")
 		line = record.Trim(line)
 		if line != "" {
 			for _, format := range formats {
 				if format.Detect(line, rest, options) {
-					return format, nil
+					return format
 				}
 			}
 		}
 		rest = after
 	}
-	return nil, nil
+	return nil
 }
 
 // Job is one pass of a parser over a log.
@@ -65,6 +69,12 @@ func parseBlock(parser record.Parser, block *record.Block, sink record.Sink) (er
 
 // ErrBug is wrapped by the error of a format that panicked.
 var ErrBug = errors.New("the file met a bug in joblake; please report it, and leave the file out with --exclude")
+
+// Guard runs a format's code outside a pass, and turns its panic into [ErrBug].
+func Guard(work func() error) (err error) {
+	defer contain(&err)
+	return work()
+}
 
 // contain lets a bug that one log brings out fail only that log, not every night's run.
 func contain(err *error) {

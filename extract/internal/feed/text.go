@@ -35,6 +35,7 @@ type decoder struct {
 	partial []byte
 	// previous is the last byte seen; '\n' also stands for the start of a line.
 	previous byte
+	blanks   blankSoftener
 	done     bool
 }
 
@@ -69,7 +70,7 @@ func (d *decoder) extend(pending string, count int) (string, error) {
 			d.hasBegun, d.isPlain = true, raw[0] < utf8.RuneSelf
 		}
 		if d.isPlain {
-			d.writeLines(&text, raw)
+			d.writeLines(&text, d.blanks.soften(raw, d.done))
 			continue
 		}
 		written, used, err := d.encoding.Transform(buffers.decoded[:], raw, d.done)
@@ -77,7 +78,7 @@ func (d *decoder) extend(pending string, count int) (string, error) {
 			return "", err
 		}
 		d.partial = append(d.partial[:0], raw[used:]...)
-		d.writeLines(&text, buffers.decoded[:written])
+		d.writeLines(&text, d.blanks.soften(buffers.decoded[:written], d.done))
 	}
 	return text.String(), nil
 }

@@ -6,20 +6,24 @@ import (
 	"github.com/joblake/joblake/extract/internal/slurm"
 )
 
-// setFields hands a record's fields to r. It is false unless they reach WorkDir,
-// the last key of the oldest releases. With cut, the last value may be partial.
-func setFields(r *slurm.Record, text string, cut bool) bool {
+// setFields hands a record's fields to r. It is false if they lack the job's state.
+func setFields(r *slurm.Record, text string) bool {
 	front, fields, ok := cutName(text)
-	front, name, hasName := strings.Cut(front, " Name=")
-	fields, workDir, hasWorkDir := strings.Cut(fields, " WorkDir=")
-	if !ok || !hasName || !hasWorkDir {
+	if !ok && !strings.Contains(text, " WorkDir=") {
+		// A site's own lines may have other keys after the state.
+		at := strings.LastIndex(text, " JobState=")
+		front, fields, ok = text[:max(at, 0)], text[at+1:], at >= 0
+	}
+	if !ok {
 		return false
 	}
-	setPairs(r, front, false)
+	front, name, _ := strings.Cut(front, " Name=")
+	fields, workDir, _ := strings.Cut(fields, " WorkDir=")
+	setPairs(r, front)
 	r.Set(slurm.JobName, "Name", name)
-	setPairs(r, fields, false)
+	setPairs(r, fields)
 	if at := strings.LastIndex(workDir, " ReservationName="); at >= 0 {
-		setPairs(r, workDir[at+1:], cut && !endsRecord(text))
+		setPairs(r, workDir[at+1:])
 		workDir = workDir[:at]
 	}
 	r.Set(slurm.WorkDir, "WorkDir", workDir)
@@ -46,15 +50,11 @@ func cutName(text string) (front, fields string, ok bool) {
 
 // setPairs reads Key=value pairs. A word without a key goes on with the value
 // before it, as in a group called "domain users".
-func setPairs(r *slurm.Record, text string, lastIsPartial bool) {
+func setPairs(r *slurm.Record, text string) {
 	for text != "" {
 		key, rest, _ := strings.Cut(text, "=")
 		end := valueEnd(rest)
-		field := fieldOf(key)
-		if end == len(rest) && lastIsPartial {
-			field = slurm.Other
-		}
-		r.Set(field, key, rest[:end])
+		r.Set(fieldOf(key), key, rest[:end])
 		text = strings.TrimLeft(rest[end:], " ")
 	}
 }
@@ -93,7 +93,7 @@ func fieldOf(key string) slurm.Field {
 		return slurm.NodeList
 	case "NodeCnt":
 		return slurm.Nodes
-	case "ProcCnt":
+	case "ProcCnt", "Procs":
 		return slurm.CPUs
 	case "Tres":
 		return slurm.ReqTRES

@@ -20,23 +20,32 @@ var Format = record.Format{
 	Name:      "jobcomp",
 	Version:   2,
 	Detect:    func(line, _ string, _ record.Options) bool { return startsRecord(line) },
+	Opens:     func(line string, _ *record.Options) bool { return startsRecord(line) },
 	NewParser: newParser,
 }
 
 func startsRecord(line string) bool {
 	rest, ok := strings.CutPrefix(line, "JobId=")
+	if !ok {
+		return false
+	}
 	_, rest, _ = strings.Cut(rest, " ")
-	return ok && strings.HasPrefix(rest, "UserId=")
+	return strings.HasPrefix(rest, "UserId=")
 }
 
 type parser struct {
 	options record.Options
 	clock   *clock.Clock
 	record  *slurm.Record
+	// headHasWorkDir says that Slurm itself has written lines of this log.
+	headHasWorkDir bool
 }
 
 func newParser(options record.Options, clock *clock.Clock) record.Parser {
-	return &parser{options: options, clock: clock, record: slurm.NewRecord(schemas.KindJobcomp, clock, options.Head)}
+	return &parser{
+		options: options, clock: clock, record: slurm.NewRecord(schemas.KindJobcomp, clock, options.Head),
+		headHasWorkDir: strings.Contains(options.Head, " WorkDir="),
+	}
 }
 
 func (p *parser) Parse(block *record.Block, out *record.Output) error {
@@ -62,8 +71,8 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 			out.Reject(block, start, "two records have run together")
 			continue
 		}
-		if !setFields(p.record, text, block.Unterminated()) {
-			out.Reject(block, start, "the record stops before its WorkDir, so it was cut short")
+		if !p.isWhole(text, block.Unterminated()) || !setFields(p.record, text) {
+			out.Reject(block, start, "the record stops before its last field, so it was cut short")
 			continue
 		}
 		if _, err := p.record.Finish(schemas.Time{}); err != nil {
@@ -73,10 +82,41 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 	}
 }
 
+// isWhole reports whether a record has all its fields. Those that were cut off may
+// hold the cluster, and the array or heterogeneous job that the id belongs to.
+func (p *parser) isWhole(text string, isUnterminated bool) bool {
+	switch {
+	case endsRecord(text):
+		return true
+	case strings.Contains(text, " WorkDir="):
+		// Releases before 17.11 end here.
+		return !isUnterminated || !strings.Contains(text, " ReservationName=") && !strings.Contains(p.options.Head, " ReservationName=")
+	case !strings.Contains(text, " EndTime=") || strings.HasSuffix(text, "\x00"):
+		return false
+	}
+	// A site's own script writes fewer fields, the same ones in each line.
+	isSlurms := strings.Contains(text, ") GroupId=")
+	if isSlurms && p.headHasWorkDir {
+		return false
+	}
+	for line := range strings.Lines(p.options.Head) {
+		if sample := record.Trim(strings.TrimSuffix(line, "\n")); startsRecord(sample) && strings.Contains(sample, " EndTime=") {
+			return (strings.HasSuffix(line, "\n") || !isSlurms) && strings.Contains(text, " "+lastKey(sample)+"=") &&
+				(!isUnterminated || lastKey(text) != "Cluster")
+		}
+	}
+	return false
+}
+
+func lastKey(line string) string {
+	line = line[:strings.LastIndexByte(line, '=')]
+	return line[strings.LastIndexByte(line, ' ')+1:]
+}
+
 // readBrokenLine moves past the rest of a record whose name or folder holds a
 // newline. It is false if the block ends too soon to tell.
 func readBrokenLine(block *record.Block, line string) bool {
-	end := block.Position
+	end, from := block.Position, max(0, block.At-len(line)-1)
 	for lines := 0; !endsRecord(line) && lines < maxRecordLines; lines++ {
 		var ok bool
 		line, ok = block.NextLine()
@@ -86,7 +126,8 @@ func readBrokenLine(block *record.Block, line string) bool {
 		if !ok || startsRecord(record.Trim(line)) {
 			break
 		}
-		if strings.Contains(line, " WorkDir=") || strings.Contains(line, " ReservationName=") {
+		if strings.Contains(line, " WorkDir=") || strings.Contains(line, " ReservationName=") ||
+			strings.Contains(line, " EndTime=") && !strings.Contains(block.Text[from:end.At], " EndTime=") {
 			end = block.Position
 		}
 	}

@@ -27,6 +27,8 @@ const (
 		"StartTime=2024-10-27T02:05:00 EndTime=2024-10-27T02:35:00 NodeList=kelp01 NodeCnt=1 ProcCnt=4 WorkDir=/home/ann"
 	failed = oldest + " ReservationName= Tres=cpu=2,mem=8G,node=1 Account=reef QOS=normal WcKey= Cluster=lagoon " +
 		"SubmitTime=2024-10-27T01:00:00 EligibleTime=unknown DerivedExitCode=0:0 ExitCode=143:0 \n"
+	site = "JobId=7 UserId=ann(5101) Name=fit JobState=FAILED Partition=tide TimeLimit=120 " +
+		"StartTime=2024-10-27T01:05:00 EndTime=2024-10-27T01:35:00 NodeList=kelp[01-02] NodeCnt=2 Procs=48\n"
 )
 
 func job(changes ...string) string { return strings.NewReplacer(changes...).Replace(failed) }
@@ -56,7 +58,19 @@ var cases = map[string]formattest.Case{
 	"array task": {Text: job("Derived", "ArrayJobId=5 ArrayTaskId=0 Derived"), Events: []row{{"job_id": "5_0", "raw_job_id": "7"}}},
 	"damage": {
 		Text:   failed[:90] + "\n" + failed[:55] + failed + failed[20:] + failed + failed[:len(failed)-60],
-		Events: []row{{"source_line": "4"}, {"source_provisional": "true"}}, Rejects: []string{"cut short", "run together", "does not start"},
+		Events: []row{{"source_line": "4"}}, Rejects: []string{"cut short", "run together", "does not start", "cut short"},
+	},
+	"a site's own lines": {
+		Text:    site + strings.Replace(site, "fit", "a\nb", 1) + site[:len(site)-12] + "\n" + site,
+		Events:  []row{{"alloc_cpus": "48", "alloc_nodes": "2", "user_name": "ann", "work_dir": "NULL"}, {"job_name": "a\nb"}, {"source_line": "5"}},
+		Rejects: []string{"cut short"},
+	},
+	"a site's own keys": {
+		Text:   "JobId=7 UserId=ann(5101) JobState=FAILED EndTime=2024-10-27T01:35:00 Rack=4\n",
+		Events: []row{{"state": "failed", "attrs.Rack": "4"}},
+	},
+	"a copy that stops before the task's id": {
+		Text: failed + failed[:len(oldest)], Events: []row{{"source_line": "1"}}, Rejects: []string{"cut short"},
 	},
 	"the order of the file decides in the repeated hour": {
 		Zone: "Europe/Berlin", Text: failed + job("02:35", "02:10"),

@@ -19,6 +19,9 @@ type Scanner struct {
 	// documents. If it is empty, the records are top-level objects or the
 	// elements of top-level arrays.
 	Key string
+	// PartsKey names an array within each record, such as a job's steps. If it is
+	// set, a record may be of any length; see [Scanner.Part].
+	PartsKey string
 
 	inArray bool
 	// lost is set from a broken record until something starts as a record does.
@@ -26,14 +29,24 @@ type Scanner struct {
 	goodOpening, brokenOpening string
 	// checkedLengths are those of the next objects, which Cuts has already read.
 	checkedLengths []int
+	// large is the record being read, if it is too long to hold.
+	large     *largeRecord
+	partCount int
 }
 
 // Next returns the next valid object and its start, and leaves block just past
 // it. It rejects broken objects to out. When ok is false the block is used up,
 // as far as a [record.Parser] must use it.
 func (s *Scanner) Next(block *record.Block, out *record.Output) (object string, start record.Position, ok bool) {
-	for s.seek(block, out) {
-		start = block.Position
+	for s.large != nil || s.seek(block, out) {
+		if s.large != nil {
+			object, start, ok = s.nextInLarge(block, out)
+			if ok || s.large != nil {
+				return object, start, ok
+			}
+			continue
+		}
+		start, s.partCount = block.Position, 0
 		text := block.Rest()
 		length, result := s.takeChecked(), whole
 		isChecked := length != unchecked
@@ -41,6 +54,9 @@ func (s *Scanner) Next(block *record.Block, out *record.Output) (object string, 
 			length, result = frame(text, s.Key)
 		}
 		switch {
+		case length > record.MaxBytes && s.PartsKey != "" && result != document:
+			s.goodOpening, s.large = s.opening(text), &largeRecord{line: block.Line, kept: []byte("{"), memberAt: 1, depth: 1}
+			block.At++
 		case length > record.MaxBytes:
 			s.reject(block, out, length, record.TooLong)
 		case isChecked, result == whole && gjson.Valid(text[:length]):

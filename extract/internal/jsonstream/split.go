@@ -26,7 +26,7 @@ func (s *Scanner) Cuts(text string) []Cut {
 	s.checkedLengths = nil
 	ahead, block := *s, record.Block{Text: text}
 	var cuts []Cut
-	for ahead.seek(&block, out) {
+	for s.large == nil && ahead.seek(&block, out) {
 		rest := block.Rest()
 		length, result := frame(rest, s.Key)
 		block.At += length

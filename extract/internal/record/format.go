@@ -33,6 +33,11 @@ type Format struct {
 	// some format says yes. rest is the head from the start of that line.
 	Detect func(line, rest string, options Options) bool
 
+	// Opens reports whether line may be the first sure sign of a record that stands
+	// amid other text or other formats; Detect then has the last word. It is asked
+	// about nearly every line of other logs, so it must say no within a few bytes.
+	Opens func(line string, options *Options) bool
+
 	// NewParser returns a parser for a whole log.
 	NewParser func(options Options, clock *clock.Clock) Parser
 
@@ -48,6 +53,10 @@ type Options struct {
 	// Head is the start of the log, as far as Detect may look. The word means
 	// nothing else in extract.
 	Head string
+	// IsMixed says that the log has records of other formats too.
+	IsMixed bool
+	// Neighbours is nil if the parser cannot ask about the rest of its log.
+	Neighbours Neighbours
 	// Coverage takes the spans of time that the log says it covers.
 	Coverage *Coverage
 }

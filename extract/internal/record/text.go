@@ -7,9 +7,6 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-// hardBlank is the no-break space that web pages and mail programs make of a blank.
-const hardBlank = "\u00a0"
-
 // Trim returns text without the blanks and tabs around it.
 func Trim(text string) string {
 	for text != "" && (text[0] == ' ' || text[0] == '\t') {
@@ -21,27 +18,14 @@ func Trim(text string) string {
 	return text
 }
 
-// IndentBytes measures the blanks, tabs and no-break spaces that line starts with.
+// IndentBytes measures the blanks and tabs that line starts with.
 func IndentBytes(line string) int {
 	indent := 0
-	for indent < len(line) {
-		switch c := line[indent]; {
-		case c == ' ' || c == '\t':
-			indent++
-		case c == hardBlank[0] && strings.HasPrefix(line[indent:], hardBlank):
-			indent += len(hardBlank)
-		default:
-			return indent
-		}
+	for indent < len(line) && (line[indent] == ' ' || line[indent] == '\t') {
+		indent++
 	}
 	return indent
 }
-
-// HasHardBlanks reports whether text holds a no-break space.
-func HasHardBlanks(text string) bool { return strings.Contains(text, hardBlank) }
-
-// SoftenBlanks makes a blank of each no-break space in line, and trims it.
-func SoftenBlanks(line string) string { return Trim(strings.ReplaceAll(line, hardBlank, " ")) }
 
 // Lasting returns text as valid UTF-8. A parser must pass through it whatever it
 // remembers for the events of later records, because [Output.Emit] cleans nothing

@@ -15,7 +15,9 @@ type cutter struct {
 	// fields is the text between delimiters.
 	fields []string
 	values []string
-	fitter fitter
+	// unsettled are the columns whose values may have parts of their neighbours'.
+	unsettled []int
+	fitter    fitter
 
 	source   strings.Reader
 	buffered *bufio.Reader
@@ -25,6 +27,7 @@ type cutter struct {
 // cut takes a row of one line at its word if it has as many fields as columns.
 // That is quick, and lets it have values that cannot be read.
 func (c *cutter) cut(l *layout, line string, indent int) fit {
+	c.unsettled = nil
 	if l.spans != nil {
 		if c.cutFixed(l, line, indent) {
 			return fits
@@ -61,7 +64,7 @@ func (c *cutter) deal(l *layout, text string, unquoted bool) fit {
 	}
 	c.values = c.values[:0]
 	at := 0
-	return c.fitter.deal(l, c.fields, func(from, to int) {
+	result := c.fitter.deal(l, c.fields, func(from, to int) {
 		value := c.fields[from]
 		length := (to - from - 1) * len(l.delimiter)
 		for _, field := range c.fields[from:to] {
@@ -72,6 +75,8 @@ func (c *cutter) deal(l *layout, text string, unquoted bool) fit {
 		}
 		c.values, at = append(c.values, record.Trim(value)), at+length+len(l.delimiter)
 	})
+	c.unsettled = c.fitter.unsettled
+	return result
 }
 
 // split fills fields, and reports whether it took CSV quotes off them.

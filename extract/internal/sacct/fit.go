@@ -3,6 +3,7 @@ package sacct
 import (
 	"slices"
 
+	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/extract/internal/slurm"
 )
 
@@ -19,6 +20,8 @@ const (
 	// fitsListsSeveralWays is two lists side by side that hold the delimiter,
 	// which spoils every row of the dump.
 	fitsListsSeveralWays
+	// holdsRows is a row of several lines, some of which are rows by themselves.
+	holdsRows
 )
 
 // fitter deals out the fields of a row that has more of them than columns.
@@ -33,6 +36,23 @@ type fitter struct {
 	// reached marks the cells on a path from the row's start, and viable those
 	// that go on to its end.
 	reached, viable []bool
+	// pathsAreWords lets any word be a path, as in a dump that has been anonymised.
+	pathsAreWords bool
+	// pins are the counts that other columns of the row have settled.
+	pins []pin
+	// unsettled are the columns of free text on which the readings differ.
+	unsettled []int
+}
+
+// holds reports whether text can be the whole value of a column.
+func (f *fitter) holds(column int, text string) bool {
+	for _, pin := range f.pins {
+		if pin.column == column {
+			return slurm.ParseCount(record.Trim(text)) == pin.count
+		}
+	}
+	shape := f.layout.columns[column].shape
+	return shape.holds(text) || shape == shapePath && f.pathsAreWords && shapeWord.holds(text)
 }
 
 func (f *fitter) field(column, surplus int) string { return f.fields[column+surplus] }
@@ -51,7 +71,7 @@ func (f *fitter) reach(l *layout, fields []string, width int) {
 			}
 			text := f.field(c, s)
 			open = open && column.shape.continuesWith(text)
-			next[s] = open || here[s] && column.shape.holds(text)
+			next[s] = open || here[s] && f.holds(c, text)
 			open = open || spans && here[s] && column.shape.startsWith(text)
 			alive = alive || next[s]
 		}
@@ -74,7 +94,7 @@ func (f *fitter) prune() {
 				continue
 			}
 			text := f.field(c, s)
-			here[s] = f.reached[c*width+s] && (next[s] && shape.holds(text) || open && shape.startsWith(text))
+			here[s] = f.reached[c*width+s] && (next[s] && f.holds(c, text) || open && shape.startsWith(text))
 			open = spans && shape.continuesWith(text)
 		}
 	}
@@ -97,30 +117,57 @@ func (f *fitter) starts(column int) (least, most int) {
 }
 
 // deal finds the readings in which every value has its column's shape. If they
-// agree on the typed columns, it calls take with each column's range of fields.
+// agree on the typed columns other than free text, it calls take with each
+// column's range of fields.
 func (f *fitter) deal(l *layout, fields []string, take func(from, to int)) fit {
 	surplus := len(fields) - len(l.columns)
+	f.pathsAreWords, f.pins, f.unsettled = false, f.pins[:0], f.unsettled[:0]
 	if surplus < 0 || surplus > maxSurplusFields || !hasID(l, fields[:l.idAt+surplus+1]) {
 		return fitsNot
 	}
-	f.reach(l, fields, surplus+1)
-	if !f.reached[len(f.reached)-1] {
-		return fitsNot
+	if !f.read(l, fields) {
+		f.pathsAreWords = l.hasAny(slurm.WorkDir)
+		if !f.pathsAreWords || !f.read(l, fields) {
+			return fitsNot
+		}
 	}
-	f.prune()
-	for c, column := range l.columns {
-		if column.field == slurm.Other || f.agreeOn(c) {
-			continue
-		}
-		if f.partsLists() {
-			return fitsListsSeveralWays
-		}
-		return fitsSeveralWays
+	result := f.compareReadings()
+	if result == fitsSeveralWays && f.pinCounts() && f.read(l, fields) {
+		result = f.compareReadings()
+	}
+	if result != fits {
+		return result
 	}
 	for c := range l.columns {
 		before, _ := f.starts(c)
 		after, _ := f.starts(c + 1)
 		take(c+before, c+1+after)
+	}
+	return fits
+}
+
+// read marks the cells of all readings, and reports whether there is one.
+func (f *fitter) read(l *layout, fields []string) bool {
+	f.reach(l, fields, len(fields)-len(l.columns)+1)
+	if !f.reached[len(f.reached)-1] {
+		return false
+	}
+	f.prune()
+	return true
+}
+
+func (f *fitter) compareReadings() fit {
+	f.unsettled = f.unsettled[:0]
+	for c, column := range f.layout.columns {
+		switch {
+		case column.field == slurm.Other || f.agreeOn(c):
+		case column.shape.isFreeText():
+			f.unsettled = append(f.unsettled, c)
+		case f.partsLists():
+			return fitsListsSeveralWays
+		default:
+			return fitsSeveralWays
+		}
 	}
 	return fits
 }
@@ -164,6 +211,7 @@ func (f *fitter) brokenColumn(l *layout, fields []string) int {
 	if len(fields) < 2 || len(fields) > maxSurplusFields {
 		return -1
 	}
+	f.pathsAreWords, f.pins = false, f.pins[:0]
 	f.reach(l, fields, len(fields))
 	for c := min(len(fields), len(l.columns)) - 1; c >= 0; c-- {
 		if l.columns[c].shape.isFreeText() && f.reached[(c+1)*f.width+len(fields)-1-c] {

@@ -49,11 +49,14 @@ func headerlessLayouts(names []string) (layouts []*layout) {
 		return xdmodLayouts()
 	}
 	for _, delimiter := range usualDelimiters {
-		layouts = append(layouts,
-			newLayout(append(slices.Clip(columns), column{shape: shapeEmpty}), delimiter),
-			newLayout(columns, delimiter))
+		layouts = append(layouts, layoutsWith(columns, delimiter)...)
 	}
 	return append(layouts, xdmodLayouts()...)
+}
+
+// layoutsWith returns the layouts of sacct -p, which ends a row with the delimiter, and of -P.
+func layoutsWith(columns []column, delimiter string) []*layout {
+	return []*layout{newLayout(append(slices.Clip(columns), column{shape: shapeEmpty}), delimiter), newLayout(columns, delimiter)}
 }
 
 // mayBeRow is a quick test that spares most prose a closer look.
@@ -101,8 +104,11 @@ func hasSacctFields(fields iter.Seq[string], needsAll bool) bool {
 // guessLayout returns the first headerless layout that line fits strictly, and
 // leaves its values in the row. Under a header there is none.
 func (p *parser) guessLayout(line string) *layout {
-	if p.layout != nil && p.layout.header != "" || !mayBeRow(record.Trim(line), len(p.options.SacctColumns) > 0) {
+	if p.layout != nil && p.layout.header != "" {
 		return nil
+	}
+	if !mayBeRow(record.Trim(line), len(p.options.SacctColumns) > 0) {
+		return p.guessDelimiter(record.Trim(line))
 	}
 	if p.headerless == nil {
 		p.headerless = headerlessLayouts(p.options.SacctColumns)
@@ -112,7 +118,7 @@ func (p *parser) guessLayout(line string) *layout {
 			return l
 		}
 	}
-	return nil
+	return p.guessDelimiter(record.Trim(line))
 }
 
 // parseOrphan deals with a line that comes before any layout. A row may have an
@@ -132,7 +138,7 @@ func (p *parser) parseOrphan(block *record.Block, start record.Position, line st
 	switch named := len(p.options.SacctColumns); {
 	case p.ahead != nil && p.ahead.header == "":
 		p.layout, block.Position = p.ahead, start
-	case p.ahead != nil:
+	case p.ahead != nil || p.options.IsMixed:
 		out.Reject(block, start, "no header above the row names its columns: give them with --sacct-format")
 	case named > 0:
 		return fmt.Errorf("the row does not fit the %d columns of --sacct-format: give them as they were given to sacct", named)

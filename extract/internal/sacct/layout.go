@@ -12,7 +12,9 @@ import (
 
 const (
 	maxColumns        = 1000
-	maxDelimiterBytes = 16
+	maxDelimiterBytes = 64
+	// passOver stands among the user's names for a column that is not read.
+	passOver = "-"
 )
 
 // layout says how the rows of one dump are written. It never changes.
@@ -30,6 +32,8 @@ type layout struct {
 	utc    bool
 	// idAt is the index of the column that names the job.
 	idAt int
+	// isTimeless says that no column has a time, so that other records must date the rows.
+	isTimeless bool
 }
 
 func newLayout(columns []column, delimiter string) *layout {
@@ -37,7 +41,7 @@ func newLayout(columns []column, delimiter string) *layout {
 	for i, column := range columns {
 		columns[i].name = record.Lasting(column.name)
 	}
-	l.idAt = l.indexOf(slurm.JobID)
+	l.idAt, l.isTimeless = l.indexOf(slurm.JobID), !l.hasTime()
 	if l.idAt < 0 {
 		l.idAt = l.indexOf(slurm.RawJobID)
 	}
@@ -61,7 +65,12 @@ func (l *layout) check() error {
 		return errors.New("there is no JobID column: add it to sacct's --format")
 	case !l.hasTime():
 		return errors.New("there is no time column: add Submit, Start and End to sacct's --format")
-	case l.delimiter == ":" || l.delimiter == "-" || l.delimiter == ".":
+	}
+	return l.checkDelimiter()
+}
+
+func (l *layout) checkDelimiter() error {
+	if l.delimiter == ":" || l.delimiter == "-" || l.delimiter == "." {
 		return fmt.Errorf("the delimiter %q is also inside times and ids, so the columns cannot be told apart: "+
 			"dump again with -P and no --delimiter", l.delimiter)
 	}
@@ -85,120 +94,37 @@ func namedColumns(names []string) ([]column, error) {
 	columns := make([]column, len(names))
 	for i, name := range names {
 		name, _, _ = strings.Cut(record.Trim(name), "%")
+		if name == passOver {
+			columns[i] = column{shape: shapeName} // It may hold anything.
+			continue
+		}
 		var ok bool
 		columns[i], ok = completeColumn(name)
 		if !ok {
-			return nil, fmt.Errorf("%q is not one of sacct's columns: see sacct --helpformat", name)
+			return nil, fmt.Errorf("%q is not one of sacct's columns: see sacct --helpformat, or give - to pass over a column", name)
 		}
 	}
 	return columns, nil
 }
 
-// parseHeader returns the layout that line is the header of, or nil. rest is the
-// text after that line.
-func parseHeader(line, rest string) *layout {
-	after, ok := afterKnownName(line)
-	if !ok {
-		return nil
+// renamed returns the layout of a header with the user's names for its columns, if
+// some of its own are not sacct's and none of the rest speaks against them.
+func (l *layout) renamed(names []string) *layout {
+	if len(names) != len(l.columns) || l.unknownCount() == 0 {
+		return l
 	}
-	best := parseFixedHeader(line, rest)
-	if best == nil {
-		best = parseDelimitedHeader(line, after)
+	columns, err := namedColumns(names)
+	if err != nil {
+		return l
 	}
-	if best == nil || !best.isSacct() {
-		return nil
-	}
-	best.header = line
-	return best
-}
-
-// isSacct asks more of a header that lacks the id or the times, since it fails
-// its file, and other tables have a JobID or a Start too.
-func (l *layout) isSacct() bool {
-	namesJob := l.idAt >= 0
-	if namesJob == l.hasTime() {
-		return namesJob
-	}
-	return len(l.columns) >= 3 && l.unknownCount() == 0 &&
-		l.hasAny(slurm.JobName, slurm.Partition, slurm.Elapsed, slurm.State, slurm.ExitCode)
-}
-
-// afterKnownName returns what follows the first of line's three leading words
-// that names a column. It turns nearly every other line down in a few bytes.
-func afterKnownName(line string) (after string, ok bool) {
-	const wordsTried = 3
-	at := 0
-	for range wordsTried {
-		for ; at < len(line) && !isLetter(line[at]); at++ {
-			if line[at]-'0' <= 9 {
-				return "", false
-			}
-		}
-		from := at
-		for at < len(line) && isLetter(line[at]) {
-			at++
-		}
-		if _, known := findColumn(line[from:at]); known {
-			return line[at:], !strings.Contains(line, "=") && len(line) < maxColumns*32
+	for i, own := range l.columns {
+		if _, known := findColumn(own.name); known && columns[i].name != "" && columns[i].field != own.field {
+			return l
 		}
 	}
-	return "", false
-}
-
-func isLetter(c byte) bool { return c|0x20-'a' <= 'z'-'a' }
-
-// parseDelimitedHeader tries each start of after, the text behind a known name,
-// as the delimiter, and keeps the one that yields most known names.
-func parseDelimitedHeader(line, after string) (best *layout) {
-	line = strings.TrimLeft(line, "# ")
-	quoted := strings.Count(line[:len(line)-len(after)], `"`)%2 == 1
-	if quoted {
-		after = strings.TrimPrefix(after, `"`)
-	}
-	if unpadded := strings.TrimLeft(after, " "); unpadded != "" && !isLetter(unpadded[0]) {
-		after = unpadded
-	}
-	bestScore := 1
-	for length := 1; length <= min(len(after), maxDelimiterBytes); length++ {
-		candidate := splitHeader(line, after[:length])
-		if candidate == nil {
-			continue
-		}
-		candidate.quoted = quoted
-		unknown := candidate.unknownCount()
-		known := len(candidate.columns) - unknown - candidate.count(func(c column) bool { return c.shape == shapeEmpty })
-		// Blanks also part the words of prose, and the columns of squeue.
-		if known-unknown > bestScore && (unknown == 0 || after[0] != ' ') {
-			best, bestScore = candidate, known-unknown
-			if unknown == 0 {
-				break
-			}
-		}
-	}
-	return best
-}
-
-func splitHeader(line, delimiter string) *layout {
-	count := strings.Count(line, delimiter) + 1
-	if count > maxColumns || record.Trim(delimiter) == "" && delimiter[0] == ' ' && strings.Contains(line, delimiter+" ") {
-		return nil
-	}
-	columns := make([]column, 0, count)
-	for name := range strings.SplitSeq(line, delimiter) {
-		name = record.Trim(name)
-		if len(name) > 1 && name[0] == '"' && name[len(name)-1] == '"' {
-			name = name[1 : len(name)-1]
-		}
-		found, known := findColumn(name)
-		switch {
-		case name == "":
-			found = column{shape: shapeEmpty}
-		case !known:
-			found = column{name: name}
-		}
-		columns = append(columns, found)
-	}
-	return newLayout(columns, delimiter)
+	named := newLayout(columns, l.delimiter)
+	named.header, named.spans, named.indent, named.quoted = l.header, l.spans, l.indent, l.quoted
+	return named
 }
 
 func (l *layout) count(matches func(column) bool) (count int) {

@@ -1,6 +1,7 @@
 package sacct
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/joblake/joblake/extract/internal/clock"
@@ -12,30 +13,47 @@ const (
 	maxRowLines = 1000
 	// maxJoinTries bounds the work on a row that has enough fields but never fits.
 	maxJoinTries = 100
+	// maxInnerRowBytes is how much of whole rows can stand together inside a value.
+	// Slurm allows 1,024 bytes for a name or comment, and 4,096 for a path.
+	maxInnerRowBytes = 4096
 )
 
-// join looks for the rest of a row whose first line stops in free text. If the
-// row fits, the block is left after it. seen is false if the block ends too soon.
+// join looks for the rest of a row whose first line stops in free text. Unless the
+// result is fitsNot, the block is left after it. seen is false if the block ends too soon.
+//
+// It looks past whole rows and headers. If the first line was merely cut off, no line
+// after those completes it; if one does, they are text that a user wrote.
 func (p *parser) join(block *record.Block, first line) (result fit, seen bool) {
 	l := p.layout
 	if block.Offset+int64(first.from) < p.unjoinableUntil || !p.isBroken(first, -1) {
 		return fitsNot, true
 	}
 	back, delimiters, tries := block.Position, strings.Count(first.text, l.delimiter), 0
-	var scanned int64
+	// outer is the lines that are no rows, once a row has been met.
+	outer, innerBytes, scanned := "", 0, int64(0)
 	for range maxRowLines {
 		next, ok := l.nextLine(block)
 		if !ok && !block.Closed {
 			return fitsNot, false
 		}
-		if !ok || p.isRow(next) || parseHeader(next.text, "") != nil {
+		if !ok {
 			break
+		}
+		if p.isRow(next) || p.isHeaderOfSameDelimiter(next) {
+			outer, innerBytes = cmp.Or(outer, block.Text[first.from:next.from]), innerBytes+len(next.text)
+			if innerBytes > maxInnerRowBytes || l.spans != nil {
+				break
+			}
+			continue
+		}
+		joined := block.Text[first.from:next.end()]
+		if outer != "" && next.text != "" {
+			outer, innerBytes = outer+"\n"+next.text, 0
 		}
 		more := strings.Count(next.text, l.delimiter)
 		delimiters += more
 		if l.spans != nil || delimiters+1 >= len(l.columns) && (more > 0 || strings.HasSuffix(next.text, `"`)) {
-			result = p.row.cutStrictly(l, block.Text[first.from:next.end()])
-			if result != fitsNot {
+			if result := p.fitJoined(joined, outer); result != fitsNot {
 				return result, true
 			}
 			tries++
@@ -43,10 +61,29 @@ func (p *parser) join(block *record.Block, first line) (result fit, seen bool) {
 		if tries == maxJoinTries || p.isBroken(next, l.idAt) {
 			break
 		}
-		scanned = block.Offset + int64(next.end())
+		if outer == "" {
+			scanned = block.Offset + int64(next.end())
+		}
 	}
 	p.unjoinableUntil, block.Position = scanned, back
 	return fitsNot, true
+}
+
+func (p *parser) isHeaderOfSameDelimiter(next line) bool {
+	return strings.Contains(next.text, p.layout.delimiter) && parseHeader(next.text, "") != nil
+}
+
+// fitJoined says how several lines fit as one row. outer is "" unless some of them are
+// rows, and then is the others.
+func (p *parser) fitJoined(joined, outer string) fit {
+	l := p.layout
+	if outer == "" {
+		return p.row.cutStrictly(l, joined)
+	}
+	if p.row.cutStrictly(l, outer) != fitsNot {
+		return holdsRows
+	}
+	return fitsNot
 }
 
 // isBroken reports whether next can start a row and stop within free text, in a

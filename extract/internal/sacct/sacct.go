@@ -14,19 +14,7 @@ import (
 )
 
 // Format is the output of sacct, other than JSON.
-var Format = record.Format{Name: "sacct", Version: 2, Detect: detect, NewParser: newParserFor}
-
-func detect(line, rest string, options record.Options) bool {
-	_, rest, _ = strings.Cut(rest, "\n")
-	if parseHeader(line, rest) != nil || isPlainlySacct(line) || opensCollected(line) {
-		return true
-	}
-	if !mayBeRow(line, len(options.SacctColumns) > 0) {
-		return false
-	}
-	p := parser{options: options}
-	return p.guessLayout(line) != nil
-}
+var Format = record.Format{Name: "sacct", Version: 2, Detect: detect, Opens: opens, NewParser: newParserFor}
 
 type parser struct {
 	options record.Options
@@ -44,6 +32,8 @@ type parser struct {
 	// unjoinableUntil is the offset up to which lines have been tried in vain as
 	// the rest of a row. They are not tried again.
 	unjoinableUntil int64
+	// job is the last row that was no step.
+	job jobRow
 }
 
 func newParser(options record.Options, clock *clock.Clock) record.Parser {
@@ -103,6 +93,9 @@ func (p *parser) parseRow(block *record.Block, out *record.Output) (seen bool, e
 	if !ok || next.text == "" {
 		return ok, nil
 	}
+	if l != nil && l.idAt < 0 {
+		return p.parseUnnamed(block, start, next, out)
+	}
 	afterLine, result := block.Position, fitsNot
 	if l != nil {
 		result = p.row.cut(l, next.text, next.indent)
@@ -113,8 +106,7 @@ func (p *parser) parseRow(block *record.Block, out *record.Output) (seen bool, e
 			return seen, err
 		}
 		if p.record.Unreadable() == 0 || p.spare.cutStrictly(l, next.text) == fits {
-			p.emit(block, start, out)
-			return true, nil
+			return true, p.emit(l, block, start, out)
 		}
 		block.Position = afterLine
 	}
@@ -129,15 +121,8 @@ func (p *parser) parseRow(block *record.Block, out *record.Output) (seen bool, e
 // a row, a row with unreadable values, a damaged row, or prose.
 func (p *parser) parseDoubtful(block *record.Block, start record.Position, next line, out *record.Output) (seen bool, err error) {
 	raw := strings.TrimSuffix(block.Text[start.At:block.At], "\n")
-	if _, mayBeHeader := afterKnownName(next.text); mayBeHeader {
-		switch {
-		case !block.Closed && !strings.Contains(strings.TrimLeft(block.Rest(), " \t\n"), "\n"):
-			return false, nil // A row of dashes may follow.
-		case block.Unterminated() && parseHeader(next.text, "") != nil:
-			return true, nil // More columns may follow.
-		case p.adoptHeader(raw, block.Rest()):
-			return true, p.layout.check()
-		}
+	if isHeader, seen, err := p.parseHeaderLine(block, raw, next); isHeader {
+		return seen, err
 	}
 	other := p.guessLayout(raw)
 	if other != nil {
@@ -160,11 +145,28 @@ func (p *parser) parseDoubtful(block *record.Block, start record.Position, next 
 	return true, p.refuse(result, block, start, out)
 }
 
+// parseHeaderLine takes up the layout of a header. seen is false if the block ends too
+// soon to tell.
+func (p *parser) parseHeaderLine(block *record.Block, raw string, next line) (isHeader, seen bool, err error) {
+	if _, mayBeHeader := afterKnownName(next.text); !mayBeHeader {
+		return false, true, nil
+	}
+	switch {
+	case !block.Closed && !strings.Contains(strings.TrimLeft(block.Rest(), " \t\n"), "\n"):
+		return true, false, nil // A row of dashes may follow.
+	case block.Unterminated() && parseHeader(next.text, "") != nil:
+		return true, true, nil // More columns may follow.
+	case p.adoptHeader(raw, block.Rest()):
+		return true, true, p.checkHeader()
+	}
+	return false, true, nil
+}
+
 // take emits the row that has just been cut.
 func (p *parser) take(l *layout, block *record.Block, start record.Position, out *record.Output) (seen bool, err error) {
 	seen, err = p.fill(l, block, out)
 	if seen && err == nil {
-		p.emit(block, start, out)
+		err = p.emit(l, block, start, out)
 	}
 	return seen, err
 }
@@ -180,7 +182,7 @@ func (p *parser) adoptHeader(line, rest string) bool {
 		l = parseHeader(record.Trim(line), rest)
 	}
 	if l != nil {
-		p.layout = l
+		p.layout = l.renamed(p.options.SacctColumns)
 	}
 	return l != nil
 }
@@ -191,58 +193,13 @@ func (p *parser) refuse(result fit, block *record.Block, start record.Position, 
 	case fitsListsSeveralWays:
 		return fmt.Errorf("the delimiter %q is also inside the TRES lists, so the columns cannot be told apart: "+
 			"dump again with -P and no --delimiter", l.delimiter)
+	case holdsRows:
+		out.Reject(block, start, "whole rows stand inside this row's free text, so they may be forged by a name with newlines: "+
+			"dump with etl collect, or with a --delimiter that no job's name holds")
 	case fitsSeveralWays:
 		out.Reject(block, start, fmt.Sprintf("a value holds the delimiter %q, and the columns cannot be told apart", l.delimiter))
 	default:
 		out.Reject(block, start, fmt.Sprintf("the row does not fit its %d columns", len(l.columns)))
 	}
 	return nil
-}
-
-// fill builds the event of the row that has just been cut.
-func (p *parser) fill(l *layout, block *record.Block, out *record.Output) (seen bool, err error) {
-	if l == p.layout && l.endsInProse() {
-		end := len(strings.TrimRight(block.Text[:block.At], " \t\n"))
-		if !p.extendLastValue(block, end) {
-			return false, nil
-		}
-	}
-	p.record.UTC = l.utc
-	p.record.Begin(out)
-	if l.spans == nil {
-		setValues(p.record, l.columns, p.row.values)
-	} else {
-		for i, value := range p.row.values {
-			if column := l.columns[i]; value != "" && column.name != "" {
-				field, value := uncut(column, l.spans[i], value)
-				p.record.Set(field, column.name, value)
-			}
-		}
-	}
-	p.event, err = p.record.Finish(schemas.Time{})
-	return true, err
-}
-
-// setValues is kept out of line, so that its loop has the registers to itself.
-//
-//go:noinline
-func setValues(target *slurm.Record, columns []column, values []string) {
-	columns = columns[:len(values)]
-	for i, value := range values {
-		c := &columns[i]
-		if value == "" || target.SetQuickly(c.field, c.name, value) {
-			continue
-		}
-		if c.name != "" {
-			target.Set(c.field, c.name, value)
-		}
-	}
-}
-
-func (p *parser) emit(block *record.Block, start record.Position, out *record.Output) {
-	if p.event.JobID == "" && p.layout.spans != nil {
-		out.Reject(block, start, "the job id is cut short: widen it, as in --format=JobID%30, or dump with -P")
-		return
-	}
-	out.Emit(block, start, block.Unterminated())
 }

@@ -26,7 +26,7 @@ func FuzzParse(f *testing.F) { formattest.FuzzCases(f, Format, layoutCases, misf
 
 func TestCheckColumns(t *testing.T) {
 	for names, want := range map[string]string{
-		"jobid%20,STATE,elig,end": "", "jobid,state": "Submit", "user,end": "JobID", "jobid,end,colour": "colour",
+		"jobid%20,STATE,elig,end": "", "jobid,state": "Submit", "user,end": "JobID", "jobid,end,colour": "colour", "-,jobid,-,end": "",
 	} {
 		err := CheckColumns(strings.Split(names, ","))
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
@@ -118,8 +118,37 @@ var layoutCases = map[string]formattest.Case{
 		Text: lines("7|fit|ann|COMPLETED|soon|@1|", plain+"|"), SacctColumns: strings.Split(header, "|"),
 		Events: []row{{"attrs.Start": "soon"}, plainRow},
 	},
-	"wrong named columns": {Text: lines(plain), SacctColumns: []string{"jobid", "end"}, Error: "--sacct-format"},
-	"top cut off":         {Text: lines(plain, header, plain), Events: []row{plainRow}, Rejects: []string{"no header"}},
+	"any delimiter without a header": {
+		Text:         lines("7☃a|b,c☃ann☃COMPLETED☃@0☃@1☃", "8<x9>fit<x9>ann<x9>RUNNING<x9>@0<x9>Unknown", "9 fit ann FAILED @0 @1"),
+		SacctColumns: strings.Split(header, "|"), Events: []row{{"job_name": "a|b,c"}, {"job_name": "fit"}, {"state": "failed"}},
+	},
+	"columns to pass over": {
+		Text: lines("0,7,fit,cpu=1,node=1,@1"), SacctColumns: []string{"-", "jobid", "-", "-", "end"},
+		Events: []row{{"job_id": "7", "job_name": "NULL", "end_time": "2024-03-04T09:15:00Z"}},
+	},
+	"a header with names of its own": {
+		Text: lines("JobID,title,User,State,began,End", "7,fit,ann,COMPLETED,@0,@1"), SacctColumns: strings.Split(header, "|"),
+		Events: []row{{"job_name": "fit", "start_time": "2024-03-04T09:05:00Z"}},
+	},
+	"anonymised paths": {
+		Text: lines("id,ended,folder,tres", "7,@1,dir41,cpu=2,node=1"), SacctColumns: []string{"jobid", "end", "workdir", "alloctres"},
+		Events: []row{{"work_dir": "dir41", "alloc_cpus": "2"}},
+	},
+	"a spreadsheet's step 0": {
+		Text:   lines("JobID,User,Start,End", "7,ann,@0,@1", "7.batch,,@0,@1", "7,,@0,@1", "7,ann,@1,@1", "8,,@0,@1"),
+		Events: []row{{"step_id": "NULL"}, {"step_id": "batch"}, {"step_id": "0"}, {"step_id": "NULL"}, {"step_id": "NULL"}},
+	},
+	"a spreadsheet's step 0, without users": {
+		Text:   lines("JobID;JobName;Start;End", "7;fit;@0;@1", "7;fit;@0;@1", "7;a.out;@0;@1"),
+		Events: []row{{"step_id": "NULL"}, {"step_id": "NULL"}, {"step_id": "0"}},
+	},
+	"ids that pandas made fractions": {
+		Text:   lines("JobID,User,Start,End", "7.0,ann,@0,@1", "7.0,,@0,@1", "8.0,ann,@0,@1"),
+		Events: []row{{"job_id": "7", "step_id": "NULL"}, {"step_id": "0"}, {"job_id": "8", "step_id": "NULL"}},
+	},
+	"the file ends within a time": {Text: lines(header) + lines(plain)[:len(lines(plain))-4], Rejects: []string{"ends within"}},
+	"wrong named columns":         {Text: lines(plain), SacctColumns: []string{"jobid", "end"}, Error: "--sacct-format"},
+	"top cut off":                 {Text: lines(plain, header, plain), Events: []row{plainRow}, Rejects: []string{"no header"}},
 	"last row unfinished": {
 		Text:   strings.TrimSuffix(lines(header, plain, plain), "\n"),
 		Events: []row{{"source_provisional": "false"}, {"source_provisional": "true"}},
@@ -132,6 +161,24 @@ var misfitCases = map[string]formattest.Case{
 		Events: []row{{"attrs.Comment": "x | y", "attrs.Constraints": "a|b", "job_name": "p|q", "work_dir": "/home/r|s"}},
 	},
 	"two readings": {Text: lines("JobID|JobName|User|Comment|End", "7|a|b|c|d|@1"), Rejects: []string{"told apart"}},
+	"numbers between bars": {
+		Text: lines("JobID|End|AllocTRES|JobName|NCPUS|WorkDir|NNodes|SubmitLine|Priority",
+			"7|@1|cpu=4,node=1|sweep|32|relu|4|/home/ann|1|sbatch -J sweep|32|relu|81", "8|@1|cpu=4,node=1|a|4|/b|1|c|4|/home/ann|1|sbatch|81",
+			"9|@1||sweep|32|relu|4|/home/ann|1|sbatch -J sweep|32|relu|81"),
+		Events: []row{
+			{"job_name": "sweep|32|relu", "alloc_nodes": "1", "work_dir": "/home/ann"},
+			{"job_name": "NULL", "work_dir": "NULL", "alloc_cpus": "4"},
+		},
+		Rejects: []string{"told apart"},
+	},
+	"rows within a name": {
+		Text:   lines(header, "6|x", "666|y|bob|COMPLETED|@0|@1", header, "667|y|bob|COMPLETED|@0|@1", "z|ann|FAILED|@0|@1", plain),
+		Events: []row{plainRow}, Rejects: []string{"forged"},
+	},
+	"a table within a name": {
+		Text:   lines("JobID☃JobName☃End", "6☃x", header, plain, "y☃@1", "8☃z☃@1"),
+		Events: []row{{"job_id": "6"}, {"job_id": "8"}},
+	},
 	"newlines": {
 		Text:   lines("JobID|SubmitLine|End", "7|sbatch --wrap ls | wc", "", "sort|uniq|@1", "8|x|@1"),
 		Events: []row{{"command": "sbatch --wrap ls | wc\n\nsort|uniq"}, {"job_id": "8", "source_line": "5"}},
@@ -192,6 +239,10 @@ var valueCases = map[string]formattest.Case{
 			{"end_time": "2024-03-04T09:15:00Z"}, {"end_time": "2024-03-04T09:15:00Z"},
 			{"end_time": "2024-03-25T21:15:00Z"}, {"end_time": "2024-03-04T09:15:00Z"},
 		},
+	},
+	"durations of pandas and Python": {
+		Text:   lines("JobID;End;Timelimit;TotalCPU", "1;@1;1 days;0 days 00:00:12.500000", "2;@1;1 day, 2:03:04;2 days soon"),
+		Events: []row{{"time_limit_seconds": "86400", "cpu_seconds": "12.5"}, {"time_limit_seconds": "93784", "cpu_seconds": "NULL"}},
 	},
 	"day or month first": {Text: lines("JobID|End", "1|04/03/2024 09:15:00"), Error: "day and month"},
 	"the repeated hour": {

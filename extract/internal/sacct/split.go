@@ -1,51 +1,73 @@
 package sacct
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/extract/internal/slurm"
 )
 
-// Split hands over between two whole rows under the last header in text, where
-// the second is a job whose times do not depend on the rows above it.
+// Split hands over between the rows of two jobs, where the second is a job whose
+// times do not depend on the rows above it. So many whole rows must lie above the
+// cut that they cannot all be part of a name.
 func (p *parser) Split(text string) (int, record.Parser) {
 	const linesTried = 1000
 	next := newParser(p.options, p.clock.Fork()).(*parser)
 	next.layout, next.headerless = p.layout, p.headerless
-	layoutAt := next.skim(text)
-	if next.layout == nil || next.layout.check() != nil {
+	layoutAt, isSteady := next.skim(text)
+	if !isSteady || next.layout == nil || next.layout.check() != nil {
 		return 0, nil
 	}
-	candidate, tried := 0, 0
+	// below is the job of the row below the current line, if that row starts afresh at belowAt.
+	cut, rowBytes, tried, below, belowAt := 0, 0, 0, "", 0
 	for at, text := range record.LinesFromEnd(text) {
 		tried++
-		if at <= layoutAt || tried > linesTried {
+		if at <= layoutAt || rowBytes > maxInnerRowBytes {
 			break
 		}
-		result := next.fitAsRow(next.layout.trim(text, at))
-		if result != fitsNot && candidate > 0 {
-			return candidate, next
+		if tried > linesTried {
+			return 0, nil
 		}
-		candidate = 0
-		if result == fits && next.startsAfresh() {
-			candidate = at
+		row := next.layout.trim(text, at)
+		result, job := next.fitAsRow(row), ""
+		if result == fits {
+			job, _, _ = slurm.SplitID(next.spare.values[next.layout.idAt])
+		}
+		switch {
+		case result == fitsNot && row.text != "" && record.Trim(text) != next.layout.header:
+			cut, rowBytes = 0, 0
+		case cut == 0 && job != "" && below != "" && job != below:
+			cut, rowBytes = belowAt, len(row.text)
+		case cut > 0:
+			rowBytes += len(row.text)
+		}
+		below, belowAt = "", at
+		if cut == 0 && result == fits && next.startsAfresh() {
+			below = job
 		}
 	}
-	return 0, nil
+	return cut, next
 }
 
-// skim follows the layout through text, and returns where it was last set.
-func (p *parser) skim(text string) (layoutAt int) {
+// skim follows the layout through text, and returns where it was first set, or -1.
+// isSteady is false if it changes, which only reading every row can tell from a
+// header within a name.
+func (p *parser) skim(text string) (layoutAt int, isSteady bool) {
+	layoutAt = -1
 	for rest := text; ; {
 		line, after, whole := strings.Cut(rest, "\n")
 		if !whole {
-			return layoutAt
+			return layoutAt, true
 		}
-		if p.adoptHeader(line, after) {
+		before := p.layout
+		if !p.adoptHeader(line, after) && before == nil {
+			p.layout = p.guessLayout(line)
+		}
+		if before == nil {
 			layoutAt = len(text) - len(rest)
-		} else if p.layout == nil {
-			p.layout, layoutAt = p.guessLayout(line), len(text)-len(rest)
+		} else if before != p.layout && (before.header != p.layout.header || !slices.Equal(before.spans, p.layout.spans)) {
+			return 0, false
 		}
 		rest = after
 	}

@@ -76,11 +76,15 @@ func ParseSize(text string, bareUnit int64) schemas.Int {
 	return schemas.IntOf(whole*unit + int64(float64(numerator)*float64(unit)/float64(denominator)+0.5))
 }
 
-// ParseDuration reads [D-]HH:MM:SS or MM:SS, with any fraction, as seconds.
+// ParseDuration reads [D-]HH:MM:SS or MM:SS, with any fraction, as seconds. It also
+// reads "1 days 02:03:04", as pandas and Python write them.
 func ParseDuration(text string) schemas.Float {
 	const longest = 1e12
 	var days int64
 	total, rest, ok := cutNumber(text)
+	if ok && rest != "" && rest[0] == ' ' {
+		return parseSpelledDays(total, rest)
+	}
 	hasDays := ok && rest != "" && rest[0] == '-'
 	if hasDays {
 		days = total
@@ -97,6 +101,23 @@ func ParseDuration(text string) schemas.Float {
 		return schemas.Float{}
 	}
 	return schemas.FloatOf((float64(days*86400+total)*float64(denominator) + float64(numerator)) / float64(denominator))
+}
+
+// parseSpelledDays reads what follows a number of days: " days", " days 02:03:04" or " day, 2:03:04".
+func parseSpelledDays(days int64, rest string) schemas.Float {
+	rest, ok := strings.CutPrefix(rest, " day")
+	rest = strings.TrimPrefix(strings.TrimPrefix(rest, "s"), ",")
+	seconds := schemas.FloatOf(0)
+	if rest != "" {
+		ok = ok && rest[0] == ' ' && strings.Count(rest, ":") == 2 && !strings.ContainsAny(rest[1:], " -")
+	}
+	if ok && rest != "" {
+		seconds = ParseDuration(rest[1:])
+	}
+	if !ok || !seconds.Valid() {
+		return schemas.Float{}
+	}
+	return schemas.FloatOf(float64(days)*86400 + seconds.Value())
 }
 
 // IsNoLimit reports whether text is a word that Slurm prints for a duration.

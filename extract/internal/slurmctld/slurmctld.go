@@ -13,11 +13,14 @@ import (
 
 // Format is slurmctld.log, or the same messages in syslog.
 var Format = record.Format{
-	Name:      "slurmctld",
-	Version:   2,
-	Detect:    detect,
-	NewParser: func(_ record.Options, clock *clock.Clock) record.Parser { return &parser{clock: clock} },
-	Stamp:     stampOf,
+	Name:    "slurmctld",
+	Version: 2,
+	Detect:  detect,
+	Opens:   opens,
+	NewParser: func(options record.Options, clock *clock.Clock) record.Parser {
+		return &parser{clock: clock, head: options.Head}
+	},
+	Stamp: stampOf,
 }
 
 // stampOf returns the time of a line, if it has one.
@@ -33,6 +36,31 @@ const versionWords = "slurmctld version "
 var controllerWords = [...]string{
 	"slurmctld version", "Running as primary controller", "SchedulerParameters=", "_slurm_rpc_", "sched: ", "sched/",
 	"backfill: ", "update_node: ", "read_slurm_conf", "select/cons_", "error: Nodes ", "error: Node ",
+}
+
+func opens(line string, _ *record.Options) bool {
+	// A line of syslog starts with its priority or its time, and names the daemon.
+	mayBeSyslog := len(line) > len("Dec 25 11:32:01") && (line[0] == '<' || line[4] == '-' || line[9] == ':')
+	if line[0] != '[' && (!mayBeSyslog || !strings.Contains(line, "slurmctld")) {
+		return false
+	}
+	stamp, text, ok := cutPrefix(line)
+	if !ok || stamp.Month == 0 {
+		return false
+	}
+	_, isJob := parseMessage(text)
+	return isJob
+}
+
+// mayEndWithinID reports whether the last message of a log may go on with more of its
+// job's id. It does not if the head knows that job, and none whose id starts alike.
+func (p *parser) mayEndWithinID(text string, message *jobMessage) bool {
+	if message.details != "" || strings.HasSuffix(text, ")") {
+		return false
+	}
+	mention := "JobId=" + message.id
+	whole := strings.Count(p.head, mention+" ") + strings.Count(p.head, mention+"\n")
+	return whole == 0 || strings.Count(strings.TrimSuffix(p.head, mention), mention) > whole
 }
 
 func detect(line, rest string, options record.Options) bool {
@@ -74,6 +102,7 @@ func isDaemonLog(head string) bool {
 type parser struct {
 	clock   *clock.Clock
 	cluster string
+	head    string
 }
 
 func (p *parser) Parse(block *record.Block, out *record.Output) error {
@@ -99,6 +128,8 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 		case stamp.Month == 0 && slurm.IsNumber(strings.Trim(strings.TrimSuffix(line, text), "[] ")):
 			return fmt.Errorf("line %d: the log has a count of clock ticks for its times: "+
 				"set LogTimeFormat=iso8601_ms in slurm.conf", start.Line)
+		case block.Unterminated() && p.mayEndWithinID(text, &message):
+			out.Reject(block, start, "the file ends within the job's id: if the line is whole, add a newline")
 		default:
 			event := out.Begin(&slurm.Scheduler, schemas.KindController)
 			event.EventTime, event.SlurmCluster = moment, p.cluster

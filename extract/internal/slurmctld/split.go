@@ -15,7 +15,7 @@ func (p *parser) Split(text string) (int, record.Parser) {
 		if !ok {
 			continue
 		}
-		next := &parser{clock: p.clock.Fork(), cluster: p.cluster}
+		next := &parser{head: p.head, clock: p.clock.Fork(), cluster: p.cluster}
 		if stamp.Year == 0 {
 			followYears(next.clock, text[:at])
 		}

@@ -37,7 +37,8 @@ type step struct {
 func (p *parser) readAccountingJob(object gjson.Result, emit func()) error {
 	p.begin(p.accounting)
 	p.steps = p.steps[:0]
-	var ownCPU, stepsCPU schemas.Float
+	var ownCPU schemas.Float
+	stepsCPU := p.earlierStepsCPUSeconds
 	p.walk("", object, func(path string, value gjson.Result) bool {
 		switch path {
 		case "steps":
@@ -65,13 +66,13 @@ func (p *parser) readAccountingJob(object gjson.Result, emit func()) error {
 	if !ownCPU.Valid() {
 		event.CPUSeconds = stepsCPU
 	}
-	job := *event
+	p.job = *event
 	emit()
 	for _, step := range p.steps {
-		if job.JobID == "" {
+		if p.job.JobID == "" {
 			break
 		}
-		if err := p.readStep(&job, step); err != nil {
+		if err := p.readStep(&p.job, step); err != nil {
 			return err
 		}
 		emit()

@@ -15,12 +15,16 @@ import (
 )
 
 // Format is Slurm's JSON, from the accounting database or from the controller.
-var Format = record.Format{Name: "slurm-json", Version: 2, Detect: detect, NewParser: newParser}
+var Format = record.Format{Name: "slurm-json", Version: 2, Detect: detect, Opens: opens, NewParser: newParser}
+
+func opens(line string, _ *record.Options) bool {
+	return line[0] == '{' && strings.Contains(line, `"jobs"`) || strings.HasPrefix(line, `"jobs"`)
+}
 
 // detect looks for the list of jobs, and then for a key that only Slurm's have.
 func detect(line, rest string, _ record.Options) bool {
 	const lookAheadBytes = 32 << 10
-	if !strings.HasPrefix(line, "{") && !strings.HasPrefix(line, `"jobs"`) || !strings.Contains(line, `"jobs"`) {
+	if !opens(line, nil) {
 		return false
 	}
 	_, jobs, _ := strings.Cut(rest, `"jobs"`)
@@ -30,7 +34,10 @@ func detect(line, rest string, _ record.Options) bool {
 		before := rest[:min(len(rest), lookAheadBytes)]
 		return strings.Contains(before, "openapi/") || strings.Contains(before, "data_parser/")
 	}
-	return has(`"job_id"`) && (has(`"job_state"`) || has(`"submission"`))
+	// A wide job has a list of all its cores above its state, but below these.
+	return has(`"job_id"`) && (has(`"job_state"`) || has(`"submission"`)) ||
+		has(`"array_job_id"`) && (has(`"allocating_node"`) || has(`"accrue_time"`) || has(`"job_resources"`)) ||
+		has(`"allocation_nodes"`) && has(`"association"`)
 }
 
 type parser struct {
@@ -43,10 +50,13 @@ type parser struct {
 	out    *record.Output
 	parts  []string
 	steps  []step
+	job    schemas.Event
+	// earlierStepsCPUSeconds is that of the steps that came ahead of a large job.
+	earlierStepsCPUSeconds schemas.Float
 }
 
 func newParser(_ record.Options, clock *clock.Clock) record.Parser {
-	return newParserAt(jsonstream.Scanner{Key: "jobs"}, clock)
+	return newParserAt(jsonstream.Scanner{Key: "jobs", PartsKey: "steps"}, clock)
 }
 
 func newParserAt(scanner jsonstream.Scanner, clock *clock.Clock) *parser {
@@ -67,10 +77,17 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 		}
 		job := gjson.Parse(object)
 		emit := func() { out.Emit(block, start, false) }
+		above, partCount := p.scanner.Part()
+		if partCount == 0 {
+			p.earlierStepsCPUSeconds = schemas.Float{}
+		}
 		var err error
-		if strings.Contains(object, `"job_state"`) && job.Get("job_state").Exists() {
+		switch {
+		case above != "":
+			err = p.readStepOfLargeJob(above, partCount == 1, job, emit)
+		case strings.Contains(object, `"job_state"`) && job.Get("job_state").Exists():
 			err = p.readQueueJob(job, emit)
-		} else {
+		default:
 			err = p.readAccountingJob(job, emit)
 		}
 		if err != nil {

@@ -1,0 +1,84 @@
+package sacct
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/joblake/joblake/extract/internal/record"
+	"github.com/joblake/joblake/extract/internal/slurm"
+	"github.com/joblake/joblake/schemas"
+)
+
+// checkHeader fails the file for a table without ids or times, unless that would
+// cost the good records beside it.
+func (p *parser) checkHeader() error {
+	lack := p.layout.check()
+	if lack == nil || p.options.Neighbours == nil || p.layout.checkDelimiter() != nil {
+		return lack
+	}
+	exist, err := p.options.Neighbours.Exist()
+	if exist || err != nil {
+		return err
+	}
+	return lack
+}
+
+// parseUnnamed reads a line under a header that has no job id.
+func (p *parser) parseUnnamed(block *record.Block, start record.Position, next line, out *record.Output) (seen bool, err error) {
+	l := p.layout
+	raw := strings.TrimSuffix(block.Text[start.At:block.At], "\n")
+	if isHeader, seen, err := p.parseHeaderLine(block, raw, next); isHeader {
+		return seen, err
+	}
+	if l.spans == nil && strings.Count(next.text, l.delimiter)+1 >= len(l.columns) || l.spans != nil && mayHoldTime(next.text) {
+		out.Reject(block, start, l.check().Error())
+	}
+	return true, nil
+}
+
+// dating returns the record that dates the job of the row that has just been cut.
+func (p *parser) dating(l *layout, block *record.Block) (record.Dating, bool) {
+	if p.options.Neighbours == nil {
+		return record.Dating{}, false
+	}
+	// Fixed width may have cut a step's name short.
+	job, _, _ := strings.Cut(p.row.values[l.idAt], ".")
+	return p.options.Neighbours.Dating(job, block.Offset+int64(block.At))
+}
+
+// lendTimes gives a job's row the times that the same file states for its attempt.
+// Only a row with a state takes the end, which would otherwise stand for one.
+func (p *parser) lendTimes(l *layout, block *record.Block) {
+	dating, ok := p.dating(l, block)
+	if !ok || strings.Contains(p.row.values[l.idAt], ".") {
+		return
+	}
+	lend := func(field slurm.Field, name string, moment schemas.Time) {
+		if moment.Valid() {
+			p.record.Set(field, name, strconv.FormatInt(moment.Unix(), 10))
+		}
+	}
+	lend(slurm.Submit, "Submit", dating.Submit)
+	lend(slurm.Start, "Start", dating.Start)
+	if l.hasAny(slurm.State) {
+		lend(slurm.End, "End", dating.End)
+	}
+}
+
+// date sets the time of a timeless row's event, or returns why it has none.
+// isFromBelow says that a shorter copy of the log has rejected the row.
+func (p *parser) date(l *layout, block *record.Block) (isFromBelow bool, reason string) {
+	const slackSeconds = 60
+	dating, ok := p.dating(l, block)
+	if !ok {
+		return false, "the table has no time column, and no other record in the file dates this job: " +
+			"add Submit, Start and End to sacct's --format"
+	}
+	event := p.event
+	if span := dating.End.SecondsSince(dating.Start); span.Valid() && event.ElapsedSeconds.Value() > span.Value()+slackSeconds {
+		return false, "the table has no time column, and this row ran longer than the attempt that the file dates: " +
+			"add Submit, Start and End to sacct's --format"
+	}
+	event.EventTime = event.EventTime.Max(dating.Time)
+	return dating.EndOffset > block.Offset+int64(block.At), ""
+}

@@ -1,0 +1,69 @@
+package extract
+
+import (
+	"context"
+	"sort"
+	"strings"
+	"sync"
+
+	"github.com/joblake/joblake/extract/internal/clock"
+	"github.com/joblake/joblake/extract/internal/feed"
+	"github.com/joblake/joblake/extract/internal/record"
+	"github.com/joblake/joblake/schemas"
+)
+
+// maxDatings bounds the memory for the dated records of one log.
+const maxDatings = 200_000
+
+// neighbours is a [record.Neighbours] that reads the log when it is first asked.
+type neighbours struct {
+	read func(sink Sink) error
+	once sync.Once
+	err  error
+	// byJob has the datings of each job id and raw job id, in the order of the log.
+	byJob map[string][]record.Dating
+	count int
+}
+
+func (l *Log) newNeighbours(ctx context.Context, newClock func() *clock.Clock) *neighbours {
+	return &neighbours{read: func(sink Sink) error {
+		options := l.options
+		options.Neighbours = record.NoDatings{}
+		return l.feed(ctx, feed.Job{Parser: feed.NewParser(l.sections, options, newClock()), Sink: sink})
+	}}
+}
+
+func (n *neighbours) Exist() (bool, error) {
+	n.once.Do(func() {
+		n.byJob = map[string][]record.Dating{}
+		n.err = n.read(n)
+	})
+	return n.count > 0, n.err
+}
+
+func (n *neighbours) Dating(jobID string, offset int64) (record.Dating, bool) {
+	datings := n.byJob[jobID]
+	if len(datings) == 0 {
+		return record.Dating{}, false
+	}
+	above := sort.Search(len(datings), func(i int) bool { return datings[i].EndOffset > offset })
+	return datings[max(0, above-1)], true
+}
+
+func (n *neighbours) Event(event *schemas.Event, end int64) {
+	n.count++
+	if event.Scheduler != schemas.Slurm || event.StepID != "" || n.count > maxDatings {
+		return
+	}
+	dating := record.Dating{Time: event.EventTime, Submit: event.SubmitTime, Start: event.StartTime, End: event.EndTime, EndOffset: end}
+	n.add(event.JobID, dating)
+	if event.RawJobID != "" && event.RawJobID != event.JobID {
+		n.add(event.RawJobID, dating)
+	}
+}
+
+func (n *neighbours) add(jobID string, dating record.Dating) {
+	n.byJob[strings.Clone(jobID)] = append(n.byJob[jobID], dating)
+}
+
+func (*neighbours) Reject(int64, string, string) {}
