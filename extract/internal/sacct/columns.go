@@ -22,7 +22,7 @@ var typedColumns = map[string]slurm.Field{
 	"Submit": slurm.Submit, "Eligible": slurm.Eligible, "Start": slurm.Start, "End": slurm.End,
 	"Elapsed": slurm.Elapsed, "ElapsedRaw": slurm.ElapsedSeconds, "Suspended": slurm.Suspended,
 	"Timelimit": slurm.TimeLimit, "TimelimitRaw": slurm.TimeLimitMinutes,
-	"NodeList": slurm.NodeList, "NCPUS": slurm.CPUs, "AllocCPUS": slurm.CPUs,
+	"NodeList": slurm.NodeList, "FailedNode": slurm.FailedNode, "NCPUS": slurm.CPUs, "AllocCPUS": slurm.CPUs,
 	"NNodes": slurm.Nodes, "AllocNodes": slurm.Nodes, "ReqCPUS": slurm.ReqCPUs, "ReqNodes": slurm.ReqNodes,
 	"ReqMem": slurm.ReqMem, "ReqTRES": slurm.ReqTRES, "AllocTRES": slurm.AllocTRES, "AllocGRES": slurm.AllocGRES,
 	"TotalCPU": slurm.TotalCPU, "UserCPU": slurm.UserCPU, "SystemCPU": slurm.SystemCPU,

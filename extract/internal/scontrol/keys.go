@@ -29,7 +29,7 @@ var typedKeys = map[string]slurm.Field{
 	"SubmitTime": slurm.Submit, "EligibleTime": slurm.Eligible, "StartTime": slurm.Start, "EndTime": slurm.End,
 	"SuspendTime": slurm.LastSuspend, "SecsPreSuspend": slurm.SecondsBeforeSuspend, "ResizeTime": slurm.LastResize,
 	"Partition": slurm.Partition, "AllocNode:Sid": slurm.SubmitHost,
-	"NodeList": slurm.NodeList, "NumNodes": slurm.Nodes, "NumCPUs": slurm.CPUs,
+	"NodeList": slurm.NodeList, "FailedNode": slurm.FailedNode, "NumNodes": slurm.Nodes, "NumCPUs": slurm.CPUs,
 	"TRES": slurm.TRES, "ReqTRES": slurm.ReqTRES, "AllocTRES": slurm.AllocTRES, "JOB_GRES": slurm.AllocGRES,
 	"MinMemoryNode": slurm.MemoryPerNode, "MinMemoryCPU": slurm.MemoryPerCPU,
 	"Command": slurm.Command, "SubmitLine": slurm.SubmitLine, "WorkDir": slurm.WorkDir,

@@ -52,6 +52,7 @@ const (
 	TimeLimitMinutes
 
 	NodeList
+	FailedNode
 	CPUs  // the request until the job has nodes, then the allocation
 	Nodes // likewise
 	TRES  // likewise

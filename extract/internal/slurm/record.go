@@ -101,7 +101,7 @@ func (r *Record) Finish(poll schemas.Time) (*schemas.Event, error) {
 	for left := uint64(r.filled &^ r.typed); left != 0; left &= left - 1 {
 		r.event.Attrs = append(r.event.Attrs, r.fields[bits.TrailingZeros64(left)])
 	}
-	FillFromAttrs(r.event)
+	fillGPUsFromAttrs(r.event)
 	return r.event, r.err
 }
 
@@ -194,7 +194,7 @@ func (r *Record) fillNames() {
 			event.SubmitHost = event.SubmitHost[:at]
 		}
 	}
-	event.Command = r.take(Command)
+	event.FailedHost, event.Command = r.take(FailedNode), r.take(Command)
 	if event.Command == "" {
 		event.Command = r.take(SubmitLine)
 	}

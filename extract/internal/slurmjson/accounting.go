@@ -19,7 +19,7 @@ var jobFields = map[string]slurm.Field{
 	"state.current": slurm.State, "restart_cnt": slurm.Restarts,
 	"time.submission": slurm.Submit, "time.eligible": slurm.Eligible, "time.start": slurm.Start, "time.end": slurm.End,
 	"time.elapsed": slurm.ElapsedSeconds, "time.suspended": slurm.SuspendedSeconds, "time.limit": slurm.TimeLimitMinutes,
-	"nodes": slurm.NodeList, "allocation_nodes": slurm.Nodes, "required.CPUs": slurm.ReqCPUs,
+	"nodes": slurm.NodeList, "failed_node": slurm.FailedNode, "allocation_nodes": slurm.Nodes, "required.CPUs": slurm.ReqCPUs,
 }
 
 var stepFields = map[string]slurm.Field{

@@ -18,7 +18,7 @@ var queueFields = map[string]slurm.Field{
 	"job_state": slurm.State, "state_reason": slurm.Reason, "restart_cnt": slurm.Restarts,
 	"submit_time": slurm.Submit, "eligible_time": slurm.Eligible, "start_time": slurm.Start, "end_time": slurm.End,
 	"suspend_time": slurm.LastSuspend, "pre_sus_time": slurm.SecondsBeforeSuspend, "time_limit": slurm.TimeLimitMinutes,
-	"nodes": slurm.NodeList, "cpus": slurm.CPUs, "node_count": slurm.Nodes,
+	"nodes": slurm.NodeList, "failed_node": slurm.FailedNode, "cpus": slurm.CPUs, "node_count": slurm.Nodes,
 	"tres_req_str": slurm.ReqTRES, "tres_alloc_str": slurm.AllocTRES,
 	"memory_per_node": slurm.MemoryPerNode, "memory_per_cpu": slurm.MemoryPerCPU, "resize_time": slurm.LastResize,
 }

@@ -3,7 +3,6 @@ package slurm
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/joblake/joblake/schemas"
 	"github.com/joblake/joblake/transform/internal/fold"
@@ -82,16 +81,9 @@ func stateAfterCleanup(reason string) string {
 // failedHost returns the node that is blamed for an attempt's failure.
 func failedHost(p *phase) (host string) {
 	for _, line := range p.lines {
-		switch {
-		case line.ResizeTime.Valid(): // The job went on without that node.
-		case line.FailedHost != "":
+		// After a resize the job went on without that node.
+		if !line.ResizeTime.Valid() {
 			fold.Fill(&host, line.FailedHost)
-		case line.State == schemas.NodeFail:
-			// Events that an earlier release stored have it only here.
-			_, node, _ := strings.Cut(line.Reason, " node ")
-			if strings.HasPrefix(line.Reason, "on ") || strings.HasPrefix(line.Reason, "due to failure of ") {
-				fold.Fill(&host, node)
-			}
 		}
 	}
 	for _, r := range p.records {

@@ -7,14 +7,12 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-// FillFromAttrs fills the columns that follow from fields which stay in attrs.
-// It needs only the event, so it also serves one that an earlier release stored.
-func FillFromAttrs(event *schemas.Event) {
+// fillGPUsFromAttrs reads the fields beside the TRES lists that name GPUs. They
+// stay in attrs, since they may name other resources too.
+func fillGPUsFromAttrs(event *schemas.Event) {
 	var gres gresFields
 	for i := range event.Attrs {
 		switch value := event.Attrs[i].Value; event.Attrs[i].Key {
-		case "FailedNode", "failed_node":
-			event.FailedHost = value
 		case "TresPerJob", "tres_per_job":
 			gres.perJob = value
 		case "TresPerNode", "tres_per_node":

@@ -26,7 +26,7 @@ func TestGPUsOutsideTheTRESLists(t *testing.T) {
 			RecordKind: schemas.KindSacct, AllocNodes: schemas.IntOf(2), RequestGPUs: schemas.IntOf(0), AllocGPUs: schemas.IntOf(0),
 			Attrs: []schemas.Attr{{Key: c.key, Value: c.value}},
 		}
-		FillFromAttrs(&event)
+		fillGPUsFromAttrs(&event)
 		if got := event.RequestGPUs.String() + " " + event.AllocGPUs.String() + " " + event.GPUsUncounted.String(); got != c.want {
 			t.Errorf("%s=%s: asked, given and uncounted are %s, want %s", c.key, c.value, got, c.want)
 		}
