@@ -1,6 +1,9 @@
 package transform
 
 import (
+	"encoding/binary"
+	"time"
+
 	"github.com/joblake/joblake/schemas"
 	"github.com/joblake/joblake/transform/internal/fold"
 )
@@ -45,4 +48,41 @@ func rank(e *schemas.Event) int {
 		return 0
 	}
 	return schedulers[index].Rank(e)
+}
+
+// Identity is what equals have in common: two events have the same one just if
+// [CompareRecords] returns 0. It is for package pipeline, not for users.
+type Identity struct {
+	scheduler, jobID, recordKind, stepID, code, subtype string
+	second                                              int64
+}
+
+// IdentityColumns names the columns that the functions of an [Identity] read.
+// It is for package pipeline, not for users.
+var IdentityColumns = []string{
+	"scheduler", "job_id", "job_number", "step_id", "event_time", "event_seq", "record_kind", "event_code", "event_subtype",
+}
+
+// IdentityOf returns an event's identity, and its place among equals if the
+// event has been merged. It is for package pipeline, not for users.
+func IdentityOf(e *schemas.Event) (identity Identity, place int) {
+	return Identity{e.Scheduler, e.JobID, e.RecordKind, e.StepID, e.EventCode, e.EventSubtype, e.EventTime.Unix()}, placeOf(e)
+}
+
+// AsWritten returns what the identity has in common with those of the same
+// record read in any other zone or year. It also returns the year, and is given
+// the zone's offset.
+func (i Identity) AsWritten(utcOffsetSeconds int64) (written Identity, year int) {
+	const leapYear = 2000
+	wall := time.Unix(i.second+utcOffsetSeconds, 0).UTC()
+	i.second = wall.AddDate(leapYear-wall.Year(), 0, 0).Unix()
+	return i, wall.Year()
+}
+
+// AppendTo appends the identity as bytes that no other has.
+func (i Identity) AppendTo(bytes []byte) []byte {
+	for _, text := range [...]string{i.scheduler, i.jobID, i.recordKind, i.stepID, i.code, i.subtype} {
+		bytes = append(binary.AppendUvarint(bytes, uint64(len(text))), text...)
+	}
+	return binary.AppendVarint(bytes, i.second)
 }

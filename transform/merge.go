@@ -16,7 +16,8 @@ var attrsColumn = schemas.Events.Index("attrs")
 // on the order or number of merges.
 //
 // A value beats NULL, then the larger wins, which within a second prefers a
-// fractional time. kept keeps its source and lists the other logs in
+// fractional time. Users, accounts and allocations that lose are listed in
+// Conflicts. kept keeps its source and lists the other logs in
 // SourceCopies. A provisional record is not merged: it yields to a whole copy
 // or a longer one.
 func Merge(kept, other *schemas.Event) {
@@ -30,12 +31,11 @@ func Merge(kept, other *schemas.Event) {
 		}
 		return
 	}
-	state := mergeStates(kept.State, other.State)
+	state, ours := mergeStates(kept.State, other.State), billedIn(kept)
 	schemas.Events.KeepLarger(attrsColumn, kept, other)
 	kept.State = state
-	for _, doubt := range other.Doubts {
-		kept.Doubts = fold.AddSorted(kept.Doubts, doubt)
-	}
+	kept.Doubts, kept.Conflicts = union(kept.Doubts, other.Doubts), union(kept.Conflicts, other.Conflicts)
+	noteConflicts(kept, ours, billedIn(other))
 	kept.Attrs = mergeAttrs(kept.Attrs, other.Attrs)
 	mergeSources(kept, other)
 }
