@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"reflect"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -98,6 +99,7 @@ func execute(args []string, env *environment) int {
 	parser := kong.Must(new(cli),
 		kong.Name("etl"), kong.Description(description), kong.DefaultEnvars("ETL"),
 		kong.Vars{"version": "etl " + buildVersion()}, kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
+		kong.KindMapper(reflect.String, kong.MapperFunc(exactText)),
 		kong.Writers(env.stdout, env.stderr), kong.Exit(func(int) { answered = true }))
 	complete(parser)
 	if answered {
