@@ -158,6 +158,10 @@ func TestATableWithoutTimes(t *testing.T) {
 			t.Errorf("%s: jobs %v, rejects %q, error %v", what, got.jobs(), got.rejects, err)
 		}
 	}
+	running := wantJobs(t, "running", ofJob(1, strings.Replace(pollRecord, "COMPLETED", "RUNNING", 1)+usageTable), 1, 1, 1)
+	if row := running.events[1]; row.State != schemas.Running || row.EndTime.Valid() {
+		t.Errorf("beside a running job, the row is %s and ends at %v", row.State, row.EndTime)
+	}
 	if _, err := parseAll(t, ofJob(1, usageTable)); err == nil || !strings.Contains(err.Error(), "no time column") {
 		t.Errorf("alone, the table gave %v", err)
 	}
@@ -206,8 +210,9 @@ func TestAPanicInDetectionFailsOnlyItsFile(t *testing.T) {
 	known := formats
 	defer func() { formats = known }()
 	formats = append(slices.Clone(known), &record.Format{
-		Detect: func(line, _ string, _ record.Options) bool { return line == "detect" && line[len(line)] == 0 },
-		Opens:  func(line string, _ *record.Options) bool { return line == "open" && line[len(line)] == 0 },
+		OpeningBytes: "o",
+		Detect:       func(line, _ string, _ record.Options) bool { return line == "detect" && line[len(line)] == 0 },
+		Opens:        func(line string, _ *record.Options) bool { return line == "open" && line[len(line)] == 0 },
 	})
 	for _, content := range []string{"detect\n", logOf(1) + "open\n", outputOf(300<<10) + "open\n"} {
 		if _, err := parseAll(t, content); !errors.Is(err, feed.ErrBug) {

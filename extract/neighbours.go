@@ -55,7 +55,10 @@ func (n *neighbours) Event(event *schemas.Event, end int64) {
 	if event.Scheduler != schemas.Slurm || event.StepID != "" || n.count > maxDatings {
 		return
 	}
-	dating := record.Dating{Time: event.EventTime, Submit: event.SubmitTime, Start: event.StartTime, End: event.EndTime, EndOffset: end}
+	dating := record.Dating{
+		Time: event.EventTime, Submit: event.SubmitTime, Start: event.StartTime, End: event.EndTime,
+		State: strings.Clone(event.EventCode), EndOffset: end,
+	}
 	n.add(event.JobID, dating)
 	if event.RawJobID != "" && event.RawJobID != event.JobID {
 		n.add(event.RawJobID, dating)

@@ -110,7 +110,7 @@ func execute(args []string, env *environment) int {
 		_, _ = parser.Parse([]string{"--help"})
 		return exitUsage
 	}
-	command, err := parser.Parse(args)
+	command, err := parser.Parse(joinColumnLists(args))
 	switch {
 	case answered:
 		return exitOK

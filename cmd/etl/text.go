@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"reflect"
+	"strings"
 
 	"github.com/alecthomas/kong"
 )
@@ -15,4 +16,17 @@ func exactText(ctx *kong.DecodeContext, target reflect.Value) error {
 		target.SetString(fmt.Sprint(token.Value))
 	}
 	return err
+}
+
+// joinColumnLists lets --sacct-format start with the - of a column to pass over,
+// which kong would take for a flag.
+func joinColumnLists(args []string) (joined []string) {
+	for i, arg := range args {
+		if i > 0 && args[i-1] == "--sacct-format" && strings.HasPrefix(arg, "-,") {
+			joined[len(joined)-1] += "=" + arg
+		} else {
+			joined = append(joined, arg)
+		}
+	}
+	return joined
 }

@@ -19,14 +19,10 @@ var Format = record.Format{
 		return (classad.FirstMention("ClusterId", line, rest, options.Head) ||
 			classad.FirstMention("clusterid", line, rest, options.Head)) && readerFor(options.Head) != nil
 	},
+	OpeningBytes: `Cc"{[<`,
 	Opens: func(line string, _ *record.Options) bool {
-		switch line[0] {
-		case 'C', 'c':
-			return strings.HasPrefix(line, "ClusterId") || strings.HasPrefix(line, "clusterid")
-		case '"', '{', '[', '<':
-			return classad.MayBeMarkup(line) && strings.Contains(line, `"ClusterId"`)
-		}
-		return false
+		return strings.HasPrefix(line, "ClusterId") || strings.HasPrefix(line, "clusterid") ||
+			classad.MayBeMarkup(line) && strings.Contains(line, `"ClusterId"`)
 	},
 	NewParser: func(options record.Options, _ *clock.Clock) record.Parser {
 		if newReader := readerFor(options.Head); newReader != nil {

@@ -18,6 +18,7 @@ func AdFormat(name string, newReader func() classad.Reader) record.Format {
 			return classad.FirstMention(`"EventTypeNumber"`, line, rest, options.Head) &&
 				classad.Finds(newReader(), options.Head, IsEvent)
 		},
+		OpeningBytes: `"{[<`,
 		Opens: func(line string, _ *record.Options) bool {
 			return classad.MayBeMarkup(line) && strings.Contains(line, `"EventTypeNumber"`)
 		},

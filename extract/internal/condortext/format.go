@@ -17,6 +17,7 @@ var Format = record.Format{
 	Detect: func(line, _ string, _ record.Options) bool {
 		return new(header).parse(line) >= hasID
 	},
+	OpeningBytes: record.Digits,
 	Opens: func(line string, _ *record.Options) bool {
 		return len(line) > codeLength && line[codeLength] == '(' && new(header).parse(line) == hasTime
 	},

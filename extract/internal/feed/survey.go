@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"slices"
+	"math/bits"
 	"strings"
 	"time"
 
@@ -39,18 +39,37 @@ type Survey struct {
 // one that may open a record of another format. Its only error is [ErrBug].
 func (s Survey) Openings(text string) (own, other bool, err error) {
 	defer contain(&err)
-	others := slices.DeleteFunc(slices.Clone(s.Formats), func(format *record.Format) bool { return format == s.First })
+	// openers has a bit for each format that a line with this first byte may open.
+	var openers [256]uint32
+	for i, format := range s.Formats {
+		for _, first := range []byte(format.OpeningBytes) {
+			openers[first] |= 1 << i
+		}
+	}
+	var done uint32
 	for text != "" {
-		var line string
-		line, text, _ = strings.Cut(text, "\n")
+		length := strings.IndexByte(text, '\n')
+		if length < 0 {
+			length = len(text)
+		}
+		line := text[:length]
+		text = text[min(length+1, len(text)):]
+		// These are most lines of an event log, and no scheduler opens a record so.
+		if line == "" || line[0] == '\t' && s.First != nil {
+			continue
+		}
 		line = record.Trim(line)
 		if line == "" {
 			continue
 		}
-		own = own || s.First != nil && s.First.Opens(line, &s.Options)
-		for _, format := range others {
-			if format.Opens(line, &s.Options) {
+		for left := openers[line[0]] &^ done; left != 0; left &= left - 1 {
+			i := bits.TrailingZeros32(left)
+			switch format := s.Formats[i]; {
+			case !format.Opens(line, &s.Options):
+			case format != s.First:
 				return own, true, nil
+			default:
+				own, done = true, 1<<i
 			}
 		}
 	}
@@ -163,7 +182,8 @@ func (w *surveyor) refill() (err error) {
 func (w *surveyor) examine(line string, lineEnd int64) {
 	for i, format := range w.Formats {
 		isCurrent := len(w.sections) > 0 && w.sections[len(w.sections)-1].Format == format
-		if line == "" || isCurrent || w.at < w.absentUntil[i] || !format.Opens(line, &w.Options) {
+		if line == "" || isCurrent || w.at < w.absentUntil[i] ||
+			strings.IndexByte(format.OpeningBytes, line[0]) < 0 || !format.Opens(line, &w.Options) {
 			continue
 		}
 		if w.isWithinRecord() {

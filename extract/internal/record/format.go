@@ -19,6 +19,9 @@ func (s *Scheduler) canGive(number schemas.Int) bool {
 	return !number.Valid() || number.Value() >= s.MinJobNumber && number.Value() <= s.MaxJobNumber
 }
 
+// Digits is for [Format.OpeningBytes].
+const Digits = "0123456789"
+
 // Format is one kind of log.
 type Format struct {
 	// Name is the value of source_format.
@@ -35,8 +38,10 @@ type Format struct {
 
 	// Opens reports whether line may be the first sure sign of a record that stands
 	// amid other text or other formats; Detect then has the last word. It is asked
-	// about nearly every line of other logs, so it must say no within a few bytes.
-	Opens func(line string, options *Options) bool
+	// about each line of other logs that starts with one of OpeningBytes, so it must
+	// be quick to say no.
+	Opens        func(line string, options *Options) bool
+	OpeningBytes string
 
 	// NewParser returns a parser for a whole log.
 	NewParser func(options Options, clock *clock.Clock) Parser

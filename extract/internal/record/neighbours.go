@@ -12,10 +12,12 @@ type Neighbours interface {
 	Dating(jobID string, offset int64) (Dating, bool)
 }
 
-// Dating is the times in one record of a job.
+// Dating is what one record says of a job's progress.
 type Dating struct {
 	// Time is the record's event time.
 	Time, Submit, Start, End schemas.Time
+	// State is Slurm's own word.
+	State string
 	// EndOffset is just past the record in the log.
 	EndOffset int64
 }

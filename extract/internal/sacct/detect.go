@@ -24,11 +24,14 @@ func fitsNamedColumns(line string, options *record.Options) bool {
 	return p.guessLayout(line) != nil
 }
 
+// openingBytes start a row, or a header in any letter case.
+const openingBytes = record.Digits + `#",ABCDEFGJLMNOPQRSTUWabcdefgjlmnopqrstuw`
+
 // opens accepts a header that has the job's id, and a row that starts with one.
 func opens(line string, options *record.Options) bool {
 	digits := slurm.CountDigits(line)
 	if digits == 0 {
-		return line[0] == '#' && opensCollected(line) || hasIDHeading(line) && !strings.Contains(line, "=")
+		return line[0] == '#' && opensCollected(line) || strings.IndexByte(line, '=') < 0 && hasIDHeading(line)
 	}
 	// This is how an event of HTCondor starts, and a date.
 	if after := line[digits:]; strings.HasPrefix(after, " (") || strings.HasPrefix(after, "-") {

@@ -39,7 +39,7 @@ func (l *layout) isSacct() bool {
 // isUsageTable reports whether the columns are a job's id and what it used. sstat
 // prints the same, so such a table does not make a log of its file.
 func (l *layout) isUsageTable() bool {
-	return l.idAt >= 0 && l.unknownCount() == 0 &&
+	return l.idAt >= 0 && 3*l.unknownCount() < len(l.columns) &&
 		l.hasAny(slurm.MaxRSS, slurm.TotalCPU, slurm.UserCPU, slurm.UsageIn, slurm.Elapsed, slurm.State)
 }
 

@@ -47,7 +47,7 @@ func (p *parser) dating(l *layout, block *record.Block) (record.Dating, bool) {
 }
 
 // lendTimes gives a job's row the times that the same file states for its attempt.
-// Only a row with a state takes the end, which would otherwise stand for one.
+// A row without a state takes that too, or it would read as an end of unknown kind.
 func (p *parser) lendTimes(l *layout, block *record.Block) {
 	dating, ok := p.dating(l, block)
 	if !ok || strings.Contains(p.row.values[l.idAt], ".") {
@@ -60,8 +60,9 @@ func (p *parser) lendTimes(l *layout, block *record.Block) {
 	}
 	lend(slurm.Submit, "Submit", dating.Submit)
 	lend(slurm.Start, "Start", dating.Start)
-	if l.hasAny(slurm.State) {
-		lend(slurm.End, "End", dating.End)
+	lend(slurm.End, "End", dating.End)
+	if !l.hasAny(slurm.State) && (dating.Start.Valid() || dating.End.Valid()) {
+		p.record.Set(slurm.State, "State", dating.State)
 	}
 }
 

@@ -12,13 +12,11 @@ import (
 )
 
 // Format is the output of scontrol show job.
-var Format = record.Format{Name: "scontrol", Version: 2, Detect: detect, Opens: opens, NewParser: newParser}
+var Format = record.Format{Name: "scontrol", Version: 2, Detect: detect, OpeningBytes: "J", Opens: opens, NewParser: newParser}
 
 func detect(line, _ string, _ record.Options) bool { return startsRecord(line) || bannerID(line) != "" }
 
-func opens(line string, _ *record.Options) bool {
-	return line[0] == 'J' && startsWithJobID(line) || bannerID(line) != ""
-}
+func opens(line string, _ *record.Options) bool { return startsWithJobID(line) || bannerID(line) != "" }
 
 type parser struct {
 	record *slurm.Record
