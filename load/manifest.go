@@ -178,3 +178,16 @@ func (f File) Check(table *schemas.Table) error {
 	}
 	return nil
 }
+
+// MissingFiles returns, by path, how many rows were in each file of table that
+// the last commit left and that is now gone.
+func (c *Cluster) MissingFiles(table *schemas.Table) map[string]int64 {
+	missing := map[string]int64{}
+	for relative, facts := range c.manifest.Files {
+		isPresent := slices.ContainsFunc(c.files[table.Name], func(file File) bool { return file.relative == relative })
+		if !isPresent && facts.Rows > 0 && strings.HasPrefix(relative, table.Name+"/") {
+			missing[c.lake.path(relative)] = facts.Rows
+		}
+	}
+	return missing
+}

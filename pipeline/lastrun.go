@@ -30,7 +30,7 @@ func lastRunOf(cluster *load.Cluster) *LastRun {
 }
 
 // recordRun records how the run ended, and returns its error.
-func (r *run) recordRun(c *cluster, runErr error) error {
+func (r *clusterRun) recordRun(c *cluster, runErr error) error {
 	if _, isUsage := errors.AsType[*UsageError](runErr); isUsage {
 		if c.wasNew {
 			return errors.Join(runErr, c.Abandon())

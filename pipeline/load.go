@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/joblake/joblake/extract"
 	"github.com/joblake/joblake/pipeline/internal/calendar"
+	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/parse"
 	"github.com/joblake/joblake/pipeline/internal/plan"
 )
@@ -16,16 +19,31 @@ import (
 // fileBytes is about the memory that a run needs for each file. Spills make way for it.
 const fileBytes = 1 << 10
 
+// errNoRecordsOfCluster ends the work on a cluster that a run has no records to sort into.
+var errNoRecordsOfCluster = errors.New("the logs have no records of this cluster")
+
 // load takes the files that were found through all stages.
-func (r *run) load(ctx context.Context, c *cluster, files []extract.File) error {
-	c.runner.Spills.Withhold(int64(len(files)) * fileBytes)
-	parsed, err := r.parse(ctx, c, files)
+func (r *clusterRun) load(ctx context.Context, c *cluster, files []extract.File) error {
+	zone, err := r.chooseZone(c)
 	if err != nil {
 		return err
 	}
+	r.summary.Timezone = zone
+	request := plan.Request{Window: r.window, Replace: r.Replace, Zone: zone, ZoneIsAsked: r.zone != nil, Year: r.Year}
+	heldBefore := c.catalog.SlurmCluster
+	c.runner.Spills.Withhold(int64(len(files)) * fileBytes)
+	parsed, err := r.parse(ctx, c, files, request)
+	if err != nil {
+		return err
+	}
+	r.slurmClusters = parsed.SlurmClusters
+	if r.slurm.Sorted != "" && !slices.Contains(r.slurmClusters, r.slurm.Sorted) {
+		return errNoRecordsOfCluster
+	}
 	r.summary.addParsed(parsed)
+	r.warnOfRenaming(c.catalog, heldBefore, parsed.Changes)
 	if c.catalog.Changed() {
-		if err := r.commitAll(ctx, c, parsed); err != nil {
+		if err := r.commitAll(ctx, c, parsed, request); err != nil {
 			return err
 		}
 	}
@@ -39,49 +57,62 @@ func (r *run) load(ctx context.Context, c *cluster, files []extract.File) error 
 	return nil
 }
 
-func (r *run) parse(ctx context.Context, c *cluster, files []extract.File) (*parse.Output, error) {
-	zone, err := r.chooseZone(c)
-	if err != nil {
+func (r *clusterRun) parse(ctx context.Context, c *cluster, files []extract.File, request plan.Request) (*parse.Output, error) {
+	c.catalog.SetDetection(fmt.Sprint(extract.Formats(), extract.ReaderVersion(""), r.SacctColumns))
+	streamDir := c.runner.Spills.Dir()
+	if r.slurm.Sorted != "" {
+		streamDir = "" // The next cluster needs them too.
+	}
+	if err := r.streams.keep(ctx, files, r.Stdin, streamDir); err != nil {
 		return nil, err
 	}
-	r.summary.Timezone = zone
-	c.catalog.SetDetection(fmt.Sprint(extract.Formats(), r.SacctColumns))
-
-	// Only this process has the streams, so it copies them to where a task can read them.
-	streams := &extract.Reader{Stdin: r.Stdin, SpoolDir: c.runner.Spills.Dir()}
-	defer streams.Close()
 	reading := Progress{Stage: StageReading}
-	for i, file := range files {
+	for _, file := range files {
 		reading.Total += file.Stamp.SizeBytes
-		if !file.Stream {
-			continue
-		}
-		switch kept, err := streams.Keep(ctx, file); {
-		case errors.Is(err, extract.ErrScratch) || ctx.Err() != nil:
-			return nil, errors.Join(err, ctx.Err())
-		case err != nil:
-			files[i].Err = err
-		default:
-			files[i] = kept
-		}
 	}
-
-	request := plan.Request{Window: r.window, Replace: r.Replace, Zone: zone, ZoneIsAsked: r.zone != nil, Year: r.Year}
 	planned := plan.SortFiles(files, c.catalog, request, r.Workers, r.sizes.batchBytes)
 	r.advance(&reading, planned.UnchangedBytes)
 	runner := c.runner
 	runner.ReportRead = func(sizeBytes int64) { r.advance(&reading, sizeBytes) }
 	parsed, err := parse.Run(ctx, runner, parse.Input{
-		Files: planned, Request: request, FoundAt: r.started, Catalog: c.catalog, Cluster: r.Cluster, SacctColumns: r.SacctColumns,
+		Files: planned, Request: request, FoundAt: r.started, Catalog: c.catalog, Cluster: r.Cluster, SacctColumns: r.SacctColumns, Slurm: r.slurm,
 	})
-	if _, isMixed := errors.AsType[*parse.MixedClustersError](err); isMixed {
+	several, isSeveral := errors.AsType[*parse.SeveralClustersError](err)
+	if isSeveral && several.CanSort {
+		if err := r.streams.moveToTemporaryFolder(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if isSeveral || errors.Is(err, parse.ErrUnnamedRecords) {
 		return nil, &UsageError{err}
 	}
 	return parsed, err
 }
 
+// warnOfRenaming names the logs whose records stay although the cluster has
+// given up their Slurm cluster's name.
+func (r *clusterRun) warnOfRenaming(known *catalog.Catalog, heldBefore string, changes catalog.Changes) {
+	if heldBefore == "" || heldBefore == known.SlurmCluster {
+		return
+	}
+	wasParsed := map[*catalog.Log]bool{}
+	for _, change := range changes {
+		wasParsed[change.Log] = true
+	}
+	var paths []string
+	for _, log := range known.Logs {
+		if !wasParsed[log] && log.Records > 0 && slices.Contains(strings.Split(log.SlurmClusters, ","), heldBefore) {
+			paths = append(paths, log.Path)
+		}
+	}
+	if len(paths) > 0 {
+		r.summary.warnf("cluster %s now holds %s, but still has records of %s from %s; give those logs with --replace to take them out",
+			r.Cluster, known.SlurmCluster, heldBefore, listSome(paths))
+	}
+}
+
 // chooseZone returns the name of the zone for logs that have none yet.
-func (r *run) chooseZone(c *cluster) (string, error) {
+func (r *clusterRun) chooseZone(c *cluster) (string, error) {
 	if r.zone != nil {
 		return r.zone.String(), nil
 	}
@@ -96,7 +127,11 @@ func (r *run) chooseZone(c *cluster) (string, error) {
 }
 
 // commitAll puts what was parsed into the lake, oldest months first.
-func (r *run) commitAll(ctx context.Context, c *cluster, parsed *parse.Output) error {
+func (r *clusterRun) commitAll(ctx context.Context, c *cluster, parsed *parse.Output, request plan.Request) error {
+	removals, err := c.compare(ctx, parsed, request, r.Force)
+	if err != nil {
+		return err
+	}
 	events, err := c.runner.Spills.Open(parsed.Events...)
 	if err != nil {
 		return err
@@ -105,33 +140,28 @@ func (r *run) commitAll(ctx context.Context, c *cluster, parsed *parse.Output) e
 	for day, sizeBytes := range events.BucketBytes() {
 		monthBytes[calendar.Day(day).Month()] += sizeBytes
 	}
-	months := parsed.Changes.PendingMonths(r.window)
-	commits := plan.Commits(r.window, months, monthBytes, r.commitBytes())
+	commitBytes := r.sizes.commitBytes
+	switch {
+	case r.Replace || parsed.Changes.AnyReplaces() || len(removals) > 0 || c.needsRewrite || r.DryRun:
+		// What takes the place of other rows must come whole, and a dry run cannot build on its own commits.
+		commitBytes = math.MaxInt64
+	case r.MonthByMonth:
+		commitBytes = 0
+	}
+	months := parsed.Changes.PendingMonths()
+	commits := plan.Commits(months, monthBytes, commitBytes)
 
 	writing := Progress{Stage: StageWriting, Total: int64(len(months))}
 	r.advance(&writing, 0)
 	for i, next := range commits {
 		done, err := c.apply(ctx, update{
-			parsed: parsed, months: next.Window, isFirst: i == 0, isLast: i == len(commits)-1, replace: r.Replace, force: r.Force,
+			parsed: parsed, removals: removals, months: next.Window, isFirst: i == 0, isLast: i == len(commits)-1, replace: r.Replace, force: r.Force,
 		})
 		if err != nil {
 			return err
 		}
-		r.summary.addOutcome(done)
+		r.addOutcome(done)
 		r.advance(&writing, next.Months)
 	}
 	return nil
-}
-
-// commitBytes returns how many bytes of new events fill a commit.
-func (r *run) commitBytes() int64 {
-	switch {
-	case r.Replace || r.DryRun:
-		// A replacement must happen whole, and a dry run cannot build on its own commits.
-		return math.MaxInt64
-	case r.MonthByMonth:
-		return 0
-	default:
-		return r.sizes.commitBytes
-	}
 }

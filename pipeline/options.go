@@ -31,6 +31,8 @@ type Options struct {
 	// Lake defaults to "lake".
 	Lake string
 	// Cluster defaults to the lake's only cluster, or to "default" in a new lake.
+	// If it is empty and the records name several Slurm clusters, or the lake has
+	// several, each name goes into the cluster that holds it, else into a new one.
 	Cluster string
 
 	// Timezone is the IANA name of the zone of local times. It defaults to the
@@ -48,8 +50,12 @@ type Options struct {
 	// MonthByMonth commits each month on its own, so that a long run that is
 	// stopped keeps what it has done.
 	MonthByMonth bool
-	// Replace drops the events that the given logs supplied and loads them
-	// afresh. Without Force it refuses if other logs hold events of their jobs.
+	// Replace lets the given logs win: in the chosen months, their records take
+	// the place of all that they gave before and of every other log's copy. It
+	// refuses if other logs hold other records of their jobs.
+	//
+	// Force goes ahead all the same. It also accepts the loss of jobs whose file
+	// of events and whose logs are both gone.
 	Replace, Force bool
 	// DryRun does all the work and changes nothing.
 	DryRun bool
@@ -149,8 +155,6 @@ func (o Options) check() error {
 		return fmt.Errorf("--year %d is not a year from 1970 to 2199; write all four digits", o.Year)
 	case o.Workers < 1 || o.Workers > maxWorkers:
 		return fmt.Errorf("--workers must be from 1 to %d", maxWorkers)
-	case o.Force && !o.Replace:
-		return errors.New("--force goes with --replace")
 	case len(o.SacctColumns) > 0:
 		return extract.CheckSacctColumns(o.SacctColumns)
 	default:

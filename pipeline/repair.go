@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -14,7 +15,7 @@ import (
 )
 
 // lock opens a cluster and brings it into a state that a run can build on.
-func (r *run) lock(ctx context.Context, lake *load.Lake, name string) (_ *cluster, err error) {
+func (r *clusterRun) lock(ctx context.Context, lake *load.Lake, name string) (_ *cluster, err error) {
 	var opened *load.Cluster
 	if r.DryRun {
 		opened, err = lake.Inspect(name, true)
@@ -37,7 +38,7 @@ func (r *run) lock(ctx context.Context, lake *load.Lake, name string) (_ *cluste
 
 // repair loads the catalog. It creates a new cluster, rebuilds a damaged one
 // and upgrades one of an earlier release.
-func (r *run) repair(ctx context.Context, c *cluster) (err error) {
+func (r *clusterRun) repair(ctx context.Context, c *cluster) (err error) {
 	if c.Interrupted() {
 		return fmt.Errorf("a commit to cluster %s was interrupted; a run without --dry-run will finish it", c.Name())
 	}
@@ -54,22 +55,28 @@ func (r *run) repair(ctx context.Context, c *cluster) (err error) {
 			return err
 		}
 	}
+	c.needsRewrite = len(flaws) > 0 || c.IsOutdated()
 	if len(flaws) > 0 {
 		r.summary.warnf("cluster %s is rebuilt from its events, and its logs are read again, because %s", c.Name(), listSome(flaws))
-		if err := c.recoverFromEvents(ctx); err != nil {
+		c.lostFiles, err = c.findLostFiles(ctx)
+		if err := cmp.Or(err, c.recoverFromEvents(ctx)); err != nil {
 			return err
 		}
-	} else if !c.IsOutdated() {
+	}
+	// Lost events can only come back from the logs, in the same commit as the rewrite.
+	if !c.needsRewrite || len(c.lostFiles) > 0 && c.Name() == r.Cluster {
 		return nil
 	}
-	done, err := c.apply(ctx, update{parsed: new(parse.Output), rewrite: true})
-	r.summary.addRefusals(done.refusals)
+	done, err := c.apply(ctx, update{parsed: new(parse.Output)})
+	if err == nil && c.Name() == r.Cluster {
+		r.addOutcome(done)
+	}
 	return err
 }
 
 // upgradeOthers rewrites the other clusters that an earlier release wrote, so
 // that all files of a table have one schema.
-func (r *run) upgradeOthers(ctx context.Context, lake *load.Lake) error {
+func (r *clusterRun) upgradeOthers(ctx context.Context, lake *load.Lake) error {
 	for _, name := range lake.Clusters() {
 		if name == r.Cluster || r.DryRun || !lake.IsOutdated(name) {
 			continue
@@ -108,7 +115,7 @@ func (c *cluster) recoverFromEvents(ctx context.Context) error {
 	query := load.Query{Columns: []string{"event_time", "slurm_cluster", "source_id", "source_provisional", "source_copies"}}
 	for _, file := range c.Files(schemas.Events.Table) {
 		err := load.Scan(schemas.Events, file, query, func(event *schemas.Event) error {
-			if event.SlurmCluster != "" {
+			if event.SlurmCluster != "" && !event.SourceProvisional.Value() && !strings.EqualFold(c.catalog.SlurmCluster, c.Name()) {
 				c.catalog.SlurmCluster = strings.ToLower(event.SlurmCluster)
 			}
 			if event.SourceProvisional.Value() {

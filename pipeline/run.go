@@ -8,15 +8,16 @@ import (
 	"errors"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/joblake/joblake/extract"
 	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/pipeline/internal/parse"
 	"github.com/joblake/joblake/transform"
 )
 
@@ -31,9 +32,24 @@ var (
 // run is one call of Run.
 type run struct {
 	settings
-	summary  Summary
 	started  time.Time
+	streams  streams
 	progress sync.Mutex
+}
+
+// clusterRun is a run's work on one cluster. Nearly every run has only one.
+type clusterRun struct {
+	*run
+	// These hide the run's own.
+	Cluster string
+	DryRun  bool
+
+	slurm   parse.SlurmChoice
+	summary Summary
+	// doubtExample describes the first job in doubt.
+	doubtExample string
+	// slurmClusters holds the names in the logs, once they are parsed.
+	slurmClusters []string
 }
 
 // Run loads what is new in the archives into the lake.
@@ -47,47 +63,63 @@ func Run(ctx context.Context, options Options) (Summary, error) {
 		return Summary{}, err
 	}
 	r := &run{settings: settings, started: settings.now()}
-	r.summary = Summary{DryRun: r.DryRun, Timezones: map[string]int{}, Failures: []Failure{}, Warnings: []string{}, JobsRefused: []string{}}
+	defer r.streams.close()
 	lake, err := load.Prepare(r.Lake, transform.FoldVersion, r.disk)
 	if err != nil {
-		return r.summary, err
+		return Summary{}, err
 	}
-	r.Cluster, err = chooseCluster(lake, r.Cluster)
-	if err != nil {
-		return r.summary, err
+	name, existing := r.Cluster, lake.Clusters()
+	switch {
+	case name != "":
+	case len(existing) == 0:
+		name = "default"
+	case len(existing) == 1:
+		name = existing[0]
+	default:
+		return r.sortIntoClusters(ctx, lake, nil)
 	}
-	r.summary.Lake, r.summary.Cluster = lake.Dir(), r.Cluster
+	only := r.forCluster(lake, name, parse.SlurmChoice{MaySort: r.Cluster == "", MayRename: r.Replace && r.Force})
+	err = only.do(ctx, lake)
+	if several, ok := errors.AsType[*parse.SeveralClustersError](err); ok && several.CanSort {
+		return r.sortIntoClusters(ctx, lake, several.Names)
+	}
+	return only.summary, err
+}
 
+func (r *run) forCluster(lake *load.Lake, name string, slurm parse.SlurmChoice) *clusterRun {
+	summary := r.newSummary(lake)
+	summary.Cluster, summary.Clusters = name, []string{name}
+	return &clusterRun{run: r, Cluster: name, DryRun: r.DryRun, slurm: slurm, summary: summary}
+}
+
+func (r *clusterRun) do(ctx context.Context, lake *load.Lake) error {
 	files, locked, err := r.open(ctx, lake)
 	if locked == nil {
-		return r.summary, err
+		return err
 	}
 	defer locked.Close()
 	if err == nil {
 		err = r.load(ctx, locked, files)
 	}
-	err = r.recordRun(locked, err)
-	return r.summary, err
+	if count := r.summary.JobsInDoubt; count > 0 {
+		r.summary.warnf("%s in doubt, such as %s; see the column jobs.doubts, and etl job for what to do",
+			english.Plural(int(count), "job is", "jobs are"), r.doubtExample)
+	}
+	if errors.Is(err, errNoRecordsOfCluster) {
+		return nil
+	}
+	return r.recordRun(locked, err)
 }
 
-func chooseCluster(lake *load.Lake, asked string) (string, error) {
-	names := lake.Clusters()
-	switch {
-	case asked != "":
-		return asked, nil
-	case len(names) == 0:
-		return "default", nil
-	case len(names) == 1:
-		return names[0], nil
-	default:
-		return "", usageErrorf("the lake has several clusters (%s); choose one with --cluster", strings.Join(names, ", "))
-	}
+func (r *clusterRun) addOutcome(done outcome) {
+	r.summary.addOutcome(done)
+	r.doubtExample = cmp.Or(r.doubtExample, done.DoubtExample)
 }
 
 // open finds the files and locks the cluster. On a quiet night these two are
 // the whole run, so they overlap; but no lake is made before the archives have
 // been found.
-func (r *run) open(ctx context.Context, lake *load.Lake) (files []extract.File, locked *cluster, err error) {
+func (r *clusterRun) open(ctx context.Context, lake *load.Lake) (files []extract.File, locked *cluster, err error) {
 	var walk errgroup.Group
 	walk.Go(func() (err error) {
 		search := extract.Search{Roots: r.Archives, Include: r.Include, Exclude: r.Exclude, Lake: lake.Dir(), Workers: r.Workers}
@@ -121,7 +153,7 @@ func (r *run) advance(stage *Progress, done int64) {
 }
 
 // warnOfEmptyArchives names a mount that is lost while others are not.
-func (r *run) warnOfEmptyArchives() {
+func (r *clusterRun) warnOfEmptyArchives() {
 	for _, archive := range r.Archives {
 		// O_DIRECTORY, because opening a pipe would wait for a writer.
 		folder, err := os.OpenFile(archive, os.O_RDONLY|syscall.O_DIRECTORY, 0)

@@ -1,19 +1,22 @@
 package pipeline
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/joblake/joblake/pipeline/internal/catalog"
+	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/parse"
 )
 
 // Summary says what a run did, or with DryRun what it would do.
 type Summary struct {
-	Lake    string `json:"lake"`
-	Cluster string `json:"cluster"`
-	DryRun  bool   `json:"dry_run"`
+	Lake string `json:"lake"`
+	// Clusters holds the clusters that were loaded, and Cluster the same joined by commas.
+	Cluster  string   `json:"cluster"`
+	Clusters []string `json:"clusters"`
+	DryRun   bool     `json:"dry_run"`
 
 	// Each member of a bundle counts as a file. The four kinds add up to FilesSeen.
 	FilesSeen      int   `json:"files_seen"`
@@ -22,6 +25,9 @@ type Summary struct {
 	FilesSkipped   int   `json:"files_skipped"`
 	FilesFailed    int   `json:"files_failed"`
 	BytesRead      int64 `json:"bytes_read"`
+	// FilesReadAgain counts the loaded files whose events were replaced, because
+	// an older reader had loaded them.
+	FilesReadAgain int `json:"files_read_again"`
 
 	// Records counts those that were new in their file. Each either added an
 	// event or was a duplicate.
@@ -33,6 +39,10 @@ type Summary struct {
 	// Rejected counts the unreadable records that no earlier run has counted.
 	Rejected    int64 `json:"rejected"`
 	JobsUpdated int64 `json:"jobs_updated"`
+	// JobsInDoubt counts the updated jobs that have doubts.
+	JobsInDoubt int64 `json:"jobs_in_doubt"`
+	// MonthsChanged lists the months, in UTC, whose events or hours have changed.
+	MonthsChanged []string `json:"months_changed"`
 	// JobsRefused has a sentence for each job that was too large to load.
 	JobsRefused []string `json:"jobs_refused"`
 
@@ -48,6 +58,13 @@ type Summary struct {
 	Warnings []string  `json:"warnings"`
 }
 
+func (r *run) newSummary(lake *load.Lake) Summary {
+	return Summary{
+		Lake: lake.Dir(), DryRun: r.DryRun, Clusters: []string{}, Timezones: map[string]int{},
+		MonthsChanged: []string{}, JobsRefused: []string{}, Failures: []Failure{}, Warnings: []string{},
+	}
+}
+
 // Failure is a file that could not be loaded, or not all of it.
 type Failure struct {
 	Path   string `json:"path"`
@@ -57,14 +74,15 @@ type Failure struct {
 func (s *Summary) addParsed(parsed *parse.Output) {
 	s.FilesLoaded, s.FilesUnchanged, s.FilesSkipped, s.FilesFailed = parsed.Loaded, parsed.Unchanged, parsed.Skipped, len(parsed.Failures)
 	s.FilesSeen = s.FilesLoaded + s.FilesUnchanged + s.FilesSkipped + s.FilesFailed
+	s.FilesReadAgain = parsed.ReadAgain
 	s.BytesRead, s.Records, s.Rejected = parsed.BytesRead, parsed.Records, parsed.Rejected
 	s.LeftOut, s.Timezones, s.YearsGuessed = parsed.LeftOut, parsed.Zones, parsed.YearsGuessed
 	for _, failure := range parsed.Failures {
 		s.Failures = append(s.Failures, Failure(failure))
 	}
 	if parsed.Rejected > 0 {
-		s.warnf("%d of the records in %s could not be read; the rejects table gives each line and reason",
-			parsed.Rejected, listSome(parsed.RejectPaths))
+		s.warnf("%d of the records in %s could not be read, the first at %s line %d; the rejects table gives each line and reason",
+			parsed.Rejected, listSome(parsed.RejectPaths), parsed.RejectPaths[0], parsed.FirstRejectLine)
 	}
 	if parsed.RanInWindow > 0 {
 		s.warnf("%d of the sacct records that were left out are of jobs that ran in the chosen months and ended later; "+
@@ -73,19 +91,51 @@ func (s *Summary) addParsed(parsed *parse.Output) {
 }
 
 func (s *Summary) addOutcome(done outcome) {
-	s.EventsAdded, s.JobsUpdated = s.EventsAdded+done.eventsAdded, s.JobsUpdated+done.jobsUpdated
+	s.EventsAdded, s.JobsUpdated, s.JobsInDoubt = s.EventsAdded+done.eventsAdded, s.JobsUpdated+done.JobsUpdated, s.JobsInDoubt+done.JobsInDoubt
 	if len(done.warnings) > 0 {
 		s.warnf("%s", listSome(done.warnings))
 	}
-	s.addRefusals(done.refusals)
+	for _, month := range done.monthsChanged {
+		s.MonthsChanged = sortedUnion(s.MonthsChanged, month.String())
+	}
+	for _, refusal := range done.refusals {
+		s.JobsRefused = sortedUnion(s.JobsRefused, refusal.Reason)
+	}
 }
 
-func (s *Summary) addRefusals(refusals []catalog.Refusal) {
-	for _, refusal := range refusals {
-		if !slices.Contains(s.JobsRefused, refusal.Reason) {
-			s.JobsRefused = append(s.JobsRefused, refusal.Reason)
+// addCluster adds the summary of one of several clusters. Each was given the
+// same files, which count once.
+func (s *Summary) addCluster(one Summary) {
+	s.Clusters = sortedUnion(s.Clusters, one.Cluster)
+	s.Cluster, s.Timezone = strings.Join(s.Clusters, ","), cmp.Or(s.Timezone, one.Timezone)
+	for _, failure := range one.Failures {
+		if !slices.ContainsFunc(s.Failures, func(known Failure) bool { return known.Path == failure.Path }) {
+			s.Failures = append(s.Failures, failure)
 		}
 	}
+	s.FilesSeen, s.FilesSkipped, s.FilesFailed = max(s.FilesSeen, one.FilesSeen), max(s.FilesSkipped, one.FilesSkipped), len(s.Failures)
+	s.FilesLoaded = min(max(s.FilesLoaded, one.FilesLoaded), s.FilesSeen-s.FilesSkipped-s.FilesFailed)
+	s.FilesUnchanged = s.FilesSeen - s.FilesSkipped - s.FilesFailed - s.FilesLoaded
+	s.FilesReadAgain, s.BytesRead = max(s.FilesReadAgain, one.FilesReadAgain), max(s.BytesRead, one.BytesRead)
+	s.Rejected, s.YearsGuessed = max(s.Rejected, one.Rejected), max(s.YearsGuessed, one.YearsGuessed)
+	for zone, files := range one.Timezones {
+		s.Timezones[zone] = max(s.Timezones[zone], files)
+	}
+
+	s.Records, s.EventsAdded, s.Duplicates, s.LeftOut = s.Records+one.Records, s.EventsAdded+one.EventsAdded, s.Duplicates+one.Duplicates, s.LeftOut+one.LeftOut
+	s.JobsUpdated, s.JobsInDoubt = s.JobsUpdated+one.JobsUpdated, s.JobsInDoubt+one.JobsInDoubt
+	s.MonthsChanged, s.JobsRefused = sortedUnion(s.MonthsChanged, one.MonthsChanged...), sortedUnion(s.JobsRefused, one.JobsRefused...)
+	for _, warning := range one.Warnings {
+		if !slices.Contains(s.Warnings, warning) {
+			s.Warnings = append(s.Warnings, warning)
+		}
+	}
+}
+
+func sortedUnion(sorted []string, more ...string) []string {
+	sorted = append(sorted, more...)
+	slices.Sort(sorted)
+	return slices.Compact(sorted)
 }
 
 func (s *Summary) warnf(format string, args ...any) {

@@ -66,8 +66,7 @@ func (m *Merger) Merge(copies []Copy) ([]*Merged, MergeOutcome) {
 		// Only the columns before attrs are unpacked, until a copy turns out to have equals.
 		c := &m.copies[i]
 		c.Copy, c.ForFold = packed, schemas.Events.UnpackBefore(attrsColumn, packed.Row, &c.Event)
-		provisional, _ := findNumber(packed.Row[len(c.ForFold):], provisionalColumn)
-		c.provisional = provisional != 0
+		c.provisional = findNumber(packed.Row[len(c.ForFold):], provisionalColumn) != 0
 		m.sorted, hasProvisional = append(m.sorted, c), hasProvisional || c.provisional
 	}
 	slices.SortStableFunc(m.sorted, func(a, b *Merged) int { return CompareRecords(&a.Event, &b.Event) })
@@ -180,6 +179,17 @@ func (m *Merger) emit(event *Merged) {
 	}
 }
 
+// Content returns the start of a packed event that holds what its record says,
+// without the columns of its source. forFold is the start before attrs. It is
+// for package pipeline, not for users.
+func Content(row, forFold schemas.Row) schemas.Row {
+	end := len(forFold)
+	if end < len(row) && row.Column(end) == attrsColumn {
+		_, end = row.Text(end)
+	}
+	return row[:end]
+}
+
 // Repeats reports which of some packed events of one log can be left out, because
 // an earlier line says the very same and merging would drop them anyway. The
 // events have no source but their line. It is for package pipeline, not for users.
@@ -195,11 +205,10 @@ func Repeats(rows []schemas.Row) (isRepeat []bool) {
 		if HasPlace(&event) {
 			break // In this kind of log, equal records are different events.
 		}
-		if provisional, _ := findNumber(row[len(forFold):], provisionalColumn); provisional != 0 {
+		if findNumber(row[len(forFold):], provisionalColumn) != 0 {
 			continue
 		}
-		line, lineAt := findNumber(row[len(forFold):], lineColumn)
-		content := row[:len(forFold)+lineAt]
+		content, line := Content(row, forFold), findNumber(row[len(forFold):], lineColumn)
 		switch first, isSeen := firsts[content]; {
 		case isSeen && first.line <= line:
 			isRepeat[i] = true
@@ -212,18 +221,18 @@ func Repeats(rows []schemas.Row) (isRepeat []bool) {
 	return isRepeat
 }
 
-// findNumber returns the value of a column and the offset of its cell, or else 0 and the end.
-func findNumber(cells schemas.Row, column int) (value int64, at int) {
-	for at < len(cells) {
+// findNumber returns the value of a column, or 0.
+func findNumber(cells schemas.Row, column int) int64 {
+	for at := 0; at < len(cells); {
 		switch {
 		case cells.Column(at) == column:
 			number, _ := cells.Number(at)
-			return number.Int(), at
+			return number.Int()
 		case cells.IsNumber(at):
 			_, at = cells.Number(at)
 		default:
 			_, at = cells.Text(at)
 		}
 	}
-	return 0, at
+	return 0
 }

@@ -12,15 +12,15 @@ type loadFlags struct {
 	Archives []string `arg:"" name:"archive" sep:"none" predictor:"path" help:"A folder, a file, or - for standard input. Formats are told by content."`
 	lakeFlag
 
-	Cluster     string   `placeholder:"NAME" help:"The cluster to load into (default: the lake's only one, or \"default\")."`
+	Cluster     string   `placeholder:"NAME" help:"The cluster to load into (default: the lake's only one, or \"default\"; with several, the one that each Slurm record names)."`
 	Timezone    string   `placeholder:"ZONE" help:"The zone of local times, such as Europe/Berlin (default: as for most of the cluster's logs, else the machine's)."`
 	Year        int      `placeholder:"N" help:"The year of the first event of logs whose dates have none (default: guessed from the file's time)."`
 	Include     []string `placeholder:"GLOB" sep:"none" help:"Read only files whose name or path matches. May be repeated."`
 	Exclude     []string `placeholder:"GLOB" sep:"none" help:"Leave out files and folders that match. May be repeated."`
 	SacctFormat string   `placeholder:"COLUMNS" help:"The --format that sacct was given, for dumps without a header."`
 	Workers     int      `placeholder:"N" help:"How many cores to use (default: what the CPU and memory limits allow)."`
-	Replace     bool     `help:"Drop the events of the given logs and load them afresh, to mend a year or zone."`
-	Force       bool     `help:"With --replace, go ahead although other logs hold events of the same jobs."`
+	Replace     bool     `help:"Let the given logs take the place of every stored copy of their records, to mend a value, year or zone."`
+	Force       bool     `help:"With --replace, go ahead although other logs hold other records of the same jobs. Also accept the loss of events whose file and logs are gone."`
 	Strict      bool     `help:"Exit 3 also if a record was rejected."`
 	DryRun      bool     `help:"Say what the run would do, and change nothing."`
 	Quiet       bool     `short:"q" help:"Print only trouble."`

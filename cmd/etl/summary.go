@@ -20,13 +20,19 @@ func printSummary(env *environment, s pipeline.Summary) {
 		count{s.FilesLoaded, "loaded"}, count{s.FilesUnchanged, "unchanged"},
 		count{s.FilesSkipped, "skipped (not logs)"}, count{s.FilesFailed, "failed"},
 	), humanize.Bytes(uint64(s.BytesRead)))
+	if s.FilesReadAgain > 0 {
+		env.printf("Upgrade  %s read again by this release's readers", files(s.FilesReadAgain))
+	}
 	env.printf("Records  %s", listCounts(
 		count{int(s.EventsAdded), "added as events"}, count{int(s.Duplicates), "already known"},
 		count{int(s.Rejected), "rejected"}, count{int(s.LeftOut), "left out (other months or clusters)"},
 	))
-	env.printf("Jobs     %s", listCounts(count{int(s.JobsUpdated), "added or updated"}))
+	env.printf("Jobs     %s", listCounts(count{int(s.JobsUpdated), "added or updated"}, count{int(s.JobsInDoubt), "of them in doubt"}))
+	if len(s.MonthsChanged) > 0 {
+		env.printf("Months   %s changed", describeMonths(s.MonthsChanged))
+	}
 	env.printf("Times    %s", describeTimes(s))
-	env.printf("Lake     %s, cluster %s", s.Lake, s.Cluster)
+	env.printf("Lake     %s, %s %s", s.Lake, english.PluralWord(len(s.Clusters), "cluster", ""), strings.Join(s.Clusters, ", "))
 }
 
 type count struct {
@@ -46,6 +52,14 @@ func listCounts(counts ...count) string {
 		return "nothing new"
 	}
 	return strings.Join(parts, ", ")
+}
+
+func describeMonths(months []string) string {
+	const mostListed = 6
+	if len(months) <= mostListed {
+		return strings.Join(months, ", ")
+	}
+	return fmt.Sprintf("%d from %s to %s", len(months), months[0], months[len(months)-1])
 }
 
 func describeTimes(s pipeline.Summary) string {

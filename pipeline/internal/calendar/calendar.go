@@ -88,3 +88,11 @@ func (w Window) Holds(month Month) bool { return w.From <= month && month <= w.T
 
 // DayOfMicros returns the day of a time in Unix microseconds.
 func DayOfMicros(unixMicros int64) Day { return DayOf(schemas.UnixMicro(unixMicros)) }
+
+// Including returns the smallest window that holds w and month.
+func (w Window) Including(month Month) Window { return Window{min(w.From, month), max(w.To, month)} }
+
+// Overlap returns the months that are in both windows. There may be none.
+func (w Window) Overlap(other Window) Window {
+	return Window{max(w.From, other.From), min(w.To, other.To)}
+}

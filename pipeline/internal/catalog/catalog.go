@@ -45,6 +45,8 @@ type File struct {
 type Other struct {
 	Path, Format, Status, Reason string
 	SizeBytes                    int64
+	// ReaderVersion is 0 if the first release found it.
+	ReaderVersion int
 }
 
 // Refusal is a job with more records than one job may have.
@@ -100,6 +102,22 @@ func (c *Catalog) Add(log *Log) int {
 // Set puts log in place of the one at a position.
 func (c *Catalog) Set(position int, log *Log) { c.Logs[position], c.sourcesChanged = log, true }
 
+// Overrule notes, for each log's id, the logs to which it has lost. Whatever a log
+// had beaten loses to those too.
+func (c *Catalog) Overrule(winners map[string][]string) {
+	for position, log := range c.Logs {
+		added := winners[log.ID]
+		for _, id := range log.OverruledBy {
+			added = append(slices.Clip(added), winners[id]...)
+		}
+		added = slices.DeleteFunc(slices.Clone(added), func(id string) bool { return id == log.ID })
+		if len(added) > 0 {
+			log.OverruledBy = slices.Compact(slices.Sorted(slices.Values(append(added, log.OverruledBy...))))
+			c.Set(position, log)
+		}
+	}
+}
+
 // Match returns, for each of the sorted files, what is known of its path or
 // nil; and what is known of other paths.
 func (c *Catalog) Match(files []extract.File) (known, others []*File) {
@@ -139,7 +157,7 @@ func othersOf(files []*File) (others []Other) {
 func (c *Catalog) UsualZone() (usual string) {
 	counts := map[string]int{}
 	for _, log := range c.Logs {
-		if log.AssumesZone() {
+		if log.AssumesZone() && len(log.OverruledBy) == 0 {
 			counts[log.Zone]++
 		}
 	}
@@ -165,7 +183,7 @@ func (c *Catalog) Sources() iter.Seq[*schemas.Source] {
 			for _, other := range file.Others {
 				source = schemas.Source{
 					Path: other.Path, Format: other.Format, Status: other.Status, Reason: other.Reason,
-					SizeBytes: schemas.IntOf(other.SizeBytes),
+					SizeBytes: schemas.IntOf(other.SizeBytes), ReaderVersion: schemas.IntOf(int64(max(other.ReaderVersion, 1))),
 				}
 				if !yield(&source) {
 					return

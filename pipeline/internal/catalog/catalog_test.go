@@ -45,7 +45,11 @@ func TestAFileIsTheLongestLogThatItStartsWith(t *testing.T) {
 		for line := range strings.Lines(text) {
 			_, _ = fingerprint.Write([]byte(line))
 		}
-		return fingerprint.Finish()
+		content, matches := fingerprint.Finish()
+		if len(matches) == 0 {
+			return content, NoMatch
+		}
+		return content, matches[len(matches)-1]
 	}
 	long := strings.Repeat("a line\n", maxHeadBytes)
 	for _, text := range []string{"a line\n", long, "another\n"} {

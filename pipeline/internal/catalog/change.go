@@ -13,31 +13,39 @@ import (
 type Change struct {
 	// Before is nil for a new log.
 	Before, Log *Log
+	// Window holds the months of it that the run loads.
+	Window calendar.Window
+	// Replaces says that in those months its new events take the place of its old ones.
+	Replaces bool
 	// finalMonths is what Log.Months will be in the end.
 	finalMonths []Month
 }
 
-// NewChange takes a log as it will be once all is committed, and sets its months
-// back to held, which is what the lake has of it now.
-func NewChange(before, log *Log, held []Month) Change {
-	change := Change{Before: before, Log: log, finalMonths: log.Months}
+// Add takes a change whose log is as it will be once all is committed, and sets
+// the log's months back to what the lake has of it now.
+func (c *Changes) Add(change Change) {
+	log, held := change.Log, []Month(nil)
+	if change.Before != nil && !change.Replaces {
+		held = change.Before.Months
+	}
+	change.finalMonths = log.Months
 	log.Months = slices.Clone(held)
 	for _, final := range change.finalMonths {
 		month := log.MonthOf(final.Month)
 		month.Pending = final.Pending || *month != final || month.ProvisionalDays != 0
 	}
-	return change
+	*c = append(*c, change)
 }
 
 // Changes is all logs that a run has parsed.
 type Changes []Change
 
-// PendingMonths returns the months of window in which there is something to commit.
-func (c Changes) PendingMonths(window calendar.Window) []calendar.Month {
+// PendingMonths returns the months in which there is something to commit.
+func (c Changes) PendingMonths() []calendar.Month {
 	months := map[calendar.Month]bool{}
 	for _, change := range c {
 		for _, month := range change.Log.Months {
-			if month.Pending && window.Holds(month.Month) {
+			if month.Pending && change.Window.Holds(month.Month) {
 				months[month.Month] = true
 			}
 		}
@@ -54,4 +62,9 @@ func (c Changes) MarkHeld(window calendar.Window) {
 			}
 		}
 	}
+}
+
+// AnyReplaces reports whether any log's old events are replaced.
+func (c Changes) AnyReplaces() bool {
+	return slices.ContainsFunc(c, func(change Change) bool { return change.Replaces })
 }

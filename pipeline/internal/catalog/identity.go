@@ -27,7 +27,7 @@ func headBytes(contentBytes int64) int {
 }
 
 // Fingerprint is an io.Writer that takes a file's content, and finds the
-// longest known log that it starts with. It can be reused.
+// known logs that it starts with. It can be reused.
 type Fingerprint struct {
 	index *Index
 	head  []byte
@@ -37,7 +37,7 @@ type Fingerprint struct {
 	hasher      xxh3.Hasher
 	hashedBytes int64
 	candidates  []int
-	match       int
+	matches     []int
 }
 
 // NoMatch is the position of no log.
@@ -46,7 +46,7 @@ const NoMatch = -1
 // Reset prepares for another file.
 func (f *Fingerprint) Reset(index *Index) {
 	f.index, f.head, f.candidates = index, f.head[:0], nil
-	f.hashing, f.hashedBytes, f.match = false, 0, NoMatch
+	f.hashing, f.hashedBytes, f.matches = false, 0, nil
 	f.hasher.Reset()
 }
 
@@ -64,14 +64,14 @@ func (f *Fingerprint) Write(content []byte) (int, error) {
 	return len(content), nil
 }
 
-// Finish returns the content's identity, and the position of the log that it
-// equals or continues.
-func (f *Fingerprint) Finish() (content Content, match int) {
+// Finish returns the content's identity, and the positions of the logs that it
+// starts with, shortest first. It equals or continues the last of them.
+func (f *Fingerprint) Finish() (content Content, matches []int) {
 	if !f.hashing {
 		f.startHashing()
 	}
 	sum := f.hasher.Sum128().Bytes()
-	return Content{Bytes: f.hashedBytes, Hash: string(sum[:]), HeadHash: headHash(f.head[:headBytes(f.hashedBytes)])}, f.match
+	return Content{Bytes: f.hashedBytes, Hash: string(sum[:]), HeadHash: headHash(f.head[:headBytes(f.hashedBytes)])}, f.matches
 }
 
 func (f *Fingerprint) startHashing() {
@@ -98,7 +98,7 @@ func (f *Fingerprint) hash(content []byte) {
 		f.write(content[:lacking])
 		content = content[lacking:]
 		if sum := f.hasher.Sum128().Bytes(); string(sum[:]) == known.Hash {
-			f.match = f.candidates[0]
+			f.matches = append(f.matches, f.candidates[0])
 		}
 	}
 	f.write(content)

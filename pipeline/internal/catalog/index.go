@@ -50,7 +50,7 @@ func (x *Index) StartingWith(firstLineHash uint64) *Log {
 	return x.firstLines.get(func() map[uint64]*Log {
 		logs := map[uint64]*Log{}
 		for _, log := range x.Logs {
-			if log.FirstLineHash != 0 {
+			if log.FirstLineHash != 0 && len(log.OverruledBy) == 0 {
 				logs[log.FirstLineHash] = log
 			}
 		}

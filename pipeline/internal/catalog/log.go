@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/joblake/joblake/extract"
 	"github.com/joblake/joblake/pipeline/internal/calendar"
 	"github.com/joblake/joblake/schemas"
 )
@@ -32,6 +33,17 @@ type Log struct {
 	// FirstLineHash is set if the first record gives no year. Logs that start
 	// with the same record must be given the same year.
 	FirstLineHash uint64
+
+	// ReaderVersion is 0 if the first release read it.
+	ReaderVersion int
+	// The log says that it has every job between these times, unless they are 0.
+	CoversFromUnix, CoversToUnix int64
+	// SlurmClusters holds the names that its whole records give, in lower case,
+	// sorted and joined by commas. HasUnnamed says that some record gives none.
+	SlurmClusters string
+	HasUnnamed    bool
+	// OverruledBy holds the ids of the logs whose copies beat this log's, sorted.
+	OverruledBy []string
 
 	// Months lists, in order, the months in which the log has records.
 	// While Unread, it may lack some.
@@ -105,6 +117,22 @@ func (l *Log) IsHeld(window calendar.Window) bool {
 	return !l.Unread && !slices.ContainsFunc(l.Months, func(m Month) bool { return m.Pending && window.Holds(m.Month) })
 }
 
+// IsOutdated reports whether the log was read by another reader than today's.
+func (l *Log) IsOutdated() bool {
+	return l.ReaderVersion != extract.ReaderVersion(l.Format) && l.ReaderVersion != extract.ReaderVersion("")
+}
+
+// HasLeftovers reports whether the lake holds something of the log that may
+// come of its being cut short.
+func (l *Log) HasLeftovers() bool {
+	return l.Rejected > 0 || slices.ContainsFunc(l.Months, func(m Month) bool { return m.ProvisionalDays != 0 })
+}
+
+// Days returns the days of the log's first and last record.
+func (l *Log) Days() (first, last calendar.Day) {
+	return calendar.DayOfMicros(l.FirstMicros), calendar.DayOfMicros(l.LastMicros)
+}
+
 // AssumesZone reports whether the log has local times in a zone that it does not state.
 func (l *Log) AssumesZone() bool { return l.Zone != "" && !l.ZoneStated }
 
@@ -117,7 +145,13 @@ func (l *Log) source() schemas.Source {
 		SizeBytes: schemas.IntOf(l.SizeBytes), Records: schemas.IntOf(l.Records), Rejected: schemas.IntOf(l.Rejected),
 		Timezone: l.Zone, YearSource: l.YearSource,
 		ContentBytes: schemas.IntOf(l.Content.Bytes), ContentHash: hex.EncodeToString([]byte(l.Content.Hash)),
-		HeadHash: schemas.IntOf(l.Content.HeadHash),
+		HeadHash: schemas.IntOf(l.Content.HeadHash), ReaderVersion: schemas.IntOf(int64(max(l.ReaderVersion, 1))), OverruledBy: l.OverruledBy,
+	}
+	if len(l.OverruledBy) == 0 {
+		source.OverruledBy = nil
+	}
+	if l.CoversToUnix != 0 {
+		source.CoversFrom, source.CoversTo = schemas.Unix(l.CoversFromUnix), schemas.Unix(l.CoversToUnix)
 	}
 	if l.Failure != "" {
 		source.Status = schemas.SourceFailed
@@ -147,6 +181,8 @@ func LogOf(source *schemas.Source) *Log {
 		FirstMicros: source.FirstEventTime.UnixMicro(), LastMicros: source.LastEventTime.UnixMicro(),
 		Zone: source.Timezone, ZoneStated: source.TimezoneSource == schemas.FromLog,
 		Year: int(source.Year.Value()), YearSource: source.YearSource,
+		ReaderVersion: int(source.ReaderVersion.Value()), OverruledBy: source.OverruledBy,
+		CoversFromUnix: source.CoversFrom.Unix(), CoversToUnix: source.CoversTo.Unix(),
 		Unread: true,
 	}
 }

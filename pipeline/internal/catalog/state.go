@@ -68,7 +68,7 @@ func Decode(state []byte) (*Catalog, error) {
 func (c *Catalog) shareTexts() {
 	texts := map[string]string{}
 	for _, log := range c.Logs {
-		for _, text := range [...]*string{&log.Format, &log.Zone, &log.YearSource} {
+		for _, text := range [...]*string{&log.Format, &log.Zone, &log.YearSource, &log.SlurmClusters} {
 			if _, ok := texts[*text]; !ok {
 				texts[*text] = *text
 			}

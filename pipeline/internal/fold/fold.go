@@ -42,12 +42,12 @@ type Output struct {
 type Rows struct {
 	Files []spill.Name
 	// Digests sums up the rows of each day.
-	Digests map[calendar.Day]Digest
+	Digests map[calendar.Day]spill.Digest
 }
 
 func (r *Rows) add(other Rows) {
 	if r.Digests == nil {
-		r.Digests = map[calendar.Day]Digest{}
+		r.Digests = map[calendar.Day]spill.Digest{}
 	}
 	r.Files = append(r.Files, other.Files...)
 	for day, digest := range other.Digests {

@@ -32,20 +32,12 @@ func eachGroup(ctx context.Context, worker *task.Worker, events []spill.Name, si
 		if i > 0 {
 			worker.Loader.KeepRows()
 		}
-		var oversized []spill.Entry
-		some := spill.Selection{Keys: part, Skip: func(entry spill.Entry) bool {
-			return selection.Skip(entry) || slices.ContainsFunc(oversized, entry.HasKeyOf)
-		}}
-		oversized, err = worker.Loader.Oversized(set, some, sizes.Job)
+		groups, oversized, err := worker.Loader.LoadWithin(set, spill.Selection{Keys: part, Skip: selection.Skip}, sizes.Job)
 		if err != nil {
 			return nil, err
 		}
 		for _, entry := range oversized {
 			refusals = append(refusals, sizes.Refuse(entry.Row, false))
-		}
-		groups, err := worker.Loader.Load(set, some)
-		if err != nil {
-			return nil, err
 		}
 		for entries := range groups {
 			visit(entries)

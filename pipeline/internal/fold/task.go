@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/joblake/joblake/pipeline/internal/calendar"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/keys"
@@ -14,12 +12,6 @@ import (
 	"github.com/joblake/joblake/schemas"
 	"github.com/joblake/joblake/transform"
 )
-
-// Digest stands for a set of rows. That of a union is the sum of its parts'.
-type Digest uint64
-
-// DigestOf returns the digest of one row.
-func DigestOf(row schemas.Row) Digest { return Digest(xxh3.HashString(string(row))) }
 
 // RowTag is the tag of every folded row.
 const RowTag = 1
@@ -103,14 +95,16 @@ func (f *folding) add(result *transform.Result) {
 // rowWriter writes one task's part of [Rows].
 type rowWriter struct {
 	*spill.Writer
-	digests map[calendar.Day]Digest
+	digests map[calendar.Day]spill.Digest
 }
 
 func newRowWriter(spills *spill.Store) rowWriter {
-	return rowWriter{spills.NewWriter(), map[calendar.Day]Digest{}}
+	return rowWriter{spills.NewWriter(), map[calendar.Day]spill.Digest{}}
 }
 
-func (w rowWriter) note(key spill.Key, row schemas.Row) { w.digests[keys.Day(key)] += DigestOf(row) }
+func (w rowWriter) note(key spill.Key, row schemas.Row) {
+	w.digests[keys.Day(key)] += spill.DigestOf(row)
+}
 
 func (w rowWriter) close() (Rows, error) {
 	name, err := w.Close()

@@ -44,10 +44,11 @@ func Day(key spill.Key) calendar.Day { return calendar.Day(key.Bucket()) }
 
 // Days returns the keys of the days from first to last.
 func Days(first, last calendar.Day) spill.Range {
-	return spill.Range{From: onDay(first, spill.Key{}), Until: onDay(last+1, spill.Key{})}
+	return spill.Range{From: OnDay(first, spill.Key{}), Until: OnDay(last+1, spill.Key{})}
 }
 
-func onDay(day calendar.Day, key spill.Key) spill.Key {
+// OnDay gives a day to a key that has none.
+func OnDay(day calendar.Day, key spill.Key) spill.Key {
 	key.High |= uint64(day) << spill.BucketShift
 	return key
 }
@@ -68,7 +69,7 @@ func Number(group transform.Group, number int64) spill.Range {
 // OfEvent files an event under the day on which it happened.
 func OfEvent(event *schemas.Event) (spill.Key, error) {
 	group, err := transform.GroupOf(event.Scheduler, event.JobID, event.JobNumber)
-	return onDay(calendar.DayOf(event.EventTime), Of(group)), err
+	return OnDay(calendar.DayOf(event.EventTime), Of(group)), err
 }
 
 // OfJob files a job under the day of its submission, else of its first event.
@@ -78,11 +79,11 @@ func OfJob(job *schemas.Job) (spill.Key, error) {
 		filed = job.FirstEventTime
 	}
 	group, err := transform.GroupOf(job.Scheduler, job.JobID, job.JobNumber)
-	return onDay(min(max(calendar.DayOf(filed), 0), LastDay), Of(group)), err
+	return OnDay(min(max(calendar.DayOf(filed), 0), LastDay), Of(group)), err
 }
 
 // OfAttempt files an attempt under the day, from first to last, that is nearest to its start.
 func OfAttempt(attempt *schemas.Attempt, first, last calendar.Day) (spill.Key, error) {
 	group, err := transform.GroupOf(attempt.Scheduler, attempt.JobID, attempt.JobNumber)
-	return onDay(min(max(calendar.DayOf(attempt.StartTime), first), last), Of(group)), err
+	return OnDay(min(max(calendar.DayOf(attempt.StartTime), first), last), Of(group)), err
 }

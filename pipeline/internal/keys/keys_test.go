@@ -17,7 +17,7 @@ func TestKeysKeepGroupsAndTheirOrder(t *testing.T) {
 	}
 	var all []spill.Key
 	for _, group := range groups {
-		key := onDay(LastDay, Of(group))
+		key := OnDay(LastDay, Of(group))
 		if Group(key) != group || Day(key) != LastDay {
 			t.Errorf("%v comes back as %v on day %d", group, Group(key), Day(key))
 		}

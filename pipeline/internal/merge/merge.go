@@ -21,12 +21,15 @@ import (
 type Input struct {
 	// Files holds the events that the lake has.
 	Files []load.File
-	// Events and Sources are from the parse stage, and Months chooses the part to merge.
-	Events     []spill.Name
-	Sources    parse.Sources
-	Months     calendar.Window
-	Withdrawal Withdrawal
-	// RewriteAll writes every file again, whether it changes or not.
+	// Events and Sources are from the parse stage, and Months chooses the part to
+	// merge. Events may also hold the removals of an [Overruling].
+	Events      []spill.Name
+	HasRemovals bool
+	Sources     parse.Sources
+	Months      calendar.Window
+	Withdrawal  Withdrawal
+	// RewriteAll writes every file again, whether it changes or not, and brings
+	// events that an earlier release stored up to date.
 	RewriteAll bool
 	Sizes      task.Sizes
 }
@@ -45,11 +48,21 @@ type Output struct {
 	// Touched holds the families whose events have changed, and their raw numbers.
 	Touched keys.Set
 
-	EventsAdded int64
-	Refusals    []catalog.Refusal
-	// OverlappingLogs holds the ids of the logs that stay, although they hold
-	// copies of events from which a whole log is withdrawn.
-	OverlappingLogs []string
+	// EventsAdded counts the new events. Provisional and Removed count the stored
+	// events that are gone: the provisional ones, and all.
+	EventsAdded, Provisional, Removed int64
+	// EventsByDay counts the events of the days that were merged.
+	EventsByDay map[calendar.Day]int64
+	// MonthsChanged holds the months whose events now say something else.
+	MonthsChanged []calendar.Month
+	Refusals      []catalog.Refusal
+}
+
+// rangeChange is what happens to the events of one file range.
+type rangeChange struct {
+	isChanged bool
+	// digest is that of the new events' content less that of the old.
+	digest spill.Digest
 }
 
 // Run merges the events. It changes nothing in the lake.
@@ -59,9 +72,12 @@ func Run(ctx context.Context, runner task.Runner, in Input) (*Output, error) {
 		return nil, err
 	}
 	// A record that is parsed again may come back with another time.
-	out := &Output{Rewrite: layout.Rewrite{Table: schemas.Events.Table, RowsMove: !in.Withdrawal.isEmpty()}, Unmerged: unmerged}
-	changed := map[calendar.Day]bool{} // by the first day of a file range
-	old, err := out.readOld(ctx, runner, in.Withdrawal, selected, changed)
+	out := &Output{Rewrite: layout.Rewrite{Table: schemas.Events.Table, RowsMove: in.HasRemovals || !in.Withdrawal.isEmpty()}, Unmerged: unmerged}
+	changes := map[calendar.Day]*rangeChange{} // by their first days
+	for _, days := range selected {
+		changes[days.First] = &rangeChange{isChanged: in.RewriteAll}
+	}
+	old, err := out.readOld(ctx, runner, in, selected, changes)
 	if err != nil {
 		return nil, err
 	}
@@ -82,22 +98,36 @@ func Run(ctx context.Context, runner task.Runner, in Input) (*Output, error) {
 		return nil, err
 	}
 
-	touched, linked := []keys.Set{out.Touched}, []keys.Set{}
-	for i, result := range results {
-		out.ForFold, out.Links = append(out.ForFold, result.ForFold), append(out.Links, result.Links)
-		out.EventsAdded, out.Refusals = out.EventsAdded+result.EventsAdded, append(out.Refusals, result.Refusals...)
-		touched, linked = append(touched, result.Touched), append(linked, result.Linked)
-		changed[groups[i].Days.First] = changed[groups[i].Days.First] || result.Changed || in.RewriteAll
-	}
-	out.Touched, out.Linked = keys.Union(touched...), keys.Union(linked...)
+	out.addResults(groups, results, changes)
 	for i, group := range groups {
-		if changed[group.Days.First] {
+		if changes[group.Days.First].isChanged {
 			out.Rewrite.Add(group, results[i].RowGroup)
 		} else {
 			runner.Spills.Remove(results[i].RowGroup)
 		}
 	}
 	return out, nil
+}
+
+func (o *Output) addResults(groups []layout.NewRowGroup, results []mergeResult, changes map[calendar.Day]*rangeChange) {
+	touched, linked := []keys.Set{o.Touched}, []keys.Set{}
+	o.EventsByDay = map[calendar.Day]int64{}
+	for i, result := range results {
+		o.ForFold, o.Links, o.Refusals = append(o.ForFold, result.ForFold), append(o.Links, result.Links), append(o.Refusals, result.Refusals...)
+		o.EventsAdded, o.Removed = o.EventsAdded+result.EventsAdded, o.Removed+result.Removed
+		touched, linked = append(touched, result.Touched), append(linked, result.Linked)
+		for offset, count := range result.EventsByDay {
+			o.EventsByDay[keys.Day(groups[i].Keys.From)+calendar.Day(offset)] += count
+		}
+		change := changes[groups[i].Days.First]
+		change.isChanged, change.digest = change.isChanged || result.Changed, change.digest+result.Digest
+	}
+	o.Touched, o.Linked = keys.Union(touched...), keys.Union(linked...)
+	for day, change := range changes {
+		if change.digest != 0 {
+			o.MonthsChanged = append(o.MonthsChanged, day.Month())
+		}
+	}
 }
 
 // selectFiles returns the file ranges in which events may change, and the others.
@@ -126,8 +156,8 @@ func selectFiles(spills *spill.Store, in Input) (selected, others []*layout.File
 }
 
 // readOld moves the events of the selected files to spill files.
-func (o *Output) readOld(ctx context.Context, runner task.Runner, withdrawal Withdrawal, selected []*layout.FileRange,
-	changed map[calendar.Day]bool,
+func (o *Output) readOld(ctx context.Context, runner task.Runner, in Input, selected []*layout.FileRange,
+	changes map[calendar.Day]*rangeChange,
 ) (old []spill.Name, err error) {
 	groups, err := layout.OldRowGroups(schemas.Events.Table, selected, nil)
 	if err != nil {
@@ -135,7 +165,7 @@ func (o *Output) readOld(ctx context.Context, runner task.Runner, withdrawal Wit
 	}
 	tasks := make([]readTask, len(groups))
 	for i, group := range groups {
-		tasks[i] = readTask{RowGroup: group, Withdrawal: &withdrawal}
+		tasks[i] = readTask{RowGroup: group, Withdrawal: &in.Withdrawal, Upgrade: in.RewriteAll}
 	}
 	results, err := task.Wave(ctx, runner, tasks)
 	if err != nil {
@@ -144,9 +174,9 @@ func (o *Output) readOld(ctx context.Context, runner task.Runner, withdrawal Wit
 	var touched []keys.Set
 	for i, result := range results {
 		old, touched = append(old, result.Events), append(touched, result.Touched)
-		o.EventsAdded -= result.ProvisionalRemoved // What takes their place is no addition.
-		o.OverlappingLogs = append(o.OverlappingLogs, result.OverlappingLogs...)
-		changed[groups[i].First] = changed[groups[i].First] || result.Changed
+		o.Provisional, o.Removed = o.Provisional+result.Provisional, o.Removed+result.Removed
+		change := changes[groups[i].First]
+		change.isChanged, change.digest = change.isChanged || result.Changed, change.digest-result.Digest
 	}
 	o.Touched = keys.Union(touched...)
 	return old, nil

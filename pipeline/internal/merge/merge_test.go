@@ -50,8 +50,17 @@ func TestLogsOverlapWhereTheyShareAJobAndNotJustItsID(t *testing.T) {
 	})
 	logs := lake.Catalog.Logs
 	lake.Request.Replace = true
-	withdrawal := merge.NewWithdrawal(lake.Catalog, lake.Parse(nil).Changes[:1], calendar.Always, true)
-	got, err := merge.OverlappingLogs(t.Context(), lake.Runner, withdrawal, lake.Cluster.Files(schemas.Events.Table), lake.Cluster.Files(schemas.Jobs.Table))
+	parsed := lake.Parse(nil)
+	parsed.Changes, parsed.Events = parsed.Changes[:1], parsed.Events[:1]
+	comparison := merge.Comparison{
+		Files: lake.Cluster.Files(schemas.Events.Table), Parsed: parsed, Logs: lake.Catalog.Index(), Request: lake.Request,
+		Withdrawal: merge.NewWithdrawal(lake.Catalog, parsed.Changes, calendar.Always), Sizes: lake.Sizes,
+	}
+	overruling, err := merge.Compare(t.Context(), lake.Runner, comparison)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, err := merge.OverlappingLogs(t.Context(), lake.Runner, comparison, overruling, lake.Cluster.Files(schemas.Jobs.Table))
 	if err != nil || fmt.Sprint(got) != fmt.Sprint([]string{logs[1].ID}) {
 		t.Errorf("got %v, %v; want only b", got, err)
 	}

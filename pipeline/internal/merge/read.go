@@ -3,8 +3,6 @@ package merge
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/keys"
@@ -19,49 +17,60 @@ import (
 type readTask struct {
 	RowGroup   layout.OldRowGroup
 	Withdrawal *Withdrawal
+	Upgrade    bool
 }
 
 type readResult struct {
-	Events             spill.Name
-	Changed            bool
-	Touched            keys.Set
-	ProvisionalRemoved int64
-	OverlappingLogs    []string
+	Events  spill.Name
+	Changed bool
+	Touched keys.Set
+	// Digest is that of all the events as they were stored.
+	Digest spill.Digest
+	// Removed counts the events that were withdrawn, and Provisional those of them that were provisional.
+	Removed, Provisional int64
 }
 
 func (t readTask) Do(ctx context.Context, worker *task.Worker) (result readResult, err error) {
-	events, overlapping := worker.Spills.NewWriter(), map[string]bool{}
+	events := worker.Spills.NewWriter()
 	var touched keys.Builder
 	var event schemas.Event
 	err = t.RowGroup.Scan(ctx, schemas.Events.Table, load.Query{}, func(row schemas.Row) error {
-		t.Withdrawal.unpack(row, &event)
+		content := transform.Content(row, schemas.Events.UnpackBefore(attrsColumn, row, &event))
+		result.Digest += spill.DigestOf(content)
 		key, err := keys.OfEvent(&event)
 		if err != nil {
 			return err
 		}
-		isReplaced := t.Withdrawal.replaces(&event)
-		if !t.Withdrawal.removeFrom(&event) {
+		if !t.Upgrade && !t.Withdrawal.mayConcern(row[len(content):]) {
 			events.Add(key, 0, row)
 			return nil
 		}
-		result.Changed = true
-		if event.SourceID != "" {
+		schemas.Events.Unpack(row, &event)
+		if t.Upgrade {
+			transform.FillFromAttrs(&event)
+		}
+		wasWithdrawn := t.Withdrawal.removeFrom(&event)
+		result.Changed = result.Changed || wasWithdrawn
+		if !wasWithdrawn || event.SourceID != "" {
 			spill.Pack(events, key, 0, schemas.Events, &event)
-			if isReplaced {
-				addSources(overlapping, &event)
-			}
 			return nil
 		}
-		touched.Add(keys.Family(keys.Group(key)))
-		if raw, ok := transform.Link(&event); ok {
-			touched.AddLink(keys.Group(key), raw)
-		}
+		touch(&touched, keys.Group(key), &event)
+		result.Removed++
 		if event.SourceProvisional.Value() {
-			result.ProvisionalRemoved++
+			result.Provisional++
 		}
 		return nil
 	})
 	name, closeErr := events.Close()
-	result.Events, result.Touched, result.OverlappingLogs = name, touched.Set(), slices.Collect(maps.Keys(overlapping))
+	result.Events, result.Touched = name, touched.Set()
 	return result, cmp.Or(err, closeErr)
+}
+
+// touch adds the jobs that an event may have been part of.
+func touch(touched *keys.Builder, group transform.Group, event *schemas.Event) {
+	touched.Add(keys.Family(group))
+	if raw, ok := transform.Link(event); ok {
+		touched.AddLink(group, raw)
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/pipeline/internal/calendar"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/keys"
 	"github.com/joblake/joblake/pipeline/internal/parse"
@@ -33,14 +34,18 @@ type settings struct {
 type mergeResult struct {
 	RowGroup, ForFold, Links spill.Name
 	Touched, Linked          keys.Set
-	EventsAdded              int64
-	Changed                  bool
-	Refusals                 []catalog.Refusal
+	EventsAdded, Removed     int64
+	// EventsByDay counts from the first day of the task's keys.
+	EventsByDay [31]int64
+	Digest      spill.Digest
+	Changed     bool
+	Refusals    []catalog.Refusal
 }
 
 // merging is a task at work.
 type merging struct {
 	mergeResult
+	firstDay        calendar.Day
 	merger          transform.Merger
 	copies          []transform.Copy
 	sources         sourceColumns
@@ -54,8 +59,9 @@ func (t mergeTask) Do(_ context.Context, worker *task.Worker) (mergeResult, erro
 		return mergeResult{}, err
 	}
 	m := merging{
-		sources: sourceColumns{sources: t.Settings.Sources, packed: map[parse.Pass]schemas.Row{}},
-		forFold: worker.Spills.NewWriter(), links: worker.Spills.NewWriter(),
+		firstDay: keys.Day(t.Keys.From),
+		sources:  sourceColumns{sources: t.Settings.Sources, packed: map[parse.Pass]schemas.Row{}},
+		forFold:  worker.Spills.NewWriter(), links: worker.Spills.NewWriter(),
 	}
 	rowGroup, err := worker.Encode(schemas.Events.Table, func(rows *load.Encoder) {
 		for entries := range groups {
@@ -75,37 +81,45 @@ func (t mergeTask) load(worker *task.Worker) (groups iter.Seq[[]spill.Entry], re
 	if err != nil {
 		return nil, nil, err
 	}
-	var oversized []spill.Entry
-	selection := spill.Selection{Keys: t.Keys, AcrossBuckets: true, Skip: func(entry spill.Entry) bool {
-		return entry.Tag != 0 && (t.Settings.Sources.Of(parse.Pass(entry.Tag)).ID == "" || slices.ContainsFunc(oversized, entry.HasKeyOf))
-	}}
-	oversized, err = worker.Loader.Oversized(set, selection, t.Settings.Sizes.Job)
+	isDropped := func(entry spill.Entry) bool { return t.Settings.Sources.Of(parse.Pass(entry.Tag)).ID == "" }
+	oversized, err := worker.Loader.Oversized(set, spill.Selection{Keys: t.Keys, Skip: func(entry spill.Entry) bool {
+		return isRemoval(entry) || entry.Tag != 0 && isDropped(entry)
+	}}, t.Settings.Sizes.Job)
 	if err != nil {
 		return nil, nil, err
 	}
 	for _, entry := range oversized {
 		refusals = append(refusals, t.Settings.Sizes.Refuse(entry.Row, true))
 	}
-	groups, err = worker.Loader.Load(set, selection)
+	groups, err = worker.Loader.Load(set, spill.Selection{Keys: t.Keys, AcrossBuckets: true, Skip: func(entry spill.Entry) bool {
+		return entry.Tag != 0 && (slices.ContainsFunc(oversized, entry.HasKeyOf) || !isRemoval(entry) && isDropped(entry))
+	}})
 	return groups, refusals, err
 }
 
 func (m *merging) mergeGroup(entries []spill.Entry, rows *load.Encoder) {
+	key := entries[0].Key.WithoutBucket()
+	group, lastLink := keys.Group(key), schemas.Int{}
+	if slices.ContainsFunc(entries, isRemoval) {
+		entries = applyRemovals(entries, func(removed *schemas.Event) {
+			m.Changed, m.Removed = true, m.Removed+1
+			touch(&m.touched, group, removed)
+		})
+	}
 	m.copies = m.copies[:0]
 	for _, entry := range entries {
 		m.copies = append(m.copies, transform.Copy{Row: entry.Row, Source: m.sources.of(parse.Pass(entry.Tag)), Pass: entry.Tag})
 	}
 	events, outcome := m.merger.Merge(m.copies)
 	m.EventsAdded, m.Changed = m.EventsAdded+outcome.Added, m.Changed || outcome.Changed
-
-	key := entries[0].Key.WithoutBucket()
-	group, lastLink := keys.Group(key), schemas.Int{}
 	if outcome.FoldChanged {
 		m.touched.Add(keys.Family(group))
 	}
 	for _, event := range events {
 		rows.Append(event.Row, event.Source)
 		m.forFold.Add(key, 0, event.ForFold)
+		m.Digest += spill.DigestOf(transform.Content(event.Row, event.ForFold))
+		m.EventsByDay[calendar.DayOf(event.Event.EventTime)-m.firstDay]++
 		if raw, ok := transform.Link(&event.Event); ok && schemas.IntOf(raw) != lastLink {
 			lastLink = schemas.IntOf(raw)
 			m.links.Add(key, uint64(raw), "")
@@ -125,9 +139,7 @@ func (m *merging) touchOldLinks(group transform.Group, entries []spill.Entry) {
 			continue
 		}
 		schemas.Events.UnpackBefore(attrsColumn, entry.Row, &event)
-		if raw, ok := transform.Link(&event); ok {
-			m.touched.AddLink(group, raw)
-		}
+		touch(&m.touched, group, &event)
 	}
 }
 

@@ -2,7 +2,6 @@ package merge
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/joblake/joblake/pipeline/internal/calendar"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
@@ -13,8 +12,8 @@ import (
 // run has parsed those records again. An event leaves the lake when it has no
 // source left.
 type Withdrawal struct {
-	// Replaced holds the ids of the logs of which all events are withdrawn.
-	Replaced map[string]bool
+	// Replaced holds, by log, the months in which all its events are withdrawn.
+	Replaced map[string]calendar.Window
 	// Provisional holds the days on which a log's provisional events are.
 	Provisional map[LogDay]bool
 	// Logs describes the logs that stay.
@@ -30,16 +29,23 @@ type LogDay struct {
 	Day      calendar.Day
 }
 
-// NewWithdrawal returns what must make way when the changed logs' months in
-// window are committed. With replace, that is all that the logs gave before.
-func NewWithdrawal(known *catalog.Catalog, changes catalog.Changes, window calendar.Window, replace bool) Withdrawal {
-	w := Withdrawal{Replaced: map[string]bool{}, Provisional: map[LogDay]bool{}, days: map[[2]calendar.Day]bool{}}
+// NewWithdrawal returns what must make way when the changed logs' months in window are committed.
+func NewWithdrawal(known *catalog.Catalog, changes catalog.Changes, window calendar.Window) Withdrawal {
+	w := Withdrawal{Replaced: map[string]calendar.Window{}, Provisional: map[LogDay]bool{}, days: map[[2]calendar.Day]bool{}}
 	for _, change := range changes {
-		w.addProvisional(change.Log, window)
-		if old := change.Before; replace && old != nil && old.Records > 0 {
-			w.Replaced[old.ID] = true
-			w.days[[2]calendar.Day{calendar.DayOfMicros(old.FirstMicros), calendar.DayOfMicros(old.LastMicros)}] = true
-			w.addProvisional(old, calendar.Always)
+		old, months := change.Before, change.Window.Overlap(window)
+		if old == nil {
+			continue
+		}
+		w.addProvisional(old, months)
+		if !change.Replaces {
+			continue
+		}
+		w.Replaced[old.ID] = months
+		first, last := old.Days()
+		first, last = max(first, months.From.FirstDay()), min(last, months.To.LastDay())
+		if old.Records > 0 && first <= last {
+			w.days[[2]calendar.Day{first, last}] = true
 		}
 	}
 	if !w.isEmpty() {
@@ -61,35 +67,33 @@ func (w *Withdrawal) addProvisional(log *catalog.Log, window calendar.Window) {
 
 func (w *Withdrawal) isEmpty() bool { return len(w.Replaced)+len(w.Provisional) == 0 }
 
-// unpack unpacks as much of an old event as the withdrawal needs to see.
-func (w *Withdrawal) unpack(row schemas.Row, event *schemas.Event) {
-	forFold := schemas.Events.UnpackBefore(attrsColumn, row, event)
+// mayConcern reports whether the withdrawal may take anything out of an event,
+// given its source columns.
+func (w *Withdrawal) mayConcern(sourceColumns schemas.Row) bool {
 	if w.isEmpty() {
-		return
-	}
-	// Attrs is by far the dearest column to unpack, and few events are withdrawn.
-	sources := row[len(forFold):]
-	if sources != "" && sources.Column(0) == attrsColumn {
-		_, next := sources.Text(0)
-		sources = sources[next:]
+		return false
 	}
 	var source schemas.Event
-	schemas.Events.Unpack(sources, &source)
-	if w.replaces(&source) || source.SourceProvisional.Value() {
-		schemas.Events.Unpack(row, event)
+	schemas.Events.Unpack(sourceColumns, &source)
+	isReplaced := func(id string) bool {
+		_, found := w.Replaced[id]
+		return found
 	}
+	return source.SourceProvisional.Value() || isReplaced(source.SourceID) || slices.ContainsFunc(source.SourceCopies, isReplaced)
 }
 
-// replaces reports whether one of the event's sources is withdrawn whole.
-func (w *Withdrawal) replaces(event *schemas.Event) bool {
-	return w.Replaced[event.SourceID] || slices.ContainsFunc(event.SourceCopies, func(id string) bool { return w.Replaced[id] })
+// holdsEvent reports whether a log is among the replaced ones, in the month of event.
+func holdsEvent(replaced map[string]calendar.Window, sourceID string, event *schemas.Event) bool {
+	months, ok := replaced[sourceID]
+	return ok && months.Holds(calendar.DayOf(event.EventTime).Month())
 }
 
 // removeFrom takes the withdrawn logs out of the event's sources, and reports
 // whether there were any. If none is left, SourceID is empty.
 func (w *Withdrawal) removeFrom(event *schemas.Event) bool {
 	isWithdrawn := func(sourceID string) bool {
-		return w.Replaced[sourceID] || event.SourceProvisional.Value() && w.Provisional[LogDay{sourceID, calendar.DayOf(event.EventTime)}]
+		return holdsEvent(w.Replaced, sourceID, event) ||
+			event.SourceProvisional.Value() && w.Provisional[LogDay{sourceID, calendar.DayOf(event.EventTime)}]
 	}
 	if !isWithdrawn(event.SourceID) && !slices.ContainsFunc(event.SourceCopies, isWithdrawn) {
 		return false
@@ -109,13 +113,4 @@ func (w *Withdrawal) removeFrom(event *schemas.Event) bool {
 		event.SourceCopies = copies
 	}
 	return true
-}
-
-// addSources adds the ids of the event's logs to a set.
-func addSources(ids map[string]bool, event *schemas.Event) {
-	for _, id := range append(event.SourceCopies, event.SourceID) {
-		if !ids[id] {
-			ids[strings.Clone(id)] = true
-		}
-	}
 }

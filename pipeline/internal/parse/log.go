@@ -8,8 +8,8 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/joblake/joblake/extract"
+	"github.com/joblake/joblake/pipeline/internal/calendar"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
-	"github.com/joblake/joblake/pipeline/internal/plan"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -25,8 +25,12 @@ type logResult struct {
 	// short has both a pass and a failure.
 	Pass   Pass
 	Counts Counts
-	// SlurmClusters holds the names, in lower case, in the records that were let in.
-	SlurmClusters []string
+	// OnlySlurmCluster is the hint under which it was parsed. CutSlurmCluster is
+	// the name in its provisional record, which may be only the start of one.
+	OnlySlurmCluster, CutSlurmCluster string
+	// ShorterCopies holds the positions of other known logs that it starts with,
+	// and that have leftovers.
+	ShorterCopies []int
 	// IsCopy says that the task did not parse it, having parsed the same content
 	// under an earlier path.
 	IsCopy bool
@@ -56,12 +60,16 @@ func (t *taskState) readLog(ctx context.Context, log *extract.Log, at logPositio
 	if result.Known != catalog.NoMatch {
 		continued = t.Known.Logs[result.Known]
 	}
-	if continued != nil && !t.Replace {
-		if err := t.Conflict(continued); err != nil {
-			result.Log.Failure = err.Error()
+	if continued != nil {
+		isUnchanged, conflict := continued.Content == result.Log.Content, t.Conflict(continued)
+		if isUnchanged {
+			conflict = t.ConflictIfUnchanged(continued)
+		}
+		if conflict != nil {
+			result.Log.Failure = conflict.Error()
 			return result
 		}
-		if continued.Content == result.Log.Content && continued.IsHeld(t.Window) {
+		if isUnchanged && !t.Replace && !continued.IsOutdated() && continued.IsHeld(t.Window) {
 			return result
 		}
 	}
@@ -89,12 +97,19 @@ func (t *taskState) identify(ctx context.Context, log *extract.Log, result *logR
 	if err != nil && !errors.Is(err, extract.ErrTruncated) {
 		return err
 	}
-	result.Log.Content, result.Known = fingerprint.Finish()
-	if result.Known != catalog.NoMatch {
-		// A header alone is the start of every dump, and of none in particular.
-		known := t.Known.Logs[result.Known]
-		if known.Records+known.Rejected == 0 && known.Path != result.Log.Path && known.Content != result.Log.Content {
-			result.Known = catalog.NoMatch
+	content, matches := fingerprint.Finish()
+	result.Log.Content = content
+	if len(matches) == 0 {
+		return err
+	}
+	longest := matches[len(matches)-1]
+	// A header alone is the start of every dump, and of none in particular.
+	if known := t.Known.Logs[longest]; known.Records+known.Rejected > 0 || known.Path == result.Log.Path || known.Content == content {
+		result.Known = longest
+	}
+	for _, position := range matches[:len(matches)-1] {
+		if t.Known.Logs[position].HasLeftovers() {
+			result.ShorterCopies = append(result.ShorterCopies, position)
 		}
 	}
 	return err
@@ -134,9 +149,9 @@ func (t *taskState) chooseYear(ctx context.Context, log *extract.Log, continued 
 		if earliest, ok := t.Hints.Years[next.FirstLineHash]; ok {
 			next.Year = min(next.Year, earliest)
 		}
-	case continued == nil || t.Replace && !isGuess:
-	case year.Source == schemas.FromFlag && continued.AssumesYear() && continued.Year != year.First:
-		return plan.YearConflict(continued.Year, year.First)
+	case continued == nil || t.Replace && t.Window == calendar.Always && !isGuess:
+	case year.Source == schemas.FromFlag && result.Known == catalog.NoMatch && continued.AssumesYear() && continued.Year != year.First:
+		return t.Conflict(continued)
 	default:
 		next.Year, next.YearSource = continued.Year, continued.YearSource
 	}

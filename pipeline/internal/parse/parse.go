@@ -25,6 +25,7 @@ type Input struct {
 	Catalog      *catalog.Catalog
 	Cluster      string
 	SacctColumns []string
+	Slurm        SlurmChoice
 }
 
 // openedFile is a file with the latest result of a task that opened it.
@@ -35,8 +36,11 @@ type openedFile struct {
 
 // Run parses the files, and enters what it found in the catalog.
 func Run(ctx context.Context, runner task.Runner, in Input) (*Output, error) {
-	out := &Output{Zones: map[string]int{}}
-	shared := &settings{Request: in.Request, SacctColumns: in.SacctColumns, Known: in.Catalog.Index(), Hints: newHints(in)}
+	out := &Output{Zones: map[string]int{}, Before: in.Catalog.Index()}
+	shared := &settings{
+		Request: in.Request, SacctColumns: in.SacctColumns, SortsClusters: in.Slurm.Sorted != "", Known: out.Before,
+		Hints: hints{OnlySlurmCluster: firstSlurmFilter(in)},
+	}
 	files, err := out.runWave(ctx, runner, shared, in.Files.Batches)
 	if err != nil {
 		return nil, err
@@ -44,15 +48,19 @@ func Run(ctx context.Context, runner task.Runner, in Input) (*Output, error) {
 
 	// Nearly always there are no files to read again.
 	for {
-		hints, stale, err := shared.Hints.updated(files, in)
+		named := findSlurmClusters(files, in)
+		held, only, err := named.choose(in, shared.Hints.OnlySlurmCluster)
 		if err != nil {
 			return nil, err
 		}
+		hints, stale := shared.Hints.updated(files, only)
 		if len(stale) == 0 {
+			out.SlurmClusters, in.Catalog.SlurmCluster = named.whole, held
 			out.enter(files, in)
 			return out, nil
 		}
-		shared = &settings{Request: in.Request, SacctColumns: in.SacctColumns, Known: shared.Known, Hints: hints}
+		shared = new(*shared)
+		shared.Hints = hints
 		if err := out.readAgain(ctx, runner, shared, files, stale); err != nil {
 			return nil, err
 		}

@@ -1,11 +1,15 @@
 package parse
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/joblake/joblake/extract"
+	"github.com/joblake/joblake/pipeline/internal/calendar"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/schemas"
 )
@@ -20,6 +24,8 @@ type logPass struct {
 	task     *taskState
 	number   Pass
 	progress *progress
+	// window holds the months to load.
+	window calendar.Window
 	// held is the log as the lake holds it. It is empty if all records are new.
 	held *catalog.Log
 	// The records up to resumed are not parsed again.
@@ -39,9 +45,13 @@ func (t *taskState) parseLog(ctx context.Context, log *extract.Log, continued *c
 	if err := t.chooseYear(ctx, log, continued, result); err != nil {
 		return err
 	}
-	pass := &logPass{task: t, progress: progress, held: nothingHeld}
-	if result.Known != catalog.NoMatch && !t.Replace {
-		pass.held = continued
+	pass := &logPass{task: t, progress: progress, window: t.Window, held: nothingHeld}
+	if result.Known != catalog.NoMatch {
+		pass.window, pass.held, result.Log.OverruledBy = t.WindowFor(continued), continued, continued.OverruledBy
+		if t.Replace || continued.IsOutdated() {
+			isReplaced := func(month catalog.Month) bool { return pass.window.Holds(month.Month) }
+			pass.held = &catalog.Log{Months: slices.DeleteFunc(slices.Clone(continued.Months), isReplaced)}
+		}
 	}
 	for _, month := range pass.held.Months {
 		pass.resendFromUnix = max(pass.resendFromUnix, month.HeldUntilUnix)
@@ -58,12 +68,19 @@ func (t *taskState) parseLog(ctx context.Context, log *extract.Log, continued *c
 		return err
 	}
 	pass.describe(result, outcome)
+	if log := result.Log; result.Known != catalog.NoMatch && !t.Replace && continued.Records > 0 && log.Records == 0 && log.Rejected > 0 {
+		result.Pass = 0
+		return errNothingReadable
+	}
 	return nil
 }
 
+var errNothingReadable = errors.New("none of its records can be read any more, so it keeps the events that it had; " +
+	"give the --sacct-format that it was loaded with, or add --replace to drop them")
+
 func (p *logPass) parse(ctx context.Context, log *extract.Log, settings extract.Settings) (extract.Outcome, error) {
 	p.number, p.pieces, p.resumed = newPass(p.task.number, int(p.task.passes.Add(1))-1), nil, catalog.Checkpoint{}
-	if saved := p.held.Checkpoint; saved != nil && p.held.IsHeld(p.task.Window) && saved.PlacedUntilUnix <= p.resendFromUnix {
+	if saved := p.held.Checkpoint; saved != nil && p.held.IsHeld(p.window) && saved.PlacedUntilUnix <= p.resendFromUnix {
 		p.resumed = *saved
 	}
 
@@ -105,15 +122,22 @@ func (p *logPass) describe(result *logResult, outcome extract.Outcome) {
 	for _, piece := range p.pieces {
 		whole.Add(piece.totals)
 		result.Counts.Add(piece.counts)
-		result.SlurmClusters = append(result.SlurmClusters, piece.slurmClusters...)
 	}
-	slices.Sort(result.SlurmClusters)
-	result.Pass, result.Resumed, result.SlurmClusters = p.number, p.resumed.EndBytes > 0, slices.Compact(result.SlurmClusters)
+	result.Pass, result.Resumed = p.number, p.resumed.EndBytes > 0
+	p.describeSlurmClusters(result)
 
 	log := result.Log
 	log.Records, log.Rejected, log.LastRejectLine = whole.Records, whole.Rejected, whole.LastRejectLine
 	log.FirstMicros, log.LastMicros = whole.FirstMicros, whole.LastMicros
 	log.Months, log.Checkpoint = p.months(), p.nextCheckpoint(whole)
+	log.ReaderVersion = extract.ReaderVersion(log.Format)
+	if outcome.SeveralFormats || result.Resumed && p.held.ReaderVersion != log.ReaderVersion {
+		log.ReaderVersion = extract.ReaderVersion("")
+	}
+	// A dump that has only other Slurm clusters' jobs covers nothing here.
+	if !outcome.CoversTo.IsZero() && (log.Records > 0 || log.SlurmClusters == "") {
+		log.CoversFromUnix, log.CoversToUnix = outcome.CoversFrom.Unix(), outcome.CoversTo.Unix()
+	}
 	switch {
 	case outcome.Zone != nil && (!result.Resumed || p.held.Zone == ""):
 		log.Zone, log.ZoneStated = outcome.Zone.String(), outcome.ZoneStated
@@ -125,9 +149,22 @@ func (p *logPass) describe(result *logResult, outcome extract.Outcome) {
 	}
 }
 
+func (p *logPass) describeSlurmClusters(result *logResult) {
+	var names []string
+	if result.Resumed {
+		names, result.Log.HasUnnamed = splitNames(p.held.SlurmClusters), p.held.HasUnnamed
+	}
+	for _, piece := range p.pieces {
+		names, result.CutSlurmCluster = append(names, piece.slurmClusters...), cmp.Or(piece.cutSlurmCluster, result.CutSlurmCluster)
+		result.Log.HasUnnamed = result.Log.HasUnnamed || piece.hasUnnamed
+	}
+	slices.Sort(names)
+	result.Log.SlurmClusters, result.OnlySlurmCluster = strings.Join(slices.Compact(names), ","), p.task.Hints.OnlySlurmCluster
+}
+
 // months returns how much of each month the lake will hold.
 func (p *logPass) months() []catalog.Month {
-	log, window := catalog.Log{Months: slices.Clone(p.held.Months)}, p.task.Window
+	log, window := catalog.Log{Months: slices.Clone(p.held.Months)}, p.window
 	for i := range log.Months {
 		// What the log now has in place of a provisional record replaces it, as
 		// soon as a run takes in its month.

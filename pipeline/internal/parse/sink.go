@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -20,15 +21,17 @@ type Counts struct {
 	Records int64
 	// Rejected counts the rejects that no earlier run has reported.
 	Rejected int64
+	// FirstRejectLine is the line of the first of those.
+	FirstRejectLine int64
 	// LeftOut counts the new records of other months and other Slurm clusters.
 	// RanInWindow counts those of them that are of jobs which ran in the chosen months.
 	LeftOut, RanInWindow int64
 }
 
-// Add adds other to c.
+// Add adds the counts of what follows.
 func (c *Counts) Add(other Counts) {
 	c.Records += other.Records
-	c.Rejected += other.Rejected
+	c.Rejected, c.FirstRejectLine = c.Rejected+other.Rejected, cmp.Or(c.FirstRejectLine, other.FirstRejectLine)
 	c.LeftOut += other.LeftOut
 	c.RanInWindow += other.RanInWindow
 }
@@ -43,8 +46,11 @@ type sink struct {
 	counts Counts
 	// months says how far the records of each month reach, and as Pending whether any is new.
 	months         []catalog.Month
-	slurmClusters  []string
 	hasProvisional bool
+	// slurmClusters holds the names in whole records, and hasUnnamed says that one has none.
+	slurmClusters   []string
+	hasUnnamed      bool
+	cutSlurmCluster string
 	// earliestNewPlacedUnix is the earliest second of a new event that may have
 	// equals in the lake.
 	earliestNewPlacedUnix int64
@@ -70,11 +76,10 @@ func (s *sink) Event(event *schemas.Event, end int64) {
 		return
 	}
 	s.advance(end)
-	if event.SlurmCluster != "" && !s.admits(event.SlurmCluster) {
-		s.counts.LeftOut++
+	second, provisional, hasPlace := event.EventTime.Unix(), event.SourceProvisional.Value(), transform.HasPlace(event)
+	if !s.admits(event.SlurmCluster, provisional) {
 		return
 	}
-	second, provisional, hasPlace := event.EventTime.Unix(), event.SourceProvisional.Value(), transform.HasPlace(event)
 	s.count(event.EventTime, hasPlace)
 	if provisional {
 		s.hasProvisional = true
@@ -86,7 +91,7 @@ func (s *sink) Event(event *schemas.Event, end int64) {
 	isNew := provisional || end > s.heldBytes
 	s.month.Pending = s.month.Pending || isNew
 	switch {
-	case !s.pass.task.Window.Holds(s.month.Month):
+	case !s.pass.window.Holds(s.month.Month):
 		if isNew {
 			s.leaveOut(event)
 		}
@@ -136,7 +141,7 @@ func (s *sink) Reject(line int64, reason, text string) {
 	s.totals.Rejected++
 	s.totals.LastRejectLine = max(s.totals.LastRejectLine, line)
 	if line > s.pass.held.LastRejectLine {
-		s.counts.Rejected++
+		s.counts.Add(Counts{Rejected: 1, FirstRejectLine: line})
 	}
 	if s.rejects == nil {
 		s.rejects = s.pass.task.rejects.borrow()
@@ -156,20 +161,34 @@ func (s *sink) advance(end int64) {
 	}
 }
 
-// admits reports whether records of a Slurm cluster are loaded, and notes the
-// names of those that are.
-func (s *sink) admits(name string) bool {
-	if name == s.slurmCluster {
+// admits reports whether a record that names the given Slurm cluster, or none, is loaded.
+func (s *sink) admits(name string, provisional bool) bool {
+	task := s.pass.task
+	switch {
+	case name == s.slurmCluster && name != "":
 		return true
+	case provisional:
+		s.cutSlurmCluster = strings.Clone(strings.ToLower(name))
+	case name == "":
+		if task.SortsClusters && !s.hasUnnamed {
+			task.fail(ErrUnnamedRecords)
+		}
+		s.hasUnnamed = true
+	case !slices.ContainsFunc(s.slurmClusters, func(known string) bool { return strings.EqualFold(known, name) }):
+		s.slurmClusters = append(s.slurmClusters, strings.Clone(strings.ToLower(name)))
 	}
-	if only := s.pass.task.Hints.OnlySlurmCluster; only != "" && !strings.EqualFold(name, only) {
+	switch only := task.Hints.OnlySlurmCluster; {
+	case only == "" || strings.EqualFold(name, only):
+		s.slurmCluster = name
+		return true
+	case task.SortsClusters:
+		return false // It is not left out, but loaded into another cluster.
+	case name == "":
+		return true
+	default:
+		s.counts.LeftOut++
 		return false
 	}
-	s.slurmCluster = name
-	if lower := strings.ToLower(name); !slices.Contains(s.slurmClusters, lower) {
-		s.slurmClusters = append(s.slurmClusters, strings.Clone(lower))
-	}
-	return true
 }
 
 func (s *sink) enterMonth(month calendar.Month) {
@@ -187,7 +206,7 @@ func (s *sink) enterMonth(month calendar.Month) {
 
 func (s *sink) leaveOut(event *schemas.Event) {
 	s.counts.LeftOut++
-	last := s.pass.task.Window.To
+	last := s.pass.window.To
 	if event.RecordKind == schemas.KindSacct && event.StepID == "" && event.StartTime.Valid() &&
 		s.month.Month > last && calendar.DayOf(event.StartTime).Month() <= last {
 		s.counts.RanInWindow++

@@ -28,9 +28,10 @@ type parseTask struct {
 // settings is what the tasks of a wave have in common.
 type settings struct {
 	plan.Request
-	SacctColumns []string
-	Known        *catalog.Index
-	Hints        hints
+	SacctColumns  []string
+	SortsClusters bool
+	Known         *catalog.Index
+	Hints         hints
 }
 
 type taskResult struct {
@@ -94,7 +95,7 @@ func (t *taskState) reasonFor(err error) string {
 	if errors.Is(err, extract.ErrScratch) {
 		t.fail(err)
 	}
-	return err.Error()
+	return schemas.CleanText(err.Error())
 }
 
 // member is what a plain file, or one member of a bundle, turned out to be.
@@ -114,9 +115,9 @@ func (t *taskState) open(ctx context.Context, reader *extract.Reader, file extra
 		found := member{position: log.Member}
 		switch {
 		case log.Err != nil:
-			found.other = catalog.Other{Path: log.Path, Status: schemas.SourceFailed, Reason: t.reasonFor(log.Err), SizeBytes: log.SizeBytes}
+			found.other = newOther(log.Path, schemas.SourceFailed, t.reasonFor(log.Err), log.SizeBytes)
 		case log.Format == "":
-			found.other = catalog.Other{Path: log.Path, Status: schemas.SourceSkipped, Reason: log.SkipReason, SizeBytes: log.SizeBytes}
+			found.other = newOther(log.Path, schemas.SourceSkipped, log.SkipReason, log.SizeBytes)
 		default:
 			found.log = t.readLog(ctx, log, logPosition{position, log.Member}, progress)
 		}
@@ -142,13 +143,15 @@ func (t *taskState) open(ctx context.Context, reader *extract.Reader, file extra
 	case errors.Is(err, fs.ErrNotExist) && !errors.Is(err, extract.ErrScratch) && len(result.Logs) == 0:
 		return fileResult{}
 	default:
-		result.Others = append(result.Others, failedFile(file, t.reasonFor(err)))
+		result.Others = append(result.Others, newOther(file.Path, schemas.SourceFailed, t.reasonFor(err), file.Stamp.SizeBytes))
 	}
 	return result
 }
 
-func failedFile(file extract.File, reason string) catalog.Other {
-	return catalog.Other{Path: file.Path, Status: schemas.SourceFailed, Reason: reason, SizeBytes: file.Stamp.SizeBytes}
+func newOther(path, status, reason string, sizeBytes int64) catalog.Other {
+	return catalog.Other{
+		Path: schemas.CleanText(path), Status: status, Reason: schemas.CleanText(reason), SizeBytes: sizeBytes, ReaderVersion: extract.ReaderVersion(""),
+	}
 }
 
 // progress reports the way through one file. Parsers count decompressed text,

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -22,20 +23,51 @@ type Request struct {
 }
 
 // Conflict returns an error if a flag asks for another year or zone than was
-// assumed for a log. Reading it again would put each record in the lake twice.
+// assumed for a log, and the log is not replaced whole. Reading it again would
+// put each record in the lake twice.
 func (r Request) Conflict(log *catalog.Log) error {
-	if r.Year != 0 && log.AssumesYear() && log.Year != r.Year {
-		return YearConflict(log.Year, r.Year)
+	var loaded, flag string
+	switch {
+	case r.Replace && r.Window == calendar.Always:
+		return nil
+	case r.Year != 0 && log.AssumesYear() && log.Year != r.Year:
+		loaded, flag = fmt.Sprintf("with the year %d, not %d", log.Year, r.Year), "--year"
+	case r.ZoneIsAsked && log.AssumesZone() && log.Zone != r.Zone && !haveSameOffsets(r.Location(log.Zone), r.Location(r.Zone), log):
+		loaded, flag = fmt.Sprintf("in the zone %s, not %s", log.Zone, r.Zone), "--timezone"
+	default:
+		return nil
 	}
-	if r.ZoneIsAsked && log.AssumesZone() && log.Zone != r.Zone && !haveSameOffsets(r.Location(log.Zone), r.Location(r.Zone), log) {
-		return fmt.Errorf("it was loaded in the zone %s, not %s; add --replace to load it afresh, or leave out --timezone", log.Zone, r.Zone)
+	if r.Replace {
+		return fmt.Errorf("it was loaded %s, which cannot change for only some months; leave out --since, --from and --to, or %s", loaded, flag)
 	}
-	return nil
+	return fmt.Errorf("it was loaded %s; add --replace to load it afresh, or leave out %s", loaded, flag)
 }
 
-// YearConflict is the error for a log that was loaded with another year than is asked for.
-func YearConflict(loaded, asked int) error {
-	return fmt.Errorf("it was loaded with the year %d, not %d; add --replace to load it afresh, or leave out --year", loaded, asked)
+// ConflictIfUnchanged is Conflict for a log that has not grown. One that lost
+// to other logs in a replacement is expected to be in another zone or year.
+func (r Request) ConflictIfUnchanged(log *catalog.Log) error {
+	if len(log.OverruledBy) > 0 && !r.Replace {
+		return nil
+	}
+	return r.Conflict(log)
+}
+
+// WindowFor returns the months of a known log to load. One that an older reader
+// loaded is replaced in all the months that the lake has of it.
+func (r Request) WindowFor(log *catalog.Log) calendar.Window {
+	switch {
+	case !log.IsOutdated():
+		return r.Window
+	case !slices.ContainsFunc(log.Months, func(m catalog.Month) bool { return m.Pending }):
+		return calendar.Always
+	}
+	window := r.Window
+	for _, month := range log.Months {
+		if month.HeldBytes > 0 || month.ProvisionalDays != 0 {
+			window = window.Including(month.Month)
+		}
+	}
+	return window
 }
 
 // haveSameOffsets reports whether two zones, such as UTC and Etc/UTC, agree

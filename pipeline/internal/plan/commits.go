@@ -9,15 +9,15 @@ type Commit struct {
 	Months int64
 }
 
-// Commits divides window between commits, oldest months first. months lists, in
+// Commits divides time between commits, oldest months first. months lists, in
 // order, those that have something to commit. A commit is full once it has
 // commitBytes of new events, so with 0 each month has its own.
-func Commits(window calendar.Window, months []calendar.Month, monthBytes map[calendar.Month]int64, commitBytes int64) []Commit {
-	commits, filledBytes := []Commit{{Window: window}}, int64(0)
+func Commits(months []calendar.Month, monthBytes map[calendar.Month]int64, commitBytes int64) []Commit {
+	commits, filledBytes := []Commit{{Window: calendar.Always}}, int64(0)
 	for _, month := range months {
 		if last := &commits[len(commits)-1]; filledBytes >= commitBytes && last.Months > 0 {
 			last.Window.To, filledBytes = month-1, 0
-			commits = append(commits, Commit{Window: calendar.Window{From: month, To: window.To}})
+			commits = append(commits, Commit{Window: calendar.Window{From: month, To: calendar.Always.To}})
 		}
 		commits[len(commits)-1].Months++
 		filledBytes += monthBytes[month]

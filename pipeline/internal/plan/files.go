@@ -67,7 +67,7 @@ func isUnchanged(file extract.File, match *catalog.File, known *catalog.Catalog,
 		return false
 	}
 	for _, position := range match.Logs {
-		if log := known.Logs[position]; log.Failure != "" || !log.IsHeld(request.Window) || request.Conflict(log) != nil {
+		if log := known.Logs[position]; log.Failure != "" || log.IsOutdated() || !log.IsHeld(request.Window) || request.ConflictIfUnchanged(log) != nil {
 			return false
 		}
 	}

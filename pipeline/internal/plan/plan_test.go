@@ -14,6 +14,7 @@ func TestOnlyFilesThatMayHaveSomethingToAddAreOpened(t *testing.T) {
 	stamp, known := extract.Stamp{SizeBytes: 10, Inode: 1}, new(catalog.Catalog)
 	var found []extract.File
 	add := func(path string, now extract.Stamp, log *catalog.Log) {
+		log.ReaderVersion = extract.ReaderVersion("")
 		found = append(found, extract.File{Path: path, Stamp: now})
 		known.Files = append(known.Files, &catalog.File{Path: path, Stamp: stamp, Logs: []int{known.Add(log)}})
 	}
@@ -42,9 +43,9 @@ func TestOnlyFilesThatMayHaveSomethingToAddAreOpened(t *testing.T) {
 	}
 }
 
-func TestCommitsCoverTheWindowAndFillUp(t *testing.T) {
-	got := Commits(calendar.Window{From: 1, To: 20}, []calendar.Month{3, 4, 8, 9}, map[calendar.Month]int64{3: 6, 4: 6, 8: 20, 9: 1}, 10)
-	want := []Commit{{calendar.Window{From: 1, To: 7}, 2}, {calendar.Window{From: 8, To: 8}, 1}, {calendar.Window{From: 9, To: 20}, 1}}
+func TestCommitsCoverAllTimeAndFillUp(t *testing.T) {
+	got := Commits([]calendar.Month{3, 4, 8, 9}, map[calendar.Month]int64{3: 6, 4: 6, 8: 20, 9: 1}, 10)
+	want := []Commit{{calendar.Window{From: 0, To: 7}, 2}, {calendar.Window{From: 8, To: 8}, 1}, {calendar.Window{From: 9, To: calendar.Always.To}, 1}}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"math"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -83,3 +85,10 @@ func firstEntry(stored []byte) (entry Entry, sizeBytes int) {
 		Row: schemas.Borrow(stored[headerBytes:sizeBytes]),
 	}, sizeBytes
 }
+
+// Digest stands for a set of rows. That of a union is the sum of its parts', so
+// tasks can tell whether rows have changed without seeing them side by side.
+type Digest uint64
+
+// DigestOf returns the digest of one row.
+func DigestOf(row schemas.Row) Digest { return Digest(xxh3.HashString(string(row))) }

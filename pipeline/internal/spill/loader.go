@@ -76,6 +76,22 @@ func (l *Loader) Scan(set Set, keys Range, visit func(Entry)) error {
 // Limit bounds the rows of one key.
 type Limit struct{ Rows, SizeBytes int64 }
 
+// LoadWithin is [Loader.Load] without the keys that are past a limit. It returns
+// one entry of each of those, in order.
+func (l *Loader) LoadWithin(set Set, selection Selection, limit Limit) (groups iter.Seq[[]Entry], oversized []Entry, err error) {
+	oversized, err = l.Oversized(set, selection, limit)
+	if err != nil {
+		return nil, nil, err
+	}
+	if skip := selection.Skip; len(oversized) > 0 {
+		selection.Skip = func(entry Entry) bool {
+			return skip != nil && skip(entry) || slices.ContainsFunc(oversized, entry.HasKeyOf)
+		}
+	}
+	groups, err = l.Load(set, selection)
+	return groups, oversized, err
+}
+
 // Oversized returns, in order, one entry of each key whose selected rows are past the limit.
 func (l *Loader) Oversized(set Set, selection Selection, limit Limit) ([]Entry, error) {
 	if totalBytes, _ := set.spanBytes(selection.Keys); totalBytes <= min(limit.SizeBytes, limit.Rows*headerBytes) {

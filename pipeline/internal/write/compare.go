@@ -21,30 +21,35 @@ type changedTable struct {
 
 // findChanged compares the folded rows with the old rows of the same groups. Most
 // jobs that are folded again come out as they were, and their files stay.
-func findChanged(ctx context.Context, runner task.Runner, cluster *load.Cluster, folded *fold.Output, dropOld bool) ([]changedTable, error) {
+func findChanged(ctx context.Context, runner task.Runner, in Input) ([]changedTable, error) {
 	tables := []changedTable{{table: schemas.Jobs.Table}, {table: schemas.Attempts.Table}}
-	for i, rows := range []fold.Rows{folded.Jobs, folded.Attempts} {
+	for i, rows := range []fold.Rows{in.Folded.Jobs, in.Folded.Attempts} {
 		var files []load.File
-		if !dropOld {
-			files = cluster.Files(tables[i].table)
+		if !in.DropOld {
+			files = in.Cluster.Files(tables[i].table)
 		}
-		ranges, err := compare(ctx, runner, tables[i].table, files, rows, folded.Refolded)
+		ranges, err := layout.Of(files)
 		if err != nil {
 			return nil, err
 		}
-		tables[i].ranges, tables[i].folded = ranges, rows.Files
+		if in.RewriteAll {
+			ranges.SelectExisting(0, keys.LastDay)
+			for day := range rows.Digests {
+				ranges.Select(ranges.RangeOf(day))
+			}
+		} else if err := selectChanged(ctx, runner, tables[i].table, ranges, rows, in.Folded.Refolded); err != nil {
+			return nil, err
+		}
+		tables[i].ranges, _ = ranges.Split()
+		tables[i].folded = rows.Files
 	}
 	return tables, nil
 }
 
-func compare(ctx context.Context, runner task.Runner, table *schemas.Table, files []load.File, folded fold.Rows, refolded keys.Set) ([]*layout.FileRange, error) {
-	ranges, err := layout.Of(files)
-	if err != nil {
-		return nil, err
-	}
+func selectChanged(ctx context.Context, runner task.Runner, table *schemas.Table, ranges *layout.Layout, folded fold.Rows, refolded keys.Set) error {
 	groups, err := layout.OldRowGroups(table, ranges.Ranges(), refolded.JobRanges())
 	if err != nil {
-		return nil, err
+		return err
 	}
 	tasks := make([]digestTask, len(groups))
 	for i, group := range groups {
@@ -52,10 +57,10 @@ func compare(ctx context.Context, runner task.Runner, table *schemas.Table, file
 	}
 	digests, err := task.Wave(ctx, runner, tasks)
 	if err != nil {
-		return nil, err
+		return err
 	}
 
-	differences := map[*layout.FileRange]fold.Digest{}
+	differences := map[*layout.FileRange]spill.Digest{}
 	for i, group := range groups {
 		differences[ranges.RangeOf(group.First)] -= digests[i]
 	}
@@ -67,8 +72,7 @@ func compare(ctx context.Context, runner task.Runner, table *schemas.Table, file
 			ranges.Select(days)
 		}
 	}
-	changed, _ := ranges.Split()
-	return changed, nil
+	return nil
 }
 
 // oldRows is one row group of jobs or attempts.
@@ -112,10 +116,10 @@ func tableNamed(name string) *schemas.Table {
 // digestTask returns the digest of the stale rows.
 type digestTask struct{ Rows oldRows }
 
-func (t digestTask) Do(ctx context.Context, _ *task.Worker) (digest fold.Digest, err error) {
+func (t digestTask) Do(ctx context.Context, _ *task.Worker) (digest spill.Digest, err error) {
 	err = t.Rows.scan(ctx, load.Query{JobRanges: t.Rows.Refolded.JobRanges()}, func(_ spill.Key, row schemas.Row, isStale bool) {
 		if isStale {
-			digest += fold.DigestOf(row)
+			digest += spill.DigestOf(row)
 		}
 	})
 	return digest, err

@@ -21,33 +21,31 @@ const (
 	staleTag
 )
 
-// encode makes the row groups of a table's changed files, and returns how many
-// of their rows are new or changed.
-func encode(ctx context.Context, runner task.Runner, changed changedTable, refolded keys.Set, sizes task.Sizes) (layout.Rewrite, int64, error) {
+// encode makes the row groups of a table's changed files, and adds to changes what differs in them.
+func encode(ctx context.Context, runner task.Runner, changed changedTable, in Input, changes *Changes) (layout.Rewrite, error) {
 	rewrite := layout.Rewrite{Table: changed.table, RowsMove: true}
-	old, err := readOld(ctx, runner, changed, refolded)
+	old, err := readOld(ctx, runner, changed, in.Folded.Refolded)
 	if err != nil {
-		return rewrite, 0, err
+		return rewrite, err
 	}
 	rows := slices.Concat(old, changed.folded)
 	defer runner.Spills.Remove(rows...)
 	set, err := runner.Spills.Open(rows...)
 	if err != nil {
-		return rewrite, 0, err
+		return rewrite, err
 	}
 
-	groups := layout.NewRowGroups(changed.ranges, set, sizes.RowGroupBytes)
+	groups := layout.NewRowGroups(changed.ranges, set, in.Sizes.RowGroupBytes)
 	tasks := make([]encodeTask, len(groups))
 	for i, group := range groups {
 		tasks[i] = encodeTask{Table: changed.table.Name, Rows: rows, Keys: group.Keys}
 	}
 	results, err := task.Wave(ctx, runner, tasks)
-	var updated int64
 	for i, result := range results {
 		rewrite.Add(groups[i], result.RowGroup)
-		updated += result.Updated
+		changes.add(result.Changes)
 	}
-	return rewrite, updated, err
+	return rewrite, err
 }
 
 func readOld(ctx context.Context, runner task.Runner, changed changedTable, refolded keys.Set) ([]spill.Name, error) {
@@ -87,8 +85,7 @@ type encodeTask struct {
 
 type encodeResult struct {
 	RowGroup spill.Name
-	// Updated counts the folded rows that equal no stale one.
-	Updated int64
+	Changes  Changes
 }
 
 func (t encodeTask) Do(_ context.Context, worker *task.Worker) (result encodeResult, err error) {
@@ -100,30 +97,45 @@ func (t encodeTask) Do(_ context.Context, worker *task.Worker) (result encodeRes
 	if err != nil {
 		return result, err
 	}
-	result.RowGroup, err = worker.Encode(tableNamed(t.Table), func(rows *load.Encoder) { result.Updated = appendCurrent(groups, rows) })
+	table, counter := tableNamed(t.Table), new(changeCounter)
+	note := counter.noteAttempt
+	if table == schemas.Jobs.Table {
+		note = counter.noteJob
+	}
+	result.RowGroup, err = worker.Encode(table, func(rows *load.Encoder) { appendCurrent(groups, rows, note) })
+	result.Changes = counter.Changes
 	return result, err
 }
 
-// appendCurrent appends all rows but the stale ones.
-func appendCurrent(groups iter.Seq[[]spill.Entry], rows *load.Encoder) (updated int64) {
+// appendCurrent appends all rows but the stale ones. It calls note for each
+// folded row that equals no stale one, and the reverse.
+func appendCurrent(groups iter.Seq[[]spill.Entry], rows *load.Encoder, note func(row schemas.Row, isAdded bool)) {
 	var stale []schemas.Row
+	var isKept []bool
 	for entries := range groups {
-		stale = stale[:0]
+		stale, isKept = stale[:0], isKept[:0]
 		for _, entry := range entries {
 			if entry.Tag == staleTag {
-				stale = append(stale, entry.Row)
+				stale, isKept = append(stale, entry.Row), append(isKept, false)
 			}
 		}
 		slices.Sort(stale)
 		for _, entry := range entries {
-			if entry.Tag == staleTag {
-				continue
+			if entry.Tag != staleTag {
+				rows.Append(entry.Row)
 			}
-			rows.Append(entry.Row)
-			if _, isSame := slices.BinarySearch(stale, entry.Row); entry.Tag == fold.RowTag && !isSame {
-				updated++
+			switch at, isSame := slices.BinarySearch(stale, entry.Row); {
+			case entry.Tag != fold.RowTag:
+			case isSame:
+				isKept[at] = true
+			default:
+				note(entry.Row, true)
+			}
+		}
+		for i, row := range stale {
+			if !isKept[i] {
+				note(row, false)
 			}
 		}
 	}
-	return updated
 }

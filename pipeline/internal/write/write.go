@@ -19,16 +19,16 @@ type Input struct {
 	// Run removes the spill files of Events and Folded.
 	Events layout.Rewrite
 	Folded *fold.Output
-	// DropOld replaces all files of jobs and attempts without reading them.
-	DropOld bool
-	Sizes   task.Sizes
+	// RewriteAll writes all files of jobs and attempts again. With DropOld it does
+	// not read the old ones, and so every row counts as new.
+	RewriteAll, DropOld bool
+	Sizes               task.Sizes
 }
 
 // Output is the staged files.
 type Output struct {
 	Tables []Replacement
-	// JobsUpdated counts the rows of jobs that are new or changed.
-	JobsUpdated int64
+	Changes
 }
 
 // Replacement is staged files, and the old files of their table whose place they take.
@@ -41,21 +41,18 @@ type Replacement struct {
 
 // Run stages the files.
 func Run(ctx context.Context, runner task.Runner, in Input) (*Output, error) {
-	tables, err := findChanged(ctx, runner, in.Cluster, in.Folded, in.DropOld)
+	tables, err := findChanged(ctx, runner, in)
 	if err != nil {
 		return nil, err
 	}
 	out, rewrites := new(Output), []layout.Rewrite{in.Events}
 	for _, changed := range tables {
-		rewrite, updated, err := encode(ctx, runner, changed, in.Folded.Refolded, in.Sizes)
+		rewrite, err := encode(ctx, runner, changed, in, &out.Changes)
 		if err != nil {
 			return nil, err
 		}
 		if in.DropOld {
 			rewrite.Old = in.Cluster.Files(changed.table)
-		}
-		if changed.table == schemas.Jobs.Table {
-			out.JobsUpdated = updated
 		}
 		rewrites = append(rewrites, rewrite)
 	}
@@ -66,7 +63,7 @@ func Run(ctx context.Context, runner task.Runner, in Input) (*Output, error) {
 // StaleFiles names the files, or else the months, of jobs and attempts that
 // differ from the folded rows.
 func StaleFiles(ctx context.Context, runner task.Runner, cluster *load.Cluster, folded *fold.Output) (names []string, err error) {
-	tables, err := findChanged(ctx, runner, cluster, folded, false)
+	tables, err := findChanged(ctx, runner, Input{Cluster: cluster, Folded: folded})
 	for _, changed := range tables {
 		for _, days := range changed.ranges {
 			if len(days.Old) > 0 {

@@ -1,0 +1,67 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+
+	"github.com/joblake/joblake/extract"
+)
+
+// streams holds copies of standard input and of named pipes. Only this process
+// can read those, and only once, so it copies them to where any task can.
+type streams struct {
+	reader *extract.Reader
+	copies map[string]extract.File // by path
+}
+
+// keep puts in place of each stream among files its copy, which it makes in dir
+// if there is none yet. The system's temporary folder is "".
+func (s *streams) keep(ctx context.Context, files []extract.File, stdin io.Reader, dir string) error {
+	for i, file := range files {
+		if !file.Stream {
+			continue
+		}
+		if s.reader == nil {
+			s.reader, s.copies = &extract.Reader{Stdin: stdin, SpoolDir: dir}, map[string]extract.File{}
+		}
+		if _, isKept := s.copies[file.Path]; !isKept {
+			kept, err := s.reader.Keep(ctx, file)
+			if errors.Is(err, extract.ErrScratch) || ctx.Err() != nil {
+				return cmp.Or(ctx.Err(), err)
+			}
+			kept.Path, kept.Err = file.Path, err
+			s.copies[file.Path] = kept
+		}
+		files[i] = s.copies[file.Path]
+	}
+	return nil
+}
+
+// moveToTemporaryFolder lets the copies outlast the cluster in whose staging they are.
+func (s *streams) moveToTemporaryFolder(ctx context.Context) error {
+	moved := new(extract.Reader)
+	defer s.replaceReader(moved)
+	for path, kept := range s.copies {
+		if kept.Err != nil {
+			continue
+		}
+		again, err := moved.Keep(ctx, extract.File{Path: kept.CopyPath, Stream: true})
+		if err != nil {
+			return err
+		}
+		kept.CopyPath = again.CopyPath
+		s.copies[path] = kept
+	}
+	return nil
+}
+
+func (s *streams) replaceReader(reader *extract.Reader) {
+	if s.reader != nil {
+		s.reader.Close()
+		s.reader = reader
+	}
+}
+
+func (s *streams) close() { s.replaceReader(nil) }

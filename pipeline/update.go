@@ -1,0 +1,104 @@
+package pipeline
+
+import (
+	"context"
+	"slices"
+
+	"github.com/joblake/joblake/pipeline/internal/calendar"
+	"github.com/joblake/joblake/pipeline/internal/catalog"
+	"github.com/joblake/joblake/pipeline/internal/commit"
+	"github.com/joblake/joblake/pipeline/internal/fold"
+	"github.com/joblake/joblake/pipeline/internal/keys"
+	"github.com/joblake/joblake/pipeline/internal/merge"
+	"github.com/joblake/joblake/pipeline/internal/parse"
+	"github.com/joblake/joblake/pipeline/internal/spill"
+	"github.com/joblake/joblake/pipeline/internal/write"
+	"github.com/joblake/joblake/schemas"
+	"github.com/joblake/joblake/transform"
+)
+
+// update is what one commit does to a cluster.
+type update struct {
+	parsed *parse.Output
+	// removals is from [cluster.compare].
+	removals []spill.Name
+	months   calendar.Window
+	// isFirst and isLast say that no other commit of parsed comes before or after.
+	isFirst, isLast bool
+	replace, force  bool
+}
+
+// outcome is what an update did.
+type outcome struct {
+	write.Changes
+	eventsAdded   int64
+	monthsChanged []calendar.Month
+	warnings      []string
+	refusals      []catalog.Refusal
+}
+
+// apply takes parsed events through the remaining stages.
+func (c *cluster) apply(ctx context.Context, u update) (outcome, error) {
+	merged, err := c.merge(ctx, u)
+	if err != nil {
+		return outcome{}, err
+	}
+	folded, err := fold.Run(ctx, c.runner, fold.Input{Merged: merged, All: c.needsRewrite, Cluster: c.Name(), Sizes: c.sizes})
+	if err != nil {
+		return outcome{}, err
+	}
+	written, err := write.Run(ctx, c.runner, write.Input{
+		Cluster: c.Cluster, Events: merged.Rewrite, Folded: folded, RewriteAll: c.needsRewrite, DropOld: len(c.Flaws()) > 0, Sizes: c.sizes,
+	})
+	if err != nil {
+		return outcome{}, err
+	}
+	done := outcome{
+		Changes: written.Changes, eventsAdded: merged.EventsAdded - merged.Removed, warnings: folded.Warnings,
+		monthsChanged: append(merged.MonthsChanged, written.MonthsChanged()...), refusals: slices.Concat(merged.Refusals, folded.Refusals),
+	}
+	if u.replace {
+		done.eventsAdded = merged.EventsAdded - merged.Provisional // All that is loaded afresh counts.
+	}
+	c.updateRefusals(folded.Refolded, u.replace, done.refusals)
+	return done, c.commit(ctx, u, written)
+}
+
+func (c *cluster) merge(ctx context.Context, u update) (*merge.Output, error) {
+	events := slices.Concat(u.parsed.Events, u.removals)
+	merged, err := merge.Run(ctx, c.runner, merge.Input{
+		Files: c.Files(schemas.Events.Table), Events: events, HasRemovals: len(u.removals) > 0, Sources: u.parsed.Sources, Months: u.months,
+		Withdrawal: merge.NewWithdrawal(c.catalog, u.parsed.Changes, u.months), RewriteAll: c.needsRewrite, Sizes: c.sizes,
+	})
+	if u.isLast {
+		c.runner.Spills.Remove(events...)
+	}
+	if err != nil || u.force {
+		return merged, err
+	}
+	return merged, c.checkLostFiles(u.parsed.Changes, merged.EventsByDay)
+}
+
+func (c *cluster) commit(ctx context.Context, u update, written *write.Output) error {
+	u.parsed.Changes.MarkHeld(u.months)
+	in := commit.Input{
+		Cluster: c.Cluster, Catalog: c.catalog, Staged: written.Tables, Spills: c.runner.Spills, RowGroupBytes: c.sizes.RowGroupBytes,
+		WriteSources: c.needsRewrite || u.isFirst && c.catalog.SourcesChanged(),
+	}
+	if c.needsRewrite || u.isFirst && len(u.parsed.StaleRejects) > 0 {
+		in.Rejects = u.parsed
+	}
+	c.needsRewrite, c.lostFiles = false, nil
+	return commit.Run(ctx, in)
+}
+
+// updateRefusals keeps the catalog's list of refused jobs true. Folding a job
+// again decides anew whether it is too large, but records that were left out
+// stay missing until their log is replaced.
+func (c *cluster) updateRefusals(refolded keys.Set, replace bool, added []catalog.Refusal) {
+	c.catalog.Refusals = slices.DeleteFunc(c.catalog.Refusals, func(old catalog.Refusal) bool {
+		group, err := transform.GroupOf(old.Scheduler, old.JobID, schemas.LeadingNumber(old.JobID))
+		return slices.Contains(added, old) || err == nil && refolded.Holds(keys.Of(group)) && (replace || !old.RecordsLeftOut)
+	})
+	c.catalog.Refusals = append(c.catalog.Refusals, added...)
+}
