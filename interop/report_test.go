@@ -40,35 +40,40 @@ func totalsIn(page string) [][]string {
 
 func TestTheReportEqualsTheViews(t *testing.T) {
 	for _, zone := range zones {
-		db := open(t, anyLake(), "--timezone", zone)
-		for _, each := range db.rows("SELECT DISTINCT cluster, month FROM usage_monthly") {
-			cluster, month := each[0], each[1]
-			page := etl(t, "report", "--lake", anyLake(), "--cluster", cluster, "--from", month, "--to", month, "--timezone", zone, "--output", "-")
-			compareMonth(db, page, fmt.Sprintf("WHERE cluster = '%s' AND month = '%s'", cluster, month))
-		}
-		page := etl(t, "report", "--lake", anyLake(), "--from", "1990-01", "--to", "2099-12", "--timezone", zone, "--output", "-")
-		db.wantRows(totalsQuery, totalsIn(page))
+		compareReports(t, anyLake(), zone)
 	}
 }
 
-const totalsQuery = `SELECT fsum(core_hours), fsum(gpu_hours), fsum(billing_hours), fsum(lost_core_hours), fsum(wall_hours)
+func compareReports(t *testing.T, lake, zone string) {
+	t.Helper()
+	db := open(t, lake, "--timezone", zone)
+	for _, each := range db.rows("SELECT cluster, month FROM usage_monthly UNION SELECT cluster, month FROM host_failures") {
+		cluster, month := each[0], each[1]
+		page := etl(t, "report", "--lake", lake, "--cluster", cluster, "--from", month, "--to", month, "--timezone", zone, "--output", "-")
+		compareMonth(db, page, fmt.Sprintf("WHERE cluster = '%s' AND month = '%s'", cluster, month))
+	}
+	page := etl(t, "report", "--lake", lake, "--from", "1990-01", "--to", "2099-12", "--timezone", zone, "--output", "-")
+	db.wantRows(totalsQuery, totalsIn(page))
+}
+
+const totalsQuery = `SELECT fsum(core_hours), fsum(gpu_hours), fsum(node_hours), fsum(billing_hours), fsum(lost_core_hours), fsum(wall_hours)
 	FROM usage_monthly `
 
 func compareMonth(db database, page, where string) {
 	db.t.Helper()
 	db.wantRows(totalsQuery+where, totalsIn(page))
-	db.wantRows(`SELECT day::VARCHAR, fsum(core_hours), fsum(gpu_hours), fsum(billing_hours), fsum(lost_core_hours)
+	db.wantRows(`SELECT day::VARCHAR, fsum(core_hours), fsum(gpu_hours), fsum(node_hours), fsum(billing_hours), fsum(lost_core_hours)
 		FROM (SELECT *, strftime(day, '%Y-%m') AS month FROM usage_daily) `+where+` GROUP BY 1 ORDER BY 1`,
-		tableIn(page, "days", 0, 1, 2, 3, 4))
+		tableIn(page, "days", 0, 1, 2, 3, 4, 5))
 	db.wantRows(`SELECT coalesce(user_name, 'not in the logs'), fsum(core_hours), fsum(gpu_hours) FROM usage_monthly `+where+`
 		GROUP BY user_name ORDER BY coalesce(fsum(core_hours), 0) DESC, user_name NULLS FIRST LIMIT 10`,
 		tableIn(page, "users", 0, 1, 3))
 	db.wantRows(`SELECT queue, jobs, p50_seconds, p90_seconds, p99_seconds, max_seconds FROM wait_times `+where+`
 		ORDER BY jobs DESC, queue NULLS FIRST LIMIT 10`,
 		tableIn(page, "waits", 0, 1, 2, 3, 4, 5))
-	db.wantRows(`SELECT host, host_faults, failures, attempts, failure_rate, nullif(users_affected, 0) FROM host_failures `+where+`
-		AND failures > 0 ORDER BY host_faults DESC, failures DESC, attempts, host LIMIT 10`,
-		tableIn(page, "hosts", 0, 1, 2, 3, 4, 5))
+	db.wantRows(`SELECT host, host_faults, failed_starts, failures, attempts, failure_rate, nullif(users_affected, 0) FROM host_failures `+where+`
+		AND failures + failed_starts > 0 ORDER BY host_faults + failed_starts DESC, failures DESC, attempts, host LIMIT 10`,
+		tableIn(page, "hosts", 0, 1, 2, 3, 4, 5, 6))
 }
 
 func TestTheReportsJobsEqualTheViews(t *testing.T) {

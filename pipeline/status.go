@@ -4,10 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/calendar"
@@ -22,25 +19,45 @@ type ClusterStatus struct {
 	LastRun *LastRun `json:"last_run"`
 	// Interrupted says that a commit is under way, or waits for the next run.
 	Interrupted bool `json:"interrupted"`
+	// Outdated says that an earlier release wrote the cluster, so that its doubts
+	// are not known until a run upgrades it.
+	Outdated bool `json:"outdated"`
+	// NewestEvent leaves out events in the future, and is nil if there is no other.
+	NewestEvent *time.Time `json:"newest_event"`
 	// Months runs from the first month with rows to the last, with no gaps.
 	Months []MonthStatus `json:"months"`
 
 	FailedFiles []Failure `json:"failed_files"`
 	Rejects     int64     `json:"rejects"`
 	OpenJobs    int64     `json:"open_jobs"`
+	JobsInDoubt int64     `json:"jobs_in_doubt"`
+	// Doubts has an entry for each doubt that a job has, by name.
+	Doubts []DoubtCount `json:"doubts"`
 	// RefusedJobs has a sentence for each job that is too large to load.
 	RefusedJobs []string `json:"refused_jobs"`
 	// GuessedYears names the logs whose year came from their modification time.
 	GuessedYears []string `json:"guessed_years"`
 }
 
+// DoubtCount counts the jobs that have one value in their doubts.
+type DoubtCount struct {
+	Doubt        string `json:"doubt"`
+	Jobs         int64  `json:"jobs"`
+	ExampleJobID string `json:"example_job_id"`
+}
+
 // MonthStatus counts a month's events, and the jobs that are filed under it.
 type MonthStatus struct {
-	Month    string `json:"month"`
-	Events   int64  `json:"events"`
-	Jobs     int64  `json:"jobs"`
-	Attempts int64  `json:"attempts"`
-	OpenJobs int64  `json:"open_jobs"`
+	Month       string `json:"month"`
+	Events      int64  `json:"events"`
+	Jobs        int64  `json:"jobs"`
+	Attempts    int64  `json:"attempts"`
+	OpenJobs    int64  `json:"open_jobs"`
+	JobsInDoubt int64  `json:"jobs_in_doubt"`
+	// The longest time between two events that begins in the month. Both are nil if
+	// there is none. Events in the future do not count.
+	LongestSilenceSeconds *float64   `json:"longest_silence_seconds"`
+	LongestSilenceFrom    *time.Time `json:"longest_silence_from"`
 	// DaysWithoutEvents lists days of the month, from 1, up to today in UTC.
 	DaysWithoutEvents []int `json:"days_without_events"`
 	// LogsPending counts the logs that have records of this month which no run
@@ -52,57 +69,29 @@ type MonthStatus struct {
 // It takes no lock.
 func Status(ctx context.Context, lakeDir, cluster string) ([]ClusterStatus, error) {
 	return eachCluster(lakeDir, cluster, false, func(c *load.Cluster) (ClusterStatus, error) {
-		count := statusCounter{cluster: c, months: map[calendar.Month]*MonthStatus{}, days: map[calendar.Day]bool{}}
+		now := schemas.TimeOf(time.Now())
+		counts, err := countFiles(ctx, c, now)
+		if err != nil {
+			return ClusterStatus{}, err
+		}
+		count := statusCounter{months: map[calendar.Month]*MonthStatus{}, days: map[calendar.Day]bool{}}
 		count.status = ClusterStatus{
-			Cluster: c.Name(), LastRun: lastRunOf(c), Interrupted: c.Interrupted(),
+			Cluster: c.Name(), LastRun: lastRunOf(c), Interrupted: c.Interrupted(), Outdated: c.IsOutdated(), Doubts: sumDoubts(counts),
 			Months: []MonthStatus{}, FailedFiles: []Failure{}, RefusedJobs: []string{}, GuessedYears: []string{},
 		}
-		err := count.countAll(ctx)
+		count.addRows(counts)
+		count.addSilences(counts)
+		count.addCatalog(c)
+		count.listMonths(calendar.DayOf(now))
+		err = count.addSources(c)
 		return count.status, err
 	})
 }
 
 type statusCounter struct {
-	cluster *load.Cluster
-	status  ClusterStatus
-	mutex   sync.Mutex
-	months  map[calendar.Month]*MonthStatus
-	days    map[calendar.Day]bool
-}
-
-func (c *statusCounter) countAll(ctx context.Context) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(defaultWorkers())
-	for table, count := range map[*schemas.Table]func(load.File) error{
-		schemas.Events.Table: c.countEvents, schemas.Jobs.Table: c.countJobs, schemas.Attempts.Table: c.countAttempts,
-		schemas.Sources.Table: c.countSources,
-	} {
-		for _, file := range c.cluster.Files(table) {
-			group.Go(func() error {
-				if err := ctx.Err(); err != nil {
-					return err
-				}
-				return count(file)
-			})
-		}
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	if logs, err := catalog.Decode(c.cluster.State()); err == nil {
-		for _, refusal := range logs.Refusals {
-			c.status.RefusedJobs = append(c.status.RefusedJobs, refusal.Reason)
-		}
-		for _, log := range logs.Logs {
-			for _, month := range log.Months {
-				if month.Pending {
-					c.month(month.Month).LogsPending++
-				}
-			}
-		}
-	}
-	c.listMonths(calendar.DayOf(schemas.TimeOf(time.Now())))
-	return nil
+	status ClusterStatus
+	months map[calendar.Month]*MonthStatus
+	days   map[calendar.Day]bool
 }
 
 func (c *statusCounter) month(month calendar.Month) *MonthStatus {
@@ -112,79 +101,81 @@ func (c *statusCounter) month(month calendar.Month) *MonthStatus {
 	return c.months[month]
 }
 
-// add counts a file's rows in its month.
-func (c *statusCounter) add(file load.File, count func(*MonthStatus)) error {
-	month, err := calendar.ParseMonth(file.Month)
-	if err == nil {
-		c.mutex.Lock()
-		defer c.mutex.Unlock()
-		count(c.month(month))
+func (c *statusCounter) addRows(counts []*fileCount) {
+	for _, count := range counts {
+		month := c.month(count.month)
+		month.Events += count.events
+		month.Jobs += count.jobs
+		month.Attempts += count.attempts
+		month.OpenJobs += count.openJobs
+		month.JobsInDoubt += count.jobsInDoubt
+		c.status.OpenJobs += count.openJobs
+		c.status.JobsInDoubt += count.jobsInDoubt
+		maps.Copy(c.days, count.days)
 	}
-	return err
 }
 
-func (c *statusCounter) countEvents(file load.File) error {
-	var rows int64
-	days, timeColumn := map[calendar.Day]bool{}, load.Query{Columns: []string{"event_time"}}
-	err := load.ScanPacked(schemas.Events.Table, file, timeColumn, func(row schemas.Row) error {
-		rows++
-		if row != "" {
-			moment, _ := row.Number(0)
-			days[calendar.DayOf(schemas.UnixMicro(moment.Int()))] = true
+// addSilences relies on each file of events holding later days than the one before.
+func (c *statusCounter) addSilences(counts []*fileCount) {
+	months, latest := map[calendar.Month]*activity{}, new(activity)
+	for _, count := range counts {
+		if !count.past.first.Valid() {
+			continue
 		}
-		return nil
-	})
+		if months[count.month] == nil {
+			latest.endSilence(count.past.first)
+			latest = new(activity)
+			months[count.month] = latest
+		}
+		latest.extend(count.past)
+	}
+	for month, events := range months {
+		if longest := events.longest; longest.seconds > 0 {
+			status := c.month(month)
+			status.LongestSilenceSeconds, status.LongestSilenceFrom = &longest.seconds, new(longest.from.Value())
+		}
+	}
+	if latest.last.Valid() {
+		c.status.NewestEvent = new(latest.last.Value())
+	}
+}
+
+// addCatalog adds nothing if the catalog is lost, which is for Verify to say.
+func (c *statusCounter) addCatalog(cluster *load.Cluster) {
+	logs, err := catalog.Decode(cluster.State())
 	if err != nil {
-		return err
+		return
 	}
-	return c.add(file, func(month *MonthStatus) {
-		month.Events += rows
-		maps.Copy(c.days, days)
-	})
+	for _, refusal := range logs.Refusals {
+		c.status.RefusedJobs = append(c.status.RefusedJobs, refusal.Reason)
+	}
+	for _, log := range logs.Logs {
+		for _, month := range log.Months {
+			if month.Pending {
+				c.month(month.Month).LogsPending++
+			}
+		}
+	}
 }
 
-func (c *statusCounter) countJobs(file load.File) error {
-	var rows, open int64
-	err := load.Scan(schemas.Jobs, file, load.Query{Columns: []string{"state", "end_time"}}, func(job *schemas.Job) error {
-		rows++
-		if !schemas.IsOver(job.State) && !job.EndTime.Valid() {
-			open++
+func (c *statusCounter) addSources(cluster *load.Cluster) error {
+	columns := load.Query{Columns: []string{"path", "status", "reason", "rejected", "year_source"}}
+	for _, file := range cluster.Files(schemas.Sources.Table) {
+		err := load.Scan(schemas.Sources, file, columns, func(source *schemas.Source) error {
+			c.status.Rejects += source.Rejected.Value()
+			if source.Status == schemas.SourceFailed {
+				c.status.FailedFiles = append(c.status.FailedFiles, Failure{source.Path, source.Reason})
+			}
+			if source.YearSource == schemas.FromMtime {
+				c.status.GuessedYears = append(c.status.GuessedYears, source.Path)
+			}
+			return nil
+		})
+		if err != nil {
+			return err
 		}
-		return nil
-	})
-	if err != nil {
-		return err
 	}
-	return c.add(file, func(month *MonthStatus) {
-		month.Jobs, month.OpenJobs, c.status.OpenJobs = month.Jobs+rows, month.OpenJobs+open, c.status.OpenJobs+open
-	})
-}
-
-func (c *statusCounter) countAttempts(file load.File) error {
-	var rows int64
-	err := load.ScanPacked(schemas.Attempts.Table, file, load.Query{Columns: []string{}}, func(schemas.Row) error {
-		rows++
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return c.add(file, func(month *MonthStatus) { month.Attempts += rows })
-}
-
-func (c *statusCounter) countSources(file load.File) error {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	return load.Scan(schemas.Sources, file, load.Query{}, func(source *schemas.Source) error {
-		c.status.Rejects += source.Rejected.Value()
-		if source.Status == schemas.SourceFailed {
-			c.status.FailedFiles = append(c.status.FailedFiles, Failure{source.Path, source.Reason})
-		}
-		if source.YearSource == schemas.FromMtime {
-			c.status.GuessedYears = append(c.status.GuessedYears, source.Path)
-		}
-		return nil
-	})
+	return nil
 }
 
 func (c *statusCounter) listMonths(today calendar.Day) {

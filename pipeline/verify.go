@@ -19,6 +19,8 @@ type Verdict struct {
 	Cluster  string    `json:"cluster"`
 	Files    int       `json:"files"`
 	Problems []Problem `json:"problems"`
+	// NotChecked says what Verify could not look at, though that is no fault.
+	NotChecked []string `json:"not_checked"`
 }
 
 // Problem is something wrong with a lake, and how to mend it.
@@ -30,29 +32,44 @@ type Problem struct {
 const (
 	runAgain       = "Run etl run on the archive: it rebuilds the cluster from its events and reads the logs again."
 	deleteAndRun   = "Delete the file, then run etl run on the archive: it writes the file again."
+	moveAway       = "Move it out of the lake, or Spark and pandas will try to read it as part of the table."
 	restoreOrReRun = "Restore the file from a backup. Or delete it and run etl run on all logs of its month: events whose logs are gone are then lost."
 )
 
-// Verify checks each file of a lake against its checksum, and that attempts and
-// jobs are the fold of events. It changes nothing. If cluster is empty, it
-// checks every cluster.
+// Verify checks each file of a lake against its checksum, that attempts and jobs
+// are the fold of events, and that the table folders hold nothing else. It
+// changes nothing. If cluster is empty, it checks every cluster.
 func Verify(ctx context.Context, lakeDir, cluster string) ([]Verdict, error) {
+	// What lies outside the folders of all clusters is named once, with the first.
+	isFirst := true
 	return eachCluster(lakeDir, cluster, true, func(c *load.Cluster) (Verdict, error) {
-		verdict := Verdict{Cluster: c.Name(), Problems: []Problem{}}
-		if c.Interrupted() {
-			verdict.add("a commit was interrupted, so rows may be missing", "Run etl run on the archive: it finishes the commit first.")
-			return verdict, nil
-		}
-		if err := verdict.checkFiles(ctx, c); err != nil || len(verdict.Problems) > 0 {
+		verdict := Verdict{Cluster: c.Name(), Problems: []Problem{}, NotChecked: []string{}}
+		if err := verdict.checkTables(ctx, c); err != nil {
 			return verdict, err
 		}
-		if c.IsOutdated() {
-			verdict.add("an earlier etl wrote it, so its jobs cannot be checked", "Run etl run on the archive: it upgrades the lake first.")
-			return verdict, nil
+		strays, err := findStrays(lakeDir, c, isFirst)
+		isFirst = false
+		for _, stray := range strays {
+			verdict.add(stray+" is not a file that etl writes", moveAway)
 		}
-		err := verdict.checkFold(ctx, c)
 		return verdict, err
 	})
+}
+
+func (v *Verdict) checkTables(ctx context.Context, c *load.Cluster) error {
+	if c.Interrupted() {
+		v.add("a commit was interrupted, so rows may be missing", "Run etl run on the archive: it finishes the commit first.")
+		return nil
+	}
+	if err := v.checkFiles(ctx, c); err != nil || len(v.Problems) > 0 {
+		return err
+	}
+	if c.IsOutdated() {
+		v.NotChecked = append(v.NotChecked,
+			"whether attempts and jobs are the fold of events, since an earlier etl wrote them by its own rules; the next etl run upgrades them")
+		return nil
+	}
+	return v.checkFold(ctx, c)
 }
 
 func (v *Verdict) add(fault, remedy string) { v.Problems = append(v.Problems, Problem{fault, remedy}) }

@@ -32,7 +32,7 @@ func (c *duckdbCommand) Run(env *environment) error {
 	if err != nil {
 		return err
 	}
-	return views.Write(env.stdout, views.Options{LakeDir: source.Lake.Dir(), Zone: zone, Copy: c.Copy})
+	return views.Write(env.stdout, views.Options{LakeDir: source.Lake.Dir(), Zone: zone, Copy: c.Copy, Outdated: source.IsOutdated()})
 }
 
 // namedZone takes only names that mean the same to DuckDB and on other machines.

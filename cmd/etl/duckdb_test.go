@@ -42,7 +42,7 @@ func TestDuckDBGetsAnAbsoluteQuotedPath(t *testing.T) {
 	parent := filepath.Dir(answeringLake(t, "o'clock [1]"))
 	t.Chdir(parent)
 	wantAnswer(t, etl(t, "duckdb", "--lake", "o'clock [1]", "--timezone", "Europe/Berlin"),
-		parent+"/o''clock [[]1]/jobs/cluster=*/submit_month=*/*.parquet'", "lake_timezone() AS 'Europe/Berlin'")
+		parent+"/o''clock [[]1]/jobs/cluster=*/submit_month=*/[!._]*.parquet'", "lake_timezone() AS 'Europe/Berlin'")
 }
 
 func TestDuckDBRefusesAPathThatItCouldNotRead(t *testing.T) {

@@ -16,7 +16,7 @@ type jobCommand struct {
 }
 
 func (*jobCommand) Help() string {
-	return `Shows what the job asked for and used, each of its attempts, and what to try about each finding. Exits 1 if the lake has no such job. Set NO_COLOR to turn colour off.
+	return `Shows what the job asked for and used, each of its attempts, and what to try about each finding and doubt. Exits 1 if the lake has no such job. Set NO_COLOR to turn colour off.
 
 Examples:
 

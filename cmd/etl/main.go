@@ -68,10 +68,6 @@ type cli struct {
 	Version kong.VersionFlag `env:"-" help:"Print the version."`
 }
 
-type lakeFlag struct {
-	Lake string `default:"./lake" placeholder:"DIR" predictor:"path" help:"The lake's folder (default: ${default})."`
-}
-
 // environment is all that a command may use of the process.
 type environment struct {
 	ctx            context.Context
@@ -95,9 +91,12 @@ func main() {
 
 // execute runs a command line and returns its exit code.
 func execute(args []string, env *environment) int {
+	if err := unsetEmptyVariables(); err != nil {
+		return env.fail(err)
+	}
 	answered := false // by --help, --version or completion
 	parser := kong.Must(new(cli),
-		kong.Name("etl"), kong.Description(description), kong.DefaultEnvars("ETL"),
+		kong.Name("etl"), kong.Description(description), kong.DefaultEnvars(variablePrefix),
 		kong.Vars{"version": "etl " + buildVersion()}, kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
 		kong.KindMapper(reflect.String, kong.MapperFunc(exactText)),
 		kong.Writers(env.stdout, env.stderr), kong.Exit(func(int) { answered = true }))
@@ -116,9 +115,11 @@ func execute(args []string, env *environment) int {
 		return exitOK
 	case err != nil:
 		return env.fail(usageError{fmt.Errorf("%w; see etl --help", err)})
-	default:
-		return env.fail(command.Run(env))
 	}
+	if err := refuseLakeURL(command); err != nil {
+		return env.fail(err)
+	}
+	return env.fail(command.Run(env))
 }
 
 // fail prints err, if there is one, and returns the exit code for it.

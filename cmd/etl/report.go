@@ -13,7 +13,7 @@ import (
 type reportCommand struct {
 	lakeFlag
 	From     string `placeholder:"YYYY-MM" help:"The first month (default: the same as --to)."`
-	To       string `placeholder:"YYYY-MM" help:"The last month, included (default: the lake's last)."`
+	To       string `placeholder:"YYYY-MM" help:"The last month, included (default: the lake's last that is not in the future)."`
 	Output   string `short:"o" predictor:"path" default:"report.html" placeholder:"FILE" help:"Where to write the page, or - for standard output (default: report.html)."`
 	Cluster  string `placeholder:"NAME" help:"Report only on this cluster (default: on all)."`
 	Timezone string `default:"UTC" placeholder:"ZONE" help:"Where days and months begin, such as Europe/Berlin (default: UTC)."`

@@ -111,7 +111,7 @@ func TestBackfillStatusAndVerify(t *testing.T) {
 	etl(t, "backfill", sampleArchive, "--from", "2025-01", "--to", "2025-01", "--lake", lake).want(t, 0, "25 left out", "")
 	etl(t, "status", "--lake", lake).want(t, 0, "not yet loaded from 2 files", "")
 	etl(t, "backfill", sampleArchive, "--from", "2025-03", "--to", "2025-03", "--lake", lake).want(t, 0, "Committed 1 of 1 months", "")
-	etl(t, "status", "--lake", lake, "--max-age", "2d").want(t, 0, "2025-03      25     5         9     1  1-2, 8-31\n", "")
+	etl(t, "status", "--lake", lake, "--max-age", "2d").want(t, 0, "2025-03      25     5         9     1         0  23h 55m from 03-06 09:15  1-2, 8-31\n", "")
 	etl(t, "status", "--lake", lake, "--max-age", "1ns", "--json").want(t, 1, `"open_jobs": 1`, "no successful run")
 	etl(t, "verify", "--lake", lake).want(t, 0, "is sound", "")
 

@@ -1,25 +1,31 @@
 package main
 
 import (
+	"errors"
 	"fmt"
-	"strconv"
 	"strings"
-	"text/tabwriter"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
+	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/pipeline"
 )
 
-// Longer lists are cut on the screen; --json has them whole.
-const maxListed = 10
-
 type statusCommand struct {
 	lakeFlag
-	Cluster string `placeholder:"NAME" help:"Show only this cluster."`
-	MaxAge  age    `placeholder:"AGE" help:"Exit 1 unless each cluster had a successful run within this time, such as 26h or 2d."`
-	JSON    bool   `help:"Print JSON."`
+	Cluster    string `placeholder:"NAME" help:"Show only this cluster."`
+	MaxAge     age    `placeholder:"AGE" help:"Exit 1 unless each cluster had a successful run within this time, such as 26h or 2d."`
+	MaxSilence age    `placeholder:"AGE" help:"Exit 1 unless each cluster has an event, or is covered by a dump, within this time."`
+	JSON       bool   `help:"Print JSON."`
+	Prometheus bool   `help:"Print metrics for node_exporter's textfile collector. Overrides --json."`
+}
+
+func (*statusCommand) Help() string {
+	return `--max-age notices that etl no longer runs, and --max-silence that it runs but gets no new logs.
+
+Examples:
+
+    etl status
+    etl status --max-age 26h --max-silence 26h`
 }
 
 // age is a duration that may also be given in days.
@@ -38,105 +44,89 @@ func (a *age) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// clusterStatus adds what the dumps of etl collect cover.
+type clusterStatus struct {
+	pipeline.ClusterStatus
+	// CoveredUntil is nil if no dump states what it covers.
+	CoveredUntil *time.Time       `json:"covered_until"`
+	Gaps         []query.Interval `json:"gaps"`
+}
+
 func (c *statusCommand) Run(env *environment) error {
-	clusters, err := pipeline.Status(env.ctx, c.Lake, c.Cluster)
+	clusters, err := c.read(env)
 	if err != nil {
 		return err
 	}
-	if c.JSON {
-		if err := env.printJSON(map[string]any{"clusters": clusters}); err != nil {
-			return err
-		}
-	}
-	var stale []string
-	for i, cluster := range clusters {
-		if !c.JSON {
+	switch {
+	case c.Prometheus:
+		err = printMetrics(env.stdout, clusters)
+	case c.JSON:
+		err = env.printJSON(map[string]any{"clusters": clusters})
+	default:
+		for i, cluster := range clusters {
 			if i > 0 {
 				env.printf("")
 			}
 			printStatus(env, cluster)
 		}
-		if c.MaxAge > 0 && (cluster.LastRun == nil || time.Since(cluster.LastRun.LastSuccess) > time.Duration(c.MaxAge)) {
+	}
+	return errors.Join(err,
+		c.MaxAge.check(clusters, "no successful run", clusterStatus.lastSuccess),
+		c.MaxSilence.check(clusters, "no event and no dump", clusterStatus.lastNews))
+}
+
+func (c *statusCommand) read(env *environment) ([]clusterStatus, error) {
+	counted, err := pipeline.Status(env.ctx, c.Lake, c.Cluster)
+	if err != nil {
+		return nil, err
+	}
+	source, err := query.Open(c.Lake, c.Cluster)
+	if err != nil {
+		return nil, err
+	}
+	coverage, err := source.Coverage(env.ctx, time.Now())
+	if err != nil {
+		return nil, err
+	}
+	clusters := make([]clusterStatus, len(counted))
+	for i, status := range counted {
+		covered := coverage[status.Cluster]
+		clusters[i] = clusterStatus{ClusterStatus: status, Gaps: covered.Gaps()}
+		if len(covered) > 0 {
+			clusters[i].CoveredUntil = new(covered.End())
+		}
+	}
+	return clusters, nil
+}
+
+// check names the clusters whose latest moment is older than a, if that is set.
+func (a age) check(clusters []clusterStatus, complaint string, latest func(clusterStatus) time.Time) error {
+	var stale []string
+	for _, cluster := range clusters {
+		if a > 0 && time.Since(latest(cluster)) > time.Duration(a) {
 			stale = append(stale, cluster.Cluster)
 		}
 	}
-	if len(stale) > 0 {
-		return fmt.Errorf("no successful run within %s on cluster %s", time.Duration(c.MaxAge), strings.Join(stale, ", "))
+	if len(stale) == 0 {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("%s within %s on cluster %s", complaint, time.Duration(a), strings.Join(stale, ", "))
 }
 
-func printStatus(env *environment, s pipeline.ClusterStatus) {
-	env.printf("Cluster %s", s.Cluster)
-	env.printf("  Last run       %s", describeLastRun(s.LastRun))
-	if s.Interrupted {
-		env.printf("  Commit         under way or interrupted; rows may be missing until a run finishes it")
+// lastSuccess is the zero time if no run has succeeded.
+func (s clusterStatus) lastSuccess() time.Time {
+	if s.LastRun == nil {
+		return time.Time{}
 	}
-	env.printf("  Open jobs      %s", humanize.Comma(s.OpenJobs))
-	env.printf("  Rejects        %s", humanize.Comma(s.Rejects))
-	var failed []string
-	for _, failure := range s.FailedFiles {
-		failed = append(failed, failure.Path+": "+failure.Reason)
-	}
-	printList(env, "Failed files ", failed)
-	if len(s.RefusedJobs) > 0 {
-		printList(env, "Refused jobs ", s.RefusedJobs)
-	}
-	printList(env, "Guessed years", s.GuessedYears)
-	if len(s.Months) == 0 {
-		return
-	}
-	env.printf("")
-	table := tabwriter.NewWriter(env.stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintln(table, "Month\tEvents\tJobs\tAttempts\tOpen\t  Days without events")
-	for _, m := range s.Months {
-		gaps := describeDays(m.DaysWithoutEvents)
-		if m.LogsPending > 0 {
-			gaps += fmt.Sprintf("; not yet loaded from %s", files(m.LogsPending))
+	return s.LastRun.LastSuccess
+}
+
+// lastNews is the newest event or covered moment, or the zero time if there is neither.
+func (s clusterStatus) lastNews() (latest time.Time) {
+	for _, moment := range []*time.Time{s.NewestEvent, s.CoveredUntil} {
+		if moment != nil && moment.After(latest) {
+			latest = *moment
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t  %s\n", m.Month,
-			humanize.Comma(m.Events), humanize.Comma(m.Jobs), humanize.Comma(m.Attempts), humanize.Comma(m.OpenJobs), gaps)
 	}
-	table.Flush()
-}
-
-func printList(env *environment, label string, items []string) {
-	env.printf("  %s  %s", label, humanize.Comma(int64(len(items))))
-	for _, item := range items[:min(len(items), maxListed)] {
-		env.printf("    %s", item)
-	}
-	if len(items) > maxListed {
-		env.printf("    and %d more; see --json", len(items)-maxListed)
-	}
-}
-
-func describeLastRun(last *pipeline.LastRun) string {
-	if last == nil {
-		return "none on record"
-	}
-	when := fmt.Sprintf("%s UTC (%s)", last.Finished.Format(time.DateTime), humanize.Time(last.Finished))
-	if last.Error != "" {
-		return when + ", failed: " + last.Error
-	}
-	return fmt.Sprintf("%s, %s events added", when, humanize.Comma(last.Summary.EventsAdded))
-}
-
-// describeDays writes sorted days as runs, like "1-3, 7".
-func describeDays(days []int) string {
-	if len(days) == 0 {
-		return "none"
-	}
-	var runs []string
-	for len(days) > 0 {
-		length := 1
-		for length < len(days) && days[length] == days[0]+length {
-			length++
-		}
-		run := strconv.Itoa(days[0])
-		if length > 1 {
-			run += "-" + strconv.Itoa(days[length-1])
-		}
-		runs, days = append(runs, run), days[length:]
-	}
-	return strings.Join(runs, ", ")
+	return latest
 }

@@ -14,7 +14,7 @@ type verifyCommand struct {
 }
 
 func (*verifyCommand) Help() string {
-	return "Changes nothing. Exits 1 if something is damaged, and 75 while a run holds a cluster."
+	return "Changes nothing. Exits 1 if something is damaged or a table folder holds a stray file, and 75 while a run holds a cluster."
 }
 
 func (c *verifyCommand) Run(env *environment) error {
@@ -37,7 +37,14 @@ func (c *verifyCommand) Run(env *environment) error {
 }
 
 func (c *verifyCommand) print(env *environment, verdict pipeline.Verdict) {
-	if len(verdict.Problems) == 0 && !c.Quiet {
+	switch {
+	case len(verdict.Problems) > 0 || c.Quiet:
+	case len(verdict.NotChecked) > 0:
+		env.printf("Cluster %s: %s match their checksums.", verdict.Cluster, files(verdict.Files))
+		for _, what := range verdict.NotChecked {
+			env.printf("  Not checked: %s.", what)
+		}
+	default:
 		env.printf("Cluster %s is sound: %s match their checksums, and attempts and jobs are the fold of events.",
 			verdict.Cluster, files(verdict.Files))
 	}

@@ -119,37 +119,46 @@ func needsJoin(job *schemas.Job) bool {
 // AttemptSums is what the attempts of one job add up to. A job's attempts can lie
 // in several parts, so its methods belong in a scan's Collect.
 type AttemptSums struct {
-	lastEventTime                        schemas.Time
-	wallSeconds, coreSeconds, gpuSeconds float64
+	lastEventTime schemas.Time
+	used          Usage
 	// MeasuredCoreSeconds is that of the attempts whose CPU time is known.
 	MeasuredCoreSeconds schemas.Float
 }
 
 // Add adds one attempt. hasCPUTime says whether its cpu_seconds is known.
 func (s *AttemptSums) Add(used Usage, hasCPUTime bool) {
-	s.wallSeconds += used.WallSeconds.Value()
-	s.coreSeconds += used.CoreSeconds.Value()
-	s.gpuSeconds += used.GPUSeconds.Value()
+	s.used.Add(used)
 	if hasCPUTime {
 		s.MeasuredCoreSeconds = s.MeasuredCoreSeconds.Add(used.CoreSeconds)
 	}
 }
+
+// MissingColumns are those that [AttemptSums.Missing] needs beside [JobColumns].
+var MissingColumns = []string{"core_seconds", "gpu_seconds", "node_seconds", "billing_seconds", "alloc_nodes", "billing"}
 
 // Missing returns what the job used beyond its attempts, if anything. The logs do
 // not say when, so it falls on the job's start.
 func (s *AttemptSums) Missing(job *schemas.Job) (_ Span, ok bool) {
 	// A smaller gap between a job and its attempts is rounding.
 	const roundingSeconds = 0.001
-	wall, core, gpu := less(job.WallSeconds, s.wallSeconds), less(job.CoreSeconds, s.coreSeconds), less(job.GPUSeconds, s.gpuSeconds)
+	wall := less(job.WallSeconds, s.used.WallSeconds)
+	rest := Usage{
+		WallSeconds: wall,
+		CoreSeconds: less(job.CoreSeconds, s.used.CoreSeconds),
+		GPUSeconds:  less(job.GPUSeconds, s.used.GPUSeconds),
+		// The jobs of the first release have neither of these sums.
+		NodeSeconds:    cmp.Or(less(job.NodeSeconds, s.used.NodeSeconds), product(wall, floatOf(job.AllocNodes))),
+		BillingSeconds: cmp.Or(less(job.BillingSeconds, s.used.BillingSeconds), product(wall, job.Billing)),
+	}
 	start := cmp.Or(job.StartTime, job.FirstEventTime)
-	rest := Usage{WallSeconds: wall, CoreSeconds: core, GPUSeconds: gpu, BillingSeconds: Scaled(job.Billing, wall.Value())}
-	return Span{rest, start, start}, max(math.Abs(wall.Value()), math.Abs(core.Value()), math.Abs(gpu.Value())) > roundingSeconds
+	largest := max(math.Abs(wall.Value()), math.Abs(rest.CoreSeconds.Value()), math.Abs(rest.GPUSeconds.Value()))
+	return Span{rest, start, start}, largest > roundingSeconds
 }
 
-// less subtracts from a value, and leaves an unknown one unknown.
-func less(value schemas.Float, amount float64) schemas.Float {
+// less subtracts what is known of an amount, and leaves an unknown value unknown.
+func less(value, amount schemas.Float) schemas.Float {
 	if !value.Valid() {
 		return value
 	}
-	return schemas.FloatOf(value.Value() - amount)
+	return schemas.FloatOf(value.Value() - amount.Value())
 }

@@ -2,7 +2,6 @@ package query
 
 import (
 	"context"
-	"fmt"
 	"iter"
 	"slices"
 	"sort"
@@ -79,36 +78,48 @@ func (s Source) EventFiles(p Period) ([]File, error) {
 	return slices.DeleteFunc(files, func(file File) bool { return file.Month < first || file.Month > last }), err
 }
 
-// LastMonth returns the month in zone of the newest event, as midnight UTC of
-// its first day. It is an error if there are no events.
-func (s Source) LastMonth(ctx context.Context, zone *time.Location) (time.Time, error) {
+// LastMonth returns the last month in zone that has an event and has begun by
+// now, as midnight UTC of its first day. It is the zero time if there is none.
+func (s Source) LastMonth(ctx context.Context, zone *time.Location, now time.Time) (time.Time, error) {
 	files, err := s.Files(schemas.Events.Table)
 	if err != nil {
 		return time.Time{}, err
 	}
-	var lastFiles []File
-	for i, file := range files {
-		if i == len(files)-1 || files[i+1].Cluster != file.Cluster {
-			lastFiles = append(lastFiles, file)
-		}
-	}
+	thisMonth := monthOf(now.In(zone))
+	until := NewPeriod(thisMonth, thisMonth, zone).until
+	// A file is named for its first day, so a cluster's last file has its newest event.
 	var newest schemas.Time
+	found := map[string]bool{}
+	for _, file := range slices.Backward(files) {
+		if found[file.Cluster] || file.Name > until.Value().Format(time.DateOnly) {
+			continue
+		}
+		last, err := s.lastEventBefore(ctx, file, until)
+		if err != nil {
+			return time.Time{}, err
+		}
+		newest, found[file.Cluster] = newest.Max(last), last.Valid()
+	}
+	if !newest.Valid() {
+		return time.Time{}, nil
+	}
+	return monthOf(newest.Value().In(zone)), nil
+}
+
+func monthOf(t time.Time) time.Time { return time.Date(t.Year(), t.Month(), 1, 0, 0, 0, 0, time.UTC) }
+
+func (s Source) lastEventBefore(ctx context.Context, file File, until schemas.Time) (newest schemas.Time, err error) {
 	err = s.Execute(ctx, Scan[schemas.Event, schemas.Time]{
-		Table: schemas.Events, Files: lastFiles, Query: load.Query{Columns: []string{"event_time"}},
+		Table: schemas.Events, Files: []File{file}, Query: load.Query{Columns: []string{"event_time"}},
 		Read: func(_ string, events iter.Seq[*schemas.Event]) (last schemas.Time) {
 			for event := range events {
-				last = last.Max(event.EventTime)
+				if event.EventTime.Before(until) {
+					last = last.Max(event.EventTime)
+				}
 			}
 			return last
 		},
 		Collect: func(last schemas.Time) { newest = newest.Max(last) },
 	})
-	if err != nil {
-		return time.Time{}, err
-	}
-	if !newest.Valid() {
-		return time.Time{}, fmt.Errorf("the lake at %s holds no jobs yet; load some with etl run", s.Lake.Dir())
-	}
-	year, month, _ := newest.Value().In(zone).Date()
-	return time.Date(year, month, 1, 0, 0, 0, 0, time.UTC), nil
+	return newest, err
 }

@@ -7,13 +7,16 @@ import (
 )
 
 // Usage is the figures of a row of the view usage_daily, in seconds.
-type Usage struct{ WallSeconds, CoreSeconds, GPUSeconds, BillingSeconds, LostCoreSeconds schemas.Float }
+type Usage struct {
+	WallSeconds, CoreSeconds, GPUSeconds, NodeSeconds, BillingSeconds, LostCoreSeconds schemas.Float
+}
 
 // Add adds other to u. A figure stays unknown only if both are.
 func (u *Usage) Add(other Usage) {
 	u.WallSeconds = u.WallSeconds.Add(other.WallSeconds)
 	u.CoreSeconds = u.CoreSeconds.Add(other.CoreSeconds)
 	u.GPUSeconds = u.GPUSeconds.Add(other.GPUSeconds)
+	u.NodeSeconds = u.NodeSeconds.Add(other.NodeSeconds)
 	u.BillingSeconds = u.BillingSeconds.Add(other.BillingSeconds)
 	u.LostCoreSeconds = u.LostCoreSeconds.Add(other.LostCoreSeconds)
 }
@@ -21,7 +24,7 @@ func (u *Usage) Add(other Usage) {
 func (u Usage) times(share float64) Usage {
 	return Usage{
 		Scaled(u.WallSeconds, share), Scaled(u.CoreSeconds, share), Scaled(u.GPUSeconds, share),
-		Scaled(u.BillingSeconds, share), Scaled(u.LostCoreSeconds, share),
+		Scaled(u.NodeSeconds, share), Scaled(u.BillingSeconds, share), Scaled(u.LostCoreSeconds, share),
 	}
 }
 
@@ -33,35 +36,62 @@ func Scaled(value schemas.Float, factor float64) schemas.Float {
 	return schemas.FloatOf(value.Value() * factor)
 }
 
+// product is unknown if either factor is.
+func product(a, b schemas.Float) schemas.Float {
+	if !b.Valid() {
+		return b
+	}
+	return Scaled(a, b.Value())
+}
+
+func floatOf(n schemas.Int) schemas.Float {
+	if !n.Valid() {
+		return schemas.Float{}
+	}
+	return schemas.FloatOf(float64(n.Value()))
+}
+
 // Span is usage that is spread evenly from Start to End.
 type Span struct {
 	Usage
 	Start, End schemas.Time
 }
 
-// AttemptColumns are those that [SpanOf] and [AttemptSums.Add] need, with the key
-// for [Month.SumsOf].
+// AttemptColumns are those that [FillAttempt], [SpanOf] and [AttemptSums.Add] need,
+// with the key for [Month.SumsOf].
 var AttemptColumns = []string{
-	"job_key", "start_time", "end_time", "wall_seconds", "cpu_seconds", "core_seconds", "gpu_seconds", "billing", "lost",
+	"job_key", "start_time", "end_time", "wall_seconds", "cpu_seconds", "core_seconds", "gpu_seconds",
+	"node_seconds", "billing_seconds", "lost_seconds", "alloc_nodes", "billing", "lost",
 }
 
 // SpanOf returns what an attempt used, and when. sums is from [Month.SumsOf]; by
 // it an attempt without an end lasts until its job's last event.
 func SpanOf(attempt *schemas.Attempt, sums *AttemptSums) Span {
-	span := Span{Start: attempt.StartTime, End: attempt.EndTime, Usage: Usage{
-		WallSeconds:     attempt.WallSeconds,
-		CoreSeconds:     attempt.CoreSeconds,
-		GPUSeconds:      attempt.GPUSeconds,
-		BillingSeconds:  Scaled(attempt.Billing, attempt.WallSeconds.Value()),
-		LostCoreSeconds: attempt.CoreSeconds,
-	}}
-	if !attempt.Lost.Value() {
-		span.LostCoreSeconds = Scaled(attempt.CoreSeconds, 0)
-	}
+	span := Span{Usage: usageOf(attempt), Start: attempt.StartTime, End: attempt.EndTime}
 	if sums != nil && !span.End.Valid() {
 		span.End = sums.lastEventTime
 	}
 	return span
+}
+
+func usageOf(attempt *schemas.Attempt) Usage {
+	return Usage{
+		WallSeconds:     attempt.WallSeconds,
+		CoreSeconds:     attempt.CoreSeconds,
+		GPUSeconds:      attempt.GPUSeconds,
+		NodeSeconds:     attempt.NodeSeconds,
+		BillingSeconds:  attempt.BillingSeconds,
+		LostCoreSeconds: product(attempt.CoreSeconds, lostShare(attempt)),
+	}
+}
+
+// lostShare is the part of an attempt's run time that was lost. Unlike a product
+// with alloc_cpus, it holds for an attempt that was resized.
+func lostShare(attempt *schemas.Attempt) schemas.Float {
+	if attempt.LostSeconds.Value() == 0 {
+		return attempt.LostSeconds
+	}
+	return schemas.FloatOf(attempt.LostSeconds.Value() / attempt.WallSeconds.Value())
 }
 
 // Splitter splits usage at the midnights of a period. It remembers those that it

@@ -14,18 +14,23 @@ const efficiencyBins = 6
 // counts is the figures that come out the same in any order of the rows, so each
 // worker can keep its own.
 type counts struct {
-	hosts map[named]*hostRecord
+	hosts                      map[named]*hostRecord
+	failedStartsOnUnknownHosts int64
 	// waits holds seconds by queue. Exact percentiles need every one.
 	waits map[named]*[]float64
 
 	jobCount, openJobs, jobsMissingAttempts, jobsWithoutCoreHours int64
 	states                                                        map[string]int64
 	cpuBins, memoryBins                                           [efficiencyBins]int64
-	idleCores, unusedMemory, loops                                ranking
+	idleCores, unusedMemory, loops, outOfTime                     ranking
+
+	jobsInDoubt int64
+	// doubts ranks the jobs that have each doubt by their core hours.
+	doubts map[named]*ranking
 }
 
 func newCounts() counts {
-	return counts{hosts: map[named]*hostRecord{}, waits: map[named]*[]float64{}, states: map[string]int64{}}
+	return counts{hosts: map[named]*hostRecord{}, waits: map[named]*[]float64{}, states: map[string]int64{}, doubts: map[named]*ranking{}}
 }
 
 func (c *counts) countJob(cluster string, job *schemas.Job) {
@@ -53,7 +58,15 @@ func (c *counts) countJob(cluster string, job *schemas.Job) {
 			c.unusedMemory.offer(cluster, job, unusedGiB*job.WallSeconds.Value())
 		case schemas.FindingRestartLoop:
 			c.loops.offer(cluster, job, job.LostWallSeconds.Value())
+		case schemas.FindingOutOfTime:
+			c.outOfTime.offer(cluster, job, job.CoreSeconds.Value())
 		}
+	}
+	if len(job.Doubts) > 0 {
+		c.jobsInDoubt++
+	}
+	for _, doubt := range job.Doubts {
+		entry(c.doubts, named{name: doubt}).offer(cluster, job, job.CoreSeconds.Value())
 	}
 }
 
@@ -72,6 +85,11 @@ func (c *counts) merge(other *counts) {
 		waits := entry(c.waits, queue)
 		*waits = append(*waits, *seconds...)
 	}
+	for doubt, jobs := range other.doubts {
+		entry(c.doubts, doubt).merge(*jobs)
+	}
+	c.jobsInDoubt += other.jobsInDoubt
+	c.failedStartsOnUnknownHosts += other.failedStartsOnUnknownHosts
 	c.jobCount += other.jobCount
 	c.openJobs += other.openJobs
 	c.jobsMissingAttempts += other.jobsMissingAttempts
@@ -86,6 +104,7 @@ func (c *counts) merge(other *counts) {
 	c.idleCores.merge(other.idleCores)
 	c.unusedMemory.merge(other.unusedMemory)
 	c.loops.merge(other.loops)
+	c.outOfTime.merge(other.outOfTime)
 }
 
 func efficiencyBin(efficiency schemas.Float) int {
@@ -97,41 +116,4 @@ func memoryGiven(job *schemas.Job) schemas.Int {
 		return job.AllocMemoryBytes
 	}
 	return job.RequestMemoryBytes
-}
-
-type hostRecord struct {
-	attempts, failures, hostFaults int64
-	usersAffected                  map[string]bool
-}
-
-func (h *hostRecord) add(attempt *schemas.Attempt) {
-	h.attempts++
-	hostFault := attempt.Outcome == schemas.NodeFail || attempt.Outcome == schemas.LostContact
-	if hostFault {
-		h.hostFaults++
-	} else if attempt.Outcome != schemas.Failed {
-		return
-	}
-	h.failures++
-	if attempt.UserName != "" {
-		h.addUser(attempt.UserName)
-	}
-}
-
-func (h *hostRecord) addUser(user string) {
-	if h.usersAffected == nil {
-		h.usersAffected = map[string]bool{}
-	}
-	if !h.usersAffected[user] {
-		h.usersAffected[strings.Clone(user)] = true
-	}
-}
-
-func (h *hostRecord) merge(other *hostRecord) {
-	h.attempts += other.attempts
-	h.failures += other.failures
-	h.hostFaults += other.hostFaults
-	for user := range other.usersAffected {
-		h.addUser(user)
-	}
 }

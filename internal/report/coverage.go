@@ -1,8 +1,10 @@
 package report
 
 import (
+	"context"
 	"iter"
 	"maps"
+	"time"
 
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/load"
@@ -14,6 +16,7 @@ type coverage struct {
 	cluster        string
 	lastEvent      schemas.Time
 	daysWithEvents map[query.Day]bool
+	gaps           []query.Interval
 
 	failedFiles, rejected, guessedYears int64
 }
@@ -23,7 +26,7 @@ func newCoverage(cluster string) *coverage {
 }
 
 // coverageScans gives f a coverage for each cluster, and returns the scans that fill them.
-func (f *figures) coverageScans(source query.Source) ([]query.AnyScan, error) {
+func (f *figures) coverageScans(ctx context.Context, source query.Source) ([]query.AnyScan, error) {
 	events, err := source.EventFiles(f.period)
 	if err != nil {
 		return nil, err
@@ -32,9 +35,14 @@ func (f *figures) coverageScans(source query.Source) ([]query.AnyScan, error) {
 	if err != nil {
 		return nil, err
 	}
+	dumped, err := source.Coverage(ctx, time.Now())
+	if err != nil {
+		return nil, err
+	}
 	byCluster := map[string]*coverage{}
 	for _, cluster := range source.Clusters {
 		byCluster[cluster] = newCoverage(cluster)
+		byCluster[cluster].gaps = dumped[cluster].GapsIn(f.period)
 		f.coverage = append(f.coverage, byCluster[cluster])
 	}
 	collect := func(part *coverage) { byCluster[part.cluster].merge(part) }

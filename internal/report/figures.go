@@ -21,6 +21,8 @@ type figures struct {
 
 	// coverage has an entry for each cluster, in order.
 	coverage []*coverage
+	// outdated says that the lake lacks the newer columns.
+	outdated bool
 }
 
 // named is a user, host or queue. Names mean nothing across clusters.

@@ -34,13 +34,13 @@ func TestMissingAttemptsAreBookedAtTheStartOfTheJob(t *testing.T) {
 	attempts, jobs := newPart("a", f.period), newPart("a", f.period)
 	jobs.addJob(&schemas.Job{StartTime: first, WallSeconds: schemas.FloatOf(4 * 3600), CoreSeconds: schemas.FloatOf(8 * 3600)}, sums)
 	attempts.addAttempt(&schemas.Attempt{StartTime: start, EndTime: end,
-		WallSeconds: schemas.FloatOf(3600), CoreSeconds: schemas.FloatOf(7200)}, sums)
+		WallSeconds: schemas.FloatOf(3600), CoreSeconds: schemas.FloatOf(7200), LostSeconds: schemas.FloatOf(0)}, sums)
 	f.addPart(attempts)
 	f.addPart(jobs)
 
 	var got []string
 	for _, row := range f.dayTable().Rows {
-		got = append(got, fmt.Sprint(row[0].Text, " core ", row[1].Exact, " GPU ", row[2].Exact, " lost ", row[4].Exact))
+		got = append(got, fmt.Sprint(row[0].Text, " core ", row[1].Exact, " GPU ", row[2].Exact, " lost ", row[5].Exact))
 	}
 	want := []string{"2024-03-01 core 6 GPU NULL lost NULL", "2024-03-05 core 2 GPU NULL lost 0"}
 	if !slices.Equal(got, want) {
@@ -94,6 +94,7 @@ func randomJobs(t *testing.T, count int) (jobs []schemas.Job, attempts []schemas
 			WallSeconds: schemas.FloatOf(seconds), CoreSeconds: schemas.FloatOf(3 * seconds), LostWallSeconds: schemas.FloatOf(seconds),
 			CPUEfficiency: schemas.FloatOf(random.Float64()), MemoryEfficiency: schemas.FloatOf(random.Float64()),
 			AllocMemoryBytes: schemas.IntOf(1 << 36), PeakMemoryBytes: schemas.IntOf(1 << 30),
+			Doubts: []string{pick(schemas.DoubtAmbiguousTime, schemas.DoubtZoneConflict)}, FailedStartCount: schemas.IntOf(2), FailedStartHosts: []string{pick("n1", "n4")},
 			Findings: []string{pick(schemas.FindingLowCPUUse, schemas.FindingRestartLoop, schemas.FindingMemoryOverrequest, schemas.FindingAttemptsMissing)},
 		}
 		jobs = append(jobs, job)

@@ -16,6 +16,7 @@ var pageTemplate string
 type page struct {
 	Period, Clusters, Zone string
 	Totals                 []total
+	Cautions               []caution
 	Usage, Distributions   []chart
 	Days                   table
 	Tables                 []table
@@ -42,6 +43,7 @@ func render(f *figures, options Options) ([]byte, error) {
 		Clusters: strings.Join(clusters, ", "),
 		Zone:     options.Zone.String(),
 		Totals:   f.totals(waits),
+		Cautions: f.cautions(),
 		Usage:    f.usageCharts(),
 		Days:     f.dayTable(),
 		Distributions: []chart{
@@ -50,7 +52,8 @@ func render(f *figures, options Options) ([]byte, error) {
 			f.efficiencyChart("Memory efficiency", "memory", f.memoryBins),
 		},
 		Tables: []table{
-			f.userTable(), f.idleCoreTable(), f.unusedMemoryTable(), f.loopTable(), f.hostTable(), f.waitTable(), f.coverageTable(),
+			f.userTable(), f.idleCoreTable(), f.unusedMemoryTable(), f.loopTable(), f.outOfTimeTable(),
+			f.hostTable(), f.waitTable(), f.coverageTable(),
 		},
 	}
 	// Parsed here, so that other commands do not pay for it at start-up.
@@ -64,14 +67,20 @@ func render(f *figures, options Options) ([]byte, error) {
 }
 
 func (f *figures) totals(sortedWaits []float64) []total {
+	inDoubt := count(f.jobsInDoubt)
+	if f.outdated {
+		inDoubt = text("")
+	}
 	return []total{
 		{"jobs", "Jobs", count(f.jobCount)},
 		{"core_hours", "Core hours", hours(f.total.CoreSeconds)},
 		{"gpu_hours", "GPU hours", hours(f.total.GPUSeconds)},
+		{"node_hours", "Node hours", hours(f.total.NodeSeconds)},
 		{"billing_hours", "Billing hours", hours(f.total.BillingSeconds)},
 		{"lost_core_hours", "Lost core hours", hours(f.total.LostCoreSeconds)},
 		{"wall_hours", "Hours of run time", hours(f.total.WallSeconds)},
 		{"cpu_efficiency", "CPU efficiency", percent(ratio(schemas.FloatOf(f.coreSecondsUsed), schemas.FloatOf(f.coreSecondsMeasured)))},
 		{"median_wait", "Median wait", duration(percentile(sortedWaits, 50))},
+		{"jobs_in_doubt", "Jobs in doubt", inDoubt},
 	}
 }

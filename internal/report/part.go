@@ -56,14 +56,20 @@ func (p *part) addAttempt(attempt *schemas.Attempt, sums *query.AttemptSums) {
 		p.attempts = append(p.attempts, joinedAttempt{sums, span.Usage, attempt.CPUSeconds.Valid()})
 	}
 	if p.period.Holds(attempt.EndTime) {
-		for _, host := range attempt.Hosts {
-			entry(p.hosts, named{p.cluster, host}).add(attempt)
+		for host, outcome := range query.HostOutcomes(attempt) {
+			entry(p.hosts, named{p.cluster, host}).addAttempt(outcome, attempt.UserName)
 		}
 	}
 }
 
 func (p *part) addJob(job *schemas.Job, sums *query.AttemptSums) {
 	p.countJob(p.cluster, job)
+	if p.period.Holds(query.FailedStartTime(job)) {
+		p.failedStartsOnUnknownHosts += job.FailedStartCount.Value() - int64(len(job.FailedStartHosts))
+		for _, host := range job.FailedStartHosts {
+			entry(p.hosts, named{p.cluster, host}).addFailedStart(job.UserName)
+		}
+	}
 	if job.WaitSeconds.Valid() && p.period.Holds(job.StartTime) {
 		waits := entry(p.waits, named{p.cluster, job.Queue})
 		*waits = append(*waits, job.WaitSeconds.Value())

@@ -12,10 +12,10 @@ import (
 )
 
 var (
-	jobColumns = slices.Concat(query.JobColumns, strings.Fields(`job_id job_name user_name queue findings wait_seconds
-		request_memory_bytes alloc_memory_bytes alloc_cpus billing lost_wall_seconds core_seconds gpu_seconds
-		peak_memory_bytes cpu_efficiency memory_efficiency`))
-	attemptColumns = slices.Concat(query.AttemptColumns, strings.Fields(`user_name hosts outcome`))
+	jobColumns = slices.Concat(query.JobColumns, query.MissingColumns, strings.Fields(`job_id job_name user_name queue
+		findings doubts wait_seconds request_memory_bytes alloc_memory_bytes alloc_cpus time_limit_seconds lost_wall_seconds
+		peak_memory_bytes cpu_efficiency memory_efficiency failed_start_count failed_start_hosts`))
+	attemptColumns = slices.Concat(query.AttemptColumns, strings.Fields(`user_name hosts failed_host outcome`))
 )
 
 // readFigures streams the lake's rows into the figures of a period.
@@ -25,7 +25,8 @@ func readFigures(ctx context.Context, source query.Source, period query.Period) 
 		return nil, err
 	}
 	f := newFigures(period)
-	scans, err := f.coverageScans(source)
+	f.outdated = source.IsOutdated()
+	scans, err := f.coverageScans(ctx, source)
 	if err != nil {
 		return nil, err
 	}
@@ -42,6 +43,9 @@ func (f *figures) attemptScan(month *query.Month) query.AnyScan {
 		Read: func(cluster string, attempts iter.Seq[*schemas.Attempt]) *part {
 			p := newPart(cluster, f.period)
 			for attempt := range attempts {
+				if f.outdated {
+					query.FillAttempt(attempt)
+				}
 				p.addAttempt(attempt, month.SumsOf(attempt.JobKey))
 			}
 			return p

@@ -65,12 +65,13 @@ func (f *figures) userTable() table {
 	t := table{
 		ID: "users", Title: "Largest users", IfEmpty: "No job ran in this period.",
 		Note:     topOf(int64(len(users)), "Hours within the period."),
-		Headings: []string{"User", "Core hours", "Share", "GPU hours", "Billing hours", "Lost core hours"}, TextColumns: 1,
+		Headings: []string{"User", "Core hours", "Share", "GPU hours", "Node hours", "Billing hours", "Lost core hours"}, TextColumns: 1,
 	}
 	for _, user := range users[:min(len(users), rankedRows)] {
 		used := f.byUser[user]
 		t.Rows = append(t.Rows, []cell{f.label(user.cluster, cmp.Or(user.name, "not in the logs")), hours(used.CoreSeconds),
-			percent(ratio(used.CoreSeconds, f.total.CoreSeconds)), hours(used.GPUSeconds), hours(used.BillingSeconds), hours(used.LostCoreSeconds)})
+			percent(ratio(used.CoreSeconds, f.total.CoreSeconds)), hours(used.GPUSeconds), hours(used.NodeSeconds),
+			hours(used.BillingSeconds), hours(used.LostCoreSeconds)})
 	}
 	return t
 }
@@ -116,29 +117,14 @@ func (f *figures) loopTable() table {
 	})
 }
 
-func (f *figures) hostTable() table {
-	hosts := slices.DeleteFunc(slices.Collect(maps.Keys(f.hosts)), func(host named) bool { return f.hosts[host].failures == 0 })
-	slices.SortFunc(hosts, func(a, b named) int {
-		x, y := f.hosts[a], f.hosts[b]
-		return cmp.Or(cmp.Compare(y.hostFaults, x.hostFaults), cmp.Compare(y.failures, x.failures),
-			cmp.Compare(x.attempts, y.attempts), a.compare(b))
+func (f *figures) outOfTimeTable() table {
+	return f.jobTable(table{
+		ID: "out-of-time", Title: "Jobs that ran out of time", IfEmpty: "No job is known to have been stopped at a time limit.",
+		Note:     "Jobs that were stopped at a time limit, the largest first. What they had not saved is gone.",
+		Headings: []string{"Limit", "Run time", "Core hours"},
+	}, f.outOfTime, func(job *rankedJob) []cell {
+		return []cell{duration(job.TimeLimitSeconds), duration(job.WallSeconds), hours(job.CoreSeconds)}
 	})
-	t := table{
-		ID: "hosts", Title: "Failing hosts", IfEmpty: "No attempt is known to have failed on any host.",
-		Note: topOf(int64(len(hosts)), "Host faults are node failures and lost contact. Failures also count jobs that failed by themselves, "+
-			"so suspect the host when many users are affected."),
-		Headings: []string{"Host", "Host faults", "Failures", "Attempts", "Failure rate", "Users affected"}, TextColumns: 1,
-	}
-	for _, host := range hosts[:min(len(hosts), rankedRows)] {
-		record := f.hosts[host]
-		users := text("")
-		if len(record.usersAffected) > 0 {
-			users = count(int64(len(record.usersAffected)))
-		}
-		t.Rows = append(t.Rows, []cell{f.label(host.cluster, host.name), count(record.hostFaults), count(record.failures),
-			count(record.attempts), percent(schemas.FloatOf(float64(record.failures) / float64(record.attempts))), users})
-	}
-	return t
 }
 
 // waitTable needs each queue's waits sorted.
@@ -162,24 +148,24 @@ func (f *figures) waitTable() table {
 }
 
 func (f *figures) dayTable() table {
-	t := table{ID: "days", Headings: []string{"Day", "Core hours", "GPU hours", "Billing hours", "Lost core hours"}, TextColumns: 1}
+	t := table{ID: "days", Headings: []string{"Day", "Core hours", "GPU hours", "Node hours", "Billing hours", "Lost core hours"}, TextColumns: 1}
 	for _, d := range slices.Sorted(maps.Keys(f.byDay)) {
 		used := f.byDay[d]
 		t.Rows = append(t.Rows, []cell{text(d.Date().Format(time.DateOnly)),
-			hours(used.CoreSeconds), hours(used.GPUSeconds), hours(used.BillingSeconds), hours(used.LostCoreSeconds)})
+			hours(used.CoreSeconds), hours(used.GPUSeconds), hours(used.NodeSeconds), hours(used.BillingSeconds), hours(used.LostCoreSeconds)})
 	}
 	return t
 }
 
 func (f *figures) coverageTable() table {
 	t := table{
-		ID: "coverage", Title: "How complete the data is", Note: f.gaps(), TextColumns: 2,
+		ID: "coverage", Title: "How complete the data is", Note: f.shortfalls(), TextColumns: 2,
 		Headings: []string{"Cluster", "Last event", "Days without events", "Failed files", "Rejected records", "Files with a guessed year"},
 	}
 	for _, c := range f.coverage {
 		last := ""
 		if c.lastEvent.Valid() {
-			last = c.lastEvent.Value().In(f.period.Zone).Format("2006-01-02 15:04")
+			last = c.lastEvent.Value().In(f.period.Zone).Format(minuteLayout)
 		}
 		t.Rows = append(t.Rows, []cell{text(c.cluster), text(last),
 			count(f.period.Days() - int64(len(c.daysWithEvents))), count(c.failedFiles), count(c.rejected), count(c.guessedYears)})
@@ -187,8 +173,8 @@ func (f *figures) coverageTable() table {
 	return t
 }
 
-// gaps says in what ways the totals may be too low.
-func (f *figures) gaps() string {
+// shortfalls says in what ways the totals may be too low.
+func (f *figures) shortfalls() string {
 	var sentences []string
 	say := func(jobs int64, format string) {
 		if jobs > 0 {

@@ -23,6 +23,7 @@ var advisers = map[string]func(*Job) (says, try string){
 	schemas.FindingRestartLoop:       restartLoop,
 	schemas.FindingAttemptsMissing:   attemptsMissing,
 	schemas.FindingOutOfMemory:       outOfMemory,
+	schemas.FindingOutOfTime:         outOfTime,
 	schemas.FindingAtMemoryLimit:     atMemoryLimit,
 	schemas.FindingInstantFailure:    instantFailure,
 	schemas.FindingMemoryOverrequest: memoryOverrequest,
@@ -36,6 +37,14 @@ func adviceFor(job *Job) []advice {
 		if advise := advisers[finding]; advise != nil {
 			all[i].Says, all[i].Try = advise(job)
 		}
+	}
+	return all
+}
+
+func doubtsOf(job *Job) []words.Doubt {
+	all := make([]words.Doubt, len(job.Doubts))
+	for i, doubt := range job.Doubts {
+		all[i] = words.ExplainDoubt(doubt)
 	}
 	return all
 }
@@ -109,6 +118,14 @@ func outOfMemory(job *Job) (says, try string) {
 	}
 	return says, fmt.Sprintf("Ask for more%s. Memory is only sampled, so the real need can be well above any peak shown.",
 		with(job.scheduler().memoryOption))
+}
+
+func outOfTime(job *Job) (says, try string) {
+	says = "It was stopped at a time limit."
+	if job.TimeLimitSeconds.Valid() {
+		says = fmt.Sprintf("It ran out of time, with a limit of %s.", words.LongDuration(job.TimeLimitSeconds))
+	}
+	return says, fmt.Sprintf("Ask for more time%s, or make the program save and resume its progress.", with(job.scheduler().timeOption))
 }
 
 func atMemoryLimit(job *Job) (says, try string) {

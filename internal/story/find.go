@@ -45,6 +45,11 @@ func Find(ctx context.Context, source query.Source, id ID) ([]*Job, error) {
 	if err := addAttempts(ctx, source, jobs, numbers); err != nil {
 		return nil, err
 	}
+	if source.IsOutdated() {
+		for _, job := range jobs {
+			query.FillJob(&job.Job, job.Attempts)
+		}
+	}
 	slices.SortFunc(jobs, func(a, b *Job) int {
 		return cmp.Or(
 			a.SubmitTime.Min(a.FirstEventTime).Compare(b.SubmitTime.Min(b.FirstEventTime)),

@@ -11,7 +11,7 @@ import (
 )
 
 // WriteJSON prints an array with one object per job: the columns of jobs, its
-// cluster, its attempts, and the advice on each finding.
+// cluster, its attempts, and the advice on each finding and each doubt.
 func WriteJSON(w io.Writer, jobs []*Job) error {
 	objects := make([]map[string]any, len(jobs))
 	for i, job := range jobs {
@@ -23,6 +23,7 @@ func WriteJSON(w io.Writer, jobs []*Job) error {
 		objects[i]["cluster"] = job.Cluster
 		objects[i]["attempts"] = attempts
 		objects[i]["advice"] = adviceFor(job)
+		objects[i]["doubt_advice"] = doubtsOf(job)
 	}
 	encoded, err := json.MarshalIndent(objects, "", "  ")
 	if err != nil {

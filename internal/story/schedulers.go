@@ -21,9 +21,9 @@ type scheduler struct {
 	// another number, as with a task of an array.
 	hasRawIDs bool
 
-	// The options with which a job asks for memory and for CPUs. Advice names none
+	// The options with which a job asks for memory, CPUs and time. Advice names none
 	// if they are empty.
-	memoryOption, cpuOption string
+	memoryOption, cpuOption, timeOption string
 	// What to try after a job lost its work again and again, and when the logs
 	// lack some of its attempts.
 	restartAdvice, missingAttemptsAdvice string
@@ -34,6 +34,7 @@ var schedulers = map[string]scheduler{
 		name: "HTCondor", queueLabel: "Partition",
 		paddedID:     regexp.MustCompile(`^\(?0*(\d+)\.0*(\d+)(?:\.\d+)?\)?$`), // (869997.000.000)
 		memoryOption: "request_memory", cpuOption: "request_cpus",
+		timeOption: "allowed_execute_duration, allowed_job_duration or the pool's own setting",
 
 		restartAdvice:         "Make the program save and resume its progress (checkpoint_exit_code), or split the work into shorter jobs.",
 		missingAttemptsAdvice: "Load the job's event log or the epoch history, which record every start.",
@@ -41,7 +42,7 @@ var schedulers = map[string]scheduler{
 	schemas.Slurm: {
 		name: "Slurm", queueLabel: "Partition",
 		stepSeparator: ".", hasRawIDs: true,
-		memoryOption: "--mem", cpuOption: "--cpus-per-task or --ntasks",
+		memoryOption: "--mem", cpuOption: "--cpus-per-task or --ntasks", timeOption: "--time",
 
 		restartAdvice:         "Make the program save its progress on a signal (--signal) and resume from it, or use a partition that does not preempt.",
 		missingAttemptsAdvice: "Load a dump made with sacct --duplicates, or slurmctld.log; these record every start.",

@@ -45,11 +45,16 @@ func Write(w io.Writer, jobs []*Job, style Style) error {
 	return err
 }
 
-// story puts the findings first, since they are what a reader came for.
+// story puts doubts and findings first, since they are what a reader came for.
 func (p *page) story(job *Job) {
 	p.line(cell{fmt.Sprintf("Job %s on %s (%s): ", job.JobID, job.Cluster, job.scheduler().name), bold},
 		cell{ending(job.State, job.ExitCode, job.ExitSignal), stateInk(job.State)},
 		cell{text: p.asOf(job)})
+	for _, doubt := range doubtsOf(job) {
+		p.line()
+		p.prose("  ? ", cell{fmt.Sprintf("In doubt (%s): %s", doubt.Doubt, doubt.Says), yellow})
+		p.prose("    Try: ", cell{text: doubt.Try})
+	}
 	for _, advice := range adviceFor(job) {
 		p.line()
 		p.prose("  ! ", cell{advice.Says, yellow})
@@ -83,13 +88,18 @@ func ending(state string, exitCode, exitSignal schemas.Int) string {
 	}
 }
 
-func (p *page) facts(job *Job) [][]cell {
-	var rows [][]cell
-	add := func(label, text string) {
-		if text != "" && text != words.Unknown {
-			rows = append(rows, []cell{{label, dim}, {text: text}})
-		}
+// labelled is a table of facts. It leaves out those that are unknown.
+type labelled [][]cell
+
+func (l *labelled) add(label, text string) {
+	if text != "" && text != words.Unknown {
+		*l = append(*l, []cell{{label, dim}, {text: text}})
 	}
+}
+
+func (p *page) facts(job *Job) [][]cell {
+	var rows labelled
+	add := rows.add
 	add("Name", job.JobName)
 	add("DAG node", job.DAGNode)
 	add("User", job.UserName)
@@ -102,6 +112,9 @@ func (p *page) facts(job *Job) [][]cell {
 	if job.HoldCount.Value() > 0 {
 		add("Held", words.Times(job.HoldCount.Value())+figure(", for ", words.Duration(job.HeldSeconds), ""))
 	}
+	if job.FailedStartCount.Value() > 0 {
+		add("Failed to start", words.Times(job.FailedStartCount.Value())+figure(", on ", p.failedStartHosts(job), ""))
+	}
 	add("Ended", p.when(job.EndTime))
 	if job.LostWallSeconds.Value() > 0 {
 		add("Run time lost", words.Duration(job.LostWallSeconds))
@@ -110,8 +123,36 @@ func (p *page) facts(job *Job) [][]cell {
 	if job.GPUSeconds.Value() > 0 {
 		add("GPU hours", words.Hours(job.GPUSeconds))
 	}
+	if job.NodeSeconds.Value() > job.WallSeconds.Value() {
+		add("Node hours", words.Hours(job.NodeSeconds))
+	}
+	if job.BillingSeconds.Value() > 0 {
+		add("Billing hours", words.Hours(job.BillingSeconds))
+	}
 	add("Time zone", p.Zone.String())
 	return rows
+}
+
+// failedStartHosts names each host once, the one with the most failed starts first.
+func (p *page) failedStartHosts(job *Job) string {
+	var hosts []string
+	counts := map[string]int64{}
+	for _, host := range job.FailedStartHosts {
+		counts[host]++
+		if counts[host] == 1 {
+			hosts = append(hosts, host)
+		}
+	}
+	slices.SortStableFunc(hosts, func(a, b string) int { return cmp.Compare(counts[b], counts[a]) })
+	for i, host := range hosts {
+		if counts[host] > 1 && counts[host] < job.FailedStartCount.Value() {
+			hosts[i] += " (" + words.Times(counts[host]) + ")"
+		}
+	}
+	if len(hosts) > maxHosts && !p.All {
+		return fmt.Sprintf("%s and %d more", strings.Join(hosts[:maxHosts], ", "), len(hosts)-maxHosts)
+	}
+	return strings.Join(hosts, ", ")
 }
 
 func resources(job *Job) [][]cell {
@@ -192,7 +233,10 @@ func hostList(hosts []string) string {
 
 func outcome(attempt *schemas.Attempt) string {
 	text := ending(attempt.Outcome, attempt.ExitCode, attempt.ExitSignal)
+	text += figure(" (", attempt.FailedHost, ")")
 	switch {
+	case attempt.LostSeconds.Value() > 0 && attempt.LostSeconds.Value() < attempt.WallSeconds.Value():
+		text += ", lost " + words.Duration(attempt.LostSeconds) + " since its checkpoint"
 	case attempt.Checkpointed.Value():
 		text += ", checkpointed"
 	case attempt.Lost.Value() && attempt.Checkpointed.Valid():

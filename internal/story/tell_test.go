@@ -134,3 +134,13 @@ func TestAnUnknownSchedulerGetsNeutralWords(t *testing.T) {
 		t.Errorf("%q is in:\n%s", foreign, story)
 	}
 }
+
+func TestFailedStartsBlamedHostsAndPartialLosses(t *testing.T) {
+	job := evictedDaily(2)
+	job.FailedStartCount, job.FailedStartHosts = schemas.IntOf(5), []string{"wn1", "wn2", "wn2", "wn3", "wn2"}
+	job.WallSeconds, job.NodeSeconds, job.BillingSeconds = schemas.FloatOf(3600), schemas.FloatOf(7200), schemas.FloatOf(36000)
+	job.Attempts[0].Outcome, job.Attempts[0].FailedHost = schemas.NodeFail, "kelp04"
+	job.Attempts[1].Checkpointed, job.Attempts[1].LostSeconds = schemas.BoolOf(true), schemas.FloatOf(45)
+	wantPhrases(t, told(t, Style{}, job), "Failed to start 5 times, on wn2 (3 times), wn1 and 1 more",
+		"Node hours 2.0", "Billing hours 10.0", "node failure (kelp04)", "evicted, lost 45s since its checkpoint")
+}

@@ -7,6 +7,11 @@ CREATE OR REPLACE MACRO local_midnight(day) AS least(
     timezone(lake_timezone(), day::DATE::TIMESTAMP),
     timezone(lake_timezone(), day::DATE::TIMESTAMP - INTERVAL 1 MICROSECOND) + INTERVAL 1 MICROSECOND);
 
+-- The part of an attempt's run time that was lost. Unlike a product with
+-- alloc_cpus, it holds for an attempt that was resized.
+CREATE OR REPLACE MACRO lost_share(lost_seconds, wall_seconds) AS
+    CASE WHEN lost_seconds = 0 THEN 0 ELSE lost_seconds / nullif(wall_seconds, 0) END;
+
 -- An ASOF join finds at most one job, so no event is lost or doubled.
 CREATE OR REPLACE VIEW job_events AS
 SELECT
@@ -27,22 +32,25 @@ COMMENT ON VIEW job_events IS 'Every event, with the job_key of its job. That is
 
 CREATE OR REPLACE VIEW usage_daily AS
 WITH seen AS (
-    SELECT job_key, sum(wall_seconds) AS wall, sum(core_seconds) AS core, sum(gpu_seconds) AS gpu
+    SELECT job_key, sum(wall_seconds) AS wall, sum(core_seconds) AS core, sum(gpu_seconds) AS gpu,
+        sum(node_seconds) AS node, sum(billing_seconds) AS billed
     FROM attempts
     GROUP BY job_key
 ), runs AS (
     SELECT a.cluster, a.account, a.user_name, a.queue,
         a.start_time, coalesce(a.end_time, j.last_event_time) AS end_time,
         a.wall_seconds AS wall, a.core_seconds AS core, a.gpu_seconds AS gpu,
-        a.wall_seconds * a.billing AS billed,
-        a.core_seconds * a.lost::INTEGER AS lost_core
+        a.node_seconds AS node, a.billing_seconds AS billed,
+        a.core_seconds * lost_share(a.lost_seconds, a.wall_seconds) AS lost_core
     FROM attempts a JOIN jobs j USING (job_key)
     UNION ALL
     -- What a job used in attempts that no log shows is booked at its start.
     SELECT cluster, account, user_name, queue,
         coalesce(start_time, first_event_time), coalesce(start_time, first_event_time),
         wall_seconds - coalesce(wall, 0), core_seconds - coalesce(core, 0), gpu_seconds - coalesce(gpu, 0),
-        (wall_seconds - coalesce(wall, 0)) * billing,
+        -- The jobs of the first release have neither of these sums.
+        coalesce(node_seconds - coalesce(node, 0), (wall_seconds - coalesce(wall, 0)) * alloc_nodes),
+        coalesce(billing_seconds - coalesce(billed, 0), (wall_seconds - coalesce(wall, 0)) * billing),
         NULL
     FROM jobs LEFT JOIN seen USING (job_key)
     WHERE abs(wall_seconds - coalesce(wall, 0)) > 0.001
@@ -72,7 +80,8 @@ SELECT day, cluster, account, user_name, queue,
     fsum(gpu * share) / 3600 AS gpu_hours,
     fsum(billed * share) / 3600 AS billing_hours,
     fsum(lost_core * share) / 3600 AS lost_core_hours,
-    fsum(wall * share) / 3600 AS wall_hours
+    fsum(wall * share) / 3600 AS wall_hours,
+    fsum(node * share) / 3600 AS node_hours
 FROM shares
 GROUP BY ALL;
 COMMENT ON VIEW usage_daily IS 'Allocated hours per day, with each attempt split at midnight in lake_timezone(). Adds up to jobs.';
@@ -83,7 +92,8 @@ SELECT strftime(day, '%Y-%m') AS month, cluster, account, user_name, queue,
     fsum(gpu_hours) AS gpu_hours,
     fsum(billing_hours) AS billing_hours,
     fsum(lost_core_hours) AS lost_core_hours,
-    fsum(wall_hours) AS wall_hours
+    fsum(wall_hours) AS wall_hours,
+    fsum(node_hours) AS node_hours
 FROM usage_daily
 GROUP BY ALL;
 COMMENT ON VIEW usage_monthly IS 'usage_daily, added up by month (YYYY-MM).';
@@ -105,31 +115,47 @@ COMMENT ON VIEW wait_times IS 'Percentiles of the wait for the first start, from
 
 CREATE OR REPLACE VIEW lost_work AS
 SELECT j.cluster, job_key, j.job_id, j.user_name, j.account, j.queue, j.state, j.attempt_count,
-    count(*) AS lost_attempts,
-    fsum(a.wall_seconds) / 3600 AS lost_wall_hours,
-    fsum(a.core_seconds) / 3600 AS lost_core_hours,
-    fsum(a.gpu_seconds) / 3600 AS lost_gpu_hours,
+    count(*) FILTER (a.lost) AS lost_attempts,
+    fsum(a.lost_seconds) / 3600 AS lost_wall_hours,
+    fsum(a.core_seconds * lost_share(a.lost_seconds, a.wall_seconds)) / 3600 AS lost_core_hours,
+    fsum(a.gpu_seconds * lost_share(a.lost_seconds, a.wall_seconds)) / 3600 AS lost_gpu_hours,
     list_sort(list(DISTINCT a.outcome)) AS outcomes,
     max(a.end_time) AS last_lost_time
 FROM attempts a JOIN jobs j USING (job_key)
-WHERE a.lost
+WHERE a.lost OR a.lost_seconds > 0
 GROUP BY ALL;
-COMMENT ON VIEW lost_work IS 'One row per job, finished or not, that was interrupted without a known checkpoint.';
+COMMENT ON VIEW lost_work IS 'One row per job, finished or not, that lost run time or an attempt to an interruption.';
 
 CREATE OR REPLACE VIEW host_failures AS
+WITH ended AS (
+    SELECT end_time, cluster, user_name, outcome, failed_host,
+        unnest(CASE WHEN failed_host IS NULL OR list_contains(hosts, failed_host)
+            THEN hosts ELSE list_append(hosts, failed_host) END) AS host
+    FROM attempts
+    WHERE end_time IS NOT NULL
+), counted AS (
+    -- Where the log blames one host, the others get no outcome.
+    SELECT local_month(end_time) AS month, cluster, host, user_name,
+        CASE WHEN failed_host IS NULL OR host = failed_host THEN outcome END AS outcome,
+        false AS failed_start
+    FROM ended
+    UNION ALL
+    -- The times of failed starts are only in events, and most come just before this one.
+    SELECT local_month(coalesce(start_time, last_event_time)), cluster, unnest(failed_start_hosts), user_name, NULL, true
+    FROM jobs
+    WHERE failed_start_count > 0
+)
 SELECT month, cluster, host,
-    count(*) AS attempts,
+    count(*) FILTER (NOT failed_start) AS attempts,
     count(*) FILTER (outcome IN ('failed', 'node_fail', 'lost_contact')) AS failures,
-    failures / count(*) AS failure_rate,
+    failures / nullif(count(*) FILTER (NOT failed_start), 0) AS failure_rate,
     count(*) FILTER (outcome IN ('node_fail', 'lost_contact')) AS host_faults,
     count(*) FILTER (outcome IN ('evicted', 'preempted')) AS evictions,
-    count(DISTINCT user_name) FILTER (outcome IN ('failed', 'node_fail', 'lost_contact')) AS users_affected
-FROM (
-    SELECT local_month(end_time) AS month, cluster, unnest(hosts) AS host, outcome, user_name
-    FROM attempts
-    WHERE end_time IS NOT NULL)
+    count(DISTINCT user_name) FILTER (failed_start OR outcome IN ('failed', 'node_fail', 'lost_contact')) AS users_affected,
+    count(*) FILTER (failed_start) AS failed_starts
+FROM counted
 GROUP BY month, cluster, host;
-COMMENT ON VIEW host_failures IS 'Attempts that ended on each host, and how many of them failed. An attempt counts on every one of its hosts.';
+COMMENT ON VIEW host_failures IS 'Attempts that ended on each host, how many of them failed, and failed starts. A failure counts on the host that the log blames, else on all hosts of its attempt.';
 
 CREATE OR REPLACE MACRO waste_by_user(
     cpu_efficiency_below := 0.25,

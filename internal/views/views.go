@@ -21,6 +21,8 @@ type Options struct {
 	Zone *time.Location
 	// Copy stores the rows in the database.
 	Copy bool
+	// Outdated says that some files lack the newer columns.
+	Outdated bool
 }
 
 var (
@@ -30,7 +32,7 @@ var (
 	answersSQL string
 
 	tablesSQL = template.Must(template.New("tables").
-			Funcs(template.FuncMap{"quote": quote, "files": filesPattern}).
+			Funcs(template.FuncMap{"quote": quote, "files": filesPattern, "filled": filledColumn}).
 			Parse(tablesTemplate))
 )
 
@@ -54,10 +56,26 @@ func quote(text string) string {
 
 var globEscaper = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]")
 
+// filesPattern leaves out names that begin with . or _, as Spark and pandas do.
 func filesPattern(lakeDir string, table *schemas.Table) string {
 	folders := "/cluster=*"
 	if table.MonthKey != "" {
 		folders += "/" + table.MonthKey + "=*"
 	}
-	return globEscaper.Replace(lakeDir) + "/" + table.Name + folders + "/*.parquet"
+	return globEscaper.Replace(lakeDir) + "/" + table.Name + folders + "/[!._]*.parquet"
+}
+
+// firstReleaseAmounts is query.FillAttempt in SQL.
+var firstReleaseAmounts = map[string]string{
+	"billing_seconds": "wall_seconds * billing",
+	"node_seconds":    "wall_seconds * alloc_nodes",
+	"lost_seconds":    "CASE WHEN lost THEN wall_seconds WHEN NOT lost THEN 0 END",
+}
+
+// filledColumn selects a column from files that may lack it.
+func filledColumn(table *schemas.Table, column schemas.Column) string {
+	if amount, ok := firstReleaseAmounts[column.Name]; ok && table == schemas.Attempts.Table {
+		return fmt.Sprintf("coalesce(%s, %s) AS %[1]s", column.Name, amount)
+	}
+	return `"` + column.Name + `"`
 }

@@ -1,0 +1,163 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/parquet-go/parquet-go"
+)
+
+// lakeOfEvents has a job for each time, with one event.
+func lakeOfEvents(t *testing.T, times ...string) string {
+	t.Helper()
+	var dump strings.Builder
+	dump.WriteString("JobID|User|State|Submit|Start|End|NCPUS\n")
+	for i, moment := range times {
+		fmt.Fprintf(&dump, "%d|ada|COMPLETED|%s|%[2]s|%[2]s|1\n", i+1, moment)
+	}
+	return lakeOfLog(t, dump.String())
+}
+
+func lakeOfLog(t *testing.T, log string) string {
+	t.Helper()
+	lake := t.TempDir()
+	etl(t, "run", fileWith(t, "log.txt", log), "--lake", lake, "--timezone", "UTC").want(t, 0, "", "")
+	return lake
+}
+
+func TestASilenceBelongsToTheMonthInWhichItBegins(t *testing.T) {
+	lake := lakeOfEvents(t, "2025-01-30T00:00:00", "2025-01-01T00:00:00", "2025-01-31T00:00:00",
+		"2025-05-01T00:00:00", "2025-05-01T06:00:00", "2025-05-01T07:00:00", "2199-12-31T00:00:00")
+	var status struct{ Clusters []clusterStatus }
+	if err := json.Unmarshal([]byte(etl(t, "status", "--lake", lake, "--json").stdout), &status); err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, month := range status.Clusters[0].Months {
+		if month.LongestSilenceSeconds != nil {
+			got = append(got, fmt.Sprint(month.Month, " ", *month.LongestSilenceSeconds/3600, " ", month.LongestSilenceFrom.Format(time.RFC3339)))
+		}
+	}
+	if want := "2025-01 2160 2025-01-31T00:00:00Z, 2025-05 6 2025-05-01T00:00:00Z"; strings.Join(got, ", ") != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+
+	text := etl(t, "status", "--lake", lake)
+	for _, phrase := range []string{"90d from 01-31 00:00", "all of 3 months, to 2025-04", "months, to 2199-11", "in the future", "event   2025-05-01 07:00:00"} {
+		text.want(t, 0, phrase, "")
+	}
+	metrics := etl(t, "status", "--lake", lake, "--prometheus", "--max-silence", "2d")
+	metrics.want(t, 1, `joblake_month_longest_silence_seconds{cluster="default",month="2025-05"} 21600`+"\n", "no event and no dump within")
+	if strings.Contains(metrics.stdout, `month="2025-03"`) {
+		t.Error("an empty month has samples")
+	}
+}
+
+func TestARecentEventEndsTheSilence(t *testing.T) {
+	lake := lakeOfEvents(t, fmt.Sprint(time.Now().Add(-2*time.Hour).Unix()))
+	etl(t, "status", "--lake", lake, "--max-silence", "3h").want(t, 0, "", "")
+	etl(t, "status", "--lake", lake, "--max-silence", "1h").want(t, 1, "", "on cluster default")
+}
+
+func TestGapsAndCoveredMoments(t *testing.T) {
+	type dump struct {
+		Status string `parquet:"status,optional"`
+		From   int64  `parquet:"covers_from,optional,timestamp(microsecond)"`
+		To     int64  `parquet:"covers_to,optional,timestamp(microsecond)"`
+	}
+	january := func(day int) int64 { return time.Date(2025, time.January, day, 0, 0, 0, 0, time.UTC).UnixMicro() }
+	lake := lakeOfEvents(t, "2025-01-10T00:00:00")
+	err := parquet.WriteFile(filepath.Join(lake, "sources/cluster=default/sources.parquet"), []dump{
+		{"loaded", january(13), time.Now().Add(-time.Hour).UnixMicro()}, {"loaded", january(9), january(10)}, {"loaded", january(10), january(11)},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for command, phrase := range map[string]string{
+		"status --max-silence 2h": "2025-01-11 00:00:00 to 2025-01-13 00:00:00 UTC (2d)\n    Try: etl collect slurm DIR --from 2025-01-11",
+		"status --json":           `"from": "2025-01-11T00:00:00Z"`,
+		"status --prometheus":     `joblake_gap_seconds{cluster="default"} 172800`,
+		"report -o -":             "No dump covers 2025-01-11 00:00 to 2025-01-13 00:00",
+	} {
+		etl(t, append(strings.Fields(command), "--lake", lake)...).want(t, 0, phrase, "")
+	}
+	etl(t, "status", "--lake", lake, "--max-silence", "30m").want(t, 1, "", "no event and no dump")
+}
+
+func TestAFailedStartInTheSecondOfTheStartComesFirst(t *testing.T) {
+	var log string
+	for _, event := range []string{
+		"040 %s Started transferring input files\n\tTransferring to host: <192.0.2.41:9618?alias=wn41>",
+		"004 %s Job was evicted.",
+		"040 %s Started transferring input files\n\tTransferring to host: <192.0.2.42:9618?alias=wn42>",
+		"001 %s Job executing on host: <192.0.2.42:9618?alias=wn42>",
+	} {
+		log += fmt.Sprintf(event+"\n...\n", "(8.000.000) 2019-03-01 09:00:00Z")
+	}
+	story := etl(t, "job", "8", "--lake", lakeOfLog(t, submitEvent+log))
+	story.want(t, 0, "Failed to start  once, on wn41\n", "")
+	story.want(t, 0, "wn42  running\n", "")
+}
+
+func TestTheDefaultReportIsNotOfTheFuture(t *testing.T) {
+	etl(t, "report", "--lake", lakeOfEvents(t, "2025-01-10T00:00:00", "2199-12-31T00:00:00"), "-o", "-").want(t, 0, "usage, January 2025<", "")
+	onlyFuture := lakeOfEvents(t, "2199-12-31T00:00:00")
+	etl(t, "report", "--lake", onlyFuture, "-o", "-").want(t, 1, "", "no jobs up to this month")
+	etl(t, "report", "--lake", onlyFuture, "-o", "-", "--from", "2199-12").want(t, 0, "usage, December 2199<", "")
+}
+
+func TestADoubtIsShownEverywhere(t *testing.T) {
+	// The count of CPUs is Slurm's NO_VAL.
+	lake := lakeOfLog(t, "JobID|User|State|Submit|Start|End|NCPUS\n"+
+		"7210|ada|TIMEOUT|2025-03-28T12:00:00|2025-03-28T12:30:00|2025-03-30T12:30:00|4294967294\n")
+	for command, phrases := range map[string][]string{
+		"status":              {"Jobs in doubt  1", "impossible_value: 1 job; etl job 7210"},
+		"status --prometheus": {`joblake_doubts{cluster="default",doubt="impossible_value"} 1`},
+		"job 7210":            {"In doubt (impossible_value)", "--replace", "Ask for more time with --time"},
+		"job 7210 --json":     {`"doubt": "impossible_value"`},
+		"report -o -":         {"1 job in doubt (impossible_value), such as 7210.", "--replace", `<table id="out-of-time">`},
+	} {
+		for _, phrase := range phrases {
+			etl(t, append(strings.Fields(command), "--lake", lake)...).want(t, 0, phrase, "")
+		}
+	}
+}
+
+func TestALakeOfTheFirstReleaseAnswersAsItIs(t *testing.T) {
+	lake := t.TempDir()
+	if err := os.CopyFS(lake, os.DirFS("../../testdata/lakes/v1")); err != nil {
+		t.Fatal(err)
+	}
+	for command, phrase := range map[string]string{
+		"status":            "Jobs in doubt  unknown",
+		"verify":            "Not checked: whether attempts and jobs are the fold",
+		"job 4210.0 --json": `"lost_seconds": 86400`,
+		"report -o -":       `<dd id="lost_core_hours"><data value="384">`,
+		"duckdb":            "union_by_name",
+	} {
+		etl(t, append(strings.Fields(command), "--lake", lake)...).want(t, 0, phrase, "")
+	}
+}
+
+func TestVerifyFailsOnAStrayFile(t *testing.T) {
+	const month = "jobs/cluster=default/submit_month=2025-01/"
+	for name, exit := range map[string]int{
+		"jobs/all.parquet": 1, "sources/notes/a.txt": 1, "events/cluster=default/x.parquet": 1, month + "x.parquet.tmp": 1, month + "x.parquet": 1,
+		"jobs/_SUCCESS": 0, "jobs/_temporary/part-0": 0, month + ".DS_Store": 0, "README": 0,
+	} {
+		lake := lakeOfEvents(t, "2025-01-10T00:00:00")
+		path := filepath.Join(lake, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte("PAR1"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		etl(t, "verify", "--lake", lake).want(t, exit, []string{"is sound", path}[exit], "")
+	}
+}

@@ -1,0 +1,167 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/internal/words"
+	"github.com/joblake/joblake/pipeline"
+	"github.com/joblake/joblake/schemas"
+)
+
+// Longer lists are cut on the screen; --json has them whole.
+const maxListed = 10
+
+func printStatus(env *environment, s clusterStatus) {
+	env.printf("Cluster %s", s.Cluster)
+	env.printf("  Last run       %s", describeLastRun(s.LastRun))
+	if s.Interrupted {
+		env.printf("  Commit         under way or interrupted; rows may be missing until a run finishes it")
+	}
+	if s.NewestEvent != nil {
+		env.printf("  Newest event   %s", describeMoment(*s.NewestEvent))
+	}
+	printGaps(env, s)
+	printDoubts(env, s)
+	env.printf("  Open jobs      %s", humanize.Comma(s.OpenJobs))
+	env.printf("  Rejects        %s", humanize.Comma(s.Rejects))
+	var failed []string
+	for _, failure := range s.FailedFiles {
+		failed = append(failed, failure.Path+": "+failure.Reason)
+	}
+	printList(env, "Failed files ", failed)
+	if len(s.RefusedJobs) > 0 {
+		printList(env, "Refused jobs ", s.RefusedJobs)
+	}
+	printList(env, "Guessed years", s.GuessedYears)
+	if len(s.Months) > 0 {
+		env.printf("")
+		printMonths(env, s.Months, s.Outdated)
+	}
+}
+
+func printGaps(env *environment, s clusterStatus) {
+	if s.CoveredUntil == nil {
+		env.printf("  Gaps           unknown; only dumps from etl collect slurm state what they cover")
+		return
+	}
+	env.printf("  Covered until  %s", describeMoment(*s.CoveredUntil))
+	gaps := make([]string, len(s.Gaps))
+	for i, gap := range s.Gaps {
+		gaps[i] = fmt.Sprintf("%s to %s UTC (%s)", gap.From.Format(time.DateTime), gap.To.Format(time.DateTime),
+			words.Duration(schemas.FloatOf(gap.To.Sub(gap.From).Seconds())))
+	}
+	printList(env, "Gaps         ", gaps)
+	if len(gaps) > 0 {
+		env.printf("    Try: etl collect slurm DIR --from %s, and then etl run.", s.Gaps[0].From.Format(time.DateOnly))
+	}
+}
+
+func printDoubts(env *environment, s clusterStatus) {
+	if s.Outdated && s.JobsInDoubt == 0 {
+		env.printf("  Jobs in doubt  unknown; an earlier etl wrote this cluster, and the next run upgrades it")
+		return
+	}
+	env.printf("  Jobs in doubt  %s", humanize.Comma(s.JobsInDoubt))
+	for _, doubt := range s.Doubts {
+		env.printf("    %s: %s; etl job %s explains it", doubt.Doubt, words.Count(doubt.Jobs, "job"), doubt.ExampleJobID)
+	}
+}
+
+func printMonths(env *environment, months []pipeline.MonthStatus, outdated bool) {
+	thisMonth := time.Now().UTC().Format(query.MonthLayout)
+	rows := [][]string{{"Month", "Events", "Jobs", "Attempts", "Open", "In doubt", "Longest silence", "Days without events"}}
+	for len(months) > 0 {
+		m, emptyMonths := months[0], slices.IndexFunc(months, hasRows)
+		if emptyMonths < 0 {
+			emptyMonths = len(months)
+		}
+		remark := describeDays(m.DaysWithoutEvents)
+		switch {
+		case emptyMonths > 1:
+			remark = fmt.Sprintf("all of %s, to %s", words.Count(int64(emptyMonths), "month"), months[emptyMonths-1].Month)
+		case m.Month > thisMonth:
+			remark = "the month is in the future"
+		}
+		if m.LogsPending > 0 {
+			remark += "; not yet loaded from " + files(m.LogsPending)
+		}
+		inDoubt := humanize.Comma(m.JobsInDoubt)
+		if outdated {
+			inDoubt = words.Unknown
+		}
+		rows = append(rows, []string{m.Month, humanize.Comma(m.Events), humanize.Comma(m.Jobs), humanize.Comma(m.Attempts),
+			humanize.Comma(m.OpenJobs), inDoubt, describeSilence(m), remark})
+		months = months[max(emptyMonths, 1):]
+	}
+	table := tabwriter.NewWriter(env.stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
+	for _, row := range rows {
+		last := len(row) - 1
+		fmt.Fprintf(table, "%s\t  %s\n", strings.Join(row[:last], "\t"), row[last])
+	}
+	table.Flush()
+}
+
+// hasRows also counts the rows that wait to be loaded.
+func hasRows(m pipeline.MonthStatus) bool {
+	return m.Events > 0 || m.Jobs > 0 || m.Attempts > 0 || m.LogsPending > 0
+}
+
+func describeSilence(m pipeline.MonthStatus) string {
+	if m.LongestSilenceSeconds == nil {
+		return words.Unknown
+	}
+	return words.Duration(schemas.FloatOf(*m.LongestSilenceSeconds)) + " from " + m.LongestSilenceFrom.Format("01-02 15:04")
+}
+
+func describeMoment(moment time.Time) string {
+	return fmt.Sprintf("%s UTC (%s)", moment.Format(time.DateTime), humanize.Time(moment))
+}
+
+func printList(env *environment, label string, items []string) {
+	env.printf("  %s  %s", label, humanize.Comma(int64(len(items))))
+	for _, item := range items[:min(len(items), maxListed)] {
+		env.printf("    %s", item)
+	}
+	if len(items) > maxListed {
+		env.printf("    and %d more; see --json", len(items)-maxListed)
+	}
+}
+
+func describeLastRun(last *pipeline.LastRun) string {
+	if last == nil {
+		return "none on record"
+	}
+	when := describeMoment(last.Finished)
+	if last.Error != "" {
+		return when + ", failed: " + last.Error
+	}
+	return fmt.Sprintf("%s, %s events added", when, humanize.Comma(last.Summary.EventsAdded))
+}
+
+// describeDays writes sorted days as runs, like "1-3, 7".
+func describeDays(days []int) string {
+	if len(days) == 0 {
+		return "none"
+	}
+	var runs []string
+	for len(days) > 0 {
+		length := 1
+		for length < len(days) && days[length] == days[0]+length {
+			length++
+		}
+		run := strconv.Itoa(days[0])
+		if length > 1 {
+			run += "-" + strconv.Itoa(days[length-1])
+		}
+		runs, days = append(runs, run), days[length:]
+	}
+	return strings.Join(runs, ", ")
+}

@@ -1,0 +1,43 @@
+package words
+
+import "github.com/joblake/joblake/schemas"
+
+// Doubt explains a value of jobs.doubts.
+type Doubt struct {
+	Doubt string `json:"doubt"`
+	Says  string `json:"says"`
+	Try   string `json:"try"`
+}
+
+var doubts = map[string]Doubt{
+	schemas.DoubtAmbiguousTime: {
+		Says: "A time lies in the hour that repeats when clocks go back, and nothing says which of the two is meant. " +
+			"The shorter run time was taken, so the job may have run an hour longer.",
+		Try: "Load a log with exact times for that night, such as a dump from etl collect.",
+	},
+	schemas.DoubtZoneConflict: {
+		Says: "The stated run time is longer than the time from start to end, so the log was probably read in the wrong time zone. " +
+			"The stated run time was taken.",
+		Try: "Load the log again with --replace and the --timezone of the machine that wrote it.",
+	},
+	schemas.DoubtImpossibleValue: {
+		Says: "A record holds a value that cannot be true, such as a start long before the submission. " +
+			"It was left out, so hours may be missing.",
+		Try: "Find the value in attrs of the job's events. Correct it in a copy of the log, and load that with --replace.",
+	},
+	schemas.DoubtSourcesDisagree: {
+		Says: "Copies of one record name different users, accounts or allocations. " +
+			"The larger value was taken, or the name that sorts last.",
+		Try: "Find the other values in conflicts of the job's events. Load the log that is right with --replace.",
+	},
+}
+
+// ExplainDoubt says what a doubt means, and what to do about it.
+func ExplainDoubt(doubt string) Doubt {
+	explained, known := doubts[doubt]
+	if !known {
+		explained = Doubt{Says: "The job's figures may be wrong.", Try: "Compare them with the scheduler's own."}
+	}
+	explained.Doubt = doubt
+	return explained
+}
