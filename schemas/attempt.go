@@ -44,4 +44,15 @@ type Attempt struct {
 	AllocMemoryBytes Int      `column:"alloc_memory_bytes" doc:"Memory given."`
 	Billing          Float    `column:"billing" doc:"Slurm's billing weight of the allocation."`
 	PeakMemoryBytes  Int      `column:"peak_memory_bytes" doc:"The largest memory use logged for this attempt."`
+	PeakDiskBytes    Int      `column:"peak_disk_bytes" doc:"The most scratch disk that HTCondor saw it use."`
+
+	InputTransferSeconds  Float `column:"input_transfer_seconds" doc:"Time that HTCondor took to transfer its input, before start_time."`
+	OutputTransferSeconds Float `column:"output_transfer_seconds" doc:"Time that HTCondor took to transfer its output and checkpoints. It is part of wall_seconds."`
+	InputBytes            Int   `column:"input_bytes" doc:"Bytes that HTCondor transferred to the job."`
+	OutputBytes           Int   `column:"output_bytes" doc:"Bytes that HTCondor transferred from the job, checkpoints included."`
+
+	EnergyJoules       Int   `column:"energy_joules" doc:"Energy that Slurm metered. It counts whole nodes, so also the use of other jobs on them."`
+	GPUEfficiency      Float `column:"gpu_efficiency" doc:"The mean number of busy GPUs over alloc_gpus. Slurm logs no mean. Not clamped."`
+	PeakGPUUtilization Float `column:"peak_gpu_utilization" doc:"The share of its GPUs that its busiest Slurm step used at its peak, where 1 is all."`
+	PeakGPUMemoryBytes Int   `column:"peak_gpu_memory_bytes" doc:"The largest GPU memory use: for Slurm of all GPUs together, for HTCondor of the fullest."`
 }

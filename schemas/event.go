@@ -31,6 +31,7 @@ type Event struct {
 
 	JobName      string `column:"job_name" doc:"The name of the job or step."`
 	DAGNode      string `column:"dag_node" doc:"The DAGMan node."`
+	DAGID        string `column:"dag_id" doc:"The job_id of the DAGMan job that submitted the job."`
 	UserName     string `column:"user_name" doc:"The owner."`
 	GroupName    string `column:"group_name" doc:"The owner's Unix group."`
 	Account      string `column:"account" doc:"The Slurm account or HTCondor accounting group."`
@@ -43,6 +44,7 @@ type Event struct {
 	SubmitHost   string `column:"submit_host" doc:"The host that the job was submitted from."`
 	WorkDir      string `column:"work_dir,unique" doc:"The working directory."`
 	Command      string `column:"command,unique" doc:"The command or submit line."`
+	StderrPath   string `column:"stderr_path,unique" doc:"The error file, as the record names it."`
 
 	SubmitTime       Time  `column:"submit_time" doc:"The submit time that the record shows. Slurm resets it on a requeue."`
 	EligibleTime     Time  `column:"eligible_time" doc:"When this submission became eligible to run; never a forecast."`
@@ -59,6 +61,7 @@ type Event struct {
 	RequestGPUs        Int    `column:"request_gpus" doc:"GPUs asked for."`
 	RequestNodes       Int    `column:"request_nodes" doc:"Nodes asked for."`
 	RequestMemoryBytes Int    `column:"request_memory_bytes" doc:"Memory asked for, for the whole job."`
+	RequestDiskBytes   Int    `column:"request_disk_bytes" doc:"Scratch disk asked for."`
 	AllocCPUs          Int    `column:"alloc_cpus" doc:"CPUs given."`
 	AllocGPUs          Int    `column:"alloc_gpus" doc:"GPUs given."`
 	GPUType            string `column:"gpu_type" doc:"Types of the GPUs given, sorted and joined by commas."`
@@ -80,6 +83,16 @@ type Event struct {
 	HoldReason       string `column:"hold_reason" doc:"A job ad's HoldReason, else its LastHoldReason."`
 	SuccessExitCode  Int    `column:"success_exit_code" doc:"The exit status that means success, if a job ad names one."`
 	Checkpointed     Bool   `column:"checkpointed" doc:"Whether the record says that the job was checkpointed."`
+
+	DiskBytes        Int   `column:"disk_bytes" doc:"Scratch disk used by this attempt, or for a job ad by the last."`
+	InputBytes       Int   `column:"input_bytes" doc:"Bytes transferred to the job in this attempt."`
+	OutputBytes      Int   `column:"output_bytes" doc:"Bytes transferred from the job in this attempt."`
+	TotalInputBytes  Int   `column:"total_input_bytes" doc:"Bytes transferred to the job over all attempts. Never add these up."`
+	TotalOutputBytes Int   `column:"total_output_bytes" doc:"Bytes transferred from the job over all attempts. Never add these up."`
+	EnergyJoules     Int   `column:"energy_joules" doc:"Energy metered for this attempt or step. Steps overlap, so never add them up."`
+	MeanBusyGPUs     Float `column:"mean_busy_gpus" doc:"How many GPUs this attempt kept busy on average: GPUsAverageUsage."`
+	PeakBusyGPUs     Float `column:"peak_busy_gpus" doc:"How many GPUs this step kept busy at its peak: its total gres/gpuutil over 100."`
+	GPUMemoryBytes   Int   `column:"gpu_memory_bytes" doc:"Peak GPU memory: a step's total gres/gpumem, or GPUsMemoryUsage."`
 
 	UTCOffsetSeconds Int      `column:"utc_offset_seconds" doc:"If the record gives local times, how far the zone that they were read in is east of UTC at event_time. NULL if all its times are exact."`
 	TimeReadings     []string `column:"time_readings" doc:"Each way to read a record of the repeated autumn hour, and what speaks against it. The columns hold the likeliest, and the fold chooses. NULL if there is one way."`

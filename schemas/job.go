@@ -15,6 +15,7 @@ type Job struct {
 	TaskID      string `column:"task_id" doc:"The second half of such an id."`
 	JobName     string `column:"job_name,unique" doc:"The Slurm job name or HTCondor batch name."`
 	DAGNode     string `column:"dag_node" doc:"The DAGMan node."`
+	DAGID       string `column:"dag_id" doc:"The job_id of the DAGMan job that submitted it. Only job ads state it."`
 
 	UserName    string   `column:"user_name" doc:"The owner."`
 	GroupName   string   `column:"group_name" doc:"The owner's Unix group."`
@@ -27,16 +28,20 @@ type Job struct {
 	SubmitHost  string   `column:"submit_host" doc:"The host that the job was submitted from."`
 	WorkDir     string   `column:"work_dir,unique" doc:"The working directory."`
 	Command     string   `column:"command,unique" doc:"The command or submit line."`
+	StderrPath  string   `column:"stderr_path,unique" doc:"The error file, joined to work_dir. NULL for /dev/null."`
 	Hosts       []string `column:"hosts" doc:"The hosts of the last attempt."`
 
-	State       string   `column:"state" doc:"pending, held, running, suspended, completed, failed, cancelled, timeout, out_of_memory, node_fail, preempted or unknown."`
-	NativeState string   `column:"native_state" doc:"The scheduler's own word for the state."`
-	Reason      string   `column:"reason" doc:"Why the job is in that state, in the scheduler's words."`
-	ExitCode    Int      `column:"exit_code" doc:"The exit status, if the job exited by itself."`
-	ExitSignal  Int      `column:"exit_signal" doc:"The signal that ended the job."`
-	HoldCode    Int      `column:"hold_code" doc:"HTCondor's reason code of the last hold."`
-	Findings    []string `column:"findings" doc:"Any of restart_loop, attempts_missing, out_of_memory, out_of_time, at_memory_limit, instant_failure, memory_overrequest, low_cpu_use. Empty if none."`
-	Doubts      []string `column:"doubts" doc:"Why the row may be wrong: any of ambiguous_time, zone_conflict, impossible_value, sources_disagree. Empty if none."`
+	State        string   `column:"state" doc:"pending, held, running, suspended, completed, failed, cancelled, timeout, out_of_memory, node_fail, preempted or unknown."`
+	NativeState  string   `column:"native_state" doc:"The scheduler's own word for the state."`
+	Reason       string   `column:"reason" doc:"Why the job is in that state, in the scheduler's words."`
+	ExitCode     Int      `column:"exit_code" doc:"The exit status, if the job exited by itself."`
+	ExitSignal   Int      `column:"exit_signal" doc:"The signal that ended the job."`
+	PostExitCode Int      `column:"post_exit_code" doc:"The exit status of its DAG node's POST script, or minus the signal that ended the script."`
+	CancelledBy  string   `column:"cancelled_by" doc:"Who cancelled it: a name, or a uid if no record gives the name."`
+	WaitReason   string   `column:"wait_reason" doc:"Slurm's last reason for keeping it waiting."`
+	HoldCode     Int      `column:"hold_code" doc:"HTCondor's reason code of the last hold."`
+	Findings     []string `column:"findings" doc:"Any of restart_loop, attempts_missing, out_of_memory, out_of_time, at_memory_limit, instant_failure, memory_overrequest, low_cpu_use. Empty if none."`
+	Doubts       []string `column:"doubts" doc:"Why the row may be wrong: any of ambiguous_time, zone_conflict, impossible_value, sources_disagree. Empty if none."`
 
 	SubmitTime     Time `column:"submit_time" doc:"The first submission."`
 	EligibleTime   Time `column:"eligible_time" doc:"When it first became eligible to run."`
@@ -53,6 +58,7 @@ type Job struct {
 	RequestGPUs        Int   `column:"request_gpus" doc:"GPUs asked for."`
 	RequestNodes       Int   `column:"request_nodes" doc:"Nodes asked for."`
 	RequestMemoryBytes Int   `column:"request_memory_bytes" doc:"Memory asked for, for the whole job."`
+	RequestDiskBytes   Int   `column:"request_disk_bytes" doc:"Scratch disk asked of HTCondor."`
 	TimeLimitSeconds   Float `column:"time_limit_seconds" doc:"The time limit. NULL if there is none."`
 
 	AllocCPUs        Int    `column:"alloc_cpus" doc:"CPUs given, as last known."`
@@ -72,10 +78,21 @@ type Job struct {
 	BillingSeconds   Float `column:"billing_seconds" doc:"Wall time times the billing weight, over all attempts."`
 	PeakMemoryBytes  Int   `column:"peak_memory_bytes" doc:"The largest memory use logged for the whole job."`
 	MaxRSSBytes      Int   `column:"max_rss_bytes" doc:"Peak memory of the largest single task."`
+	PeakDiskBytes    Int   `column:"peak_disk_bytes" doc:"The most scratch disk that HTCondor saw it use."`
 	DiskReadBytes    Int   `column:"disk_read_bytes" doc:"Bytes read."`
 	DiskWriteBytes   Int   `column:"disk_write_bytes" doc:"Bytes written."`
 	CPUEfficiency    Float `column:"cpu_efficiency" doc:"CPU seconds over core seconds, across the attempts that have both. Not clamped."`
 	MemoryEfficiency Float `column:"memory_efficiency" doc:"Peak memory over allocated, else over requested. Not clamped."`
+
+	InputTransferSeconds  Float `column:"input_transfer_seconds" doc:"Time that HTCondor took to transfer the input of its attempts. It is not part of wall_seconds."`
+	OutputTransferSeconds Float `column:"output_transfer_seconds" doc:"Time that HTCondor took to transfer their output and checkpoints. It is part of wall_seconds."`
+	InputBytes            Int   `column:"input_bytes" doc:"Bytes that HTCondor transferred to the job, over all attempts."`
+	OutputBytes           Int   `column:"output_bytes" doc:"Bytes that HTCondor transferred from the job, over all attempts."`
+
+	EnergyJoules       Int   `column:"energy_joules" doc:"Energy that Slurm metered, over all attempts. It counts whole nodes, so also the use of other jobs on them."`
+	GPUEfficiency      Float `column:"gpu_efficiency" doc:"The mean of its attempts' gpu_efficiency, weighted by their gpu_seconds."`
+	PeakGPUUtilization Float `column:"peak_gpu_utilization" doc:"The share of its GPUs that its busiest Slurm step used at its peak, where 1 is all."`
+	PeakGPUMemoryBytes Int   `column:"peak_gpu_memory_bytes" doc:"The largest GPU memory use: for Slurm of all GPUs together, for HTCondor of the fullest."`
 
 	AttemptCount     Int      `column:"attempt_count" doc:"Its rows in attempts."`
 	EvictionCount    Int      `column:"eviction_count" doc:"Attempts that were evicted or preempted."`
