@@ -51,7 +51,7 @@ type Attempt struct {
 	InputBytes            Int   `column:"input_bytes" doc:"Bytes that HTCondor transferred to the job."`
 	OutputBytes           Int   `column:"output_bytes" doc:"Bytes that HTCondor transferred from the job, checkpoints included."`
 
-	EnergyJoules       Int   `column:"energy_joules" doc:"Energy that Slurm metered. It counts whole nodes, so also the use of other jobs on them."`
+	EnergyJoules       Float `column:"energy_joules" doc:"Energy that Slurm metered. It counts whole nodes, so also the use of other jobs on them."`
 	GPUEfficiency      Float `column:"gpu_efficiency" doc:"The mean number of busy GPUs over alloc_gpus. Slurm logs no mean. Not clamped."`
 	PeakGPUUtilization Float `column:"peak_gpu_utilization" doc:"The share of its GPUs that its busiest Slurm step used at its peak, where 1 is all."`
 	PeakGPUMemoryBytes Int   `column:"peak_gpu_memory_bytes" doc:"The largest GPU memory use: for Slurm of all GPUs together, for HTCondor of the fullest."`

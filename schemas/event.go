@@ -89,7 +89,7 @@ type Event struct {
 	OutputBytes      Int   `column:"output_bytes" doc:"Bytes transferred from the job in this attempt."`
 	TotalInputBytes  Int   `column:"total_input_bytes" doc:"Bytes transferred to the job over all attempts. Never add these up."`
 	TotalOutputBytes Int   `column:"total_output_bytes" doc:"Bytes transferred from the job over all attempts. Never add these up."`
-	EnergyJoules     Int   `column:"energy_joules" doc:"Energy metered for this attempt or step. Steps overlap, so never add them up."`
+	EnergyJoules     Float `column:"energy_joules" doc:"Energy metered for this attempt or step. Steps overlap, so never add them up."`
 	MeanBusyGPUs     Float `column:"mean_busy_gpus" doc:"How many GPUs this attempt kept busy on average: GPUsAverageUsage."`
 	PeakBusyGPUs     Float `column:"peak_busy_gpus" doc:"How many GPUs this step kept busy at its peak: its total gres/gpuutil over 100."`
 	GPUMemoryBytes   Int   `column:"gpu_memory_bytes" doc:"Peak GPU memory: a step's total gres/gpumem, or GPUsMemoryUsage."`
