@@ -89,7 +89,7 @@ func (f *Folder) Regroup(round int, g Group, events []*schemas.Event, move func(
 		}
 		return
 	}
-	f.moves = regrouper.Regroup(round, fold.Group{Number: g.Number, Part: g.Part}, events, f.moves[:0])
+	f.moves = regrouper.Regroup(round, fold.Group{Number: g.Number, Part: g.Part}, settleInOrder(events), f.moves[:0])
 	for _, m := range f.moves {
 		move(m.Index, Group{g.Scheduler, m.To.Number, m.To.Part}, m.Label)
 	}
@@ -107,6 +107,7 @@ func (f *Folder) AddGroup(g Group, events []*schemas.Event, labels []uint64, emi
 		return
 	}
 	f.current = folder
+	events, labels = settleAndMerge(events, labels)
 	folder.AddGroup(fold.Group{Number: g.Number, Part: g.Part}, events, labels, f.outputTo(emit))
 }
 

@@ -17,7 +17,8 @@ var attrsColumn = schemas.Events.Index("attrs")
 //
 // A value beats NULL, then the larger wins, which within a second prefers a
 // fractional time. Users, accounts and allocations that lose are listed in
-// Conflicts. kept keeps its source and lists the other logs in
+// Conflicts. Of the readings of the repeated autumn hour, those that both copies
+// allow remain. kept keeps its source and lists the other logs in
 // SourceCopies. A provisional record is not merged: it yields to a whole copy
 // or a longer one.
 func Merge(kept, other *schemas.Event) {
@@ -30,6 +31,9 @@ func Merge(kept, other *schemas.Event) {
 			mergeSources(kept, other)
 		}
 		return
+	}
+	if len(kept.TimeReadings)+len(other.TimeReadings) > 0 {
+		other = mergeReadings(kept, other)
 	}
 	state, ours := mergeStates(kept.State, other.State), billedIn(kept)
 	schemas.Events.KeepLarger(attrsColumn, kept, other)

@@ -10,10 +10,6 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-// StepBackSeconds is how far a log's times may step back, because several
-// processes write to it, before that means that the clocks were changed.
-const StepBackSeconds = 10
-
 const secondsPerDay = 86400
 
 // Clock reads the times of one log, or of one piece of it, in file order.
@@ -23,12 +19,32 @@ type Clock struct {
 	// used is shared with forks, and holds the use to report for the log.
 	used *atomic.Pointer[ZoneUse]
 
-	years       Years
-	previous    schemas.Time
-	lastIsLocal bool
+	years Years
+	order order
+	last  lastTime
 
 	// Between these wall-clock seconds the zone has this one offset.
 	steadyFrom, steadyUntil, steadyOffset int64
+}
+
+// Moment is what a time in a log can mean. Early and Late differ only in the repeated
+// autumn hour, and are NULL if the time has no year or no such date.
+type Moment struct {
+	Early, Late schemas.Time
+	// repeatSeconds is how far the clocks go back, for a local time from leadSeconds
+	// before the repeated hour to its end. It is 0 for all others.
+	repeatSeconds int64
+}
+
+// IsAmbiguous reports whether there are two readings.
+func (m Moment) IsAmbiguous() bool { return m.Early != m.Late }
+
+// in returns the reading in the given hour, or else the first.
+func (m Moment) in(hour side) schemas.Time {
+	if hour == secondHour {
+		return m.Late
+	}
+	return m.Early
 }
 
 // ZoneUse says how a log's local times were read.
@@ -66,46 +82,25 @@ func (c *Clock) SettlesNext(stamp Stamp) bool {
 	return c.Settles(stamp)
 }
 
-// Settles reports whether stamp has the same meaning whatever came before it.
+// Settles reports whether stamp has the same meaning whatever came before it, and
+// leaves nothing before it that matters to later times.
 func (c *Clock) Settles(stamp Stamp) bool {
-	early, late := c.candidates(stamp)
-	return stamp.Year != 0 && early.Valid() && early == late
+	m := c.read(stamp)
+	return m.Early.Valid() && m.repeatSeconds == 0
 }
 
 // Used returns how this clock and its forks read local times, or nil if they
 // met none. An assumption anywhere in the log outweighs a statement.
 func (c *Clock) Used() *ZoneUse { return c.used.Load() }
 
-// Candidates returns the moments that stamp can mean. They differ only in the
-// repeated autumn hour, and are NULL if the stamp has no year or no such date.
-func (c *Clock) Candidates(stamp Stamp) (early, late schemas.Time) {
+// Read returns what stamp can mean, whatever came before it.
+func (c *Clock) Read(stamp Stamp) Moment {
 	if !stamp.Exact {
 		if used := c.used.Load(); used == nil || used.Stated && !c.use.Stated {
 			c.used.CompareAndSwap(used, c.use)
 		}
 	}
-	return c.candidates(stamp)
-}
-
-// Next returns the moment of the next record in a log that is in time order.
-// Earlier records supply a missing year and decide in the repeated hour.
-func (c *Clock) Next(stamp Stamp) schemas.Time {
-	stamp.Year = c.years.Next(stamp)
-	early, late := c.Candidates(stamp)
-	moment := early
-	if early != late && c.IsPast(early) && !c.IsPast(late) {
-		moment = late
-	}
-	c.Reach(moment)
-	c.lastIsLocal = !stamp.Exact
-	return moment
-}
-
-// Annotate notes in an event how its time, the last from [Clock.Next], was read.
-func (c *Clock) Annotate(event *schemas.Event) {
-	if c.lastIsLocal {
-		c.MarkLocal(event)
-	}
+	return c.read(stamp)
 }
 
 // MarkLocal notes in an event, which has its event_time, that it gives local times.
@@ -117,31 +112,31 @@ func (c *Clock) MarkLocal(event *schemas.Event) {
 	event.UTCOffsetSeconds = schemas.IntOf(offset)
 }
 
-// Reach records that the log has come as far as moment.
-func (c *Clock) Reach(moment schemas.Time) {
-	if moment.Valid() {
-		c.previous = moment
-	}
-}
-
-// IsPast reports whether the log has already come well past moment.
-func (c *Clock) IsPast(moment schemas.Time) bool {
-	return moment.AddSeconds(StepBackSeconds).Before(c.previous)
-}
-
-func (c *Clock) candidates(stamp Stamp) (early, late schemas.Time) {
+func (c *Clock) read(stamp Stamp) (m Moment) {
 	wall, ok := stamp.wallSeconds()
 	if !ok {
-		return early, late
+		return m
 	}
 	earlyOffset, lateOffset := c.steadyOffset, c.steadyOffset
 	if stamp.Exact {
 		earlyOffset, lateOffset = int64(stamp.OffsetSeconds), int64(stamp.OffsetSeconds)
 	} else if wall < c.steadyFrom || wall >= c.steadyUntil {
 		earlyOffset, lateOffset = c.offsets(wall)
+		m.repeatSeconds = c.repeatAfter(wall-earlyOffset, earlyOffset)
 	}
 	micros := int64(stamp.Micros)
-	return schemas.UnixMicro((wall-earlyOffset)*1e6 + micros), schemas.UnixMicro((wall-lateOffset)*1e6 + micros)
+	m.Early, m.Late = schemas.UnixMicro((wall-earlyOffset)*1e6+micros), schemas.UnixMicro((wall-lateOffset)*1e6+micros)
+	return m
+}
+
+// repeatAfter returns how far the clocks go back, if they repeat a moment or one up to
+// leadSeconds after it.
+func (c *Clock) repeatAfter(unixSeconds, offset int64) (seconds int64) {
+	seconds = offset - c.offsetAt(unixSeconds+secondsPerDay)
+	if seconds <= 0 || c.offsetAt(unixSeconds+seconds+leadSeconds) == offset {
+		return 0
+	}
+	return seconds
 }
 
 // offsets returns the zone's offsets at a wall-clock time. A time that spring

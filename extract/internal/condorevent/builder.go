@@ -4,7 +4,6 @@
 package condorevent
 
 import (
-	"math"
 	"strconv"
 	"strings"
 
@@ -209,8 +208,10 @@ func (b *Builder) Emit(block *record.Block, start record.Position, stamp clock.S
 		b.settleExit()
 	}
 	b.event.EventTime = b.clock.Next(stamp)
-	if b.endTag != "" && !stamp.Exact {
-		b.settleRepeatedHour(stamp)
+	if b.endTag != "" && b.clock.LastIsAmbiguous() {
+		if closing, ok := endTagStamp(b.endTag); ok {
+			b.event.EventTime = b.clock.SettleLast(b.clock.Read(closing).Early)
+		}
 	}
 	if !b.event.EventTime.Valid() && stamp.Year == 0 && stamp.Month == 2 && stamp.Day == 29 {
 		b.out.Reject(block, start, "the year taken for this log has no 29 February; give the right one with --year")
@@ -237,29 +238,6 @@ func (b *Builder) settleExit() {
 		event.State = schemas.Completed
 	case event.ExitCode.Valid() || event.ExitSignal.Valid() || b.bySignal != "" && !isTrue(b.normal):
 		event.State = schemas.Failed
-	}
-}
-
-// settleRepeatedHour takes the reading of stamp that is nearer to the exact
-// time in the event's closing tag.
-func (b *Builder) settleRepeatedHour(stamp clock.Stamp) {
-	if b.clock.Settles(stamp) {
-		return
-	}
-	closing, ok := endTagStamp(b.endTag)
-	if !ok {
-		return
-	}
-	if stamp.Year == 0 {
-		stamp.Year = closing.Year
-	}
-	if early, late := b.clock.Candidates(stamp); early != late {
-		ended, _ := b.clock.Candidates(closing)
-		b.event.EventTime = early
-		if math.Abs(ended.SecondsSince(late).Value()) < math.Abs(ended.SecondsSince(early).Value()) {
-			b.event.EventTime = late
-		}
-		b.clock.Reach(b.event.EventTime)
 	}
 }
 

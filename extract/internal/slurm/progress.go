@@ -29,7 +29,7 @@ func (r *Record) fillProgress(poll schemas.Time) allocation {
 	if event.TimeLimitSeconds.Value() == 0 {
 		event.TimeLimitSeconds = schemas.Float{} // A limit of 0 asks for none.
 	}
-	times := r.readTimes(phase, poll)
+	times, poll := r.readTimes(poll)
 	allocation := r.judgeAllocation(phase, &times)
 
 	if allocation == allocated {

@@ -21,12 +21,11 @@ type Record struct {
 	// UTC says that times without an offset are not local.
 	UTC bool
 
-	kind  string
-	clock *clock.Clock
-	dates dateOrder
-	// hasLocalTime says that the record gives a time without its offset.
-	hasLocalTime bool
-	texts        arena
+	kind    string
+	clock   *clock.Clock
+	dates   dateOrder
+	reading timeReading
+	texts   arena
 	// job is the last record that was not a step.
 	job      jobSpan
 	lastTRES struct {

@@ -2,10 +2,10 @@ package slurm
 
 import (
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/joblake/joblake/extract/internal/clock"
+	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -20,20 +20,29 @@ type jobSpan struct {
 	start, end schemas.Time
 }
 
-// choice holds what a local time can mean: two moments in the repeated autumn
-// hour, and otherwise the same one twice.
-type choice [2]schemas.Time
+// choice is what a time can mean: two moments in the repeated autumn hour.
+type choice struct{ clock.Moment }
 
 // notBefore returns the first moment that is not before floor.
 func (c choice) notBefore(floor schemas.Time) schemas.Time {
-	if c[0].Before(floor) {
-		return c[1]
+	if c.Early.Before(floor) {
+		return c.Late
 	}
-	return c[0]
+	return c.Early
 }
 
-func (r *Record) readTimes(phase phase, poll schemas.Time) times {
-	r.hasLocalTime = false
+// timeReading is how the times of one record were read.
+type timeReading struct {
+	isLocal bool
+	// choice is set near the repeated hour.
+	choice *clock.Choice
+	// onTrial is set in a copy of the record that tries one reading.
+	onTrial *clock.Times
+}
+
+// readTimes returns the likeliest reading of the record's times, and of its poll's.
+func (r *Record) readTimes(poll schemas.Time) (times, schemas.Time) {
+	r.reading.isLocal, r.reading.choice = false, nil
 	submit := r.readTime(Submit)
 	eligible, start := submit, submit
 	if r.text(Eligible) != r.text(Submit) {
@@ -42,83 +51,59 @@ func (r *Record) readTimes(phase phase, poll schemas.Time) times {
 	if r.text(Start) != r.text(Submit) {
 		start = r.readTime(Start)
 	}
-	end := r.readTime(End)
-
-	best := times{submit: submit[0], start: start[0], end: end[0]}
-	if submit[0] != submit[1] || start[0] != start[1] || end[0] != end[1] {
-		least := math.MaxInt
-		for i := range 8 {
-			reading := times{submit: submit[i>>2], start: start[i>>1&1], end: end[i&1]}
-			if doubt := r.doubt(&reading, phase, poll); doubt < least {
-				best, least = reading, doubt
-			}
-		}
+	row := clock.Row{Submit: submit.Moment, Start: start.Moment, End: r.readTime(End).Moment, Poll: poll}
+	if r.filled.has(LastResize) {
+		row.Resize = r.momentOf(LastResize)
+	}
+	best := times{submit: submit.Early, start: start.Early, end: row.End.Early}
+	if !r.clock.IsPlain(&row) {
+		chosen := r.chooseTimes(row)
+		best, poll = times{submit: chosen.Submit, start: chosen.Start, end: chosen.End}, chosen.Poll
 	}
 	best.eligible = eligible.notBefore(best.submit)
 	if r.filled.has(LastSuspend) {
 		ranSeconds := ParseNumber(r.text(SecondsBeforeSuspend)).Value()
 		best.lastSuspend = r.readTime(LastSuspend).notBefore(best.start.AddSeconds(float64(ranSeconds)))
 	}
-	r.clock.Reach(r.placeInFile(&best))
-	return best
+	return best, poll
 }
 
-// placeInFile returns the time by which records of this kind are ordered.
-func (r *Record) placeInFile(t *times) schemas.Time {
+// chooseTimes lets the clock try each reading on a copy of the record.
+func (r *Record) chooseTimes(row clock.Row) clock.Times {
+	if r.reading.onTrial != nil {
+		return *r.reading.onTrial
+	}
 	switch {
+	case r.event.StepID != "" && r.job.id == r.event.JobID:
+		row.JobStart = r.job.start
+	case r.event.StepID != "":
 	case r.kind == schemas.KindJobcomp:
-		return t.end
-	case r.kind == schemas.KindSacct && r.event.StepID == "":
-		return t.submit
+		row.Order = clock.ByEnd
+	case r.kind == schemas.KindSacct:
+		row.Order = clock.ByJobNumber
 	}
-	return schemas.Time{}
+	r.reading.choice = new(r.clock.Choose(row, r.event, func(t clock.Times) *schemas.Event {
+		trial := *r
+		trial.out, trial.event, trial.texts = new(record.Output), new(*r.event), arena{}
+		trial.reading.onTrial = &t
+		trial.fillProgress(t.Poll)
+		return trial.event
+	}))
+	return r.reading.choice.Times
 }
 
-// doubt weighs what speaks against one reading of times in the repeated hour.
-func (r *Record) doubt(t *times, phase phase, poll schemas.Time) int {
-	const outOfOrder, wrongDuration, wrongPlace = 16, 4, 1
-	doubt := 0
-	weigh := func(weight int, earlier, later schemas.Time) {
-		if later.Valid() && later.Before(earlier) {
-			doubt += weight
-		}
-	}
-	weigh(outOfOrder, t.submit, t.start)
-	weigh(outOfOrder, t.submit.Max(t.start), t.end)
-	if r.event.StepID != "" && r.job.id == r.event.JobID {
-		weigh(wrongPlace, r.job.start, t.start)
-		weigh(wrongPlace, t.start, r.job.end)
-	}
-	until := t.end
-	if phase == phaseRunning || phase == phaseWaiting {
-		until = poll
-	} else if poll.Valid() {
-		weigh(outOfOrder, t.end, poll.AddSeconds(pollSlackSeconds))
-		// The queue forgets a job some minutes after its end.
-		weigh(wrongPlace, poll.AddSeconds(-3600), t.end)
-	}
-	if poll.Valid() {
-		weigh(outOfOrder, t.submit, poll.AddSeconds(pollSlackSeconds))
-	}
-	if span := until.SecondsSince(t.start); span.Valid() && r.event.ElapsedSeconds.Valid() && phase != phaseWaiting {
-		// A span that is too long may hide a suspension; one too short cannot be.
-		switch spare := span.Value() - r.event.ElapsedSeconds.Value() - r.event.SuspendedSeconds.Value(); {
-		case spare < -pollSlackSeconds:
-			doubt += 2 * wrongDuration
-		case spare >= 3600-pollSlackSeconds:
-			doubt += wrongDuration
-		}
-	}
-	if place := r.placeInFile(t); place.Valid() && r.clock.IsPast(place) && !r.clock.IsPast(place.AddSeconds(3600)) {
-		doubt += wrongPlace
-	}
-	return doubt
-}
-
-func (r *Record) readTime(field Field) (moments choice) {
+func (r *Record) readTime(field Field) (c choice) {
 	if !r.filled.has(field) {
-		return moments
+		return c
 	}
+	c.Moment = r.momentOf(field)
+	if !c.Early.Valid() {
+		r.unreadable++
+	}
+	return c
+}
+
+func (r *Record) momentOf(field Field) clock.Moment {
 	text := r.fields[field].Value
 	stamp, rest, ok := clock.Cut(text)
 	if !ok || rest != "" {
@@ -128,17 +113,16 @@ func (r *Record) readTime(field Field) (moments choice) {
 		}
 	}
 	stamp.Exact = stamp.Exact || r.UTC
-	moments[0], moments[1] = r.clock.Candidates(stamp)
-	if !moments[0].Valid() {
-		r.unreadable++
-	} else if !stamp.Exact {
-		r.hasLocalTime = true
-	}
-	return moments
+	m := r.clock.Read(stamp)
+	r.reading.isLocal = r.reading.isLocal || !stamp.Exact && m.Early.Valid()
+	return m
 }
 
 func (r *Record) noteHowTimesWereRead() {
-	if r.hasLocalTime {
+	if r.reading.choice != nil {
+		r.reading.choice.Store(r.event)
+	}
+	if r.reading.isLocal {
 		r.clock.MarkLocal(r.event)
 	}
 }

@@ -28,12 +28,25 @@ func (j *jobFolder) makeAttempt(p *phase, lines *lineSummary, requeuedAt schemas
 	until := out.Job.LastEventTime
 	attempt.SuspendedSeconds = suspension(attempt, p, lines, until)
 	fold.Measure(attempt, until)
+	trustRunTimes(attempt, p, out)
 
 	used := usageOf(p)
 	attempt.CPUSeconds, attempt.PeakMemoryBytes = used.cpuSeconds, used.memoryBytes
 	used.addToJob(&out.Job)
 	j.noteResizes(len(out.Attempts)-1, attempt, p, lines)
 	return cause
+}
+
+// trustRunTimes checks the best final record of each part that states a run time.
+func trustRunTimes(attempt *schemas.Attempt, p *phase, out *fold.Output) {
+	var checkedFrom schemas.Time
+	for _, r := range slices.Backward(p.records) {
+		if r.ElapsedSeconds.Valid() && r.StartTime.Valid() && r.EndTime.Valid() && !fold.LaterBy(r.EndTime, checkedFrom, 0) &&
+			(!checkedFrom.Valid() || isEarlierPart(r.Event)) {
+			fold.TrustRunTime(attempt, r.Event, out)
+			checkedFrom = r.StartTime
+		}
+	}
 }
 
 // startOf prefers the best record's whole second to the controller's fraction. If

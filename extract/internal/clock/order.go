@@ -1,0 +1,107 @@
+package clock
+
+import "github.com/joblake/joblake/schemas"
+
+const (
+	// stepBackSeconds is how far any log's times may step back, because several
+	// processes write to it. A busy log may step back by busyStepBackSeconds.
+	stepBackSeconds     = 10
+	busyStepBackSeconds = 300
+
+	// leadSeconds is how long before the repeated hour a log's order is followed.
+	leadSeconds = 3600
+	// A log is busy once it has gone on for busySeconds with no long gap, and has
+	// busyRecords of other jobs. One job alone may well be silent for an hour.
+	busySeconds = 1800
+	busyRecords = 4
+)
+
+// side names one of the two hours that the clocks show alike.
+type side uint8
+
+const (
+	eitherHour side = iota
+	firstHour
+	secondHour
+)
+
+// against reports whether t is the reading of m that s does not name.
+func (s side) against(m Moment, t schemas.Time) bool {
+	return s == firstHour && t != m.Early || s == secondHour && t != m.Late
+}
+
+// order is what a log's records so far say of the hour that the next is in. It is
+// empty except from leadSeconds before the repeated hour to its end, so a log can
+// be cut into pieces anywhere else.
+type order struct {
+	previous, beforePrevious schemas.Time
+	inSecondHour             bool
+	// steadySince begins the records that follow each other with no long gap. It is
+	// NULL unless that record is known not to be in the second hour.
+	steadySince schemas.Time
+	records     int
+	// jobNumber is that of a dump's previous row.
+	jobNumber int64
+	jobs      map[string]jobInOrder
+}
+
+// jobInOrder is what a log has had of one job.
+type jobInOrder struct {
+	records        int
+	firstHourUntil schemas.Time
+}
+
+// expect returns the hour of a record, whose job has had ownRecords.
+func (o *order) expect(m Moment, ownRecords int) side {
+	busy := o.previous.SecondsSince(o.steadySince).Value() >= busySeconds && o.records-ownRecords >= busyRecords
+	backSeconds := o.previous.SecondsSince(m.Early).Value()
+	switch {
+	case !m.IsAmbiguous():
+		return eitherHour
+	case o.inSecondHour && o.previous.SecondsSince(m.Late).Value() <= busyStepBackSeconds:
+		return secondHour
+	case o.inSecondHour:
+		return eitherHour // Another log was joined on.
+	case busy && m.follows(m.Early, o.previous):
+		return firstHour
+	case backSeconds > busyStepBackSeconds, backSeconds > stepBackSeconds && !busy:
+		return secondHour
+	default:
+		return eitherHour
+	}
+}
+
+// expectByNumber is expect for a dump in the order of job numbers, whose submit times
+// step back also after a job that was requeued, or if it was sorted otherwise.
+func (o *order) expectByNumber(m Moment, jobNumber int64) side {
+	expected := o.expect(m, 0)
+	if expected == secondHour && !o.inSecondHour && (jobNumber < o.jobNumber || m.follows(m.Early, o.beforePrevious)) {
+		return eitherHour
+	}
+	return expected
+}
+
+// reach notes that the log has come to m, which is in the given hour.
+func (o *order) reach(m Moment, hour side) {
+	if m.repeatSeconds == 0 {
+		if o.records > 0 && m.Early.Valid() {
+			*o = order{}
+		}
+		return
+	}
+	t := m.in(hour)
+	if !m.follows(t, o.previous) {
+		o.steadySince = schemas.Time{}
+	}
+	if !o.steadySince.Valid() && (!m.IsAmbiguous() || hour == firstHour) {
+		o.steadySince = t
+	}
+	o.beforePrevious, o.previous, o.inSecondHour = o.previous, t, t != m.Early
+	o.records++
+}
+
+// follows reports whether t, a reading of m, comes after earlier with no long gap.
+func (m Moment) follows(t, earlier schemas.Time) bool {
+	gap := t.SecondsSince(earlier)
+	return gap.Valid() && gap.Value() >= -stepBackSeconds && gap.Value() <= float64(m.repeatSeconds)/4+stepBackSeconds
+}

@@ -1,0 +1,194 @@
+package clock
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+const (
+	// printSlackSeconds is how long after its date line a record may be printed, and
+	// how far a run time may differ from its times.
+	printSlackSeconds = 60
+	// limitSlackSeconds is how long it may take to stop a job at its limit.
+	limitSlackSeconds = 180
+)
+
+// RowOrder says how the rows of a dump are ordered.
+type RowOrder uint8
+
+// The orders of dumps.
+const (
+	Unordered RowOrder = iota
+	ByEnd
+	ByJobNumber
+)
+
+// Row is the times in a record that sums up a job, such as a row of a dump.
+type Row struct {
+	Submit, Start, Resize, End Moment
+	// Poll is when it was printed: the last time from [Clock.Next], or NULL.
+	Poll  schemas.Time
+	Order RowOrder
+	// JobStart is, for a step, the start of its job if that is known.
+	JobStart schemas.Time
+}
+
+// Times is one reading of a [Row].
+type Times struct{ Submit, Start, Resize, End, Poll schemas.Time }
+
+// IsPlain reports whether a row is far from the repeated hour, as nearly all are.
+// Its times are then each Early, and it needs no [Clock.Choose].
+func (c *Clock) IsPlain(row *Row) bool { return c.repeatSecondsIn(row) == 0 && c.order.records == 0 }
+
+func (c *Clock) repeatSecondsIn(row *Row) int64 {
+	return max(row.Submit.repeatSeconds, row.Start.repeatSeconds, row.Resize.repeatSeconds, row.End.repeatSeconds, c.last.repeatSeconds)
+}
+
+// Choice is the likeliest reading of a row, and all that are possible.
+type Choice struct {
+	Times
+	likeliest schemas.Reading
+	readings  []schemas.Reading
+}
+
+// Store lists the readings in the event that was made of c.Times.
+func (c *Choice) Store(event *schemas.Event) { c.likeliest.Store(event, c.readings) }
+
+// trial is a reading with the times that gave it.
+type trial struct {
+	schemas.Reading
+	times Times
+	// faults counts what cannot be true of it.
+	faults int
+}
+
+// Choose weighs each way to read the next row. stated has the row's job id, state and
+// durations, and try returns the event that the format makes of the given times.
+func (c *Clock) Choose(row Row, stated *schemas.Event, try func(Times) *schemas.Event) Choice {
+	poll, pollHour := Moment{Early: row.Poll, Late: row.Poll}, eitherHour
+	if row.Poll.Valid() && row.Poll == c.last.in(c.last.hour) {
+		poll, pollHour = c.last.Moment, c.last.hour
+	}
+	jobNumber := schemas.LeadingNumber(stated.JobID).Value()
+	place, hour := c.placeOf(&row, jobNumber)
+	repeatSeconds := float64(c.repeatSecondsIn(&row))
+
+	var trials []trial
+	for _, times := range combinations(&row, poll) {
+		t := trial{Reading: schemas.ReadingsOf(try(times))[0], times: times}
+		if t.ResizeTime.Valid() {
+			t.ResizeTime = times.Resize
+		}
+		t.weigh(stated, repeatSeconds)
+		t.AgainstOrder = t.AgainstOrder || hour.against(place, times.place(row.Order)) || pollHour.against(poll, times.Poll)
+		trials = append(trials, t)
+	}
+	trials = possible(trials)
+	if row.Order != Unordered {
+		c.order.reach(place, provenHour(trials, place, row.Order, hour))
+		c.order.jobNumber = jobNumber
+	}
+
+	// A step has no place of its own in the file, and is stored beside its job.
+	likeliest := trials[max(0, slices.IndexFunc(trials, func(t trial) bool {
+		return t.AgainstDuration == trials[0].AgainstDuration && !t.StartTime.Before(row.JobStart)
+	}))]
+	choice := Choice{Times: likeliest.times, likeliest: likeliest.Reading}
+	for _, t := range trials {
+		choice.readings = append(choice.readings, t.Reading)
+	}
+	return choice
+}
+
+// placeOf returns the time by which the row is ordered, and the hour that this suggests.
+func (c *Clock) placeOf(row *Row, jobNumber int64) (Moment, side) {
+	switch row.Order {
+	case ByEnd:
+		return row.End, c.order.expect(row.End, 0)
+	case ByJobNumber:
+		return row.Submit, c.order.expectByNumber(row.Submit, jobNumber)
+	default:
+		return Moment{}, eitherHour
+	}
+}
+
+func (t *Times) place(order RowOrder) schemas.Time {
+	if order == ByEnd {
+		return t.End
+	}
+	return t.Submit
+}
+
+func combinations(row *Row, poll Moment) []Times {
+	all := []Times{{row.Submit.Early, row.Start.Early, row.Resize.Early, row.End.Early, poll.Early}}
+	for i, m := range [...]Moment{row.Submit, row.Start, row.Resize, row.End, poll} {
+		if !m.IsAmbiguous() {
+			continue
+		}
+		for _, t := range all {
+			fields := [...]*schemas.Time{&t.Submit, &t.Start, &t.Resize, &t.End, &t.Poll}
+			*fields[i] = m.Late
+			all = append(all, t)
+		}
+	}
+	return all
+}
+
+// weigh notes what speaks against a reading within its own record.
+func (t *trial) weigh(stated *schemas.Event, repeatSeconds float64) {
+	// A time out of order weighs more than a run time, which a wrong zone also spoils.
+	const outOfOrder, tooShort = 2, 1
+	var latest schemas.Time
+	for _, next := range []schemas.Time{t.SubmitTime, t.StartTime, t.ResizeTime, t.EndTime, t.times.Poll.AddSeconds(printSlackSeconds)} {
+		if next.Valid() && next.Before(latest) {
+			t.faults += outOfOrder
+		}
+		latest = latest.Max(next)
+	}
+	// A queue forgets a job some minutes after its end.
+	t.AgainstOrder = t.times.Poll.SecondsSince(t.EndTime).Value() >= repeatSeconds && repeatSeconds > 0
+
+	span := cmp.Or(t.EndTime, t.EventTime).SecondsSince(t.StartTime)
+	ranSeconds := span.Value() - stated.SuspendedSeconds.Value()
+	switch elapsed, limit := stated.ElapsedSeconds, stated.TimeLimitSeconds; {
+	case !span.Valid():
+	case elapsed.Valid() && span.Value() < elapsed.Value()-printSlackSeconds:
+		t.faults += tooShort
+	case elapsed.Valid():
+		// A span that is too long is not impossible, since it may hide a suspension.
+		t.AgainstDuration = math.Abs(ranSeconds-elapsed.Value()) >= repeatSeconds-printSlackSeconds
+	case limit.Valid() && stated.State == schemas.Timeout:
+		t.AgainstDuration = math.Abs(ranSeconds-limit.Value()) > limitSlackSeconds
+	case limit.Valid():
+		t.AgainstDuration = ranSeconds > limit.Value()+limitSlackSeconds
+	}
+}
+
+// possible returns the different readings with the fewest faults, the likeliest first.
+// They know the same times, since a format fills other columns by which are known.
+func possible(trials []trial) []trial {
+	slices.SortStableFunc(trials, func(a, b trial) int { return cmp.Or(cmp.Compare(a.faults, b.faults), a.Compare(&b.Reading)) })
+	best := trials[0]
+	trials = slices.DeleteFunc(trials, func(t trial) bool {
+		return t.faults > best.faults || t.StartTime.Valid() != best.StartTime.Valid() || t.EndTime.Valid() != best.EndTime.Valid()
+	})
+	return slices.CompactFunc(trials, func(a, b trial) bool { return a.Reading == b.Reading })
+}
+
+// provenHour returns the hour of a row's place if its own times and durations prove
+// one, and otherwise the hour that was expected.
+func provenHour(trials []trial, place Moment, order RowOrder, expected side) side {
+	at := trials[0].times.place(order)
+	for _, t := range trials {
+		if t.AgainstDuration == trials[0].AgainstDuration && t.times.place(order) != at {
+			return expected
+		}
+	}
+	if at == place.Early {
+		return firstHour
+	}
+	return secondHour
+}

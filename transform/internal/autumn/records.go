@@ -1,0 +1,187 @@
+package autumn
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+// role is what a time in a record means for its job.
+type role uint8
+
+const (
+	submitRole role = iota
+	startRole
+	endRole
+	resizeRole
+	roles
+)
+
+// record is an event with its readings.
+type record struct {
+	event *schemas.Event
+	// readings has the likeliest first.
+	readings []reading
+	chosen   int
+	// choices has, for each role, the choice that places it. It is nil if all readings agree.
+	choices [roles]*choice
+	// kind is a bit that is the same for the records of one record_kind.
+	kind uint
+}
+
+// reading is a way to read a record, with the marks that it gives the job.
+type reading struct {
+	schemas.Reading
+	marks [roles]schemas.Time
+	cost  cost
+}
+
+// job is the records of one job id, and the choices that they leave.
+type job struct {
+	records []record
+	choices []*choice
+	// repeatSeconds is how far the clocks went back.
+	repeatSeconds int64
+	// firstHourUntil is, by kind of record, the job's last one before a log stepped back.
+	firstHourUntil map[uint]schemas.Time
+	timeline       timeline
+}
+
+func newJob(events []*schemas.Event) *job {
+	j := &job{records: make([]record, len(events)), firstHourUntil: map[uint]schemas.Time{}}
+	kinds := map[string]uint{}
+	for i, e := range events {
+		kinds[e.RecordKind] = cmp.Or(kinds[e.RecordKind], 1<<len(kinds))
+		r := &j.records[i]
+		r.event, r.kind = e, kinds[e.RecordKind]
+		for _, read := range schemas.ReadingsOf(e) {
+			r.readings = append(r.readings, reading{Reading: read, marks: marksOf(e, &read)})
+			j.firstHourUntil[r.kind] = j.firstHourUntil[r.kind].Max(read.FirstHourUntil)
+			j.repeatSeconds = max(j.repeatSeconds, read.EventTime.Unix()-e.EventTime.Unix(), e.EventTime.Unix()-read.EventTime.Unix())
+		}
+		slices.SortFunc(r.readings, func(a, b reading) int { return a.Compare(&b.Reading) })
+	}
+	j.followCopies()
+	for i := range j.records {
+		j.weigh(&j.records[i])
+	}
+	j.findChoices()
+	j.timeline.limitSeconds = limitOf(events)
+	return j
+}
+
+// marksOf returns the submission, start and end that a reading of e shows.
+func marksOf(e *schemas.Event, r *schemas.Reading) (marks [roles]schemas.Time) {
+	if e.StepID != "" {
+		return marks
+	}
+	marks = [roles]schemas.Time{r.SubmitTime, r.StartTime, r.EndTime, r.ResizeTime}
+	switch {
+	case e.EventType == schemas.TypeSubmit:
+		marks[submitRole] = r.EventTime
+	case e.EventType == schemas.TypeStart:
+		marks[startRole] = r.EventTime
+	case endsAttempt(e) || mayEndAttempt(e):
+		marks[endRole] = cmp.Or(r.EndTime, r.EventTime)
+	}
+	return marks
+}
+
+func endsAttempt(e *schemas.Event) bool {
+	return e.EventType == schemas.TypeEnd || e.EventType == schemas.TypeEvict || e.EventType == schemas.TypeRequeue
+}
+
+// mayEndAttempt reports whether e ends an attempt, but can also befall a job that waits.
+func mayEndAttempt(e *schemas.Event) bool {
+	switch e.EventType {
+	case schemas.TypeCancel, schemas.TypeHold, schemas.TypeReconnectFailed:
+		return true
+	case schemas.TypeError:
+		return e.State != ""
+	default:
+		return e.EndTime.Valid() && !e.StartTime.Valid()
+	}
+}
+
+// endsJob reports whether e is an end after which a job does not start again.
+func endsJob(e *schemas.Event) bool {
+	switch {
+	case e.EventType == schemas.TypeRequeue || e.EventSubtype == schemas.SubtypeKillRequest || e.EventSubtype == schemas.SubtypeEpoch:
+		return false
+	case e.State == schemas.NodeFail || e.State == schemas.Preempted:
+		return false
+	default:
+		return e.EventType == schemas.TypeEnd || schemas.IsOver(e.State)
+	}
+}
+
+// isMark reports whether the time of the event itself is one of its marks.
+func (r *record) isMark() bool {
+	return slices.Contains(r.readings[0].marks[:], r.readings[0].EventTime)
+}
+
+// hasOrder reports whether the record's file speaks for one of its readings.
+func (r *record) hasOrder() bool {
+	return slices.ContainsFunc(r.readings, func(read reading) bool { return read.AgainstOrder })
+}
+
+// precedesStepBack reports whether a log of the kind has records of the job up to
+// the first reading of a time, and others after its times stepped back.
+func (j *job) precedesStepBack(kind uint, early schemas.Time) bool {
+	return early.Unix() <= j.firstHourUntil[kind].Unix()
+}
+
+// followCopies lets a record that is no mark, and whose own file leaves its hour open,
+// follow a copy of it that another log has placed.
+func (j *job) followCopies() {
+	type identity struct {
+		kind                uint
+		step, code, subtype string
+		second              int64
+	}
+	identityOf := func(r *record, read *reading) identity {
+		return identity{r.kind, r.event.StepID, r.event.EventCode, r.event.EventSubtype, read.EventTime.Unix()}
+	}
+	placed := map[identity]bool{}
+	var open []*record
+	for i := range j.records {
+		switch r := &j.records[i]; {
+		case r.isMark():
+		case len(r.readings) == 1 || r.hasOrder():
+			placed[identityOf(r, &r.readings[0])] = true
+		case !j.precedesStepBack(r.kind, r.event.EventTime):
+			open = append(open, r)
+		}
+	}
+	for _, r := range open {
+		if slices.ContainsFunc(r.readings, func(read reading) bool { return placed[identityOf(r, &read)] }) {
+			for i := range r.readings {
+				r.readings[i].AgainstOrder = !placed[identityOf(r, &r.readings[i])]
+			}
+		}
+	}
+}
+
+// weigh sets what each reading costs whatever the job's other records say.
+func (j *job) weigh(r *record) {
+	stored := r.event.EventTime
+	wasBeforeStepBack := !r.hasOrder() && j.precedesStepBack(r.kind, stored)
+	for i := range r.readings {
+		read := &r.readings[i]
+		read.cost.countIf(againstDuration, read.AgainstDuration)
+		read.cost.countIf(againstOrder, read.AgainstOrder)
+		read.cost.countIf(againstLaterStepBack, wasBeforeStepBack && stored.Before(read.EventTime))
+	}
+}
+
+// limitOf returns the longest that an attempt may last, or 0 if that is not known.
+func limitOf(events []*schemas.Event) (seconds float64) {
+	for _, e := range events {
+		if e.EventType == schemas.TypeSuspend || e.State == schemas.Suspended {
+			return 0
+		}
+		seconds = max(seconds, e.TimeLimitSeconds.Value())
+	}
+	return seconds
+}
