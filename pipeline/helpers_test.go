@@ -69,6 +69,12 @@ func newArchive(t testing.TB, files map[string]string) string {
 	return writeFiles(t, t.TempDir(), files)
 }
 
+// archiveOf returns an archive that holds one log.
+func archiveOf(t testing.TB, text string) string {
+	t.Helper()
+	return newArchive(t, map[string]string{"log": text})
+}
+
 func gzipped(text string) string {
 	var packed bytes.Buffer
 	writer := gzip.NewWriter(&packed)
@@ -90,6 +96,22 @@ func mustRun(t testing.TB, lake, archive string, options Options) Summary {
 		t.Fatalf("run: %v, failures %v", err, summary.Failures)
 	}
 	return summary
+}
+
+// wantRefusal runs, and wants an error that has all the words, and unchanged tables.
+func wantRefusal(t testing.TB, lake, archive string, options Options, words ...string) error {
+	t.Helper()
+	before := filesUnder(t, lake)
+	_, err := tryRun(t, lake, archive, options)
+	for _, word := range words {
+		if err == nil || !strings.Contains(err.Error(), word) {
+			t.Fatalf("got %v, want a refusal with %q", err, word)
+		}
+	}
+	if changed := slices.DeleteFunc(rewritten(t, lake, before), func(path string) bool { return !isInTable(lake, path) }); len(changed) > 0 {
+		t.Fatalf("the refused run wrote %v", changed)
+	}
+	return err
 }
 
 // newLake loads files into a new lake in one run.

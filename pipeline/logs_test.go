@@ -124,3 +124,19 @@ func (s *site) archive(jobs int) map[string]string {
 		"polls.txt":  strings.Join(polls, ""),
 	}
 }
+
+// hourJob is a Slurm job that ran from 10:00 to 11:00. Empty fields take the usual values.
+type hourJob struct {
+	job, cpus          int
+	day, user, cluster string
+}
+
+func dumpOf(jobs ...hourJob) string {
+	var dump strings.Builder
+	dump.WriteString("JobID|User|Account|State|Submit|Start|End|NCPUS|Cluster\n")
+	for _, j := range jobs {
+		fmt.Fprintf(&dump, "%[1]d|%[2]s|physics|COMPLETED|%[3]sT10:00:00|%[3]sT10:00:00|%[3]sT11:00:00|%[4]d|%[5]s\n",
+			j.job, cmp.Or(j.user, "ann"), cmp.Or(j.day, "2025-01-10"), cmp.Or(j.cpus, 4), cmp.Or(j.cluster, "alpha"))
+	}
+	return dump.String()
+}

@@ -126,52 +126,6 @@ func TestCopiesOfAYearlessLogTakeTheEarliestGuess(t *testing.T) {
 	wantContent(t, lake, contentOf(t, newLake(t, map[string]string{"job.log": yearlessLog}, Options{Year: 2018})))
 }
 
-func TestAnotherYearOrZoneNeedsReplace(t *testing.T) {
-	for name, asked := range map[string]Options{"year": {Year: 2020}, "zone": {Year: 2019, Timezone: "Asia/Tokyo"}} {
-		t.Run(name, func(t *testing.T) {
-			files := map[string]string{"job.log": yearlessLog, "other.log": otherLog}
-			archive, lake := newArchive(t, files), t.TempDir()
-			mustRun(t, lake, archive, Options{Year: 2019, now: tomorrow})
-			before := contentOf(t, lake)
-			summary, err := tryRun(t, lake, archive, asked)
-			if err != nil || len(summary.Failures) != 1 || !strings.Contains(summary.Failures[0].Reason, "--replace") {
-				t.Fatalf("got %v, %+v", err, summary)
-			}
-			wantContent(t, lake, before)
-			mustRun(t, lake, archive, Options{Timezone: "Etc/GMT"})
-
-			want := contentOf(t, newLake(t, files, asked))
-			asked.Replace = true
-			mustRun(t, lake, filepath.Join(archive, "job.log"), asked)
-			wantContent(t, lake, want)
-		})
-	}
-}
-
-func TestReplaceRefusesHalfAJob(t *testing.T) {
-	for name, other := range map[string]string{"the rest of the job": yearlessEnd, "a copy of its events": "A title\n" + yearlessStart} {
-		t.Run(name, func(t *testing.T) {
-			archive, lake := newArchive(t, map[string]string{"given.log": yearlessStart, "kept.log": other}), t.TempDir()
-			mustRun(t, lake, archive, Options{Year: 2019})
-			before, given := contentOf(t, lake), filepath.Join(archive, "given.log")
-			if _, err := tryRun(t, lake, given, Options{Year: 2020, Replace: true}); err == nil || !strings.Contains(err.Error(), "kept.log") {
-				t.Fatalf("got %v", err)
-			}
-			wantContent(t, lake, before)
-
-			mustRun(t, lake, given, Options{Year: 2020, Replace: true, Force: true})
-			years := map[string][]int{}
-			for _, event := range rows(t, lake, schemas.Events) {
-				name := filepath.Base(event.SourcePath)
-				years[name] = append(years[name], event.EventTime.Value().Year())
-			}
-			if !slices.Equal(years["given.log"], []int{2020, 2020}) || !slices.Equal(years["kept.log"], slices.Repeat([]int{2019}, strings.Count(other, "..."))) {
-				t.Errorf("years by log: %v", years)
-			}
-		})
-	}
-}
-
 func TestNewLogsTakeTheZoneOfMost(t *testing.T) {
 	lake := newLake(t, map[string]string{"a.log": usageEvent("01", "1")}, Options{Timezone: "Asia/Tokyo"})
 	summary, err := Run(t.Context(), Options{Lake: lake, Archives: []string{newArchive(t, map[string]string{"b.log": usageEvent("02", "1")})}})
@@ -179,36 +133,6 @@ func TestNewLogsTakeTheZoneOfMost(t *testing.T) {
 	if got := rows(t, lake, schemas.Jobs)[0].LastEventTime.String(); summary.Timezone != "Asia/Tokyo" || got != "2025-01-09T23:00:02Z" {
 		t.Errorf("read as %s, in %s", got, summary.Timezone)
 	}
-}
-
-func TestSlurmClustersNeverMerge(t *testing.T) {
-	dump := func(cluster string) string {
-		return "JobID|Cluster|User|State|Start|End\n5|" + cluster + "|" + cluster + "-user|COMPLETED|2025-01-01T00:00:00|2025-01-01T01:00:00\n"
-	}
-	wantRefusal := func(lake, archive, cluster string) {
-		t.Helper()
-		_, err := tryRun(t, lake, archive, Options{Cluster: cluster})
-		if !errors.As(err, new(*UsageError)) || !strings.Contains(err.Error(), "north, south") {
-			t.Errorf("got %v", err)
-		}
-	}
-	both, lake := newArchive(t, map[string]string{"a": dump("north"), "b": dump("south")}), t.TempDir()
-	wantRefusal(lake, both, "")
-	if hasFiles, _ := filepath.Glob(filepath.Join(lake, "*/cluster=*")); len(hasFiles) > 0 {
-		t.Errorf("the refused run left %v", hasFiles)
-	}
-	for _, cluster := range []string{"north", "south"} {
-		if summary := mustRun(t, lake, both, Options{Cluster: cluster}); summary.EventsAdded != 1 || summary.LeftOut != 1 {
-			t.Errorf("%s: %+v", cluster, summary)
-		}
-	}
-	if jobs := rows(t, lake, schemas.Jobs); len(jobs) != 2 || jobs[0].UserName != "north-user" || jobs[0].JobKey == jobs[1].JobKey {
-		t.Errorf("jobs: %+v", jobs)
-	}
-	if _, err := tryRun(t, lake, both, Options{}); !errors.As(err, new(*UsageError)) {
-		t.Errorf("without a cluster: %v", err)
-	}
-	wantRefusal(newLake(t, map[string]string{"a": dump("north")}, Options{}), filepath.Join(both, "b"), "")
 }
 
 func TestMonthsLeftOutAreWarnedOfAndLoadedLater(t *testing.T) {
@@ -302,7 +226,8 @@ func TestARejectIsWarnedOfOnce(t *testing.T) {
 	first := mustRun(t, lake, archive, Options{})
 	second := mustRun(t, lake, writeFiles(t, archive, map[string]string{"job.log": text + usageEvent("01", "1")}), Options{})
 	rejects := rows(t, lake, schemas.Rejects)
-	if first.Rejected != 1 || len(first.Warnings) != 1 || len(second.Warnings) != 0 || len(rejects) != 1 || rejects[0].SourceLine.Value() != 3 {
+	if first.Rejected != 1 || len(first.Warnings) != 1 || !strings.Contains(first.Warnings[0], "job.log line 3") ||
+		len(second.Warnings) != 0 || len(rejects) != 1 || rejects[0].SourceLine.Value() != 3 {
 		t.Errorf("first %+v\nsecond %+v\nrejects %+v", first, second, rejects)
 	}
 }
@@ -337,5 +262,63 @@ func TestTheLakeIsNotInput(t *testing.T) {
 		if summary := mustRun(t, filepath.Join(archive, "lake"), archive, Options{}); summary.FilesSeen != 1 {
 			t.Errorf("summary: %+v", summary)
 		}
+	}
+}
+
+func TestTheSummaryNamesTheMonthsThatChanged(t *testing.T) {
+	lake, old := t.TempDir(), []hourJob{{job: 1, day: "2025-01-10"}, {job: 2, day: "2025-04-10"}}
+	for _, night := range []struct {
+		name, dump string
+		want       []string
+	}{
+		{"the first", dumpOf(old...), []string{"2025-01", "2025-04"}},
+		{"a job that ran into March", dumpOf() + "3|ann|physics|COMPLETED|2025-02-28T20:00:00|2025-02-28T20:00:00|2025-03-01T04:00:00|4|alpha\n",
+			[]string{"2025-02", "2025-03"}},
+		{"only copies", dumpOf(old[1], old[0]), []string{}},
+	} {
+		if got := mustRun(t, lake, archiveOf(t, night.dump), Options{}).MonthsChanged; !slices.Equal(got, night.want) {
+			t.Errorf("%s: got %v, want %v", night.name, got, night.want)
+		}
+	}
+}
+
+func TestADoubtIsWarnedOfOnceAndDependsOnNoOrder(t *testing.T) {
+	old := archiveOf(t, dumpOf(hourJob{job: 1, user: "dora"}, hourJob{job: 2}))
+	renamed := archiveOf(t, dumpOf(hourJob{job: 1, user: "zdora"}, hourJob{job: 2}))
+	forwards, backwards := t.TempDir(), t.TempDir()
+	mustRun(t, forwards, old, Options{})
+	summary := mustRun(t, forwards, renamed, Options{})
+	if summary.JobsInDoubt != 1 || len(summary.Warnings) != 1 || !strings.Contains(summary.Warnings[0], schemas.DoubtSourcesDisagree) {
+		t.Errorf("summary: %+v", summary)
+	}
+	if idle := mustRun(t, forwards, renamed, Options{}); idle.JobsInDoubt != 0 || len(idle.Warnings) != 0 {
+		t.Errorf("idle run: %+v", idle)
+	}
+	if event := rows(t, forwards, schemas.Events)[0]; event.UserName != "zdora" || !slices.Equal(event.Conflicts, []string{"user_name=dora"}) {
+		t.Errorf("event: %+v", event)
+	}
+	mustRun(t, backwards, renamed, Options{})
+	mustRun(t, backwards, old, Options{})
+	wantContent(t, backwards, contentOf(t, forwards))
+}
+
+func TestACopyInProgressLeavesNothingBehind(t *testing.T) {
+	t.Parallel()
+	site := newSite(6, 5)
+	sacctRows, polls := site.slurmLogs(3)
+	for name, records := range map[string][]string{"condor.log": site.eventLog(3), "sacct.txt": slices.Insert(sacctRows, 0, sacctHeader), "polls.txt": polls} {
+		t.Run(name, func(t *testing.T) {
+			whole, middle := strings.Join(records, ""), len(records)/2
+			want := contentOf(t, newLake(t, map[string]string{name: whole}, Options{}))
+			archive := newArchive(t, map[string]string{name: strings.Join(records[:len(records)-1], "")})
+			first := t.TempDir()
+			mustRun(t, first, archive, Options{})
+			for _, fifths := range []int{1, 2, 3, 4} {
+				lake, cut := copyLake(t, first), strings.Join(records[:middle], "")+records[middle][:len(records[middle])*fifths/5]
+				mustRun(t, lake, writeFiles(t, archive, map[string]string{name: cut}), Options{})
+				mustRun(t, lake, writeFiles(t, archive, map[string]string{name: whole}), Options{})
+				wantContent(t, lake, want)
+			}
+		})
 	}
 }

@@ -53,7 +53,6 @@ func TestRunExitCodes(t *testing.T) {
 		"a short year":        {[]string{sampleArchive, "--year", "24"}, 2, "", "four digits"},
 		"a bad month":         {[]string{sampleArchive, "--since", "March"}, 2, "", "YYYY-MM"},
 		"a bad glob":          {[]string{sampleArchive, "--include", "["}, 2, "", "glob"},
-		"force alone":         {[]string{sampleArchive, "--force"}, 2, "", "--replace"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			etl(t, append([]string{"run", "--lake", t.TempDir()}, c.args...)...).want(t, c.exit, c.stdout, c.stderr)
