@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"testing"
 	"time"
 )
 
@@ -16,12 +17,23 @@ type site struct {
 	days   int
 	// numbersInOrder gives later arrays higher ids, as a controller does until its ids wrap.
 	numbersInOrder bool
+	// Half of the jobs are submitted in the three hours from rush, if it is set.
+	rush time.Time
 
 	events, jobs, attempts int
 }
 
 func newSite(seed uint64, days int) *site {
 	return &site{random: rand.New(rand.NewPCG(seed, 0)), start: time.Date(2024, 11, 20, 0, 0, 0, 0, time.UTC), days: days}
+}
+
+// newAutumnSite writes local times, many of them in the hour that Berlin had twice on 27 October 2024.
+func newAutumnSite(t testing.TB, seed uint64, days int) *site {
+	zone, err := time.LoadLocation(berlin)
+	must(t, err)
+	s := newSite(seed, days)
+	s.start, s.rush = time.Date(2024, 10, 20, 0, 0, 0, 0, zone), time.Date(2024, 10, 27, 0, 30, 0, 0, zone)
+	return s
 }
 
 type timedRecord struct {
@@ -39,6 +51,9 @@ func inOrder(records []timedRecord) []string {
 }
 
 func (s *site) moment() time.Time {
+	if !s.rush.IsZero() && s.random.IntN(2) == 0 {
+		return s.rush.Add(time.Duration(s.random.IntN(3*3600)) * time.Second)
+	}
 	return s.start.Add(time.Duration(s.random.IntN(s.days*86400)) * time.Second)
 }
 

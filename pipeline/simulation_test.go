@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/joblake/joblake/pipeline/internal/merge"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -44,6 +46,28 @@ type simulation struct {
 	loaded int
 	// isolateTasks sends each task's description and result through bytes.
 	isolateTasks bool
+	// zone is the one in which the logs are written, and months are those that they cover.
+	zone   string
+	months []string
+	// halfCopies holds the files whose copying is not finished, with their whole text.
+	halfCopies map[string]string
+}
+
+func newSimulation(t *testing.T, site *site) *simulation {
+	sacctRows, polls := site.slurmLogs(12)
+	s := &simulation{
+		t: t, random: site.random, archive: t.TempDir(), lake: t.TempDir(), zone: site.start.Location().String(),
+		everything: map[string]string{}, halfCopies: map[string]string{},
+		logs: []*liveLog{
+			{name: "condor.log", records: site.eventLog(15)},
+			{name: "sacct.txt", records: sacctRows, header: sacctHeader, text: sacctHeader},
+			{name: "polls.txt", records: polls},
+		},
+	}
+	for month := range 3 {
+		s.months = append(s.months, site.start.AddDate(0, month, 0).Format("2006-01"))
+	}
+	return s
 }
 
 func (s *simulation) write(name, text string) {
@@ -65,19 +89,53 @@ func (s *simulation) rotate(l *liveLog) {
 	s.write(l.name, l.text)
 }
 
-func (s *simulation) run(options Options) {
-	options.Workers, options.sizes, options.isolateTasks = 1+s.random.IntN(4), tinySizes, s.isolateTasks
-	if _, err := tryRun(s.t, s.lake, s.archive, options); !errors.Is(err, ErrNoLogs) {
+// copyInPart starts to copy a rotated log, to a new name or over itself.
+func (s *simulation) copyInPart() {
+	s.finishCopies()
+	name := s.rotated[s.random.IntN(len(s.rotated))]
+	whole := s.everything[name]
+	if s.random.IntN(2) == 0 {
+		name += ".copy"
+	}
+	s.halfCopies[name], s.loaded = whole, 0
+	s.write(name, whole[:s.random.IntN(len(whole)+1)])
+}
+
+func (s *simulation) finishCopies() {
+	writeFiles(s.t, s.archive, s.halfCopies)
+	clear(s.halfCopies)
+}
+
+// mistakeTheZone runs in a wrong zone, which may be refused, and then mends the lake as the docs say.
+func (s *simulation) mistakeTheZone() {
+	s.finishCopies()
+	err := s.try(Options{Timezone: "Asia/Tokyo", Replace: s.random.IntN(2) == 0, Force: true})
+	if !errors.As(err, new(*merge.ZoneError)) {
 		must(s.t, err)
 	}
-	if options.From == "" {
+	s.run(Options{Replace: true, Force: true})
+}
+
+func (s *simulation) try(options Options) error {
+	options.Timezone = cmp.Or(options.Timezone, s.zone)
+	options.Workers, options.sizes, options.isolateTasks = 1+s.random.IntN(4), tinySizes, s.isolateTasks
+	if _, err := tryRun(s.t, s.lake, s.archive, options); !errors.Is(err, ErrNoLogs) {
+		return err
+	}
+	return nil
+}
+
+func (s *simulation) run(options Options) {
+	must(s.t, s.try(options))
+	if options.From == "" && len(s.halfCopies) == 0 {
 		s.loaded = len(s.rotated)
 	}
 }
 
 func (s *simulation) step() {
 	l := s.logs[s.random.IntN(len(s.logs))]
-	switch choice := s.random.IntN(20); {
+	choice := s.random.IntN(23)
+	switch {
 	case choice < 8:
 		l.grow(s.random.IntN(2500))
 		s.write(l.name, l.text)
@@ -95,8 +153,14 @@ func (s *simulation) step() {
 		s.archive = moved
 	case choice < 14 && s.random.IntN(3) == 0:
 		must(s.t, os.RemoveAll(filepath.Join(s.lake, "_etl")))
+	case choice < 15 && s.random.IntN(2) == 0:
+		s.mistakeTheZone()
+	case choice < 16 && len(s.rotated) > 0:
+		s.copyInPart()
 	case choice < 17:
-		month := []string{"2024-11", "2024-12", "2025-01"}[s.random.IntN(3)]
+		s.finishCopies()
+	case choice < 20:
+		month := s.months[s.random.IntN(len(s.months))]
 		s.run(Options{From: month, To: month, MonthByMonth: true})
 	default:
 		s.run(Options{})
@@ -108,16 +172,11 @@ func TestAnyHistoryEndsInTheLakeOfOneRun(t *testing.T) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
 			site := newSite(seed, 50)
-			sacctRows, polls := site.slurmLogs(12)
-			s := &simulation{
-				t: t, random: site.random, archive: t.TempDir(), lake: t.TempDir(), everything: map[string]string{},
-				isolateTasks: seed%2 == 0,
-				logs: []*liveLog{
-					{name: "condor.log", records: site.eventLog(15)},
-					{name: "sacct.txt", records: sacctRows, header: sacctHeader, text: sacctHeader},
-					{name: "polls.txt", records: polls},
-				},
+			if seed%4 >= 2 {
+				site = newAutumnSite(t, seed, 50)
 			}
+			s := newSimulation(t, site)
+			s.isolateTasks = seed%2 == 0
 			for range 80 {
 				s.step()
 			}
@@ -125,8 +184,9 @@ func TestAnyHistoryEndsInTheLakeOfOneRun(t *testing.T) {
 				l.grow(1 << 30)
 				s.rotate(l)
 			}
+			s.finishCopies()
 			s.run(Options{})
-			wantContent(t, s.lake, contentOf(t, newLake(t, s.everything, Options{})))
+			wantContent(t, s.lake, contentOf(t, newLake(t, s.everything, Options{Timezone: s.zone})))
 			wantSound(t, s.lake)
 		})
 	}
