@@ -60,11 +60,3 @@ func entry[V any](values map[named]*V, key named) *V {
 
 // ratio is unknown if the part is, or if there is no whole.
 func ratio(part, whole schemas.Float) schemas.Float { return query.Scaled(part, 1/whole.Value()) }
-
-// percentile takes the nearest rank, as DuckDB's quantile_disc does.
-func percentile(sorted []float64, percent int) schemas.Float {
-	if len(sorted) == 0 {
-		return schemas.Float{}
-	}
-	return schemas.FloatOf(sorted[(len(sorted)*percent+99)/100-1])
-}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -80,7 +81,7 @@ func (f *figures) totals(sortedWaits []float64) []total {
 		{"lost_core_hours", "Lost core hours", hours(f.total.LostCoreSeconds)},
 		{"wall_hours", "Hours of run time", hours(f.total.WallSeconds)},
 		{"cpu_efficiency", "CPU efficiency", percent(ratio(schemas.FloatOf(f.coreSecondsUsed), schemas.FloatOf(f.coreSecondsMeasured)))},
-		{"median_wait", "Median wait", duration(percentile(sortedWaits, 50))},
+		{"median_wait", "Median wait", duration(query.Percentile(sortedWaits, 50))},
 		{"jobs_in_doubt", "Jobs in doubt", inDoubt},
 	}
 }

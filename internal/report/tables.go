@@ -140,7 +140,7 @@ func (f *figures) waitTable() table {
 	for _, queue := range queues[:min(len(queues), rankedRows)] {
 		row := []cell{f.label(queue.cluster, queue.name), count(int64(len(*f.waits[queue])))}
 		for _, rank := range []int{50, 90, 99, 100} {
-			row = append(row, duration(percentile(*f.waits[queue], rank)))
+			row = append(row, duration(query.Percentile(*f.waits[queue], rank)))
 		}
 		t.Rows = append(t.Rows, row)
 	}

@@ -21,9 +21,22 @@ type scheduler struct {
 	// another number, as with a task of an array.
 	hasRawIDs bool
 
-	// The options with which a job asks for memory, CPUs and time. Advice names none
-	// if they are empty.
-	memoryOption, cpuOption, timeOption string
+	// hasDAGs says that a job can be a DAGMan job, which submits others.
+	hasDAGs bool
+	// arrayLabel is its word for the jobs under one number, if that is not "Array".
+	arrayLabel string
+
+	// The options with which a job asks for memory, CPUs, time and disk. Advice names
+	// none if they are empty.
+	memoryOption, cpuOption, timeOption, diskOption string
+	// isMemoryPerNode says that memoryOption counts for each node of a job.
+	isMemoryPerNode bool
+	// The options that keep a job from the host or site %s. They may be empty.
+	avoidHostOption, avoidSiteOption string
+	// The commands that release a held job, and that say why a job waits. They may be empty.
+	releaseCommand, whyWaitingCommand string
+	// signals explains those that have a meaning of their own under this scheduler.
+	signals map[int64]string
 	// What to try after a job lost its work again and again, and when the logs
 	// lack some of its attempts.
 	restartAdvice, missingAttemptsAdvice string
@@ -36,6 +49,10 @@ var schedulers = map[string]scheduler{
 		memoryOption: "request_memory", cpuOption: "request_cpus",
 		timeOption: "allowed_execute_duration, allowed_job_duration or the pool's own setting",
 
+		hasDAGs: true, arrayLabel: "Cluster", diskOption: "request_disk",
+		avoidHostOption: `requirements = Machine =!= "%s"`, avoidSiteOption: `requirements = GLIDEIN_Site =!= "%s"`,
+		releaseCommand: "condor_release", whyWaitingCommand: "condor_q -better-analyze",
+
 		restartAdvice:         "Make the program save and resume its progress (checkpoint_exit_code), or split the work into shorter jobs.",
 		missingAttemptsAdvice: "Load the job's event log or the epoch history, which record every start.",
 	},
@@ -43,6 +60,10 @@ var schedulers = map[string]scheduler{
 		name: "Slurm", queueLabel: "Partition",
 		stepSeparator: ".", hasRawIDs: true,
 		memoryOption: "--mem", cpuOption: "--cpus-per-task or --ntasks", timeOption: "--time",
+
+		isMemoryPerNode: true, avoidHostOption: "--exclude=%s",
+		releaseCommand: "scontrol release", whyWaitingCommand: "squeue --start",
+		signals: map[int64]string{53: "Slurm could not start it: check that the folders of --output and --error exist and have room."},
 
 		restartAdvice:         "Make the program save its progress on a signal (--signal) and resume from it, or use a partition that does not preempt.",
 		missingAttemptsAdvice: "Load a dump made with sacct --duplicates, or slurmctld.log; these record every start.",

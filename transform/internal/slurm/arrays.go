@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joblake/joblake/internal/ranges"
 	"github.com/joblake/joblake/schemas"
 	"github.com/joblake/joblake/transform/internal/fold"
 )
@@ -24,7 +25,7 @@ type leaderFacts struct {
 
 type sharedKill struct {
 	line  *schemas.Event
-	tasks []numberRange // nil for all
+	tasks ranges.List // nil for all
 }
 
 func (l *leaderFacts) add(e *schemas.Event, shape idShape) {
@@ -35,8 +36,7 @@ func (l *leaderFacts) add(e *schemas.Event, shape idShape) {
 	}
 	kill := sharedKill{line: e}
 	if _, _, task := parseID(e.JobID); strings.HasPrefix(task, "[") {
-		numbers, _, _ := strings.Cut(strings.Trim(task, "[]"), "%")
-		kill.tasks = parseRanges(numbers)
+		kill.tasks = ranges.ParseTasks(task)
 		if kill.tasks == nil {
 			return
 		}
@@ -50,9 +50,8 @@ func (l *leaderFacts) lastKill(task string) *schemas.Event {
 		return nil
 	}
 	number := schemas.LeadingNumber(task)
-	covers := func(r numberRange) bool { return number.Valid() && r.contains(number.Value()) }
 	for _, kill := range slices.Backward(l.kills[max(0, len(l.kills)-maxSharedKills):]) {
-		if kill.tasks == nil || slices.ContainsFunc(kill.tasks, covers) {
+		if kill.tasks == nil || number.Valid() && kill.tasks.Contains(number.Value()) {
 			return kill.line
 		}
 	}

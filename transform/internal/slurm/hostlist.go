@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/joblake/joblake/internal/ranges"
 )
 
 const (
@@ -24,13 +26,7 @@ type hostPattern []hostPart
 // hostPart is literal text, then one of the numbers in a pair of brackets, if any.
 type hostPart struct {
 	text   string
-	ranges []numberRange
-}
-
-// numberRange is "7", "01-12" or, among array tasks, "1-99:2".
-type numberRange struct {
-	first, last, step int64
-	width             int
+	ranges ranges.List
 }
 
 // expandHosts returns the names in a Slurm node list such as
@@ -75,7 +71,7 @@ func parseHostList(list string) (patterns []hostPattern, err error) {
 			continue
 		}
 		numbers, rest, closed := strings.Cut(list, "]")
-		part.ranges = parseRanges(numbers)
+		part.ranges = ranges.Parse(numbers)
 		if mark == ']' || !closed || part.ranges == nil {
 			return nil, errHostList
 		}
@@ -87,33 +83,6 @@ func parseHostList(list string) (patterns []hostPattern, err error) {
 	return patterns, nil
 }
 
-// parseRanges reads "1,3-5,7-99:2". It returns nil if any of it is unreadable.
-func parseRanges(text string) (ranges []numberRange) {
-	for item := range strings.SplitSeq(text, ",") {
-		item, stepText, stepped := strings.Cut(item, ":")
-		firstText, lastText, ranged := strings.Cut(item, "-")
-		if !ranged {
-			lastText = firstText
-		}
-		if !stepped {
-			stepText = "1"
-		}
-		const bits = 40
-		first, firstErr := strconv.ParseUint(firstText, 10, bits)
-		last, lastErr := strconv.ParseUint(lastText, 10, bits)
-		step, stepErr := strconv.ParseUint(stepText, 10, bits)
-		if errors.Join(firstErr, lastErr, stepErr) != nil || last < first || step == 0 {
-			return nil
-		}
-		ranges = append(ranges, numberRange{int64(first), int64(last), int64(step), len(firstText)})
-	}
-	return ranges
-}
-
-func (r numberRange) contains(n int64) bool {
-	return r.first <= n && n <= r.last && (n-r.first)%r.step == 0
-}
-
 // size returns how many names the pattern stands for, counting no further than
 // just past the limit, and the length of the longest.
 func (p hostPattern) size() (names, nameBytes int64) {
@@ -121,8 +90,8 @@ func (p hostPattern) size() (names, nameBytes int64) {
 	for _, part := range p {
 		choices, digits := int64(0), 0
 		for _, r := range part.ranges {
-			choices = min(choices+(r.last-r.first)/r.step+1, maxHosts+1)
-			digits = max(digits, r.width, len(strconv.FormatInt(r.last, 10)))
+			choices = min(choices+r.Len(), maxHosts+1)
+			digits = max(digits, r.Width, len(strconv.FormatInt(r.Last, 10)))
 		}
 		names = min(names*max(choices, 1), maxHosts+1)
 		nameBytes += int64(len(part.text) + digits)
@@ -136,9 +105,9 @@ func (p hostPattern) appendNames(hosts []string, prefix []byte) []string {
 		return append(hosts, string(prefix))
 	}
 	for _, r := range p[0].ranges {
-		for n := r.first; n <= r.last; n += r.step {
+		for n := r.First; n <= r.Last; n += r.Step {
 			digits := strconv.FormatInt(n, 10)
-			padding := strings.Repeat("0", max(0, r.width-len(digits)))
+			padding := strings.Repeat("0", max(0, r.Width-len(digits)))
 			hosts = p[1:].appendNames(hosts, append(append(prefix, padding...), digits...))
 		}
 	}

@@ -1,0 +1,99 @@
+package query
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+// CauseColumns are the columns of jobs that [CauseOf] and [Causes.Add] read.
+var CauseColumns = []string{"job_id", "state", "exit_code", "exit_signal", "hold_code", "post_exit_code", "findings"}
+
+// Cause is how a job ended, or where it stands. Jobs with one cause mostly need one remedy.
+type Cause struct {
+	State                              string
+	ExitCode, ExitSignal, PostExitCode schemas.Int
+	// HoldCode is set for a job that is held, or was cancelled after a hold.
+	HoldCode schemas.Int
+	// Limit is the finding out_of_memory or out_of_time, unless State says as much.
+	Limit string
+}
+
+// CauseOf returns the cause of a job's state.
+func CauseOf(job *schemas.Job) Cause {
+	cause := Cause{State: job.State, PostExitCode: job.PostExitCode}
+	switch job.State {
+	case schemas.Failed:
+		cause.ExitCode, cause.ExitSignal = job.ExitCode, job.ExitSignal
+	case schemas.Held, schemas.Cancelled:
+		cause.HoldCode = job.HoldCode
+	default:
+		return cause
+	}
+	for _, limit := range []string{schemas.FindingOutOfMemory, schemas.FindingOutOfTime} {
+		if slices.Contains(job.Findings, limit) {
+			cause.Limit = limit
+			break
+		}
+	}
+	return cause
+}
+
+// WentWrong reports whether jobs with this cause need their owner's attention. A
+// DAG node's POST script has the last word. Cancelling is mostly the owner's choice.
+func (c Cause) WentWrong() bool {
+	if c.PostExitCode.Valid() {
+		return c.PostExitCode.Value() != 0
+	}
+	switch c.State {
+	case schemas.Failed, schemas.Timeout, schemas.OutOfMemory, schemas.NodeFail, schemas.Preempted, schemas.Held:
+		return true
+	default:
+		return c.Limit != ""
+	}
+}
+
+// CauseGroup is the jobs that have one cause.
+type CauseGroup struct {
+	Cause
+	Jobs int64
+	// ExampleJobID is that of the first job added.
+	ExampleJobID string
+}
+
+// Causes groups jobs by cause. Its zero value is ready to use.
+type Causes struct {
+	groups  []CauseGroup
+	indexOf map[Cause]int
+}
+
+// Add counts a row of jobs, which stands for the given number of them.
+func (c *Causes) Add(job *schemas.Job, jobs int64) { c.add(CauseGroup{CauseOf(job), jobs, job.JobID}) }
+
+// Merge adds the jobs of other.
+func (c *Causes) Merge(other *Causes) {
+	for _, group := range other.groups {
+		c.add(group)
+	}
+}
+
+func (c *Causes) add(group CauseGroup) {
+	if at, isKnown := c.indexOf[group.Cause]; isKnown {
+		c.groups[at].Jobs += group.Jobs
+		return
+	}
+	if c.indexOf == nil {
+		c.indexOf = map[Cause]int{}
+	}
+	// A row's text shares its memory with thousands of other rows.
+	group.State, group.ExampleJobID = strings.Clone(group.State), strings.Clone(group.ExampleJobID)
+	c.indexOf[group.Cause] = len(c.groups)
+	c.groups = append(c.groups, group)
+}
+
+// List returns the groups, the largest first and equal ones in the order of their examples.
+func (c *Causes) List() []CauseGroup {
+	return slices.SortedStableFunc(slices.Values(c.groups), func(a, b CauseGroup) int { return cmp.Compare(b.Jobs, a.Jobs) })
+}
