@@ -183,7 +183,7 @@ func (l *Log) needsSurvey(ctx context.Context, survey feed.Survey) (bool, error)
 // measure returns the size of the content, as all passes see it.
 func (l *Log) measure(ctx context.Context) (int64, error) {
 	if l.content.end != nil {
-		return int64(len(l.content.held)), nil
+		return int64(len(l.content.held)), nil //nolint:nilerr // Whatever ended the content, the pass that reaches it reports it.
 	}
 	if !l.scanned {
 		if err := l.Scan(ctx, io.Discard); err != nil && !errors.Is(err, ErrTruncated) {

@@ -66,7 +66,8 @@ func (n *neighbours) Event(event *schemas.Event, end int64) {
 }
 
 func (n *neighbours) add(jobID string, dating record.Dating) {
-	n.byJob[strings.Clone(jobID)] = append(n.byJob[jobID], dating)
+	jobID = strings.Clone(jobID)
+	n.byJob[jobID] = append(n.byJob[jobID], dating)
 }
 
 func (*neighbours) Reject(int64, string, string) {}
