@@ -71,6 +71,7 @@ type collectedLine uint8
 
 const (
 	lineOutside collectedLine = iota
+	lineOpening
 	lineFrame
 	lineRow
 	lineEndOfWholeDump
@@ -80,7 +81,7 @@ const (
 func (d *collectedDump) advance(line string) collectedLine {
 	if span, ok := parseOpening(line); ok {
 		*d = collectedDump{isOpen: true, span: span}
-		return lineFrame
+		return lineOpening
 	}
 	switch {
 	case !d.isOpen:
@@ -115,6 +116,8 @@ func (p *collectedParser) Parse(block *record.Block, out *record.Output) error {
 		}
 		line = record.Trim(line)
 		switch p.dump.advance(line) {
+		case lineOpening:
+			p.other = newParser(p.other.options, p.other.clock).(*parser)
 		case lineRow:
 			if err := p.parseRow(line, block, start, out); err != nil {
 				return fmt.Errorf("line %d: %w", start.Line, err)
@@ -131,18 +134,21 @@ func (p *collectedParser) Parse(block *record.Block, out *record.Output) error {
 	}
 }
 
-// parseOutside reads up to the next line of etl collect. It is false if the block has none.
+// parseOutside reads up to the next dump of etl collect. It is false if the block has none.
 func (p *collectedParser) parseOutside(block *record.Block, out *record.Output) (seen bool, err error) {
-	length := strings.Index(block.Rest(), "\n"+collectedOpening)
-	if length < 0 {
-		return false, p.other.Parse(block, out)
+	for ahead := *block; ; {
+		start := ahead.Position
+		line, ok := ahead.NextLine()
+		if !ok {
+			return false, p.other.Parse(block, out)
+		}
+		if opensCollected(record.Trim(line)) {
+			before := *block
+			before.Text, before.Closed, before.Last = block.Text[:start.At], true, false
+			block.Position = start
+			return true, p.other.Parse(&before, out)
+		}
 	}
-	before := *block
-	before.Text, before.Closed, before.Last = block.Text[:block.At+length+1], true, false
-	err = p.other.Parse(&before, out)
-	block.Advance(length + 1)
-	p.other = newParser(p.other.options, p.other.clock).(*parser)
-	return true, err
 }
 
 func (p *collectedParser) parseRow(line string, block *record.Block, start record.Position, out *record.Output) error {

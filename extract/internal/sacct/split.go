@@ -30,12 +30,13 @@ func (p *parser) Split(text string) (int, record.Parser) {
 			return 0, nil
 		}
 		row := next.layout.trim(text, at)
+		mayGoOn := next.mayGoOn(row)
 		result, job := next.fitAsRow(row), ""
 		if result == fits {
 			job, _, _ = slurm.SplitID(next.spare.values[next.layout.idAt])
 		}
 		switch {
-		case result == fitsNot && row.text != "" && record.Trim(text) != next.layout.header:
+		case (result == fitsNot || mayGoOn) && row.text != "" && record.Trim(text) != next.layout.header:
 			cut, rowBytes = 0, 0
 		case cut == 0 && job != "" && below != "" && job != below:
 			cut, rowBytes = belowAt, len(row.text)
@@ -48,6 +49,11 @@ func (p *parser) Split(text string) (int, record.Parser) {
 		}
 	}
 	return cut, next
+}
+
+// mayGoOn reports whether a line that has enough fields may yet be the start of a longer row.
+func (p *parser) mayGoOn(row line) bool {
+	return p.layout.spans == nil && p.isBroken(row, -1) && p.spare.cutStrictly(p.layout, row.text) != fits
 }
 
 // skim follows the layout through text, and returns where it was first set, or -1.
