@@ -2,18 +2,24 @@ package schemas
 
 // Values of scheduler.
 const (
-	HTCondor = "htcondor"
-	Slurm    = "slurm"
+	HTCondor   = "htcondor"
+	Slurm      = "slurm"
+	PBS        = "pbs"
+	LSF        = "lsf"
+	GridEngine = "gridengine"
 )
 
 // Values of record_kind.
 const (
-	KindEvent      = "event"
-	KindJobAd      = "job_ad"
-	KindSnapshot   = "snapshot"
-	KindSacct      = "sacct"
-	KindJobcomp    = "jobcomp"
-	KindController = "controller"
+	KindEvent         = "event"
+	KindJobAd         = "job_ad"
+	KindSnapshot      = "snapshot"
+	KindSacct         = "sacct"
+	KindJobcomp       = "jobcomp"
+	KindController    = "controller"
+	KindPBSAccounting = "pbs_accounting"
+	KindLSBAcct       = "lsb_acct"
+	KindGEAccounting  = "ge_accounting"
 )
 
 // Values of event_type.
