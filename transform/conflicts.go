@@ -34,7 +34,11 @@ func noteConflicts(merged *schemas.Event, a, b billed) {
 		merged.Doubts = fold.AddSorted(merged.Doubts, schemas.DoubtSourcesDisagree)
 	}
 	if fold.OwnersDiffer(a.user, b.user) {
-		lose("user_name", min(a.user, b.user))
+		loser := a.user
+		if loser == merged.UserName {
+			loser = b.user
+		}
+		lose("user_name", loser)
 	}
 	// Slurm's database keeps accounts in lower case, and its controller as they were typed.
 	if a.account != "" && b.account != "" && !strings.EqualFold(a.account, b.account) {
@@ -63,10 +67,14 @@ func asPrinted(figure float64) float64 {
 	return math.Round(100*figure/unit) * unit
 }
 
-// betterOwner prefers a real name to a stand-in, and then the larger.
+// betterOwner prefers a real name to a stand-in, and then the larger. A pseudonym
+// counts as the largest, since the name that it stands for has already won.
 func betterOwner(a, b string) string {
-	owner := min(a, b)
-	fold.UpdateOwner(&owner, max(a, b))
+	owner, larger := min(a, b), max(a, b)
+	if schemas.IsPseudonym(owner) && !schemas.IsPseudonym(larger) {
+		owner, larger = larger, owner
+	}
+	fold.UpdateOwner(&owner, larger)
 	return owner
 }
 

@@ -22,6 +22,8 @@ type Output struct {
 	// Cluster is the name that each job_key starts with.
 	Cluster  string
 	Receiver Receiver
+	// Counted holds the job's events.
+	Counted []*schemas.Event
 
 	key       []byte
 	keyCounts map[string]int
@@ -31,7 +33,7 @@ type Output struct {
 func (o *Output) Begin(scheduler string) *schemas.Job {
 	o.Job = schemas.Job{}
 	o.Job.Scheduler, o.Job.Doubts = scheduler, []string{}
-	o.Attempts, o.Warnings = o.Attempts[:0], o.Warnings[:0]
+	o.Attempts, o.Warnings, o.Counted = o.Attempts[:0], o.Warnings[:0], o.Counted[:0]
 	return &o.Job
 }
 
@@ -45,7 +47,7 @@ func (o *Output) Count(events []*schemas.Event) {
 			o.Doubt(doubt)
 		}
 	}
-	job.FirstEventTime, job.LastEventTime = first, last
+	job.FirstEventTime, job.LastEventTime, o.Counted = first, last, append(o.Counted, events...)
 	job.EventCount = job.EventCount.Add(schemas.IntOf(int64(len(events))))
 }
 
@@ -79,7 +81,18 @@ func (o *Output) Finish(signs Signs, sharesID bool) {
 	for i := range o.Attempts {
 		labelAttempt(&o.Attempts[i], i+1, job)
 	}
+	if schemas.IsPseudonym(job.UserName) {
+		o.dropReasons()
+	}
 	o.Receiver.Receive(&o.Result)
+}
+
+// dropReasons is for a forgotten user's job. What is left of its reasons only serves the fold.
+func (o *Output) dropReasons() {
+	o.Job.Reason, o.Job.WaitReason, o.Job.CancelledBy = "", "", ""
+	for i := range o.Attempts {
+		o.Attempts[i].Reason = ""
+	}
 }
 
 // jobKey returns cluster:scheduler:id:second, and adds a count if that is taken.

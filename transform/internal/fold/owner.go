@@ -1,11 +1,15 @@
 package fold
 
-import "github.com/joblake/joblake/schemas"
+import (
+	"strings"
+
+	"github.com/joblake/joblake/schemas"
+)
 
 // IsRealName reports whether text names a user or group. A host that cannot
 // look an id up prints "nobody" or the bare number instead.
 func IsRealName(text string) bool {
-	if text == "nobody" {
+	if text == "nobody" || strings.HasPrefix(text, schemas.UIDPseudonymPrefix) {
 		return false
 	}
 	for i := range len(text) {
@@ -28,7 +32,7 @@ func ownerRank(name string) int {
 	switch {
 	case IsRealName(name):
 		return 2
-	case schemas.LeadingNumber(name).Valid():
+	case schemas.LeadingNumber(name).Valid() || schemas.IsPseudonym(name):
 		return 1
 	default:
 		return 0

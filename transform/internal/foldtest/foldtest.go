@@ -84,6 +84,7 @@ func Check(t *testing.T, cases []Case) {
 			if !slices.Equal(got, want) {
 				t.Errorf("got\n%s\nwant\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
 			}
+			CheckErasable(t, Events(c.Events))
 		})
 	}
 }

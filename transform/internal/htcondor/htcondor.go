@@ -16,6 +16,7 @@ var Scheduler = fold.Scheduler{
 	Part:          procOf,
 	NewFolder:     func() fold.Folder { return new(folder) },
 	FillFromAttrs: fillFromAttrs,
+	GistOf:        gistOf,
 }
 
 // The codes of HTCondor's event log that the fold reads.

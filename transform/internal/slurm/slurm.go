@@ -21,6 +21,7 @@ var Scheduler = fold.Scheduler{
 	Part:              partOf,
 	PartsAreOneFamily: true,
 	FillFromAttrs:     fillFromAttrs,
+	GistOf:            gistOf,
 	NewFolder:         func() fold.Folder { return new(folder) },
 }
 
