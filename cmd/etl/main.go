@@ -18,6 +18,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/joblake/joblake/internal/collect"
+	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/terminal"
 	"github.com/joblake/joblake/pipeline"
 )
@@ -60,6 +61,7 @@ type cli struct {
 	Status     statusCommand     `cmd:"" help:"Show how fresh and how complete the lake is."`
 	Verify     verifyCommand     `cmd:"" help:"Check the lake's files, and its jobs against its events."`
 	Job        jobCommand        `cmd:"" help:"Tell one job's story."`
+	Usage      usageCommand      `cmd:"" help:"Add up hours and charges by month, account or any other name."`
 	Report     reportCommand     `cmd:"" help:"Write a web page about a month or more."`
 	Duckdb     duckdbCommand     `cmd:"" help:"Print the SQL that loads the lake into DuckDB."`
 	Schema     schemaCommand     `cmd:"" help:"Describe the tables and their columns."`
@@ -135,7 +137,7 @@ func (env *environment) fail(err error) int {
 	}
 	env.warnf("%s", strings.ReplaceAll(err.Error(), "\n", "; "))
 	switch {
-	case errors.As(err, new(usageError)), errors.As(err, new(*pipeline.UsageError)):
+	case errors.As(err, new(usageError)), errors.As(err, new(*pipeline.UsageError)), errors.As(err, new(query.AskError)):
 		return exitUsage
 	case errors.Is(err, pipeline.ErrLocked), errors.Is(err, collect.ErrLocked):
 		return exitLocked

@@ -25,16 +25,25 @@ func DayOfDate(date time.Time) Day { return Day(date.Unix() / secondsPerDay) }
 // Date returns the day as midnight UTC.
 func (d Day) Date() time.Time { return time.Unix(int64(d)*secondsPerDay, 0).UTC() }
 
+// Month returns the day's month, as midnight UTC of its first day.
+func (d Day) Month() time.Time { return monthOf(d.Date()) }
+
 // Period is some whole months in one zone.
 type Period struct {
 	Zone *time.Location
+	// FirstMonth and LastMonth are those given to [NewPeriod].
+	FirstMonth, LastMonth time.Time
 	// from is the first instant of the period, and until the first after it.
 	from, until schemas.Time
 }
 
-// NewPeriod takes months, both included, as midnight UTC of their first day.
+// NewPeriod takes months, both included, as midnight UTC of their first day. The
+// zero time leaves that end open.
 func NewPeriod(firstMonth, lastMonth time.Time, zone *time.Location) Period {
-	p := Period{Zone: zone}
+	p := Period{Zone: zone, FirstMonth: firstMonth, LastMonth: lastMonth}
+	if lastMonth.IsZero() {
+		lastMonth = time.Date(9999, time.November, 1, 0, 0, 0, 0, time.UTC)
+	}
 	p.from, p.until = p.midnight(DayOfDate(firstMonth)), p.midnight(DayOfDate(lastMonth.AddDate(0, 1, 0)))
 	return p
 }
@@ -57,6 +66,11 @@ func (p Period) midnight(d Day) schemas.Time {
 
 // Days returns the number of days in the period.
 func (p Period) Days() int64 { return int64(p.DayOf(p.until) - p.DayOf(p.from)) }
+
+// SecondsOf returns the length of a day, as far as it is over by now.
+func (p Period) SecondsOf(d Day, now time.Time) float64 {
+	return max(p.midnight(d+1).Min(schemas.TimeOf(now)).SecondsSince(p.midnight(d)).Value(), 0)
+}
 
 // Holds reports whether t lies in the period.
 func (p Period) Holds(t schemas.Time) bool { return !t.Before(p.from) && t.Before(p.until) }

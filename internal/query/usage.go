@@ -22,6 +22,9 @@ func (u *Usage) Add(other Usage) {
 }
 
 func (u Usage) times(share float64) Usage {
+	if share == 1 {
+		return u
+	}
 	return Usage{
 		Scaled(u.WallSeconds, share), Scaled(u.CoreSeconds, share), Scaled(u.GPUSeconds, share),
 		Scaled(u.NodeSeconds, share), Scaled(u.BillingSeconds, share), Scaled(u.LostCoreSeconds, share),
@@ -99,6 +102,10 @@ func lostShare(attempt *schemas.Attempt) schemas.Float {
 type Splitter struct {
 	period    Period
 	midnights map[Day]schemas.Time
+
+	// The day last asked for and its bounds. Neighbouring rows mostly share it.
+	day              Day
+	dayStart, dayEnd schemas.Time
 }
 
 // NewSplitter returns a splitter for period.
@@ -113,14 +120,27 @@ func (s *Splitter) Split(span Span) iter.Seq2[Day, Usage] {
 	micros := float64(end.UnixMicro() - span.Start.UnixMicro())
 	return func(yield func(Day, Usage) bool) {
 		from, until := span.Start.Max(s.period.from), end.Min(s.period.until)
-		for d := s.period.DayOf(from); from.Before(until); d++ {
-			to := s.midnight(d + 1).Min(until)
-			if !yield(d, span.times(float64(to.UnixMicro()-from.UnixMicro())/micros)) {
+		for from.Before(until) {
+			day := s.dayOf(from)
+			to := s.dayEnd.Min(until)
+			if !yield(day, span.times(float64(to.UnixMicro()-from.UnixMicro())/micros)) {
 				return
 			}
 			from = to
 		}
 	}
+}
+
+func (s *Splitter) dayOf(t schemas.Time) Day {
+	if t.Before(s.dayStart) || !t.Before(s.dayEnd) {
+		s.day = s.period.DayOf(t)
+		// Where clocks go back across midnight, the date before it comes round again.
+		for !t.Before(s.midnight(s.day + 1)) {
+			s.day++
+		}
+		s.dayStart, s.dayEnd = s.midnight(s.day), s.midnight(s.day+1)
+	}
+	return s.day
 }
 
 func (s *Splitter) midnight(d Day) schemas.Time {

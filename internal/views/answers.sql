@@ -30,14 +30,15 @@ ASOF LEFT JOIN jobs by_raw_id
     AND e.raw_job_id = by_raw_id.raw_job_id AND e.event_time >= by_raw_id.first_event_time;
 COMMENT ON VIEW job_events IS 'Every event, with the job_key of its job. That is NULL for waiting array ranges, and for events of a whole HTCondor cluster or of an execute point.';
 
-CREATE OR REPLACE VIEW usage_daily AS
+CREATE OR REPLACE VIEW usage_detail AS
 WITH seen AS (
     SELECT job_key, sum(wall_seconds) AS wall, sum(core_seconds) AS core, sum(gpu_seconds) AS gpu,
         sum(node_seconds) AS node, sum(billing_seconds) AS billed
     FROM attempts
     GROUP BY job_key
 ), runs AS (
-    SELECT a.cluster, a.account, a.user_name, a.queue,
+    SELECT a.cluster, job_key, a.scheduler, a.job_id, a.attempt, a.user_name, a.group_name, a.account, a.queue, a.qos,
+        a.reservation, a.wckey, a.grid_site, a.gpu_type, a.outcome, a.failed_host, a.reason,
         a.start_time, coalesce(a.end_time, j.last_event_time) AS end_time,
         a.wall_seconds AS wall, a.core_seconds AS core, a.gpu_seconds AS gpu,
         a.node_seconds AS node, a.billing_seconds AS billed,
@@ -45,7 +46,8 @@ WITH seen AS (
     FROM attempts a JOIN jobs j USING (job_key)
     UNION ALL
     -- What a job used in attempts that no log shows is booked at its start.
-    SELECT cluster, account, user_name, queue,
+    SELECT cluster, job_key, scheduler, job_id, NULL, user_name, group_name, account, queue, qos,
+        reservation, wckey, grid_site, gpu_type, NULL, NULL, NULL,
         coalesce(start_time, first_event_time), coalesce(start_time, first_event_time),
         wall_seconds - coalesce(wall, 0), core_seconds - coalesce(core, 0), gpu_seconds - coalesce(gpu, 0),
         -- The jobs of the first release have neither of these sums.
@@ -75,14 +77,25 @@ WITH seen AS (
         (least(s.to_us, d.to_us) - greatest(s.from_us, d.from_us)) / (s.to_us - s.from_us) AS share
     FROM spans s JOIN days d ON s.from_us < d.to_us AND s.to_us > d.from_us
 )
+SELECT day, * EXCLUDE (day, start_time, end_time, from_us, to_us, share, wall, core, gpu, node, billed, lost_core),
+    wall * share / 3600 AS wall_hours,
+    core * share / 3600 AS core_hours,
+    gpu * share / 3600 AS gpu_hours,
+    node * share / 3600 AS node_hours,
+    billed * share / 3600 AS billing_hours,
+    lost_core * share / 3600 AS lost_core_hours
+FROM shares;
+COMMENT ON VIEW usage_detail IS 'Allocated hours per attempt and day, split at midnight in lake_timezone(). What a job used in attempts that no log shows is a row with no attempt.';
+
+CREATE OR REPLACE VIEW usage_daily AS
 SELECT day, cluster, account, user_name, queue,
-    fsum(core * share) / 3600 AS core_hours,
-    fsum(gpu * share) / 3600 AS gpu_hours,
-    fsum(billed * share) / 3600 AS billing_hours,
-    fsum(lost_core * share) / 3600 AS lost_core_hours,
-    fsum(wall * share) / 3600 AS wall_hours,
-    fsum(node * share) / 3600 AS node_hours
-FROM shares
+    fsum(core_hours) AS core_hours,
+    fsum(gpu_hours) AS gpu_hours,
+    fsum(billing_hours) AS billing_hours,
+    fsum(lost_core_hours) AS lost_core_hours,
+    fsum(wall_hours) AS wall_hours,
+    fsum(node_hours) AS node_hours
+FROM usage_detail
 GROUP BY ALL;
 COMMENT ON VIEW usage_daily IS 'Allocated hours per day, with each attempt split at midnight in lake_timezone(). Adds up to jobs.';
 

@@ -1,0 +1,96 @@
+package site
+
+import (
+	"math"
+	"regexp"
+	"strconv"
+	"time"
+
+	"github.com/joblake/joblake/internal/query"
+)
+
+// days are those on which a row holds, both included.
+type days struct{ from, to query.Day }
+
+var allDays = days{math.MinInt32, math.MaxInt32}
+
+func (d days) hold(day query.Day) bool { return d.from <= day && day <= d.to }
+
+var (
+	dateColumns = []string{"from", "to"}
+	// A spreadsheet adds midnight to a date whose cell is formatted as a time.
+	datePattern = regexp.MustCompile(`^(\d{1,4})([-./]) ?(\d\d?)[-./] ?(\d{1,4})\.?(?:[ T](?:0?0:00(?::00)?|12:00(?::00)? AM))?$`)
+)
+
+// dateOrder says whether a date such as 03/04/2025 begins with its day or its month.
+type dateOrder struct{ dayFirst, monthFirst bool }
+
+// readDays returns the days of each row.
+func (s *sheet) readDays() ([]days, error) {
+	order := s.dateOrder()
+	all := make([]days, len(s.rows))
+	for i, r := range s.rows {
+		from, err := s.readDay(r, "from", order, allDays.from)
+		if err != nil {
+			return nil, err
+		}
+		to, err := s.readDay(r, "to", order, allDays.to)
+		if err != nil {
+			return nil, err
+		}
+		if from > to {
+			return nil, s.errorf(r.line, "from %s is after to %s, so the row holds on no day", s.cell(r, "from"), s.cell(r, "to"))
+		}
+		all[i] = days{from, to}
+	}
+	return all, nil
+}
+
+// dateOrder returns the orders that the file's own dates prove.
+func (s *sheet) dateOrder() (order dateOrder) {
+	for _, r := range s.rows {
+		for _, column := range dateColumns {
+			if parts := datePattern.FindStringSubmatch(s.cell(r, column)); parts != nil && parts[2] != "." && len(parts[4]) == 4 {
+				order.dayFirst = order.dayFirst || digits(parts[1]) > 12
+				order.monthFirst = order.monthFirst || digits(parts[3]) > 12
+			}
+		}
+	}
+	return order
+}
+
+func digits(text string) int {
+	n, _ := strconv.Atoi(text) // datePattern has checked it.
+	return n
+}
+
+func (s *sheet) readDay(r row, column string, order dateOrder, unset query.Day) (query.Day, error) {
+	text := s.cell(r, column)
+	if text == "" {
+		return unset, nil
+	}
+	refuse := func(cause string) (query.Day, error) {
+		return 0, s.errorf(r.line, "%s %q %s; write it as YYYY-MM-DD", column, text, cause)
+	}
+	parts := datePattern.FindStringSubmatch(text)
+	if parts == nil {
+		return refuse("is not a date")
+	}
+	day, month, year := digits(parts[1]), digits(parts[3]), digits(parts[4])
+	switch {
+	case len(parts[1]) == 4:
+		year, day = day, year
+	case len(parts[4]) != 4:
+		return refuse("has no year of four digits")
+	case parts[2] == "." || day == month || day > 12:
+	case month > 12 || order.monthFirst && !order.dayFirst:
+		day, month = month, day
+	case order.dayFirst == order.monthFirst:
+		return refuse("could begin with the day or with the month")
+	}
+	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+	if date.Day() != day || int(date.Month()) != month {
+		return refuse("is not a day of the calendar")
+	}
+	return query.DayOfDate(date), nil
+}

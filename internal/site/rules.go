@@ -1,0 +1,171 @@
+package site
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/schemas"
+)
+
+// matchColumns say to what a row of groups.csv or rates.csv applies.
+var matchColumns = slices.Concat(query.TraitNames[:], dateColumns)
+
+// outcomes are those that an attempt can have.
+var outcomes = []string{
+	schemas.Running, schemas.Completed, schemas.Failed, schemas.Cancelled, schemas.Timeout, schemas.OutOfMemory,
+	schemas.Evicted, schemas.Preempted, schemas.Requeued, schemas.NodeFail, schemas.LostContact, schemas.Held,
+}
+
+// rule is the match cells of a row.
+type rule struct {
+	days
+	cells []matchCell
+}
+
+// matchCell is a pattern, cut at each *, for the trait at a position.
+type matchCell struct {
+	trait  int
+	pieces []string
+}
+
+// fits is false for NULL, which is no text: so "reservation *" means any reservation.
+func (c matchCell) fits(text string) bool {
+	last := len(c.pieces) - 1
+	if last == 0 || text == "" {
+		return last == 0 && text == c.pieces[0]
+	}
+	text, found := strings.CutPrefix(text, c.pieces[0])
+	for i := 1; i < last && found; i++ {
+		_, text, found = strings.Cut(text, c.pieces[i])
+	}
+	return found && strings.HasSuffix(text, c.pieces[last])
+}
+
+func (r *rule) fits(traits *query.Traits) bool {
+	for _, cell := range r.cells {
+		if !cell.fits(traits[cell.trait]) {
+			return false
+		}
+	}
+	return true
+}
+
+// rules finds the first row that matches.
+type rules struct {
+	all []rule
+	// A file may have a row for each of 50,000 users. So each row is filed under its
+	// first cell without a *, or else among the others.
+	byValue [len(query.TraitNames)]map[string][]int
+	others  []int
+	columns []string
+}
+
+func (s *sheet) readRules() (*rules, error) {
+	allDays, err := s.readDays()
+	if err != nil {
+		return nil, err
+	}
+	rs := new(rules)
+	for i, r := range s.rows {
+		next := rule{days: allDays[i]}
+		var patterns query.Traits
+		for trait, name := range query.TraitNames {
+			patterns[trait] = s.cell(r, name)
+			if patterns[trait] == "" {
+				continue
+			}
+			if name == "outcome" {
+				patterns[trait] = query.PlainName(patterns[trait])
+			}
+			cell := matchCell{trait, strings.Split(patterns[trait], "*")}
+			if name == "outcome" && !slices.ContainsFunc(outcomes, cell.fits) {
+				return nil, s.errorf(r.line, "there is no outcome %q; there are %s", s.cell(r, name), strings.Join(outcomes, ", "))
+			}
+			next.cells = append(next.cells, cell)
+		}
+		if earlier := rs.hiding(&patterns, next.days); earlier >= 0 {
+			return nil, s.errorf(r.line, "this row can never match, since line %d comes first and takes all that it would; "+
+				"move it above that line, or set them apart by from and to or by another of %s",
+				s.rows[earlier].line, strings.Join(query.TraitNames[:], ", "))
+		}
+		rs.add(next)
+	}
+	return rs, nil
+}
+
+func (rs *rules) add(next rule) {
+	position := len(rs.all)
+	rs.all = append(rs.all, next)
+	for _, cell := range next.cells {
+		if name := query.TraitNames[cell.trait]; !slices.Contains(rs.columns, name) {
+			rs.columns = append(rs.columns, name)
+		}
+	}
+	exact := slices.IndexFunc(next.cells, func(c matchCell) bool { return len(c.pieces) == 1 })
+	if exact < 0 {
+		rs.others = append(rs.others, position)
+		return
+	}
+	trait, value := next.cells[exact].trait, next.cells[exact].pieces[0]
+	if rs.byValue[trait] == nil {
+		rs.byValue[trait] = map[string][]int{}
+	}
+	rs.byValue[trait][value] = append(rs.byValue[trait][value], position)
+}
+
+// candidates yields lists, each in order, that hold all rows which may fit traits.
+func (rs *rules) candidates(traits *query.Traits) iter.Seq[[]int] {
+	return func(yield func([]int) bool) {
+		for trait, byValue := range rs.byValue {
+			if byValue != nil && !yield(byValue[traits[trait]]) {
+				return
+			}
+		}
+		yield(rs.others)
+	}
+}
+
+// first returns the position of the first row that matches, or -1.
+func (rs *rules) first(traits *query.Traits, day query.Day) int {
+	first := len(rs.all)
+	for positions := range rs.candidates(traits) {
+		for _, position := range positions {
+			if position >= first {
+				break
+			}
+			if rule := &rs.all[position]; rule.hold(day) && rule.fits(traits) {
+				first = position
+			}
+		}
+	}
+	if first == len(rs.all) {
+		return -1
+	}
+	return first
+}
+
+// hiding returns one of the rows that between them match all that a new row would, or
+// -1. A pattern matches all that another does if it fits that pattern's own text.
+func (rs *rules) hiding(patterns *query.Traits, wanted days) int {
+	var wider []int
+	for positions := range rs.candidates(patterns) {
+		for _, position := range positions {
+			if rs.all[position].fits(patterns) {
+				wider = append(wider, position)
+			}
+		}
+	}
+	slices.SortFunc(wider, func(a, b int) int { return cmp.Compare(rs.all[a].from, rs.all[b].from) })
+	for _, position := range wider {
+		if rule := &rs.all[position]; rule.hold(wanted.from) {
+			if rule.to >= wanted.to {
+				return position
+			}
+			wanted.from = rule.to + 1
+		}
+	}
+	return -1
+}

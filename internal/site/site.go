@@ -1,0 +1,82 @@
+// Package site reads what logs do not know: a site's groups, prices and capacity.
+// Each is an optional CSV file, as a spreadsheet saves it.
+package site
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/joblake/joblake/internal/query"
+)
+
+// The files of a site's folder.
+const (
+	GroupsFile   = "groups.csv"
+	RatesFile    = "rates.csv"
+	CapacityFile = "capacity.csv"
+)
+
+// Site is the files of one folder. Each is nil if the folder lacks it.
+type Site struct {
+	Dir      string
+	Groups   *Groups
+	Rates    *Rates
+	Capacity *Capacity
+}
+
+// Dir returns the folder that --site names, or else the one in the lake.
+func Dir(lakeDir, named string) string { return cmp.Or(named, filepath.Join(lakeDir, "site")) }
+
+// Open reads the files in [Dir]. A folder that is named must exist.
+func Open(lakeDir, named string) (*Site, error) {
+	s := &Site{Dir: Dir(lakeDir, named)}
+	entries, err := os.ReadDir(s.Dir)
+	if err != nil && (named != "" || !errors.Is(err, fs.ErrNotExist)) {
+		return nil, fmt.Errorf("cannot read the folder of site files: %w", err)
+	}
+	var groupsErr, ratesErr, capacityErr error
+	s.Groups, groupsErr = readFile(s.find(entries, GroupsFile), groupsColumns, readGroups)
+	s.Rates, ratesErr = readFile(s.find(entries, RatesFile), ratesColumns, readRates)
+	s.Capacity, capacityErr = readFile(s.find(entries, CapacityFile), capacityColumns, readCapacity)
+	if err := cmp.Or(groupsErr, ratesErr, capacityErr); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// find returns the path of a file, or "". Windows tells no letter case apart, so
+// Rates.csv will do.
+func (s *Site) find(entries []fs.DirEntry, name string) string {
+	// Entries are sorted, so the name in small letters comes last.
+	for _, entry := range slices.Backward(entries) {
+		if strings.EqualFold(entry.Name(), name) {
+			return filepath.Join(s.Dir, entry.Name())
+		}
+	}
+	return ""
+}
+
+func readFile[T any](path string, columns []string, read func(*sheet) (*T, error)) (*T, error) {
+	if path == "" {
+		return nil, nil
+	}
+	sheet, err := readSheet(path, columns)
+	if err != nil {
+		return nil, err
+	}
+	return read(sheet)
+}
+
+// Labels returns those of groups.csv, or nil if there is none.
+func (s *Site) Labels() query.Labels {
+	if s.Groups == nil {
+		return nil
+	}
+	return s.Groups
+}

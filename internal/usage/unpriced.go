@@ -1,0 +1,91 @@
+package usage
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/internal/site"
+	"github.com/joblake/joblake/internal/words"
+	"github.com/joblake/joblake/schemas"
+)
+
+// Jobs counts the jobs that share some trouble, and keeps the first as an example.
+type Jobs struct {
+	query.JobCount
+	Example string
+}
+
+// Add counts the job of a row. detail is called only for the example.
+func (j *Jobs) Add(row *query.UsageRow, detail func() string) {
+	if j.Example == "" {
+		j.Example = fmt.Sprintf("%s in %s (%s)", row.Stored.JobID, row.Cluster, detail())
+	}
+	j.JobCount.Add(row)
+}
+
+// Merge adds the jobs of a part.
+func (j *Jobs) Merge(part *Jobs) {
+	j.Example = cmp.Or(j.Example, part.Example)
+	j.JobCount.Merge(&part.JobCount)
+}
+
+// String returns words such as "2 jobs, such as 57400 in hpc (queue gpu)".
+func (j *Jobs) String() string { return words.Count(j.Value(), "job") + ", such as " + j.Example }
+
+// Unpriced is the usage that rates cannot price.
+type Unpriced struct{ NoRate, NoHours Jobs }
+
+// PriceColumns returns those that [Unpriced.Rate] needs.
+func PriceColumns(rates *site.Rates) []string {
+	return slices.Concat(rates.Columns(), []string{"job_id"})
+}
+
+// Rate returns the rate of a row, or nil, and counts the row if it cannot be priced in full.
+func (u *Unpriced) Rate(rates *site.Rates, row *query.UsageRow) *site.Rate {
+	traits := query.TraitsOf(row.Cluster, row.Stored)
+	rate := rates.Of(&traits, row.Day)
+	if rate == nil {
+		if row.WallSeconds != schemas.FloatOf(0) {
+			u.NoRate.Add(row, func() string { return describe(row, rates.Columns()) })
+		}
+		return nil
+	}
+	if resource, lacks := rate.Lacks(row.Usage); lacks {
+		u.NoHours.Add(row, func() string { return resource })
+	}
+	return rate
+}
+
+// describe gives the day of a row, and what it has in some match columns.
+func describe(row *query.UsageRow, columns []string) string {
+	facts := []string{row.Day.Date().Format(time.DateOnly)}
+	for i, value := range query.TraitsOf(row.Cluster, row.Stored) {
+		if name := query.TraitNames[i]; slices.Contains(columns, name) {
+			facts = append(facts, name+" "+cmp.Or(value, "unknown"))
+		}
+	}
+	return strings.Join(facts, ", ")
+}
+
+// Merge adds that of a part.
+func (u *Unpriced) Merge(part *Unpriced) {
+	u.NoRate.Merge(&part.NoRate)
+	u.NoHours.Merge(&part.NoHours)
+}
+
+// Warnings returns a sentence for each kind of usage that has no charge.
+func (u *Unpriced) Warnings() (warnings []string) {
+	if u.NoRate.Value() > 0 {
+		warnings = append(warnings, fmt.Sprintf("no row of %s matches usage of %s; add a row, with empty prices if it is free",
+			site.RatesFile, &u.NoRate))
+	}
+	if u.NoHours.Value() > 0 {
+		warnings = append(warnings, fmt.Sprintf("a price needs hours that the logs do not state for %s; "+
+			"load logs that state them, or give such jobs a rate of their own", &u.NoHours))
+	}
+	return warnings
+}
