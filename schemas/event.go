@@ -22,6 +22,8 @@ type Event struct {
 	EventSubtype string `column:"event_subtype" doc:"Tells records of one code apart, such as which transfer or which controller message."`
 	State        string `column:"state" doc:"The state that the record shows, in the words of jobs.state."`
 	Reason       string `column:"reason" doc:"Why, in the scheduler's words."`
+	WaitReason   string `column:"wait_reason" doc:"The Reason of Slurm's accounting, which is why the job once waited."`
+	CancelledBy  string `column:"cancelled_by" doc:"The name or uid that a Slurm record gives for who cancelled or signalled the job."`
 	Host         string `column:"host" doc:"The execute host. Several are a Slurm node list as logged, or a parallel job ad's hosts joined by commas."`
 	FailedHost   string `column:"failed_host" doc:"The node that the record blames for a failure."`
 	ExitCode     Int    `column:"exit_code" doc:"The exit status, if the job exited by itself."`

@@ -30,6 +30,8 @@ var (
 	tablesTemplate string
 	//go:embed answers.sql
 	answersSQL string
+	//go:embed dag.sql
+	dagSQL string
 
 	tablesSQL = template.Must(template.New("tables").
 			Funcs(template.FuncMap{"quote": quote, "files": filesPattern, "filled": filledColumn}).
@@ -47,7 +49,7 @@ func Write(w io.Writer, options Options) error {
 		Options
 		Tables  []*schemas.Table
 		Answers string
-	}{options, schemas.Tables(), answersSQL})
+	}{options, schemas.Tables(), answersSQL + "\n" + dagSQL})
 }
 
 func quote(text string) string {

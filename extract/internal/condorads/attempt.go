@@ -95,6 +95,7 @@ func (j *job) fillAttempt() {
 	event.EndTime = cmp.Or(event.EndTime, j.endOfAttempt(start))
 	event.Host = hostOf(cmp.Or(j.text("RemoteHost"), j.text("LastRemoteHost")))
 	event.CPUSeconds = j.sum("RemoteUserCpu", "RemoteSysCpu")
+	j.fillUsage()
 }
 
 // endOfAttempt returns the end of an attempt that did not complete its job, if the ad

@@ -7,6 +7,7 @@ import (
 
 	"github.com/joblake/joblake/extract/internal/classad"
 	"github.com/joblake/joblake/extract/internal/clock"
+	"github.com/joblake/joblake/extract/internal/condorevent"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -66,6 +67,21 @@ func (f *fields) takeCount(name string, unit int64) schemas.Int {
 		return schemas.IntOf(int64(math.Ceil(amount.Value())) * unit)
 	}
 	return schemas.Int{}
+}
+
+// takeBytes takes a count of bytes, which may be above maxAmount.
+func (f *fields) takeBytes(name string) schemas.Int {
+	at := f.ad.Index(name)
+	if at < 0 {
+		return schemas.Int{}
+	}
+	number, err := strconv.ParseFloat(f.ad[at].Value, 64)
+	if err != nil {
+		return schemas.Int{}
+	}
+	size := condorevent.TransferredBytes(number)
+	f.taken[at] = size.Valid()
+	return size
 }
 
 // takeInteger also takes a negative number, but no expression.

@@ -41,6 +41,7 @@ func (j *job) fill(out *record.Output, found classad.Record) {
 	if j.event.EventType != schemas.TypeTransfer {
 		j.fillDescription()
 		j.fillResources()
+		j.fillFiles()
 		j.fillState()
 		j.fillAttempt()
 		j.fillSlots()
@@ -110,11 +111,19 @@ func (j *job) fillDescription() {
 	event.Account = cmp.Or(j.takeText("AcctGroup"),
 		strings.TrimSuffix(j.text("AccountingGroup"), "."+cmp.Or(j.text("AcctGroupUser"), event.UserName)))
 	event.JobName, event.DAGNode = j.takeText("JobBatchName"), j.takeText("DAGNodeName")
+	j.fillDAG()
 	event.WorkDir, event.Command = j.takeText("Iwd"), j.takeText("Cmd")
 	if schedd, _, ok := strings.Cut(j.text("GlobalJobId"), "#"); ok {
 		event.SubmitHost = hostOf(schedd)
 	}
 	event.SubmitTime = j.takeTime("QDate")
+}
+
+func (j *job) fillDAG() {
+	if at := j.ad.Index("DAGManJobId"); at >= 0 {
+		j.event.DAGID = condorevent.DAGID(j.ad[at].Value)
+		j.taken[at] = j.event.DAGID != ""
+	}
 }
 
 // hostOf returns the host of a slot or daemon, such as "slot1_2@node7".

@@ -80,7 +80,7 @@ func (b *Builder) Set(name, value string) {
 		if !b.setInformation(name, value) {
 			b.out.Attr(name, value)
 		}
-	} else if !b.setResource(name, value) && !b.setDetail(name, value) {
+	} else if !setResource(b.event, name, value) && !b.setDetail(name, value) {
 		b.out.Attr(name, value)
 	}
 }
@@ -98,6 +98,9 @@ func (b *Builder) setInformation(name, value string) bool {
 	case "Owner":
 		b.event.UserName = value
 		return true
+	case "DAGManJobId":
+		b.event.DAGID = DAGID(value)
+		return b.event.DAGID != ""
 	case "TriggerEventTypeNumber":
 		code, ok := parseCode(value)
 		if ok {

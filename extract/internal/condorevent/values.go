@@ -7,8 +7,11 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-// HTCondor's MB is a MiB.
-const bytesPerMiB = 1 << 20
+// HTCondor's KB is a KiB, and its MB a MiB.
+const (
+	bytesPerKiB = 1 << 10
+	bytesPerMiB = 1 << 20
+)
 
 // cutDigits reads the number that text starts with, of up to twelve digits, so
 // that no unit can make it overflow.
@@ -28,6 +31,14 @@ func setCount(column *schemas.Int, text string, unit int64) bool {
 		*column = schemas.IntOf(number * unit)
 	}
 	return ok
+}
+
+// DAGID returns the job id for a DAGManJobId, which is a bare cluster number, or "".
+func DAGID(cluster string) string {
+	if _, rest, ok := cutDigits(cluster); ok && rest == "" {
+		return cluster + ".0"
+	}
+	return ""
 }
 
 func parseCode(text string) (Code, bool) {

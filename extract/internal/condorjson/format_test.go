@@ -35,7 +35,7 @@ func TestEvents(t *testing.T) {
 		`"EventTypeNumber": 4, "TerminatedBySignal": 9, "TerminatedNormally": false, "TerminatedAndRequeued": true`: {
 			"event_type": "requeue", "exit_signal": "9"},
 		`"EventTypeNumber": 5, "ReturnValue": 0, "TerminatedNormally": true, "SentBytes": 12.0, "RequestMemory": "\/Expr(x + 1)\/"`: {
-			"state": "completed", "attrs.SentBytes": "12", "request_memory_bytes": "NULL", "attrs.RequestMemory": "x + 1"},
+			"state": "completed", "output_bytes": "12", "request_memory_bytes": "NULL", "attrs.RequestMemory": "x + 1"},
 		`"EventTypeNumber": 0, "LogNotes": "DAG Node: fit", "StructuredNotes": {"JobBatchName": "a \"b\""}`: {
 			"dag_node": "fit", "job_name": `a "b"`},
 		`"EventTypeNumber": 40, "Type": 6`: {"event_subtype": "output_finished"},

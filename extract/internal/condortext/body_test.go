@@ -43,7 +43,7 @@ func TestEvents(t *testing.T) {
 			columns{"event_type": "usage", "state": "NULL", "memory_bytes": "131072000", "attrs.Size": "293740", "attrs.ResidentSetSize": "127696"}},
 		{"006", "Image size of job updated: 293740", columns{"memory_bytes": "NULL"}},
 		{"007", "Shadow exception!\n\t3 tries - all failed\n\t5  -  Run Bytes Sent By Job",
-			columns{"state": "pending", "reason": "3 tries - all failed", "attrs.SentBytes": "5"}},
+			columns{"state": "pending", "reason": "3 tries - all failed", "output_bytes": "5"}},
 		{"008", "phase: output", columns{"event_type": "other", "reason": "phase: output"}},
 		{"009", "Job was aborted by the user.\n\tvia condor_rm", columns{"event_type": "cancel", "state": "cancelled", "reason": "via condor_rm"}},
 		{"010", "Job was suspended.\n\tNumber of processes actually suspended: 2", columns{"state": "suspended", "attrs.NumberOfPIDs": "2"}},
@@ -99,7 +99,7 @@ func TestResourceTable(t *testing.T) {
 	Partitionable Resources :    Usage  Request Allocated
 	   Cpus                    :                 4         8
 	   Gpus (Average)          :     0.99        1         1`,
-			columns{"request_cpus": "4", "alloc_cpus": "8", "attrs.GpusAverageUsage": "0.99", "alloc_gpus": "1"}},
+			columns{"request_cpus": "4", "alloc_cpus": "8", "mean_busy_gpus": "0.99", "alloc_gpus": "1"}},
 		"two columns": {`
 	Partitionable Resources :    Usage  Request
 	   Cpus                 :                 1
@@ -112,7 +112,7 @@ Gpus : 1 1 "CUDA0"
 GpusMemory (MB) : 70
 Licenses : 0
 Memory (MB) : 1 2 3`,
-			columns{"request_cpus": "1", "alloc_cpus": "2", "request_gpus": "1", "alloc_gpus": "1", "attrs.GpusMemoryUsage": "70",
+			columns{"request_cpus": "1", "alloc_cpus": "2", "request_gpus": "1", "alloc_gpus": "1", "gpu_memory_bytes": "73400320",
 				"attrs.Licenses": "0", "memory_bytes": "1048576", "alloc_memory_bytes": "3145728"}},
 		"collapsed and in doubt": {`
 Partitionable Resources : Usage Request Allocated

@@ -6,6 +6,16 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
+// Attr returns the value of a key in an event's attrs, or "".
+func Attr(event *schemas.Event, key string) string {
+	for _, attr := range event.Attrs {
+		if attr.Key == key {
+			return attr.Value
+		}
+	}
+	return ""
+}
+
 // keySet finds repeated keys without a map, since nearly no record has any.
 // Each slot holds the position of an attr plus one.
 type keySet [512]uint8

@@ -161,7 +161,8 @@ func (f *fitter) compareReadings() fit {
 	for c, column := range f.layout.columns {
 		switch {
 		case column.field == slurm.Other || f.agreeOn(c):
-		case column.shape.isFreeText():
+		// A row's hours are worth more than these figures.
+		case column.shape.isFreeText(), column.field == slurm.Reason, column.field == slurm.Energy:
 			f.unsettled = append(f.unsettled, c)
 		case f.partsLists():
 			return fitsListsSeveralWays

@@ -32,7 +32,7 @@ var typedKeys = map[string]slurm.Field{
 	"NodeList": slurm.NodeList, "FailedNode": slurm.FailedNode, "NumNodes": slurm.Nodes, "NumCPUs": slurm.CPUs,
 	"TRES": slurm.TRES, "ReqTRES": slurm.ReqTRES, "AllocTRES": slurm.AllocTRES, "JOB_GRES": slurm.AllocGRES,
 	"MinMemoryNode": slurm.MemoryPerNode, "MinMemoryCPU": slurm.MemoryPerCPU,
-	"Command": slurm.Command, "SubmitLine": slurm.SubmitLine, "WorkDir": slurm.WorkDir,
+	"Command": slurm.Command, "SubmitLine": slurm.SubmitLine, "WorkDir": slurm.WorkDir, "StdErr": slurm.StdErr,
 }
 
 // The keys of releases 17.02 to 26.05. Others are kept too, but cannot end a

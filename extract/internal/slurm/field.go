@@ -31,9 +31,10 @@ const (
 	WorkDir
 	Command
 	SubmitLine
+	StdErr
 
 	State
-	Reason
+	Reason   // in accounting, why the job once waited
 	ExitCode // status:signal
 	Restarts
 
@@ -46,8 +47,7 @@ const (
 	LastResize
 	Elapsed
 	ElapsedSeconds
-	Suspended
-	SuspendedSeconds
+	Suspended // spelled, or in seconds
 	TimeLimit
 	TimeLimitMinutes
 
@@ -76,6 +76,7 @@ const (
 	AveDiskWrite
 	MaxDiskRead
 	MaxDiskWrite
+	Energy // in joules, perhaps rounded: 52.50K
 
 	fieldCount
 )

@@ -25,7 +25,7 @@ func (r *Record) fillProgress(poll schemas.Time) allocation {
 	event.RestartCount = r.takeCount(Restarts)
 	event.TimeLimitSeconds = r.takeDuration(TimeLimit, TimeLimitMinutes, 60)
 	event.ElapsedSeconds = r.takeDuration(Elapsed, ElapsedSeconds, 1)
-	event.SuspendedSeconds = r.takeDuration(Suspended, SuspendedSeconds, 1)
+	event.SuspendedSeconds = r.takeSuspended()
 	if event.TimeLimitSeconds.Value() == 0 {
 		event.TimeLimitSeconds = schemas.Float{} // A limit of 0 asks for none.
 	}
@@ -126,6 +126,13 @@ func (r *Record) fillResize(start schemas.Time) {
 		r.event.ResizeTime = r.readTime(LastResize).notBefore(start)
 		r.takeIf(LastResize, r.event.ResizeTime.Valid())
 	}
+}
+
+func (r *Record) takeSuspended() schemas.Float {
+	if IsNumber(r.text(Suspended)) {
+		return r.takeDuration(Other, Suspended, 1)
+	}
+	return r.takeDuration(Suspended, Other, 1)
 }
 
 // fillSuspension derives the time suspended, which the run time leaves out.

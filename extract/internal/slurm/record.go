@@ -194,6 +194,7 @@ func (r *Record) fillNames() {
 		}
 	}
 	event.FailedHost, event.Command = r.take(FailedNode), r.take(Command)
+	event.StderrPath = r.take(StdErr)
 	if event.Command == "" {
 		event.Command = r.take(SubmitLine)
 	}

@@ -23,7 +23,7 @@ func (r *Record) fillResources(allocation allocation) {
 		r.takeIf(givenField, !given.more)
 		r.fillAllocation(&given)
 	}
-	r.takeIf(askedField, !asked.more && (asked.gpuType == "" || asked.gpuType == event.GPUType) &&
+	r.takeIf(askedField, !asked.more && !asked.energyJoules.Valid() && (asked.gpuType == "" || asked.gpuType == event.GPUType) &&
 		(!asked.billing.Valid() || asked.billing == event.Billing))
 
 	event.RequestGPUs = asked.gpus
@@ -52,7 +52,7 @@ func (r *Record) fillAllocation(given *resources) {
 	event := r.event
 	event.AllocCPUs, event.AllocNodes = r.orCount(given.cpus, CPUs), r.orCount(given.nodes, Nodes)
 	event.AllocMemoryBytes, event.Billing = given.memoryBytes, given.billing
-	event.AllocGPUs, event.GPUType = given.gpus, given.gpuType
+	event.AllocGPUs, event.GPUType, event.EnergyJoules = given.gpus, given.gpuType, given.energyJoules
 	if event.GPUType == "" && r.filled.has(AllocGRES) {
 		// Not every site tracks GPUs, or their types, as TRES.
 		gpus, gpuType := parseGRES(r.text(AllocGRES))
@@ -110,61 +110,4 @@ func parseReqMem(text string, cpus, nodes schemas.Int) schemas.Int {
 		return schemas.Int{}
 	}
 	return positive(product(size, factor))
-}
-
-// fillUsage sets what was used. Slurm prints 0 for CPU time and memory that it
-// did not measure.
-func (r *Record) fillUsage() {
-	event := r.event
-	cpu := r.duration(TotalCPU)
-	r.takeIf(TotalCPU, cpu.Valid())
-	if !cpu.Valid() {
-		user, system := r.duration(UserCPU), r.duration(SystemCPU)
-		if user.Valid() && system.Valid() {
-			cpu = user.Add(system)
-		}
-	}
-	if cpu.Value() > 0 {
-		event.CPUSeconds = cpu
-	}
-	event.TaskCount = positive(r.takeCount(Tasks))
-	if r.filled.has(MaxRSS) {
-		size := ParseSize(r.text(MaxRSS), 1)
-		event.MaxRSSBytes = positive(size)
-		r.takeIf(MaxRSS, size.Valid())
-	}
-	event.MemoryBytes = positive(usageBytes(r.text(UsageIn), "mem"))
-	event.DiskReadBytes = r.diskBytes(UsageIn, AveDiskRead, MaxDiskRead)
-	event.DiskWriteBytes = r.diskBytes(UsageOut, AveDiskWrite, MaxDiskWrite)
-}
-
-// diskBytes returns the sum over a step's tasks. Only the TRES figure is exact.
-func (r *Record) diskBytes(total, average, largest Field) schemas.Int {
-	if r.filled&(1<<total|1<<average|1<<largest) == 0 {
-		return schemas.Int{}
-	}
-	if exact := usageBytes(r.text(total), "fs/disk"); exact.Valid() {
-		return exact
-	}
-	tasks := r.event.TaskCount
-	if r.event.StepID == "batch" {
-		tasks = schemas.IntOf(1)
-	}
-	if tasks.Value() == 1 && r.filled.has(largest) {
-		size := ParseSize(r.text(largest), 1)
-		r.takeIf(largest, size.Valid())
-		return size
-	}
-	return product(ParseSize(r.text(average), 1), tasks)
-}
-
-func usageBytes(list, wanted string) schemas.Int {
-	for list != "" {
-		var key, value string
-		key, value, list = cutTRES(list)
-		if key == wanted {
-			return ParseSize(value, 1)
-		}
-	}
-	return schemas.Int{}
 }

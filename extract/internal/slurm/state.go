@@ -3,6 +3,7 @@ package slurm
 import (
 	"strings"
 
+	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -95,9 +96,10 @@ func CompleteState(prefix string) string {
 // fillState sets the event's type, code, state and reason.
 func (r *Record) fillState() phase {
 	event, text, inQueue := r.event, r.text(State), r.kind == schemas.KindSnapshot
-	event.EventType, event.Reason = schemas.TypeAccounting, r.take(Reason)
 	if inQueue {
-		event.EventType = schemas.TypeSnapshot
+		event.EventType, event.Reason = schemas.TypeSnapshot, r.take(Reason)
+	} else {
+		event.EventType, event.WaitReason = schemas.TypeAccounting, r.take(Reason)
 	}
 	word := findState(text)
 	if word == nil {
@@ -109,6 +111,9 @@ func (r *Record) fillState() phase {
 	}
 	event.EventCode, event.State = word.code, word.state
 	r.takeIf(State, len(text) <= len(word.code))
+	if len(text) > len(word.code) {
+		event.CancelledBy = cancellerIn(text, event)
+	}
 	if event.State == schemas.Pending && isHold(event.Reason) {
 		event.State = schemas.Held
 	}
@@ -121,6 +126,19 @@ func (r *Record) fillState() phase {
 		return phaseRunning
 	}
 	return word.phase
+}
+
+// cancellerIn reads the uid in "CANCELLED by 5002". It returns the owner's name
+// instead if the record shows that the uid is the owner's.
+func cancellerIn(state string, event *schemas.Event) string {
+	_, uid, _ := strings.Cut(state, " by ")
+	switch {
+	case !IsNumber(uid):
+		return ""
+	case event.UserName != "" && event.UserName != "nobody" && record.Attr(event, "UID") == uid:
+		return event.UserName
+	}
+	return uid
 }
 
 // isHold knows JobHeldUser, JobHeldAdmin, JobHoldMaxRequeue, and descriptions

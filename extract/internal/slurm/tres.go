@@ -10,7 +10,7 @@ import (
 // resources are what a TRES list says about a whole job or step.
 type resources struct {
 	cpus, gpus, nodes, memoryBytes schemas.Int
-	billing                        schemas.Float
+	billing, energyJoules          schemas.Float
 	gpuType                        string
 	// more says that the list holds something besides the above.
 	more bool
@@ -46,6 +46,8 @@ func parseTRES(list string) (tres resources) {
 			if number.Valid() {
 				tres.billing = schemas.FloatOf(float64(number.Value()))
 			}
+		case "energy":
+			number, tres.energyJoules = ParseNumber(value), parseJoules(value)
 		case "gres/gpu":
 			number, noGPUs = tres.count(value), false
 			tres.gpus = number

@@ -167,6 +167,8 @@ func (m *jobMessage) fill(event *schemas.Event, out *record.Output) {
 		event.Queue, event.Host, _ = strings.Cut(m.details[len(m.after):], " on ")
 	case m.eventType == schemas.TypeSubmit || m.eventType == schemas.TypeStart:
 		m.fillPairs(event, out)
+	case m.subtype == schemas.SubtypeKillRequest && slurm.IsNumber(m.details[len(m.after):]):
+		event.CancelledBy = m.details[len(m.after):]
 	case m.after == "uid " || m.after == "by uid ":
 		out.Attr("uid", m.details[len(m.after):])
 	case m.after != "usec=" && m.after != "done":

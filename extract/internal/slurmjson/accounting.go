@@ -15,17 +15,18 @@ var jobFields = map[string]slurm.Field{
 	"name": slurm.JobName, "user": slurm.User, "group": slurm.Group, "account": slurm.Account,
 	"partition": slurm.Partition, "qos": slurm.QOS, "cluster": slurm.Cluster,
 	"working_directory": slurm.WorkDir, "submit_line": slurm.SubmitLine,
-	"reservation.name": slurm.Reservation, "wckey.wckey": slurm.WCKey,
-	"state.current": slurm.State, "restart_cnt": slurm.Restarts,
+	"reservation.name": slurm.Reservation, "wckey.wckey": slurm.WCKey, "stderr_expanded": slurm.StdErr,
+	"state.current": slurm.State, "state.reason": slurm.Reason, "restart_cnt": slurm.Restarts,
 	"time.submission": slurm.Submit, "time.eligible": slurm.Eligible, "time.start": slurm.Start, "time.end": slurm.End,
-	"time.elapsed": slurm.ElapsedSeconds, "time.suspended": slurm.SuspendedSeconds, "time.limit": slurm.TimeLimitMinutes,
+	"time.elapsed": slurm.ElapsedSeconds, "time.suspended": slurm.Suspended, "time.limit": slurm.TimeLimitMinutes,
 	"nodes": slurm.NodeList, "failed_node": slurm.FailedNode, "allocation_nodes": slurm.Nodes, "required.CPUs": slurm.ReqCPUs,
 }
 
 var stepFields = map[string]slurm.Field{
 	"step.name": slurm.JobName, "state": slurm.State, "time.start": slurm.Start, "time.end": slurm.End,
-	"time.elapsed": slurm.ElapsedSeconds, "time.suspended": slurm.SuspendedSeconds,
+	"time.elapsed": slurm.ElapsedSeconds, "time.suspended": slurm.Suspended,
 	"nodes.range": slurm.NodeList, "nodes.count": slurm.Nodes, "tasks.count": slurm.Tasks,
+	"statistics.energy.consumed": slurm.Energy,
 }
 
 type step struct {
@@ -38,6 +39,7 @@ func (p *parser) readAccountingJob(object gjson.Result, emit func()) error {
 	p.begin(p.accounting)
 	p.steps = p.steps[:0]
 	var ownCPU schemas.Float
+	var stderrPattern, cancelledBy string
 	stepsCPU := p.earlierStepsCPUSeconds
 	p.walk("", object, func(path string, value gjson.Result) bool {
 		switch path {
@@ -48,6 +50,10 @@ func (p *parser) readAccountingJob(object gjson.Result, emit func()) error {
 			}
 		case "time.total":
 			ownCPU = cpuSeconds(value)
+		case "stderr":
+			stderrPattern = text(value)
+		case "kill_request_user":
+			cancelledBy = text(value)
 		case "array.task":
 			p.record.Set(slurm.ArrayTaskID, path, taskList(text(value)))
 		case "tres.requested":
@@ -57,10 +63,13 @@ func (p *parser) readAccountingJob(object gjson.Result, emit func()) error {
 		}
 		return true
 	})
+	// The pattern comes last, so that it yields to the expanded path.
+	p.record.Set(slurm.StdErr, "stderr", stderrPattern)
 	event, err := p.record.Finish(schemas.Time{})
 	if err != nil {
 		return err
 	}
+	event.CancelledBy = cancelledBy
 	// Some releases leave the job's total at zero.
 	event.CPUSeconds = ownCPU
 	if !ownCPU.Valid() {

@@ -14,7 +14,7 @@ var queueFields = map[string]slurm.Field{
 	"name": slurm.JobName, "user_name": slurm.User, "group_name": slurm.Group, "account": slurm.Account,
 	"partition": slurm.Partition, "qos": slurm.QOS, "cluster": slurm.Cluster, "allocating_node": slurm.SubmitHost,
 	"current_working_directory": slurm.WorkDir, "command": slurm.Command, "submit_line": slurm.SubmitLine,
-	"resv_name": slurm.Reservation, "wckey": slurm.WCKey,
+	"resv_name": slurm.Reservation, "wckey": slurm.WCKey, "stderr_expanded": slurm.StdErr,
 	"job_state": slurm.State, "state_reason": slurm.Reason, "restart_cnt": slurm.Restarts,
 	"submit_time": slurm.Submit, "eligible_time": slurm.Eligible, "start_time": slurm.Start, "end_time": slurm.End,
 	"suspend_time": slurm.LastSuspend, "pre_sus_time": slurm.SecondsBeforeSuspend, "time_limit": slurm.TimeLimitMinutes,
@@ -26,17 +26,21 @@ var queueFields = map[string]slurm.Field{
 // readQueueJob reads a job of squeue or scontrol, whose keys are flat.
 func (p *parser) readQueueJob(job gjson.Result, emit func()) error {
 	p.begin(p.queue)
+	var stderrPattern string
 	p.walk("", job, func(path string, value gjson.Result) bool {
 		switch path {
 		case "exit_code":
 			p.record.Set(slurm.ExitCode, path, p.exitCode(value))
 		case "derived_exit_code":
 			p.record.Set(slurm.Other, path, p.exitCode(value))
+		case "standard_error":
+			stderrPattern = text(value)
 		default:
 			return p.set(queueFields, path, value)
 		}
 		return true
 	})
+	p.record.Set(slurm.StdErr, "standard_error", stderrPattern)
 	if _, err := p.record.Finish(schemas.Time{}); err != nil {
 		return err
 	}

@@ -2,7 +2,7 @@ package fold
 
 import "github.com/joblake/joblake/schemas"
 
-// SumAmounts sets the job's core, GPU, node and billing seconds, and its CPU
+// SumAmounts sets the job's core, GPU, node and billing seconds, and its CPU and GPU
 // efficiency, from its attempts. It leaves out those whose amount is unknown.
 func SumAmounts(result *Result) {
 	var core, gpu, node, billing schemas.Float
@@ -19,4 +19,28 @@ func SumAmounts(result *Result) {
 	job := &result.Job
 	job.CoreSeconds, job.GPUSeconds, job.NodeSeconds, job.BillingSeconds = core, gpu, node, billing
 	job.CPUEfficiency = schemas.FloatOf(ratedCPUSeconds / ratedCoreSeconds) // NULL for no core seconds
+	job.GPUEfficiency = gpuEfficiency(result.Attempts)
+}
+
+// gpuEfficiency is the mean of the attempts that have one, weighted by their GPU time.
+func gpuEfficiency(attempts []schemas.Attempt) schemas.Float {
+	if len(attempts) == 1 {
+		return attempts[0].GPUEfficiency
+	}
+	var busySeconds, ratedSeconds float64
+	for i := range attempts {
+		if attempt := &attempts[i]; attempt.GPUEfficiency.Valid() {
+			busySeconds += attempt.GPUEfficiency.Value() * attempt.GPUSeconds.Value()
+			ratedSeconds += attempt.GPUSeconds.Value()
+		}
+	}
+	return schemas.FloatOf(busySeconds / ratedSeconds)
+}
+
+// ShareOfGPUs returns the busy GPUs over those given. It is NULL if either is unknown, or none were given.
+func ShareOfGPUs(busy schemas.Float, given schemas.Int) schemas.Float {
+	if !busy.Valid() {
+		return busy
+	}
+	return schemas.FloatOf(busy.Value() / float64(given.Value()))
 }

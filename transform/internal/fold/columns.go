@@ -10,6 +10,7 @@ import (
 func Describe(job *schemas.Job, e *schemas.Event) {
 	Update(&job.JobName, e.JobName)
 	Update(&job.DAGNode, e.DAGNode)
+	Update(&job.DAGID, e.DAGID)
 	UpdateOwner(&job.UserName, e.UserName)
 	UpdateOwner(&job.GroupName, e.GroupName)
 	Update(&job.Account, e.Account)
@@ -20,10 +21,12 @@ func Describe(job *schemas.Job, e *schemas.Event) {
 	Update(&job.SubmitHost, e.SubmitHost)
 	Update(&job.WorkDir, e.WorkDir)
 	Update(&job.Command, e.Command)
+	Update(&job.StderrPath, e.StderrPath)
 	Update(&job.RequestCPUs, e.RequestCPUs)
 	Update(&job.RequestGPUs, e.RequestGPUs)
 	Update(&job.RequestNodes, e.RequestNodes)
 	Update(&job.RequestMemoryBytes, e.RequestMemoryBytes)
+	Update(&job.RequestDiskBytes, e.RequestDiskBytes)
 	Update(&job.TimeLimitSeconds, e.TimeLimitSeconds)
 }
 

@@ -76,6 +76,7 @@ func (o *Output) Finish(signs Signs, sharesID bool) {
 	job := &o.Job
 	job.JobKey = o.jobKey(sharesID)
 	settleTimes(&o.Result)
+	job.StderrPath = stderrPath(job.StderrPath, job.WorkDir)
 	job.MemoryEfficiency = memoryEfficiency(job)
 	job.Findings = findings(&o.Result, signs)
 	for i := range o.Attempts {

@@ -62,6 +62,13 @@ func addAttempt(job *schemas.Job, attempt *schemas.Attempt) {
 	job.WallSeconds = job.WallSeconds.Add(attempt.WallSeconds)
 	job.CPUSeconds = job.CPUSeconds.Add(attempt.CPUSeconds)
 	job.PeakMemoryBytes = job.PeakMemoryBytes.Max(attempt.PeakMemoryBytes)
+	job.PeakDiskBytes = job.PeakDiskBytes.Max(attempt.PeakDiskBytes)
+	job.InputTransferSeconds = job.InputTransferSeconds.Add(attempt.InputTransferSeconds)
+	job.OutputTransferSeconds = job.OutputTransferSeconds.Add(attempt.OutputTransferSeconds)
+	job.InputBytes, job.OutputBytes = job.InputBytes.Add(attempt.InputBytes), job.OutputBytes.Add(attempt.OutputBytes)
+	job.EnergyJoules = job.EnergyJoules.Add(attempt.EnergyJoules)
+	job.PeakGPUUtilization = job.PeakGPUUtilization.Max(attempt.PeakGPUUtilization)
+	job.PeakGPUMemoryBytes = job.PeakGPUMemoryBytes.Max(attempt.PeakGPUMemoryBytes)
 }
 
 // AddTime gives a job wall time that none of its attempts has, at the given size.

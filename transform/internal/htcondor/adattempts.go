@@ -69,6 +69,7 @@ func attemptsFromAds(ads []*schemas.Event, out *fold.Output) {
 		for _, ad := range ofStart {
 			readAttempt(attempt, ad)
 			placeOnHost(attempt, ad)
+			addUsage(attempt, ad)
 			// An ad's memory is the peak of all attempts so far.
 			if earlier == nil && ad.StartCount.Value() <= 1 {
 				attempt.PeakMemoryBytes = attempt.PeakMemoryBytes.Max(knownBytes(ad.MemoryBytes))
@@ -82,6 +83,7 @@ func attemptsFromAds(ads []*schemas.Event, out *fold.Output) {
 			addMemoryInReason(attempt, best.HoldReason)
 		}
 		attempt.SuspendedSeconds = suspendedBetween(earlier, best)
+		addBytesBetween(attempt, earlier, best)
 		earlier = best
 	}
 	if last, job := out.LastAttempt(), &out.Job; last != nil && last.Outcome == schemas.Running && !fold.IsExecuting(job.State) {
@@ -133,10 +135,10 @@ func suspendedBetween(earlier, ad *schemas.Event) schemas.Float {
 // it describes. An ad that has neither host nor end may be of a later match.
 func describesMatch(e *schemas.Event) bool { return !isAd(e) || e.Host != "" || e.EndTime.Valid() }
 
-// addSites gives the logged attempts the sites of their ads, which are in order of their starts.
-func addSites(ads []*schemas.Event, attempts []schemas.Attempt) {
+// addToLogged gives the logged attempts the sites and usage in their ads, which are in order of their starts.
+func addToLogged(ads []*schemas.Event, attempts []schemas.Attempt) {
 	for _, ad := range ads {
-		if ad.GridSite == "" || !describesMatch(ad) {
+		if !describesMatch(ad) {
 			continue
 		}
 		for len(attempts) > 1 && isNearer(ad.StartTime, attempts[1].StartTime, attempts[0].StartTime) {
@@ -144,6 +146,8 @@ func addSites(ads []*schemas.Event, attempts []schemas.Attempt) {
 		}
 		if fold.Within(ad.StartTime, attempts[0].StartTime, sameEndSeconds) {
 			fold.Fill(&attempts[0].GridSite, ad.GridSite)
+			addUsage(&attempts[0], ad)
+			addBytesBetween(&attempts[0], nil, ad)
 		}
 	}
 }

@@ -17,6 +17,7 @@ type adSummary struct {
 	cpuSeconds      schemas.Float
 	successExitCode schemas.Int
 	gridSite        string
+	removedBy       string
 }
 
 // readAds adds to a job what its ads know and its event log does not.
@@ -40,7 +41,7 @@ func readAds(ads []*schemas.Event, log *replay, out *fold.Output) (summary adSum
 	if logged {
 		closeFromAds(ads, log)
 		addHeldExits(ads, log)
-		addSites(ads, out.Attempts)
+		addToLogged(ads, out.Attempts)
 	} else {
 		attemptsFromAds(ads, out)
 	}
@@ -63,6 +64,10 @@ func (s *adSummary) add(ad *schemas.Event, job *schemas.Job, log *replay) {
 	s.cpuSeconds = s.cpuSeconds.Max(ad.TotalCPUSeconds)
 	fold.Update(&s.successExitCode, ad.SuccessExitCode)
 	fold.Update(&s.gridSite, ad.GridSite)
+	if ad.State == schemas.Cancelled {
+		fold.Update(&s.removedBy, removerIn(ad.Reason))
+	}
+	log.used.add(ad)
 	if ad.StartTime.Valid() || codeNamesLimit(ad.HoldCode) {
 		log.noteLimit(ad.HoldCode, ad.HoldReason, false)
 		log.noteLimit(schemas.Int{}, reasonUnlessHeld(ad), false)

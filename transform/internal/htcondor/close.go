@@ -58,6 +58,7 @@ func (r *replay) closeAttempt(e *schemas.Event) bool {
 	fold.Fill(&attempt.CPUSeconds, e.CPUSeconds)
 	fold.Fill(&attempt.Reason, e.Reason)
 	fold.AllocationIn(e).FillAttempt(attempt)
+	addUsage(attempt, e)
 	r.noteCheckpoint(e)
 	fold.Fill(&r.lastNotes().holdCode, e.HoldCode)
 	if !r.match.seen {
@@ -116,7 +117,11 @@ func (r *replay) leaveMachine(e *schemas.Event) {
 	r.totalCPUSeconds = r.totalCPUSeconds.Max(e.TotalCPUSeconds)
 	job.PeakMemoryBytes = job.PeakMemoryBytes.Max(knownBytes(e.MemoryBytes))
 	retried := e.EventType == schemas.TypeRequeue
-	r.ran = r.ran || retried || e.CPUSeconds.Value() > 0 || e.EventCode == codeTerminated
+	// The table of a failed start shows only the input on its disk.
+	if retried || e.CPUSeconds.Value() > 0 || e.EventCode == codeTerminated {
+		r.ran = true
+		r.used.add(e)
+	}
 	r.over = r.over && !retried
 	if r.over {
 		return

@@ -116,3 +116,23 @@ func judged(state string, exitCode, success schemas.Int) string {
 		return schemas.Failed
 	}
 }
+
+// scriptExit returns a POST script's exit as DAGMan counts it: a signal is negative.
+func scriptExit(e *schemas.Event) schemas.Int {
+	if e.ExitSignal.Valid() {
+		return schemas.IntOf(-e.ExitSignal.Value())
+	}
+	return e.ExitCode
+}
+
+// removerIn reads the name in "via condor_rm (by user NAME)". Like user_name, it has no domain.
+func removerIn(reason string) string {
+	const words = "(by user "
+	at := strings.LastIndex(reason, words)
+	rest, isLast := strings.CutSuffix(reason, ")")
+	if at < 0 || !isLast {
+		return ""
+	}
+	name, _, _ := strings.Cut(rest[at+len(words):], "@")
+	return name
+}

@@ -1,6 +1,7 @@
 package htcondor
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sort"
@@ -183,6 +184,10 @@ func (f *folder) foldJob(records jobRecords, out *fold.Output) fold.Signs {
 	fold.AddUp(&out.Result, ads.given)
 	job.CPUSeconds = job.CPUSeconds.Max(log.totalCPUSeconds)
 	ads.addTotals(out, log.totalCPUSeconds.Valid())
+	log.used.raise(job)
+	if job.State == schemas.Cancelled {
+		job.CancelledBy = cmp.Or(removerIn(job.Reason), ads.removedBy)
+	}
 
 	waited := job.SubmitTime.Valid() || fold.IsWaiting(job.State)
 	ran := len(out.Attempts) > 0 || log.ran || ads.starts > 0 || fold.Exited(job.State) || fold.IsExecuting(job.State)

@@ -22,13 +22,15 @@ type replay struct {
 	// Of the latest attempt:
 	open           bool
 	suspendedSince schemas.Time
-	output         sentOutput       // the last that it sent
+	output         sentOutput // the last that it sent
+	outputs        outputTransfers
 	ranOnAfter     sentOutput       // the last that it ran on after
 	nodes          []*schemas.Event // 014s, which may come before their 001
 
 	notes []attemptNotes // for each logged attempt
 
 	match        match
+	input        inputTransfer
 	lastCloser   schemas.Time
 	failedStarts int64
 
@@ -37,6 +39,7 @@ type replay struct {
 	memoryLimitBytes schemas.Int         // as a reason last stated it
 	given            fold.Allocation
 	totalCPUSeconds  schemas.Float
+	used             wholeUsage
 }
 
 // attemptNotes is what the log says of an attempt beyond its columns.
@@ -104,6 +107,7 @@ func (r *replay) apply(e *schemas.Event) {
 	case codeTransfer:
 		r.noteOutput(e)
 		r.noteMatch(e)
+		r.timeTransfer(e)
 	case codeRemoteError:
 		if r.open {
 			r.noteLimit(schemas.Int{}, e.Reason, true)
@@ -122,6 +126,9 @@ func (r *replay) apply(e *schemas.Event) {
 	case codeJobAdInfo:
 		fold.Describe(r.job, e)
 		r.noteSite(e)
+	case codePostScript:
+		fold.Fill(&r.job.DAGNode, e.DAGNode)
+		r.job.PostExitCode = scriptExit(e)
 	default:
 		fold.Fill(&r.job.DAGNode, e.DAGNode)
 	}
@@ -153,6 +160,7 @@ func (r *replay) openAttempt(e *schemas.Event) {
 	attempt := r.out.AddAttempt(e.EventTime)
 	attempt.Outcome, attempt.SuspendedSeconds = schemas.Running, fold.ZeroSeconds
 	placeOnHost(attempt, e)
+	r.beginTransfers(attempt)
 	fold.Describe(r.job, e)
 	r.holds.Stop(e.EventTime)
 	r.open, r.over = true, false

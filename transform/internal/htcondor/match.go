@@ -68,7 +68,7 @@ func isAddress(host string) bool {
 // endMatch counts the match that a closer ends as a failed start.
 func (r *replay) endMatch(e *schemas.Event) {
 	ended := r.match
-	r.match, r.lastCloser = match{}, e.EventTime
+	r.match, r.input, r.lastCloser = match{}, inputTransfer{}, e.EventTime
 	// CPU time shows that the job did start, and that the log lacks its 001.
 	if !ended.seen || e.EventCode == codeTerminated || e.EventCode == codeAborted ||
 		e.EventType == schemas.TypeRequeue || e.CPUSeconds.Value() > 0 {

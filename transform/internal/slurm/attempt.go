@@ -32,6 +32,8 @@ func (j *jobFolder) makeAttempt(p *phase, lines *lineSummary, requeuedAt schemas
 
 	used := usageOf(p)
 	attempt.CPUSeconds, attempt.PeakMemoryBytes = used.cpuSeconds, used.memoryBytes
+	attempt.PeakGPUMemoryBytes, attempt.PeakGPUUtilization = used.gpuMemoryBytes, peakGPUUtilization(used.peakBusyGPUs, attempt, p)
+	attempt.EnergyJoules = energyOf(p)
 	used.addToJob(&out.Job)
 	j.noteResizes(len(out.Attempts)-1, attempt, p, lines)
 	return cause

@@ -1,6 +1,8 @@
 package slurm
 
 import (
+	"regexp"
+
 	"github.com/joblake/joblake/schemas"
 	"github.com/joblake/joblake/transform/internal/fold"
 )
@@ -25,4 +27,20 @@ func (j *jobFolder) allocationIn(e *schemas.Event) fold.Allocation {
 	given := fold.AllocationIn(e)
 	given.GPUs = j.gpusStated(given.GPUs)
 	return given
+}
+
+// migSlice matches the type of a part of a GPU, such as a100_1g.5gb.
+var migSlice = regexp.MustCompile(`\dg\.\d+gb`)
+
+// peakGPUUtilization sets the busy GPUs against the most that the attempt had, since it may have shrunk.
+func peakGPUUtilization(busy schemas.Float, attempt *schemas.Attempt, p *phase) schemas.Float {
+	// Slurm cannot measure a slice, and says 0.
+	if !busy.Valid() || busy.Value() == 0 && migSlice.MatchString(attempt.GPUType) {
+		return schemas.Float{}
+	}
+	gpus := attempt.AllocGPUs
+	for _, r := range p.records {
+		gpus = gpus.Max(r.AllocGPUs)
+	}
+	return fold.ShareOfGPUs(busy, gpus)
 }

@@ -30,7 +30,11 @@ func (j *jobFolder) fold(events []*schemas.Event, fromLeader *leaderFacts, out *
 	j.resized, j.lacksFirstPart = j.resized[:0], false
 	j.hasGPUs = j.hasGPUs || fromLeader != nil && fromLeader.hasGPUs
 	facts := j.readFacts(job, fromLeader)
-	j.foldPhases(fromLeader.lastKill(job.TaskID), out)
+	sharedKill := fromLeader.lastKill(job.TaskID)
+	j.foldPhases(sharedKill, out)
+	if job.State == schemas.Cancelled {
+		job.CancelledBy = j.canceller(job.EndTime, sharedKill)
+	}
 	fold.AddUp(&out.Result, facts.given)
 	j.billResized(&out.Result)
 	missing := j.addStartless(job)
@@ -85,6 +89,8 @@ type jobFacts struct {
 func (j *jobFolder) readFacts(job *schemas.Job, fromLeader *leaderFacts) (facts jobFacts) {
 	var submitted submission
 	var requestGPUs schemas.Int
+	var waited waitReason
+	var stderr errorFile
 	if fromLeader != nil {
 		submitted = fromLeader.submitted
 	}
@@ -101,6 +107,8 @@ func (j *jobFolder) readFacts(job *schemas.Job, fromLeader *leaderFacts) (facts 
 			fold.Update(&job.EligibleTime, e.EligibleTime)
 		}
 		fold.Describe(job, e)
+		waited.add(r)
+		stderr.add(e)
 		fold.Update(&requestGPUs, j.gpusStated(e.RequestGPUs))
 		if r.phase%2 == 0 {
 			facts.given.Update(j.allocationIn(e))
@@ -112,6 +120,7 @@ func (j *jobFolder) readFacts(job *schemas.Job, fromLeader *leaderFacts) (facts 
 	named := j.namingRecord()
 	job.JobID, job.JobNumber = named.JobID, named.JobNumber
 	_, job.ParentJobID, job.TaskID = parseID(named.JobID)
+	job.WaitReason, job.StderrPath = waited.reason, stderr.pathFor(job)
 	return facts
 }
 

@@ -35,7 +35,7 @@ func (j *jobFolder) addStartless(job *schemas.Job) (attempts int64) {
 		return 0
 	}
 	slices.SortStableFunc(records, func(a, b phasedRecord) int { return a.SubmitTime.Compare(b.SubmitTime) })
-	var cpuSeconds, partsSeconds schemas.Float
+	var cpuSeconds, energyJoules, partsSeconds schemas.Float
 	for len(records) > 0 {
 		var same []phasedRecord
 		same, records = fold.CutSeries(records, isSameStartless)
@@ -51,6 +51,7 @@ func (j *jobFolder) addStartless(job *schemas.Job) (attempts int64) {
 		}
 		fold.AddTime(job, seconds, size)
 		cpuSeconds = cpuSeconds.Add(best.CPUSeconds)
+		energyJoules = energyJoules.Add(best.EnergyJoules)
 		partsSeconds = partsSeconds.Add(seconds)
 		if best.EventCode == wordResizing && len(records) > 0 {
 			continue
@@ -58,6 +59,7 @@ func (j *jobFolder) addStartless(job *schemas.Job) (attempts int64) {
 		j.endStartless(job, best, partsSeconds)
 		attempts, partsSeconds = attempts+1, schemas.Float{}
 	}
+	job.EnergyJoules = job.EnergyJoules.Add(energyJoules)
 	if len(j.attempts) > 0 {
 		job.CPUSeconds = job.CPUSeconds.Add(cpuSeconds)
 		return attempts

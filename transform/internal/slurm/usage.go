@@ -12,6 +12,8 @@ type usage struct {
 	cpuSeconds                    schemas.Float
 	memoryBytes, maxRSSBytes      schemas.Int
 	diskReadBytes, diskWriteBytes schemas.Int
+	gpuMemoryBytes                schemas.Int
+	peakBusyGPUs                  schemas.Float
 }
 
 // usageOf joins the figures of a phase's steps, sacct rows and polls.
@@ -48,11 +50,12 @@ func usageOf(p *phase) usage {
 		cmp.Or(accounted.maxRSSBytes, polled.maxRSSBytes),
 		cmp.Or(accounted.diskReadBytes, polled.diskReadBytes),
 		cmp.Or(accounted.diskWriteBytes, polled.diskWriteBytes),
+		accounted.gpuMemoryBytes, accounted.peakBusyGPUs,
 	}
 }
 
 // sumSteps adds up CPU time and disk traffic, and takes the largest step's
-// memory. A step's figures only grow, so of its records the largest counts.
+// memory and GPU use. A step's figures only grow, so of its records the largest counts.
 func sumSteps(steps []phasedRecord) (total usage) {
 	for len(steps) > 0 {
 		var records []phasedRecord
@@ -71,12 +74,14 @@ func sumSteps(steps []phasedRecord) (total usage) {
 		total.maxRSSBytes = total.maxRSSBytes.Max(step.maxRSSBytes)
 		total.diskReadBytes = total.diskReadBytes.Add(step.diskReadBytes)
 		total.diskWriteBytes = total.diskWriteBytes.Add(step.diskWriteBytes)
+		total.gpuMemoryBytes = total.gpuMemoryBytes.Max(step.gpuMemoryBytes)
+		total.peakBusyGPUs = total.peakBusyGPUs.Max(step.peakBusyGPUs)
 	}
 	return total
 }
 
 func usageIn(e *schemas.Event) usage {
-	return usage{e.CPUSeconds, e.MemoryBytes, e.MaxRSSBytes, e.DiskReadBytes, e.DiskWriteBytes}
+	return usage{e.CPUSeconds, e.MemoryBytes, e.MaxRSSBytes, e.DiskReadBytes, e.DiskWriteBytes, e.GPUMemoryBytes, e.PeakBusyGPUs}
 }
 
 // raise keeps the larger of each figure.
@@ -86,12 +91,30 @@ func (u *usage) raise(other usage) {
 	u.maxRSSBytes = u.maxRSSBytes.Max(other.maxRSSBytes)
 	u.diskReadBytes = u.diskReadBytes.Max(other.diskReadBytes)
 	u.diskWriteBytes = u.diskWriteBytes.Max(other.diskWriteBytes)
+	u.gpuMemoryBytes = u.gpuMemoryBytes.Max(other.gpuMemoryBytes)
+	u.peakBusyGPUs = u.peakBusyGPUs.Max(other.peakBusyGPUs)
 }
 
-// addToJob adds all but the CPU time, which a job gets through its attempts.
+// addToJob adds all but the CPU time and the busy GPUs, which a job gets through its attempts.
 func (u *usage) addToJob(job *schemas.Job) {
 	job.PeakMemoryBytes = job.PeakMemoryBytes.Max(u.memoryBytes)
 	job.MaxRSSBytes = job.MaxRSSBytes.Max(u.maxRSSBytes)
 	job.DiskReadBytes = job.DiskReadBytes.Add(u.diskReadBytes)
 	job.DiskWriteBytes = job.DiskWriteBytes.Add(u.diskWriteBytes)
+	job.PeakGPUMemoryBytes = job.PeakGPUMemoryBytes.Max(u.gpuMemoryBytes)
+}
+
+// energyOf adds up the parts of a resized attempt, and leaves out the steps, which overlap.
+func energyOf(p *phase) schemas.Float {
+	var earlierParts, last schemas.Float
+	for _, r := range p.records {
+		switch {
+		case !r.EnergyJoules.Valid():
+		case !isEarlierPart(r.Event):
+			last = r.EnergyJoules
+		case r.RecordKind == schemas.KindSacct:
+			earlierParts = earlierParts.Add(r.EnergyJoules)
+		}
+	}
+	return last.Add(earlierParts)
 }
