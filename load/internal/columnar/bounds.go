@@ -35,8 +35,11 @@ func rangeOf(rowGroup *format.RowGroup, column string) Range {
 }
 
 // numberBounds returns the least and greatest number, by which readers skip row groups.
-func numberBounds(kind storage, numbers []int64) format.Statistics {
-	least, greatest := slices.Min(numbers), slices.Max(numbers)
+func numberBounds(kind storage, numbers []int64) Range {
+	least, greatest := numbers[0], numbers[0]
+	for _, number := range numbers {
+		least, greatest = min(least, number), max(greatest, number)
+	}
 	if kind == floats && least < 0 {
 		// Only the bits of floats that are not negative sort as the floats do.
 		byValue := func(a, b int64) int {
@@ -44,9 +47,13 @@ func numberBounds(kind storage, numbers []int64) format.Statistics {
 		}
 		least, greatest = slices.MinFunc(numbers, byValue), slices.MaxFunc(numbers, byValue)
 	}
+	return Range{least, greatest}
+}
+
+func (r Range) statistics() format.Statistics {
 	return format.Statistics{
-		MinValue: binary.LittleEndian.AppendUint64(nil, uint64(least)),
-		MaxValue: binary.LittleEndian.AppendUint64(nil, uint64(greatest)),
+		MinValue: binary.LittleEndian.AppendUint64(nil, uint64(r[0])),
+		MaxValue: binary.LittleEndian.AppendUint64(nil, uint64(r[1])),
 	}
 }
 

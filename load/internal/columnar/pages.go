@@ -6,15 +6,14 @@ import (
 	"hash/crc32"
 	"math/bits"
 
-	"github.com/klauspost/compress/s2"
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 )
 
 // pageWriter encodes each column chunk as one data page, after a dictionary
-// page if it has one. Row groups are small enough for that. Pages are compressed
-// with Snappy: zstd would save a fifth of the bytes for a tenth more CPU.
+// page if it has one. Row groups are small enough for that.
+// It writes only encodings that Spark 3.3 reads with its default settings.
 type pageWriter struct {
 	output []byte
 
@@ -22,7 +21,8 @@ type pageWriter struct {
 	levelCount int
 
 	numbers                   numberDictionary
-	lengths                   []int32
+	textDeltas                textDeltas
+	compressor                compressor
 	repetitions, definitions  []byte
 	encoded, page, compressed []byte
 }
@@ -94,7 +94,7 @@ func appendSized(dst, data []byte) []byte {
 }
 
 func (w *pageWriter) writeChunk(leaf *leafBuffer) (format.ColumnMetaData, error) {
-	chunk := format.ColumnMetaData{Type: leaf.physical, PathInSchema: leaf.path, Codec: format.Snappy, NumValues: int64(w.levelCount)}
+	chunk := format.ColumnMetaData{Type: leaf.physical, PathInSchema: leaf.path, Codec: format.Zstd, NumValues: int64(w.levelCount)}
 	// Checked before the text is touched, whose 32-bit offsets may have wrapped.
 	if err := checkPageSize(&chunk, max(len(leaf.text.bytes), len(leaf.dictionary.entries.bytes), w.levelCount)); err != nil {
 		return chunk, err
@@ -103,8 +103,6 @@ func (w *pageWriter) writeChunk(leaf *leafBuffer) (format.ColumnMetaData, error)
 	if err != nil {
 		return chunk, err
 	}
-	w.page = append(withRoom(w.page[:0], len(w.levels)+len(w.encoded)+len(leaf.text.bytes)), w.levels...)
-	w.page = append(append(w.page, w.encoded...), leaf.text.bytes...)
 	chunk.Statistics.NullCount = int64(w.levelCount - leaf.valueCount())
 	chunk.DataPageOffset = int64(len(w.output))
 	// The levels' encoding goes last: parquet-go takes the first for that of the values.
@@ -114,36 +112,36 @@ func (w *pageWriter) writeChunk(leaf *leafBuffer) (format.ColumnMetaData, error)
 		DefinitionLevelEncoding: format.RLE, RepetitionLevelEncoding: format.RLE,
 		Statistics: format.Statistics{NullCount: chunk.Statistics.NullCount},
 	}
-	err = w.writePage(&chunk, format.PageHeader{Type: format.DataPage, DataPageHeader: thrift.New(header)})
+	err = w.writePage(&chunk, format.PageHeader{Type: format.DataPage, DataPageHeader: thrift.New(header)}, w.page)
 	return chunk, err
 }
 
-// encodeValues leaves the leaf's values in w.encoded, after writing their
-// dictionary if they have one. It gives chunk their bounds. Of plain text it
-// encodes only the lengths, which the bytes follow as they stand.
+// encodeValues leaves the levels and the leaf's values in w.page, after writing
+// their dictionary if they have one. It gives chunk their bounds.
 func (w *pageWriter) encodeValues(leaf *leafBuffer, chunk *format.ColumnMetaData) (encoding format.Encoding, err error) {
-	w.encoded, w.page = w.encoded[:0], w.page[:0]
+	w.page = append(w.page[:0], w.levels...)
 	switch {
 	case leaf.valueCount() == 0:
 		return format.Plain, nil
 	case leaf.storage == plainText:
 		leaf.text.clean()
-		w.lengths = leaf.text.appendLengths(w.lengths[:0])
-		w.encoded, err = parquet.DeltaBinaryPacked.EncodeInt32(w.encoded, w.lengths)
-		return format.DeltaLengthByteArray, err
+		// Neighbours among a map's values belong to different keys, and have little in common.
+		w.page = w.textDeltas.appendText(w.page, &leaf.text, !leaf.repeated)
+		return format.DeltaByteArray, nil
 	case leaf.storage == dictionaryText:
 		entries := &leaf.dictionary.entries
 		entries.clean()
-		w.page, err = parquet.Plain.EncodeByteArray(w.page, entries.bytes, entries.ends)
+		w.encoded, err = parquet.Plain.EncodeByteArray(w.encoded[:0], entries.bytes, entries.ends)
 		if err != nil {
 			return encoding, err
 		}
 		chunk.Statistics = textBounds(leaf)
 		return format.RLEDictionary, w.writeDictionary(chunk, entries.count(), leaf.indexes)
 	case leaf.storage == bools:
-		w.encoded = append(w.encoded, make([]byte, (len(leaf.numbers)+7)/8)...)
+		bitmap := extend(&w.page, (len(leaf.numbers)+7)/8)
+		clear(bitmap)
 		for i, bit := range leaf.numbers {
-			w.encoded[i/8] |= byte(bit) << (i % 8)
+			bitmap[i/8] |= byte(bit) << (i % 8)
 		}
 		return format.Plain, nil
 	default:
@@ -151,41 +149,44 @@ func (w *pageWriter) encodeValues(leaf *leafBuffer, chunk *format.ColumnMetaData
 	}
 }
 
-func (w *pageWriter) encodeNumbers(leaf *leafBuffer, chunk *format.ColumnMetaData) (encoding format.Encoding, err error) {
+func (w *pageWriter) encodeNumbers(leaf *leafBuffer, chunk *format.ColumnMetaData) (format.Encoding, error) {
 	hasFewValues := w.numbers.build(leaf.numbers)
 	if hasFewValues {
-		w.page, err = parquet.Plain.EncodeInt64(w.page, w.numbers.entries)
-		if err != nil {
-			return encoding, err
-		}
-		chunk.Statistics = numberBounds(leaf.storage, w.numbers.entries)
+		w.encoded = appendPlain(w.encoded[:0], w.numbers.entries)
+		chunk.Statistics = numberBounds(leaf.storage, w.numbers.entries).statistics()
 		return format.RLEDictionary, w.writeDictionary(chunk, len(w.numbers.entries), w.numbers.indexes)
 	}
-	chunk.Statistics = numberBounds(leaf.storage, leaf.numbers)
-	if leaf.storage == floats {
-		w.encoded, err = parquet.Plain.EncodeInt64(w.encoded, leaf.numbers)
-		return format.Plain, err
+	bounds := numberBounds(leaf.storage, leaf.numbers)
+	chunk.Statistics = bounds.statistics()
+	if leaf.storage == floats || uint64(bounds[1]-bounds[0]) > maxDeltaSpan {
+		w.page = appendPlain(w.page, leaf.numbers)
+		return format.Plain, nil
 	}
-	w.encoded, err = parquet.DeltaBinaryPacked.EncodeInt64(w.encoded, leaf.numbers)
-	return format.DeltaBinaryPacked, err
+	w.page = appendDeltas(w.page, leaf.numbers)
+	return format.DeltaBinaryPacked, nil
 }
 
-// writeDictionary writes the entries in w.page, and leaves indexes in w.encoded.
+func appendPlain(dst []byte, numbers []int64) []byte {
+	words := extend(&dst, 8*len(numbers))
+	for i, number := range numbers {
+		binary.LittleEndian.PutUint64(words[8*i:], uint64(number))
+	}
+	return dst
+}
+
+// writeDictionary writes the entries in w.encoded, and adds indexes to w.page.
 func (w *pageWriter) writeDictionary(chunk *format.ColumnMetaData, entries int, indexes []int32) (err error) {
 	chunk.DictionaryPageOffset = int64(len(w.output))
 	chunk.Encoding = append(chunk.Encoding, format.Plain)
 	header := format.DictionaryPageHeader{NumValues: int32(entries), Encoding: format.Plain}
-	if err := w.writePage(chunk, format.PageHeader{Type: format.DictionaryPage, DictionaryPageHeader: thrift.New(header)}); err != nil {
+	if err := w.writePage(chunk, format.PageHeader{Type: format.DictionaryPage, DictionaryPageHeader: thrift.New(header)}, w.encoded); err != nil {
 		return err
 	}
 	encoding := parquet.RLE
 	encoding.BitWidth = bits.Len(uint(entries - 1))
-	w.page, err = encoding.EncodeInt32(w.page[:0], indexes)
-	if err != nil {
-		return err
-	}
-	w.encoded = append(append(w.encoded[:0], byte(encoding.BitWidth)), w.page...)
-	return nil
+	w.encoded, err = encoding.EncodeInt32(w.encoded[:0], indexes)
+	w.page = append(append(w.page, byte(encoding.BitWidth)), w.encoded...)
+	return err
 }
 
 // maxPageBytes keeps a page's sizes within the 32-bit fields of its header, even
@@ -200,21 +201,23 @@ func checkPageSize(chunk *format.ColumnMetaData, sizeBytes int) error {
 	return nil
 }
 
-// writePage adds w.page to the output under header, and counts it in chunk.
-func (w *pageWriter) writePage(chunk *format.ColumnMetaData, header format.PageHeader) error {
-	if err := checkPageSize(chunk, len(w.page)); err != nil {
+// writePage adds page to the output under header, and counts it in chunk.
+func (w *pageWriter) writePage(chunk *format.ColumnMetaData, header format.PageHeader, page []byte) (err error) {
+	if err := checkPageSize(chunk, len(page)); err != nil {
 		return err
 	}
-	w.compressed = withRoom(w.compressed[:0], s2.MaxEncodedLen(len(w.page)))
-	w.compressed = s2.EncodeSnappy(w.compressed[:cap(w.compressed)], w.page)
-	header.UncompressedPageSize, header.CompressedPageSize = int32(len(w.page)), int32(len(w.compressed))
+	w.compressed, err = w.compressor.appendFrame(withRoom(w.compressed[:0], len(page)), page)
+	if err != nil {
+		return err
+	}
+	header.UncompressedPageSize, header.CompressedPageSize = int32(len(page)), int32(len(w.compressed))
 	header.CRC = int32(crc32.ChecksumIEEE(w.compressed))
 	encodedHeader, err := thrift.Marshal(new(thrift.CompactProtocol), &header)
 	if err != nil {
 		return err
 	}
 	w.output = append(append(withRoom(w.output, len(encodedHeader)+len(w.compressed)), encodedHeader...), w.compressed...)
-	chunk.TotalUncompressedSize += int64(len(encodedHeader) + len(w.page))
+	chunk.TotalUncompressedSize += int64(len(encodedHeader) + len(page))
 	chunk.TotalCompressedSize += int64(len(encodedHeader) + len(w.compressed))
 	return nil
 }

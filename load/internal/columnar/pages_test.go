@@ -1,0 +1,127 @@
+package columnar
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+func TestOnlyEncodingsThatOldSparkReadsAreWritten(t *testing.T) {
+	want := []format.Encoding{format.Plain, format.RLE, format.DeltaBinaryPacked, format.DeltaByteArray, format.RLEDictionary}
+	table := schemas.Events.Table
+	written := encode(t, table, randomRows(rand.New(rand.NewPCG(2, 2)), table, 400))
+	file, err := parquet.OpenFile(bytes.NewReader(written), int64(len(written)))
+	must(t, err)
+	var got []format.Encoding
+	for _, chunk := range file.Metadata().RowGroups[0].Columns {
+		got = append(got, chunk.MetaData.Encoding...)
+	}
+	slices.Sort(got)
+	if got = slices.Compact(got); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestDeltasOfEveryWidthComeBack(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 3))
+	for span := int64(0); span <= maxDeltaSpan; span = 2*span + 1 {
+		for _, count := range []int{1, 2, miniblockValues + 1, miniblockValues + 2, blockValues + 1, blockValues + 2} {
+			values, least := make([]int64, count), []int64{math.MinInt64, -span / 2, math.MaxInt64 - span}[random.IntN(3)]
+			for i := range values {
+				values[i] = least + []int64{0, span, random.Int64N(span + 1)}[random.IntN(3)]
+			}
+			if random.IntN(3) == 0 {
+				slices.Sort(values)
+			}
+			got, err := parquet.DeltaBinaryPacked.DecodeInt64(nil, appendDeltas(nil, values))
+			if err != nil || !slices.Equal(got, values) {
+				t.Fatalf("%d values from %d that span %d: %v", count, least, span, err)
+			}
+		}
+	}
+}
+
+func TestNumbersAndTextsAtTheExtremesComeBack(t *testing.T) {
+	var events []schemas.Event
+	for i := range int64(maxNumberEntries + 2) {
+		events = append(events, schemas.Event{
+			MemoryBytes: schemas.IntOf((math.MaxInt64 - i) * (1 - i%2*2)),
+			// Neighbours share half of their last rune, or one is the start of the other.
+			JobID:   strings.Repeat("a", 30) + []string{"é", "è", "", "è1"}[i%4],
+			WorkDir: strings.Repeat("/long", int(i%3*200)),
+		})
+	}
+	want := eventRows(events...)
+	got, err := decode(encode(t, schemas.Events.Table, want), schemas.Events.Table, nil, Filter{})
+	if err != nil || !slices.Equal(got, want) {
+		t.Errorf("the rows differ: %v", err)
+	}
+}
+
+// samplePages returns digits, which only Huffman coding shrinks, and paths, which repeat.
+func samplePages(sizeBytes int) (digits, paths []byte) {
+	random := rand.New(rand.NewPCG(4, 4))
+	for len(digits) < sizeBytes {
+		digits = fmt.Append(digits, random.IntN(1e7), "K")
+	}
+	for len(paths) < sizeBytes {
+		paths = fmt.Append(paths, "/scratch/projects/user", random.IntN(20), "/run")
+	}
+	return digits[:sizeBytes], paths[:sizeBytes]
+}
+
+func TestEveryFrameIsZstd(t *testing.T) {
+	var c compressor
+	for _, sizeBytes := range []int{1, 11, 12, 40, 1023, 1024, 64 << 10, 64<<10 + 1, 200_000} {
+		digits, paths := samplePages(sizeBytes)
+		noise, zeros := make([]byte, sizeBytes), make([]byte, sizeBytes)
+		_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+		for i, page := range [][]byte{digits, paths, noise, zeros, slices.Concat(zeros, noise, digits)} {
+			chosen, err := c.appendFrame(nil, page)
+			must(t, err)
+			for _, frame := range [][]byte{chosen, c.appendHuffman(nil, page)} {
+				if got, err := parquet.Zstd.Decode(nil, frame); err != nil || !bytes.Equal(got, page) {
+					t.Errorf("page %d of %d bytes: %v", i, sizeBytes, err)
+				}
+			}
+		}
+	}
+}
+
+func TestOnlyPagesWithRepeatsAreSearched(t *testing.T) {
+	var c compressor
+	digits, paths := samplePages(100_000)
+	if c.hasRepeats(digits) || !c.hasRepeats(paths) || !c.hasRepeats(make([]byte, 100_000)) {
+		t.Error("paths and zeros should be searched, and digits not")
+	}
+	// Eleven symbols need under four bits each.
+	if frame := c.appendHuffman(nil, digits); len(frame) > len(digits)/2 {
+		t.Errorf("%d digits take %d bytes", len(digits), len(frame))
+	}
+}
+
+func BenchmarkCompress(b *testing.B) {
+	var c compressor
+	var frame []byte
+	digits, _ := samplePages(1 << 20)
+	run := func(name string, compress func()) {
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(digits)))
+			for b.Loop() {
+				compress()
+			}
+			b.ReportMetric(float64(len(frame))/float64(len(digits)), "size")
+		})
+	}
+	run("Huffman", func() { frame = c.appendHuffman(frame[:0], digits) })
+	run("searched", func() { frame, _ = c.appendSearched(frame[:0], digits) })
+}
