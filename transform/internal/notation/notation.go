@@ -31,6 +31,30 @@ var impliedStates = map[string]string{
 	"submit": "pending", "start": "running", "requeue": "pending", "suspend": "suspended", "resume": "running",
 }
 
+var accountingKinds = map[string]string{
+	schemas.KindPBSAccounting: schemas.PBS, schemas.KindLSBAcct: schemas.LSF, schemas.KindGEAccounting: schemas.GridEngine,
+}
+
+var pbsTypes = map[string]string{
+	"Q": schemas.TypeSubmit, "S": schemas.TypeStart, "R": schemas.TypeRequeue, "E": schemas.TypeEnd,
+	"D": schemas.TypeCancel, "A": schemas.TypeCancel, "z": schemas.TypeSuspend, "r": schemas.TypeResume,
+}
+
+// implyAccounting takes a PBS letter as the code, and for LSF and Grid Engine the state.
+func implyAccounting(e *schemas.Event) {
+	e.Scheduler, e.EventType, e.State = accountingKinds[e.RecordKind], schemas.TypeAccounting, e.EventCode
+	if e.Scheduler == schemas.PBS {
+		e.EventType = cmp.Or(pbsTypes[e.EventCode], schemas.TypeOther)
+		e.State = cmp.Or(impliedStates[e.EventType], map[string]string{"E": schemas.Completed}[e.EventCode])
+	}
+	switch e.EventType {
+	case schemas.TypeStart:
+		e.StartTime = e.EventTime
+	case schemas.TypeEnd, schemas.TypeAccounting:
+		e.EndTime = e.EventTime
+	}
+}
+
 // Event reads one line. It panics on a mistake in it, and leaves event_seq unset.
 func Event(line string) *schemas.Event {
 	words := strings.Fields(line)
@@ -42,6 +66,8 @@ func Event(line string) *schemas.Event {
 	e.JobID, e.RawJobID, _ = strings.Cut(strings.TrimSuffix(id, ")"), "(")
 	e.StepID = step
 	switch {
+	case accountingKinds[e.RecordKind] != "":
+		implyAccounting(e)
 	case e.RecordKind == schemas.KindEvent || e.RecordKind == schemas.KindJobAd:
 		e.Scheduler = schemas.HTCondor
 	case !strings.ContainsAny(e.JobID, "_+") && e.RawJobID == "":
@@ -102,6 +128,8 @@ func setColumn(e *schemas.Event, column, value string) {
 		*field = parseTime(value)
 	case *schemas.Bool:
 		*field = schemas.BoolOf(value == "true")
+	case *[]string:
+		*field = strings.Split(value, ",")
 	}
 }
 

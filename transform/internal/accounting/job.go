@@ -1,0 +1,205 @@
+package accounting
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/joblake/joblake/schemas"
+	"github.com/joblake/joblake/transform/internal/fold"
+)
+
+// Job folds one job after another. Between [Job.Read] and [Job.Finish], a scheduler
+// may amend the job and its attempts by rules of its own.
+type Job struct {
+	*fold.Output
+	eventsOfID, eventsOfJob int
+
+	// runs is in the order of their starts.
+	runs []run
+	// startless is the last record that ends a run, or the job, and names no start.
+	startless *schemas.Event
+	// mayHaveRun says that the job may have runs besides those in runs.
+	mayHaveRun bool
+}
+
+// run is the records that open and close one attempt. Either may be nil.
+type run struct {
+	start          schemas.Time
+	opener, closer *schemas.Event
+}
+
+// NeverRan reports whether e is the record of a job that ended, or was turned away, before it started.
+func NeverRan(e *schemas.Event) bool {
+	return !e.StartTime.Valid() && e.ElapsedSeconds == fold.ZeroSeconds && !e.CPUSeconds.Valid()
+}
+
+// Read begins a job with these events, which are in order, and sets its attempts and its state.
+func (j *Job) Read(events []*schemas.Event) *schemas.Job {
+	first := events[0]
+	job := j.Begin(first.Scheduler)
+	job.JobID, job.JobNumber = first.JobID, first.JobNumber
+	job.ParentJobID, job.TaskID = splitID(first.JobID)
+	j.Count(events)
+	j.eventsOfJob, j.runs, j.startless = len(events), j.runs[:0], nil
+	j.mayHaveRun = first.EventType != schemas.TypeSubmit && !NeverRan(first)
+	for _, e := range events {
+		j.describe(e)
+		switch e.EventType {
+		case schemas.TypeSubmit:
+			fold.Fill(&job.State, schemas.Pending)
+		case schemas.TypeStart:
+			j.open(e)
+		case schemas.TypeRequeue, schemas.TypeEnd, schemas.TypeAccounting:
+			j.close(e)
+		case schemas.TypeSuspend, schemas.TypeResume, schemas.TypeCheckpoint:
+			j.mayHaveRun = true
+		}
+	}
+	for i := range j.runs {
+		j.addAttempt(&j.runs[i], i == len(j.runs)-1)
+	}
+	j.setState()
+	return job
+}
+
+func (j *Job) describe(e *schemas.Event) {
+	job := &j.Job
+	fold.Describe(job, e)
+	job.SubmitTime = job.SubmitTime.Min(e.SubmitTime)
+	fold.Fill(&job.EligibleTime, e.EligibleTime)
+	job.RestartCount, job.MaxRSSBytes = job.RestartCount.Max(e.RestartCount), job.MaxRSSBytes.Max(e.MaxRSSBytes)
+}
+
+// runAt returns the run with this start, which it adds if there is none.
+func (j *Job) runAt(start schemas.Time) *run {
+	at, found := slices.BinarySearchFunc(j.runs, start, func(r run, t schemas.Time) int { return r.start.Compare(t) })
+	if !found {
+		j.runs = slices.Insert(j.runs, at, run{start: start})
+	}
+	return &j.runs[at]
+}
+
+// openRun returns the last run if nothing has closed it, or else nil.
+func (j *Job) openRun() *run {
+	if n := len(j.runs); n > 0 && j.runs[n-1].closer == nil {
+		return &j.runs[n-1]
+	}
+	return nil
+}
+
+func (j *Job) open(e *schemas.Event) {
+	if e.StartTime.Valid() {
+		j.runAt(e.StartTime).opener = e
+	} else {
+		j.Job.State, j.mayHaveRun = schemas.Running, true
+	}
+}
+
+// close ends the run that e names, else the one that is open.
+func (j *Job) close(e *schemas.Event) {
+	closed := j.openRun()
+	if e.StartTime.Valid() {
+		closed = j.runAt(e.StartTime)
+	}
+	if closed == nil {
+		j.startless, j.mayHaveRun = e, j.mayHaveRun || !NeverRan(e)
+		return
+	}
+	// A job that is requeued at once may start again within the second.
+	if earlier := closed.closer; earlier != nil && fold.LaterBy(earlier.EndTime, earlier.StartTime, fold.SameMomentSeconds) &&
+		fold.LaterBy(e.EndTime, earlier.EndTime, fold.SameMomentSeconds) {
+		j.Doubt(schemas.DoubtSourcesDisagree)
+	}
+	closed.closer = e
+}
+
+func (j *Job) addAttempt(r *run, isLast bool) {
+	attempt := j.AddAttempt(r.start)
+	var given fold.Allocation
+	var hosts string
+	for _, e := range [...]*schemas.Event{r.opener, r.closer} {
+		if e != nil {
+			given.Update(fold.AllocationIn(e))
+			fold.Update(&hosts, e.Host)
+			fold.Update(&attempt.Account, e.Account)
+			fold.Update(&attempt.Queue, e.Queue)
+			fold.Update(&attempt.Reservation, e.Reservation)
+		}
+	}
+	given.FillAttempt(attempt)
+	if hosts != "" {
+		attempt.Hosts = strings.Split(hosts, ",")
+	}
+	switch end := r.closer; {
+	case end != nil:
+		attempt.EndTime, attempt.Outcome, attempt.Reason = endOf(end), fold.OutcomeOf(end.State), end.Reason
+		attempt.ExitCode, attempt.ExitSignal = fold.ExitOf(end)
+		attempt.CPUSeconds, attempt.PeakMemoryBytes = end.CPUSeconds, end.MemoryBytes
+		attempt.EnergyJoules, attempt.Checkpointed = end.EnergyJoules, end.Checkpointed
+	case isLast:
+		attempt.Outcome = schemas.Running
+	}
+}
+
+// endOf returns when a run ended. A record that was written just then need not state it.
+func endOf(e *schemas.Event) schemas.Time {
+	if e.EventType == schemas.TypeAccounting {
+		return e.EndTime
+	}
+	return cmp.Or(e.EndTime, e.EventTime)
+}
+
+// setState follows the job's last record.
+func (j *Job) setState() {
+	job, last := &j.Job, j.startless
+	if n := len(j.runs); n > 0 {
+		closer := j.runs[n-1].closer
+		if closer == nil {
+			job.State = schemas.Running
+			return
+		}
+		// A job cannot be turned away once it has completed.
+		if last == nil || last.EventTime.Before(closer.EventTime) || last.EventTime == closer.EventTime && closer.State == schemas.Completed {
+			last = closer
+		}
+	}
+	switch {
+	case last == nil:
+	case last.EventType == schemas.TypeRequeue || last.State == schemas.Pending:
+		fold.SetState(job, schemas.Pending, last.Reason, schemas.Time{})
+	default:
+		fold.SetState(job, last.State, last.Reason, endOf(last))
+		job.ExitCode, job.ExitSignal = fold.ExitOf(last)
+		job.CancelledBy = last.CancelledBy
+	}
+}
+
+// Finish adds up the attempts, and emits the job.
+func (j *Job) Finish() {
+	job := &j.Job
+	for i := range j.Attempts {
+		fold.Measure(&j.Attempts[i], job.LastEventTime)
+	}
+	var signs fold.Signs
+	if job.RestartCount.Valid() && (len(j.runs) > 0 || j.mayHaveRun) {
+		signs.CountedStarts = job.RestartCount.Value() + 1
+	}
+	var given fold.Allocation
+	undated := j.startless != nil && !NeverRan(j.startless) && (j.startless.ElapsedSeconds.Valid() || j.startless.CPUSeconds.Valid())
+	if undated {
+		given, signs.CountedStarts = fold.AllocationIn(j.startless), max(signs.CountedStarts, int64(len(j.runs))+1)
+	}
+	fold.AddUp(&j.Result, given)
+	switch {
+	case len(j.runs) > 0:
+	case undated:
+		// The stated usage still counts, though it makes no attempt.
+		fold.AddTime(job, j.startless.ElapsedSeconds, given)
+		job.CPUSeconds, job.PeakMemoryBytes = j.startless.CPUSeconds, j.startless.MemoryBytes
+	case !j.mayHaveRun:
+		fold.NeverRan(job)
+		job.CPUSeconds = schemas.Float{}
+	}
+	j.Output.Finish(signs, j.eventsOfJob < j.eventsOfID)
+}
