@@ -5,7 +5,11 @@ import (
 	"github.com/joblake/joblake/extract/internal/condorjson"
 	"github.com/joblake/joblake/extract/internal/condortext"
 	"github.com/joblake/joblake/extract/internal/condorxml"
+	"github.com/joblake/joblake/extract/internal/gridenginejson"
+	"github.com/joblake/joblake/extract/internal/gridenginetext"
 	"github.com/joblake/joblake/extract/internal/jobcomp"
+	"github.com/joblake/joblake/extract/internal/lsf"
+	"github.com/joblake/joblake/extract/internal/pbs"
 	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/extract/internal/sacct"
 	"github.com/joblake/joblake/extract/internal/scontrol"
@@ -21,6 +25,10 @@ var formats = []*record.Format{
 	&condorads.Format,
 	&scontrol.Format,
 	&jobcomp.Format,
+	&pbs.Format,
+	&lsf.Format,
+	&gridenginetext.Format,
+	&gridenginejson.Format,
 	&slurmctld.Format,
 	&slurmjson.Format,
 	&sacct.Format,

@@ -4,7 +4,10 @@ import (
 	"fmt"
 
 	"github.com/joblake/joblake/transform/internal/fold"
+	"github.com/joblake/joblake/transform/internal/gridengine"
 	"github.com/joblake/joblake/transform/internal/htcondor"
+	"github.com/joblake/joblake/transform/internal/lsf"
+	"github.com/joblake/joblake/transform/internal/pbs"
 	"github.com/joblake/joblake/transform/internal/slurm"
 )
 
@@ -12,6 +15,9 @@ import (
 var schedulers = [...]*fold.Scheduler{
 	&htcondor.Scheduler,
 	&slurm.Scheduler,
+	&pbs.Scheduler,
+	&lsf.Scheduler,
+	&gridengine.Scheduler,
 }
 
 // findScheduler returns a scheduler's place in the registry.
