@@ -34,6 +34,15 @@ type fileFacts struct {
 	Checksum  string `json:"xxh3"`
 	// Numbers holds the bounds of each of columnar.NumberColumns.
 	Numbers columnar.Bounds `json:"job_numbers"`
+	// Times holds the bounds of all columns of times together. The first release left it zero.
+	Times columnar.Range `json:"unix_micros,omitzero"`
+}
+
+// Times returns the earliest and the latest time in any column of a file from
+// [Lake.Files], if the manifest can be trusted to know them.
+func (f File) Times() (first, last schemas.Time, isKnown bool) {
+	times := f.facts.Times
+	return schemas.UnixMicro(times[0]), schemas.UnixMicro(times[1]), times != columnar.Range{} && times[0] <= times[1]
 }
 
 // bounds returns Numbers, or the widest bounds if nothing is known of the file.
@@ -127,7 +136,7 @@ func (l *Lake) addBounds(table *schemas.Table, cluster string, files []File) {
 	for i := range files {
 		// The checksum stays behind: a commit may replace the file before Check reads it.
 		facts := found.Files[files[i].relative]
-		files[i].facts = fileFacts{SizeBytes: facts.SizeBytes, Numbers: facts.Numbers}
+		files[i].facts = fileFacts{SizeBytes: facts.SizeBytes, Numbers: facts.Numbers, Times: facts.Times}
 	}
 }
 

@@ -84,6 +84,7 @@ func (w *Writer) Close() error {
 	for i, column := range columnar.NumberColumns {
 		facts.Numbers[i] = w.parquet.Range(column)
 	}
+	facts.Times = w.parquet.TimeRange()
 	file := w.output.file
 	w.parquet, w.output.file = nil, nil
 	if file == nil {

@@ -62,6 +62,7 @@ type cli struct {
 	Verify     verifyCommand     `cmd:"" help:"Check the lake's files, and its jobs against its events."`
 	Job        jobCommand        `cmd:"" help:"Tell one job's story."`
 	Usage      usageCommand      `cmd:"" help:"Add up hours and charges by month, account or any other name."`
+	Invoice    invoiceCommand    `cmd:"" help:"Bill a month, and close it for good."`
 	Report     reportCommand     `cmd:"" help:"Write a web page about a month or more."`
 	Duckdb     duckdbCommand     `cmd:"" help:"Print the SQL that loads the lake into DuckDB."`
 	Schema     schemaCommand     `cmd:"" help:"Describe the tables and their columns."`

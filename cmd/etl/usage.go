@@ -84,6 +84,9 @@ func warnOfUsage(env *environment, summary *usage.Summary) {
 	if len(summary.Rows) == 0 {
 		env.warnf("no usage matches; etl status lists the lake's clusters and months")
 	}
+	for _, flaw := range summary.Flaws {
+		env.warnf("%s", flaw)
+	}
 	for _, warning := range summary.Unpriced.Warnings() {
 		env.warnf("the charges are not complete: %s", warning)
 	}

@@ -22,6 +22,9 @@ type Source struct {
 	Clusters []string
 	// Workers is how many parts of files are read at once. No answer depends on it.
 	Workers int
+
+	// listed is set by [Source.Listed].
+	listed []*Month
 }
 
 // Open opens the lake in dir for the named cluster, or for all if cluster is "".

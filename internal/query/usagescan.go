@@ -73,8 +73,9 @@ type usageReader[Result any] struct {
 	outdated bool
 
 	// Of the batch in hand. chosen is nil if no condition is about jobs.
-	chosen jobSet
-	joined map[string]*joinedJob
+	chosen  jobSet
+	joined  map[string]*joinedJob
+	numbers jobNumbers
 }
 
 // joinedJob is a job whose attempts need something of it, or it of them.
@@ -94,7 +95,7 @@ func (r *usageReader[Result]) readBatch(ctx context.Context, b batch) (err error
 		}
 	}
 	// Each step needs all that the one before has collected.
-	r.joined = map[string]*joinedJob{}
+	r.joined, r.numbers = map[string]*joinedJob{}, jobNumbers{}
 	if err := r.q.Execute(ctx, r.joinScan(b.jobs)); err != nil {
 		return err
 	}
@@ -109,36 +110,46 @@ func (r *usageReader[Result]) readBatch(ctx context.Context, b batch) (err error
 }
 
 func (r *usageReader[Result]) joinScan(files []File) AnyScan {
-	columns := slices.Concat(JobColumns, []string{"core_seconds", "gpu_seconds"})
+	columns := slices.Concat(JobColumns, []string{"job_number", "core_seconds", "gpu_seconds"})
 	if r.Audit {
 		columns = append(columns, "doubts")
 	}
-	return JobScan[[]*joinedJob]{
+	type part struct {
+		joined  []*joinedJob
+		numbers jobNumbers
+	}
+	return JobScan[part]{
 		Columns: columns,
-		Read: func(jobs iter.Seq[*Row[schemas.Job]]) (found []*joinedJob) {
+		Read: func(jobs iter.Seq[*Row[schemas.Job]]) (p part) {
 			for row := range jobs {
 				job := row.Stored
+				p.numbers.add(job.JobNumber)
 				isUnknown := r.Audit && job.AttemptCount.Value() == 0 && !job.WallSeconds.Valid()
-				if !needsJoin(job) && !isUnknown && len(job.Doubts) == 0 {
-					continue
+				if needsJoin(job) || isUnknown || len(job.Doubts) > 0 {
+					p.joined = append(p.joined, newJoinedJob(job, isUnknown))
 				}
-				joined := &joinedJob{
-					AttemptSums: AttemptSums{lastEventTime: job.LastEventTime}, key: strings.Clone(job.JobKey), isUnknown: isUnknown,
-					wallSeconds: job.WallSeconds, coreSeconds: job.CoreSeconds, gpuSeconds: job.GPUSeconds,
-				}
-				for _, doubt := range job.Doubts {
-					joined.doubts = append(joined.doubts, strings.Clone(doubt))
-				}
-				found = append(found, joined)
 			}
-			return found
+			return p
 		},
-		Collect: func(found []*joinedJob) {
-			for _, job := range found {
+		Collect: func(p part) {
+			r.numbers.merge(p.numbers)
+			for _, job := range p.joined {
 				r.joined[job.key] = job
 			}
 		},
 	}.of(r.q, filter[schemas.Job]{}, files)
+}
+
+// newJoinedJob copies its texts, since those of a row share memory with thousands of others.
+func newJoinedJob(job *schemas.Job, isUnknown bool) *joinedJob {
+	joined := &joinedJob{
+		AttemptSums: AttemptSums{lastEventTime: job.LastEventTime}, key: strings.Clone(job.JobKey), isUnknown: isUnknown,
+		wallSeconds: job.WallSeconds, coreSeconds: job.CoreSeconds, gpuSeconds: job.GPUSeconds,
+	}
+	for _, doubt := range job.Doubts {
+		joined.doubts = append(joined.doubts, strings.Clone(doubt))
+	}
+	return joined
 }
 
 func (r *usageReader[Result]) columns() []string {
@@ -155,7 +166,8 @@ func (r *usageReader[Result]) attemptScan(files []File) AnyScan {
 		attempts []joinedAttempt
 	}
 	return Scan[schemas.Attempt, *part]{
-		Table: schemas.Attempts, Files: files, Query: load.Query{Columns: slices.Concat(AttemptColumns, r.columns())},
+		Table: schemas.Attempts, Files: files,
+		Query: load.Query{Columns: slices.Concat(AttemptColumns, r.columns()), JobRanges: r.numbers.jobRanges()},
 		Read: func(cluster string, attempts iter.Seq[*schemas.Attempt]) *part {
 			p := new(part)
 			p.result = r.Read(func(yield func(*UsageRow) bool) {

@@ -1,16 +1,17 @@
 package site
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/joblake/joblake/internal/query"
 )
 
-// PayerLabel is the label that says who gets the invoice.
-const PayerLabel = "payer"
+// payerLabel says who gets the invoice.
+const payerLabel = "payer"
 
-var groupsColumns = slices.Concat(matchColumns, []string{PayerLabel})
+var groupsColumns = slices.Concat(matchColumns, []string{payerLabel})
 
 // Groups is groups.csv: the labels of users, accounts and the like.
 type Groups struct {
@@ -56,4 +57,25 @@ func (g *Groups) Of(traits *query.Traits, day query.Day) []string {
 		return g.labels[first]
 	}
 	return nil
+}
+
+// PayerColumns returns those that [Site.Payer] needs.
+func (s *Site) PayerColumns() []string {
+	columns := []string{"account", "user_name"}
+	if s.Groups != nil {
+		columns = append(columns, s.Groups.Columns()...)
+	}
+	return columns
+}
+
+// Payer returns the label payer of some usage, else its account, else its user.
+func (s *Site) Payer(row *query.UsageRow) string {
+	label := ""
+	if s.Groups != nil {
+		traits := query.TraitsOf(row.Cluster, row.Stored)
+		if at, labels := slices.Index(s.Groups.names, payerLabel), s.Groups.Of(&traits, row.Day); at >= 0 && labels != nil {
+			label = labels[at]
+		}
+	}
+	return cmp.Or(label, row.Stored.Account, row.Stored.UserName)
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/schemas"
 )
@@ -61,6 +63,8 @@ type rules struct {
 	byValue [len(query.TraitNames)]map[string][]int
 	others  []int
 	columns []string
+	// hash is that of the whole file.
+	hash xxh3.Uint128
 }
 
 func (s *sheet) readRules() (*rules, error) {
@@ -68,7 +72,7 @@ func (s *sheet) readRules() (*rules, error) {
 	if err != nil {
 		return nil, err
 	}
-	rs := new(rules)
+	rs := &rules{hash: s.hash}
 	for i, r := range s.rows {
 		next := rule{days: allDays[i]}
 		var patterns query.Traits

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/zeebo/xxh3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -25,6 +26,7 @@ const (
 // sheet is the cells of a site file.
 type sheet struct {
 	path      string
+	hash      xxh3.Uint128
 	separator rune
 	// header holds names as query.PlainName gives them.
 	header row
@@ -83,6 +85,7 @@ func (s *sheet) readLines() ([]string, error) {
 	if len(text) > maxFileBytes {
 		return nil, fmt.Errorf("%s is larger than %d MiB, the limit for a site file; let one row with a * stand for many", s.path, maxFileBytes>>20)
 	}
+	s.hash = xxh3.Hash128(text)
 	lines := strings.Split(lineEnds.Replace(string(text)), "\n")
 	if bad := slices.IndexFunc(lines, func(line string) bool { return !utf8.ValidString(line) || strings.Contains(line, "\x00") }); bad >= 0 {
 		return nil, s.errorf(bad+1, `this is not UTF-8 text; save the file as "CSV UTF-8"`)

@@ -80,3 +80,14 @@ func (s *Site) Labels() query.Labels {
 	}
 	return s.Groups
 }
+
+// PricingHash changes whenever groups.csv or rates.csv does.
+func (s *Site) PricingHash() (hash string) {
+	if s.Groups != nil {
+		hash = fmt.Sprintf("%x", s.Groups.hash.Bytes())
+	}
+	if s.Rates != nil {
+		hash += fmt.Sprintf("/%x", s.Rates.hash.Bytes())
+	}
+	return hash
+}

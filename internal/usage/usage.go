@@ -23,6 +23,8 @@ type Summary struct {
 	Rows []Row
 
 	HasCharge, HasUtilization bool
+	// Flaws say why the lake's files may lack rows.
+	Flaws []string
 	// Unpriced is what the charges leave out.
 	Unpriced Unpriced
 	// WithoutCapacity names the clusters whose hours count in no utilization, and
@@ -81,6 +83,9 @@ func Summarize(ctx context.Context, q query.Question, files *site.Site, by []str
 	if err != nil {
 		return nil, err
 	}
+	if q.Source, err = q.Listed(); err != nil {
+		return nil, err
+	}
 	capacity, err := capacityFor(q, files.Capacity, fields.Names())
 	if err != nil {
 		return nil, err
@@ -117,7 +122,8 @@ func Summarize(ctx context.Context, q query.Question, files *site.Site, by []str
 		summary.WithoutCapacity, summary.NotInLake = slices.Sorted(maps.Keys(all.withoutCapacity)), capacity.notInLake
 	}
 	summary.Rows = rowsOf(all.groups)
-	return summary, nil
+	summary.Flaws, err = q.Flaws()
+	return summary, err
 }
 
 // add takes nil for the rates or the capacity if they do not apply.

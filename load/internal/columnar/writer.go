@@ -18,11 +18,12 @@ type Writer struct {
 	output io.Writer
 	offset int64
 	footer format.FileMetaData
+	table  *schemas.Table
 }
 
 // NewWriter starts a file of table whose footer will carry one key and value.
 func NewWriter(output io.Writer, table *schemas.Table, key, value string) (*Writer, error) {
-	w := &Writer{output: output, offset: int64(len(magic)), footer: format.FileMetaData{
+	w := &Writer{output: output, table: table, offset: int64(len(magic)), footer: format.FileMetaData{
 		Version: 2,
 		Schema:  schemaElements(table),
 		// Readers distrust the statistics of a writer whose name they cannot parse.
@@ -83,6 +84,18 @@ func (w *Writer) Range(column string) Range {
 	for i := range w.footer.RowGroups {
 		part := rangeOf(&w.footer.RowGroups[i], column)
 		whole = Range{min(whole[0], part[0]), max(whole[1], part[1])}
+	}
+	return whole
+}
+
+// TimeRange returns the bounds, in Unix microseconds, of all columns of times together.
+func (w *Writer) TimeRange() Range {
+	whole := emptyRange
+	for _, column := range w.table.Columns {
+		if column.Type == schemas.TimeType {
+			part := w.Range(column.Name)
+			whole = Range{min(whole[0], part[0]), max(whole[1], part[1])}
+		}
 	}
 	return whole
 }

@@ -1,0 +1,119 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/joblake/joblake/internal/invoice"
+	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/internal/tabular"
+	"github.com/joblake/joblake/load"
+)
+
+type invoiceCommand struct {
+	lakeFlag
+	siteFlag
+	Month    string `required:"" env:"-" placeholder:"YYYY-MM" help:"The month to bill."`
+	Close    bool   `env:"-" help:"Store the lines in the site's folder, for good."`
+	Force    bool   `env:"-" help:"Close the month in spite of warnings."`
+	Timezone string `placeholder:"ZONE" help:"Where days and months begin, such as Europe/Berlin (default: as in the closed invoices, else UTC)."`
+	Format   string `enum:"table,csv,json" default:"table" env:"-" placeholder:"FORMAT" help:"table, csv or json (default: table)."`
+}
+
+func (*invoiceCommand) Help() string {
+	return `Prices the month's usage by rates.csv, for each payer. A closed month never changes: what it later turns out to cost more or less is a line of the first open month. Exits 3 if it warns that the lines may be wrong; --close then stores nothing without --force. See docs/billing.md.
+
+Examples:
+
+    etl invoice --month 2025-03 --timezone Europe/Berlin
+    etl invoice --month 2025-03 --timezone Europe/Berlin --close --format csv`
+}
+
+func (c *invoiceCommand) Run(env *environment) error {
+	first, err := optionalMonth("--month", c.Month)
+	switch {
+	case err != nil:
+		return err
+	case first.IsZero():
+		return usageError{errors.New("--month is empty; write it as 2025-03")}
+	case c.Force && !c.Close:
+		return usageError{errors.New("--force goes with --close")}
+	}
+	request, err := c.request()
+	if err != nil {
+		return err
+	}
+	var bill *invoice.Invoice
+	if c.Close {
+		bill, err = invoice.Close(env.ctx, request, invoice.MonthOf(first), c.Force, load.SystemDisk{})
+	} else {
+		bill, err = invoice.Show(env.ctx, request, invoice.MonthOf(first))
+	}
+	if errors.Is(err, invoice.ErrWarned) {
+		warnOfInvoice(env, bill)
+		env.warnf("%s is not closed; mend what is warned of, or accept it with --force", bill.Month)
+		return errIncomplete
+	}
+	if err != nil {
+		return err
+	}
+	err = c.print(env, bill)
+	warnOfInvoice(env, bill)
+	if err == nil && len(bill.Warnings) > 0 && !c.Close {
+		return errIncomplete
+	}
+	return err
+}
+
+func (c *invoiceCommand) request() (request invoice.Request, err error) {
+	request = invoice.Request{SiteDir: c.Site, Now: time.Now()}
+	if c.Timezone != "" {
+		if request.Zone, err = namedZone(c.Timezone); err != nil {
+			return request, err
+		}
+	}
+	request.Source, err = query.Open(c.Lake, "")
+	return request, err
+}
+
+func warnOfInvoice(env *environment, bill *invoice.Invoice) {
+	for _, warning := range bill.Warnings {
+		env.warnf("warning: %s", warning)
+	}
+	for _, note := range bill.Notes {
+		env.warnf("%s", note)
+	}
+}
+
+func (c *invoiceCommand) print(env *environment, bill *invoice.Invoice) error {
+	columns, rows := invoice.Columns, bill.Rows()
+	if c.Format == tabular.Table {
+		state := "open"
+		if bill.Path != "" {
+			state = "closed"
+		}
+		env.printf("Invoice for %s (%s), %s", bill.Month, bill.Zone, state)
+		env.printf("")
+		columns, rows = invoiceTable(bill)
+	}
+	if err := tabular.WriteAll(tabular.NewWriter(env.stdout, c.Format, columns, bill.Zone), rows); err != nil {
+		return fmt.Errorf("cannot write the invoice: %w", err)
+	}
+	return nil
+}
+
+// invoiceTable leaves out the month and the zone, which the heading has, and adds the total.
+func invoiceTable(bill *invoice.Invoice) ([]tabular.Column, [][]any) {
+	const inHeading = 2
+	columns, rows := slices.Clone(invoice.Columns[inHeading:]), bill.Rows()
+	hours := slices.IndexFunc(columns, func(column tabular.Column) bool { return column.Name == "hours" })
+	for i, line := range bill.Lines {
+		rows[i] = rows[i][inHeading:]
+		rows[i][hours] = line.Hours.StringFixed(2)
+	}
+	total := slices.Repeat([]any{""}, len(columns))
+	total[0], total[len(total)-1] = "total", invoice.Total(bill.Lines).StringFixed(2)
+	return columns, append(rows, total)
+}

@@ -1,0 +1,81 @@
+package invoice
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+// forget does to the lake and its policy what etl forget does.
+func (o *office) forget(user string) {
+	o.Helper()
+	rename := func(name *string) {
+		if *name == user {
+			*name = o.erasures.Pseudonym(user)
+		}
+	}
+	shifts, err := Shifts(o.Context(), o.request(), user, func(attempt *schemas.Attempt) { rename(&attempt.UserName) })
+	o.must(err)
+	recorded, err := json.Marshal(append(o.erasures.Shifts, shifts...))
+	o.must(err)
+	if strings.Contains(strings.ToLower(string(recorded)), user) {
+		o.Errorf("the name is in %s", recorded)
+	}
+	o.must(json.Unmarshal(recorded, &o.erasures.Shifts))
+	for month, runs := range o.runs {
+		for i := range runs {
+			rename(&runs[i].user)
+		}
+		o.replace(month, runs...)
+	}
+}
+
+func TestForgettingCausesNoAdjustment(t *testing.T) {
+	o := newOffice(t, runOn(january, "ada", 2), runOn(january, "ben", 4), runOn(january, "cyd", 6), runOn(february, "ada", 8))
+	o.write("groups.csv", "user_name,payer\nben,Grant of Ben\ncyd,P-1\n")
+	o.write("rates.csv", "name,user_name,core_hour\nfor ben,ben,0.25\ncpu,,0.5\n")
+	o.close(january)
+	for _, user := range []string{"ada", "ben", "cyd"} {
+		o.forget(user)
+		o.want(o.show(february).Lines, "#616461 2025-02 8 0.5 4")
+	}
+	o.close(february)
+	o.want(o.show(march).Lines)
+}
+
+func TestUsageThatWasLateWhenItsUserWasForgottenIsBilledOnce(t *testing.T) {
+	o := newOffice(t, runOn(january, "ada", 2))
+	o.close(january)
+	o.add(runOn(january, "ada", 4), runOn(january, "ben", 8))
+	o.forget("ada")
+	o.forget("ben")
+	o.want(o.show(february).Lines, "#62656e 2025-01 8 0.5 4", "ada 2025-01 4 0.5 2")
+	o.close(february)
+	o.add(runOn(january, "cyd", 2))
+	o.want(o.show(march).Lines, "cyd 2025-01 2 0.5 1")
+}
+
+func TestPruning(t *testing.T) {
+	o := newOffice(t, runOn(january, "ada", 2), runOn(february, "ada", 4), runOn(march, "ada", 6))
+	unbilled := func(before Month) []Line {
+		lines, err := Unbilled(t.Context(), o.request(), before)
+		o.must(err)
+		return lines
+	}
+	o.want(unbilled(march))
+	o.close(january)
+	o.want(unbilled(february))
+	o.add(runOn(january, "ben", 8))
+	o.want(unbilled(march), "ada 2025-02 4 0.5 2", "ben 2025-01 8 0.5 4")
+
+	o.erasures.PrunedBefore = march
+	o.replace(january)
+	o.replace(february)
+	_, err := o.tryToClose(february, true)
+	o.wantText(err, "the next is 2025-03")
+	o.close(march)
+	o.want(o.show(march).Lines, "ada 2025-03 6 0.5 3")
+	o.want(o.show(april).Lines)
+}

@@ -1,0 +1,131 @@
+package invoice
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/internal/site"
+)
+
+// Request says which invoices are meant.
+type Request struct {
+	// Source has all of the lake's clusters.
+	Source query.Source
+	// SiteDir is what --site names, or "".
+	SiteDir string
+	// Zone is nil for that of the closed invoices, else UTC.
+	Zone     *time.Location
+	Erasures Erasures
+	Now      time.Time
+}
+
+func (r Request) siteDir() string { return site.Dir(r.Source.Lake.Dir(), r.SiteDir) }
+
+// books is all that an open invoice follows from.
+type books struct {
+	source   query.Source
+	site     *site.Site
+	ledger   *Ledger
+	zone     *time.Location
+	erasures Erasures
+	now      time.Time
+
+	// adjustable are the closed months that are not pruned. next is the month to close
+	// next, or 0 if none is closed.
+	adjustable []Month
+	next       Month
+}
+
+// open returns the month's invoice if it is closed, and else the books. A closed month
+// can be printed whatever has become of the site's files.
+func (r Request) open(month Month) (*Invoice, *books, error) {
+	ledger, err := OpenLedger(r.siteDir())
+	if err != nil {
+		return nil, nil, err
+	}
+	b := &books{ledger: ledger, erasures: r.Erasures, now: r.Now}
+	if b.zone, err = ledger.zoneFor(r.Zone); err != nil {
+		return nil, nil, err
+	}
+	if closed, err := ledger.Closed(month); closed != nil || err != nil {
+		return closed, nil, err
+	}
+	if b.adjustable, b.next, err = ledger.adjustable(r.Erasures.PrunedBefore); err != nil {
+		return nil, nil, err
+	}
+	if b.site, err = r.openSite(); err != nil {
+		return nil, nil, err
+	}
+	b.source, err = r.Source.Listed()
+	return nil, b, err
+}
+
+func (r Request) openSite() (*site.Site, error) {
+	files, err := site.Open(r.Source.Lake.Dir(), r.SiteDir)
+	if err == nil && files.Rates == nil {
+		err = fmt.Errorf("there is no %s in %s; write one as docs/billing.md shows, or name another folder with --site", site.RatesFile, files.Dir)
+	}
+	return files, err
+}
+
+func (b *books) period(first, last Month) query.Period {
+	return query.NewPeriod(first.Date(), last.Date(), b.zone)
+}
+
+// Show returns the invoice of a month: the stored one if it is closed, and else the one
+// that closing it now would store.
+func Show(ctx context.Context, r Request, month Month) (*Invoice, error) {
+	closed, b, err := r.open(month)
+	if closed != nil || err != nil {
+		return closed, err
+	}
+	in, _, err := b.draft(ctx, month)
+	return in, err
+}
+
+// draft returns an open month's invoice, and what to remember once it is closed.
+func (b *books) draft(ctx context.Context, month Month) (*Invoice, *memo, error) {
+	if month < b.erasures.PrunedBefore {
+		return nil, nil, fmt.Errorf("the jobs that ended before %s were pruned, so %s cannot be billed", b.erasures.PrunedBefore, month)
+	}
+	in, before := &Invoice{Month: month, Zone: b.zone}, b.ledger.readMemo()
+	var closed []Month
+	if month == b.next {
+		closed = b.adjustable
+	}
+	after, err := b.newMemo(append(slices.Clip(closed), month))
+	if err != nil {
+		return nil, nil, err
+	}
+	changed := before.changedMonths(after, closed)
+	var priced *pricing
+	if in.Lines, priced, err = b.due(ctx, append(slices.Clip(changed), month)); err != nil {
+		return nil, nil, err
+	}
+	after.keepAccepted(before, priced, changed)
+	in.warnOfJobs(priced, before)
+	if err := b.warnOfLogs(ctx, in); err != nil {
+		return nil, nil, err
+	}
+	b.addNotes(in, before, after)
+	return in, after, nil
+}
+
+// due returns what some months, which are in order, cost now beyond what is billed for them.
+func (b *books) due(ctx context.Context, months []Month) ([]Line, *pricing, error) {
+	priced, err := b.price(ctx, months, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	due := priced.costs()
+	closed := slices.DeleteFunc(slices.Clone(months), func(month Month) bool { return !slices.Contains(b.adjustable, month) })
+	billed, err := b.billed(closed, due)
+	if err != nil {
+		return nil, nil, err
+	}
+	due.subtract(billed)
+	return due.lines(), priced, nil
+}

@@ -1,0 +1,148 @@
+package invoice
+
+import (
+	"errors"
+	"fmt"
+	"math/big"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+func TestALineIsRoundedOnceAndAwayFromZero(t *testing.T) {
+	third := run{user: "third", queue: "cheap", start: january.Date(), minutes: 20, cores: 1}
+	quarter := run{user: "quarters", queue: "batch", start: january.Date(), minutes: 15, cores: 1}
+	o := newOffice(t, third, quarter, quarter, quarter, run{user: "whole", queue: "dear", start: january.Date(), minutes: 60, cores: 1})
+	o.write("rates.csv", "queue,core_hour\ncheap,0.015\nbatch,0.05\ndear,2.675\n")
+	o.want(o.show(january).Lines, "quarters 2025-01 0.75 0.05 0.04", "third 2025-01 0.333333 0.015 0.01", "whole 2025-01 1 2.675 2.68")
+	o.close(january)
+	o.write("rates.csv", "queue,core_hour\ncheap,0.0150\nbatch,\ndear,-2.675\n")
+	o.want(o.show(february).Lines, "quarters 2025-01 -0.75 0.05 -0.04", "whole 2025-01 1 -2.675 -2.68", "whole 2025-01 -1 2.675 -2.68")
+}
+
+// The charges are worked out here in fractions, a quarter of an hour at a time.
+func TestTheClosedInvoicesAndTheNextAddUpToTheCharges(t *testing.T) {
+	zone, _ := time.LoadLocation("Europe/Berlin")
+	users, prices := []string{"ada", "=ben", "'-cyd"}, []string{"0.05", "0.013", "2.675", "0"}
+	for seed := range uint64(8) {
+		random, o := rand.New(rand.NewPCG(seed, 0)), newOffice(t, runOn(january-1, "ada", 1))
+		o.zone = zone
+		next, oldPrice, newPrice, newFrom, adasPayer := january, "0.5", "0.5", january.Date(), "ada"
+		for step := range 25 {
+			switch random.IntN(6) {
+			case 0:
+				oldPrice, newPrice, newFrom = prices[random.IntN(4)], prices[random.IntN(4)], january.Date().AddDate(0, 0, random.IntN(120))
+				o.write("rates.csv", fmt.Sprintf("from,core_hour\n%s,%s\n,%s\n", newFrom.Format(time.DateOnly), newPrice, oldPrice))
+			case 1:
+				adasPayer = []string{"P-1", "=ben", "ada"}[random.IntN(3)]
+				o.write("groups.csv", "user_name,payer\nada,"+adasPayer+"\n")
+			case 2:
+				o.close(next)
+				next++
+			case 3:
+				if month := january + Month(random.IntN(4)); len(o.runs[month]) > 0 {
+					o.replace(month, o.runs[month][1:]...)
+				}
+			default:
+				start := (january + Month(random.IntN(5))).Date().Add(-time.Duration(random.IntN(48)) * time.Hour)
+				o.add(run{user: users[random.IntN(3)], queue: "batch", start: start, minutes: 15 * random.Int64N(300), cores: 1 + random.Int64N(7)})
+			}
+
+			exact := map[Item]*big.Rat{}
+			for _, runs := range o.runs {
+				for _, r := range runs {
+					for minute := int64(0); minute < r.minutes; minute += 15 {
+						local := r.start.Add(time.Duration(minute) * time.Minute).In(zone)
+						item := Item{UsageMonth: MonthOf(local), Payer: strings.Replace(r.user, "ada", adasPayer, 1), Price: newPrice}
+						if local.Format(time.DateOnly) < newFrom.Format(time.DateOnly) {
+							item.Price = oldPrice
+						}
+						price, _ := new(big.Rat).SetString(item.Price)
+						entry(exact, item).Add(exact[item], price.Mul(price, big.NewRat(r.cores, 4)))
+					}
+				}
+			}
+			owed := map[string]*big.Rat{}
+			for item, charge := range exact {
+				if rounded, _ := new(big.Rat).SetString(charge.FloatString(2)); item.UsageMonth >= january && item.UsageMonth <= next {
+					key := fmt.Sprint(item.Payer, item.UsageMonth)
+					entry(owed, key).Add(owed[key], rounded)
+				}
+			}
+			for month := january; month <= next; month++ {
+				for _, line := range o.show(month).Lines {
+					key := fmt.Sprint(line.Payer, line.UsageMonth)
+					entry(owed, key).Sub(owed[key], line.Amount.Rat())
+				}
+			}
+			for key, rest := range owed {
+				if rest.Sign() != 0 {
+					t.Fatalf("seed %d, step %d: %s still owes %s", seed, step, key, rest.FloatString(2))
+				}
+			}
+		}
+	}
+}
+
+func TestOnlyClosedMonthsThatChangedAreReadAgain(t *testing.T) {
+	o := newOffice(t, runOn(january, "ada", 2), runOn(february, "ada", 4), runOn(march, "ada", 6))
+	o.close(january, february)
+	o.add(runOn(february, "ben", 8))
+
+	// Only reading this file would show what has become of it.
+	path := filepath.Join(o.lake, "attempts/cluster=hpc/submit_month=2025-01/2025-01-01.parquet")
+	info, err := os.Stat(path)
+	o.must(err)
+	o.must(os.WriteFile(path, make([]byte, info.Size()), 0o600))
+	o.must(os.Chtimes(path, time.Time{}, info.ModTime()))
+	o.want(o.show(march).Lines, "ada 2025-03 6 0.5 3", "ben 2025-02 8 0.5 4")
+
+	o.must(os.Remove(o.path(memoFile)))
+	_, err = Show(t.Context(), o.request(), march)
+	o.wantText(err, path)
+}
+
+func TestNotesSayWhatCausedAdjustments(t *testing.T) {
+	o := newOffice(t, runOn(january, "ada", 2))
+	o.close(january)
+	o.add(runOn(january, "ada", 4))
+	o.write("groups.csv", "user_name,payer\nben,P-1\n")
+	if notes := o.show(february).Notes; len(notes) != 1 || !strings.Contains(notes[0], "add up to 2.00") {
+		t.Errorf("a late log: %q", notes)
+	}
+	o.write("groups.csv", "user_name,payer\nada,P-1\n")
+	o.wantText(o.show(february).Notes, `"from" 2025-02-01`)
+	o.want(o.show(march).Lines)
+	o.wantText(o.show(march).Notes, "the next month to close is 2025-02")
+}
+
+func TestAWarningThatWasAcceptedComesBackOnlyForMoreJobs(t *testing.T) {
+	unrated, doubted := runOn(january, "ada", 2), runOn(january, "ada", 2)
+	unrated.queue, doubted.doubts = "new", []string{schemas.DoubtZoneConflict}
+	for phrase, troubled := range map[string]run{"no row of rates.csv": unrated, "zone_conflict": doubted} {
+		o := newOffice(t, troubled)
+		in, err := o.tryToClose(january, false)
+		if !errors.Is(err, ErrWarned) || o.show(january).Path != "" {
+			t.Fatalf("%s: got %v", phrase, err)
+		}
+		o.wantText(in.Warnings, phrase)
+		_, err = o.tryToClose(january, true)
+		o.must(err)
+		o.close(february)
+		o.add(runOn(january, "ben", 2))
+		o.close(march)
+		o.add(troubled)
+		o.wantText(o.show(april).Warnings, "2 jobs")
+	}
+}
+
+func TestAFileMissingFromTheLakeIsAWarning(t *testing.T) {
+	o := newOffice(t, runOn(january, "ada", 2), runOn(february, "ada", 2))
+	o.must(os.RemoveAll(filepath.Join(o.lake, "attempts/cluster=hpc/submit_month=2025-01")))
+	o.wantText(o.show(january).Warnings, "2025-01-01.parquet is missing")
+}

@@ -1,0 +1,132 @@
+package invoice
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/internal/site"
+	"github.com/joblake/joblake/internal/terminal"
+	"github.com/joblake/joblake/internal/usage"
+	"github.com/joblake/joblake/schemas"
+)
+
+// pricing is the usage of some months, by who pays for it and at what rate.
+type pricing struct {
+	seconds  map[rated]*[len(site.Resources)]query.Total
+	troubles map[Month]*troubles
+}
+
+type rated struct {
+	month Month
+	payer string
+	rate  *site.Rate
+}
+
+// troubles are the jobs of a month whose charges may be wrong.
+type troubles struct {
+	usage.Unpriced
+	inDoubt usage.Jobs
+}
+
+func newPricing() *pricing {
+	return &pricing{map[rated]*[len(site.Resources)]query.Total{}, map[Month]*troubles{}}
+}
+
+func entry[K comparable, V any](m map[K]*V, key K) *V {
+	if m[key] == nil {
+		m[key] = new(V)
+	}
+	return m[key]
+}
+
+// price reads the usage of some months, which are in order. edit, unless nil, changes
+// each attempt first.
+func (b *books) price(ctx context.Context, months []Month, edit func(*schemas.Attempt)) (*pricing, error) {
+	all := newPricing()
+	scan := query.UsageScan[*pricing]{
+		Columns: slices.Concat(usage.PriceColumns(b.site.Rates), b.site.PayerColumns()), Audit: true, Collect: all.merge,
+		Read: func(rows iter.Seq[*query.UsageRow]) *pricing {
+			part := newPricing()
+			for row := range rows {
+				if edit != nil {
+					edited := *row
+					edited.Stored = new(*row.Stored)
+					edit(edited.Stored)
+					row = &edited
+				}
+				part.add(row, b.site)
+			}
+			return part
+		},
+	}
+	for len(months) > 0 {
+		consecutive := 1
+		for consecutive < len(months) && months[consecutive] == months[0]+Month(consecutive) {
+			consecutive++
+		}
+		if err := scan.Run(ctx, query.Question{Source: b.source, Period: b.period(months[0], months[consecutive-1])}); err != nil {
+			return nil, err
+		}
+		months = months[consecutive:]
+	}
+	return all, nil
+}
+
+func (p *pricing) add(row *query.UsageRow, files *site.Site) {
+	month := MonthOf(row.Day.Date())
+	troubles := entry(p.troubles, month)
+	if len(row.Doubts) > 0 {
+		troubles.inDoubt.Add(row, func() string { return strings.Join(row.Doubts, ", ") })
+	}
+	rate := troubles.Rate(files.Rates, row)
+	if rate == nil {
+		return
+	}
+	totals := entry(p.seconds, rated{month, files.Payer(row), rate})
+	for i, seconds := range site.ResourceSeconds(row.Usage) {
+		totals[i].Add(seconds)
+	}
+}
+
+func (p *pricing) merge(part *pricing) {
+	for key, seconds := range part.seconds {
+		// The part's text shares its memory with all its rows. Control characters would not
+		// all come back from a stored invoice.
+		key.payer = strings.Clone(terminal.Printable(key.payer))
+		totals := entry(p.seconds, key)
+		for i := range totals {
+			totals[i].Merge(seconds[i])
+		}
+	}
+	for month, found := range part.troubles {
+		troubles := entry(p.troubles, month)
+		troubles.Merge(&found.Unpriced)
+		troubles.inDoubt.Merge(&found.inDoubt)
+	}
+}
+
+// costs rounds each item once. Rows of rates.csv with one name and price make one item.
+func (p *pricing) costs() costs {
+	type exact struct{ seconds, price decimal.Decimal }
+	items := map[Item]exact{}
+	for key, totals := range p.seconds {
+		for i, price := range key.rate.Prices {
+			if price.IsZero() {
+				continue
+			}
+			item := Item{key.month, key.payer, terminal.Printable(key.rate.Name), site.Resources[i], price.String()}
+			whole, micros := totals[i].Exact()
+			items[item] = exact{decimal.Sum(items[item].seconds, decimal.New(whole, 0), decimal.New(micros, -6)), price}
+		}
+	}
+	all, secondsPerHour := costs{}, decimal.New(3600, 0)
+	for item, sum := range items {
+		all[item] = Cost{sum.seconds.DivRound(secondsPerHour, hourPlaces), sum.seconds.Mul(sum.price).DivRound(secondsPerHour, amountPlaces)}
+	}
+	return all
+}
