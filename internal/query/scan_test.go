@@ -38,7 +38,7 @@ func writeJobs(t *testing.T, dir, name string, commandBytes int, groups ...[]int
 		for _, number := range numbers {
 			var command strings.Builder
 			for command.Len() < commandBytes {
-				command.WriteString(rand.Text()) // Random text does not compress.
+				command.WriteString(rand.Text()) // Random text shrinks by less than half.
 			}
 			job := schemas.Job{JobID: fmt.Sprint(number), JobNumber: schemas.IntOf(number), Command: command.String()}
 			encoder.Append(schemas.Row(schemas.Jobs.Pack(nil, &job)))
@@ -56,7 +56,7 @@ func writeJobs(t *testing.T, dir, name string, commandBytes int, groups ...[]int
 func idScan(t *testing.T, lines *[]string) (Source, Scan[schemas.Job, string]) {
 	t.Helper()
 	dir := t.TempDir()
-	writeJobs(t, dir, "a", maxWholeFileBytes/4, []int64{1, 2}, []int64{3}, []int64{4, 5}, []int64{6})
+	writeJobs(t, dir, "a", maxWholeFileBytes/2, []int64{1, 2}, []int64{3}, []int64{4, 5}, []int64{6})
 	writeJobs(t, dir, "b", 0, []int64{3}, []int64{7})
 	source, err := Open(dir, "")
 	must(t, err)
