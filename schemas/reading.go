@@ -19,16 +19,22 @@ type Reading struct {
 	// AgainstDuration says that it does not fit the record's run time or limit,
 	// and AgainstOrder that it does not fit the record's place in its file.
 	AgainstDuration, AgainstOrder bool
-	// FirstHourUntil is the job's last record that the file has before its times step back.
-	FirstHourUntil Time
+	// FirstHourUntil is the job's last record that the file has before its times step back,
+	// and FirstHourRecords how many of that hour it has.
+	FirstHourUntil   Time
+	FirstHourRecords int
+	// InBothHours says that the file has had such a record of the job an hour before.
+	InBothHours bool
 }
 
 var readingTimeNames = [...]string{"event_time", "submit_time", "eligible_time", "start_time", "resize_time", "end_time", "first_hour_until"}
 
 const (
-	suspendedName   = "suspended_seconds"
-	againstDuration = "against_duration"
-	againstOrder    = "against_order"
+	suspendedName    = "suspended_seconds"
+	againstDuration  = "against_duration"
+	againstOrder     = "against_order"
+	inBothHours      = "in_both_hours"
+	firstHourRecords = "first_hour_records"
 )
 
 func (r *Reading) times() [len(readingTimeNames)]*Time {
@@ -91,6 +97,9 @@ func (r *Reading) text() string {
 			words = append(words, readingTimeNames[i]+"="+t.String())
 		}
 	}
+	if r.FirstHourRecords > 0 {
+		words = append(words, firstHourRecords+"="+strconv.Itoa(r.FirstHourRecords))
+	}
 	if r.SuspendedSeconds.Valid() {
 		words = append(words, suspendedName+"="+r.SuspendedSeconds.String())
 	}
@@ -99,6 +108,9 @@ func (r *Reading) text() string {
 	}
 	if r.AgainstOrder {
 		words = append(words, againstOrder)
+	}
+	if r.InBothHours {
+		words = append(words, inBothHours)
 	}
 	return strings.Join(words, " ")
 }
@@ -111,6 +123,10 @@ func parseReading(text string) (r Reading) {
 			r.AgainstDuration = true
 		case againstOrder:
 			r.AgainstOrder = true
+		case inBothHours:
+			r.InBothHours = true
+		case firstHourRecords:
+			r.FirstHourRecords, _ = strconv.Atoi(value)
 		case suspendedName:
 			if seconds, err := strconv.ParseFloat(value, 64); err == nil {
 				r.SuspendedSeconds = FloatOf(seconds)

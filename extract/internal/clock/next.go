@@ -1,10 +1,6 @@
 package clock
 
-import (
-	"strings"
-
-	"github.com/joblake/joblake/schemas"
-)
+import "github.com/joblake/joblake/schemas"
 
 // clockSkewSeconds is how far the clocks of two machines may differ.
 const clockSkewSeconds = 300
@@ -46,6 +42,9 @@ func (c *Clock) SettleLast(exact schemas.Time) schemas.Time {
 		hour = secondHour
 	}
 	c.order = last.before
+	if hour == secondHour && last.hour != secondHour {
+		c.order.jobs = nil // The times never stepped back, so earlier records may be in this hour too.
+	}
 	c.order.reach(last.Moment, hour)
 	t := last.in(hour)
 	last.Early, last.Late = t, t
@@ -64,9 +63,8 @@ func (c *Clock) Annotate(event *schemas.Event) {
 }
 
 func (c *Clock) followJob(event *schemas.Event) {
-	last, job := &c.last, c.order.jobs[event.JobID]
+	last, hour, job := &c.last, c.last.hour, c.order.job(event.JobID)
 	if last.IsAmbiguous() {
-		hour := last.hour
 		if hour == firstHour {
 			hour = last.before.expect(last.Moment, job.records)
 		}
@@ -75,17 +73,12 @@ func (c *Clock) followJob(event *schemas.Event) {
 		likelier := &readings[0]
 		if hour == secondHour {
 			likelier = &readings[1]
-			likelier.FirstHourUntil = job.firstHourUntil
-		} else {
-			job.firstHourUntil = job.firstHourUntil.Max(last.Early)
+			likelier.FirstHourUntil, likelier.FirstHourRecords = job.firstHourUntil, len(job.firstHour)
+			likelier.InBothHours = job.hasHad(event.EventType, last.Moment)
 		}
 		likelier.Store(event, readings)
 	}
-	job.records++
-	if c.order.jobs == nil {
-		c.order.jobs = map[string]jobInOrder{}
-	}
-	c.order.jobs[strings.Clone(event.JobID)] = job
+	job.add(event.EventType, last.Moment, hour)
 }
 
 // movedTo returns the reading in which the event, and each time that repeats its own, is at t.

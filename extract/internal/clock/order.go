@@ -1,6 +1,10 @@
 package clock
 
-import "github.com/joblake/joblake/schemas"
+import (
+	"strings"
+
+	"github.com/joblake/joblake/schemas"
+)
 
 const (
 	// stepBackSeconds is how far any log's times may step back, because several
@@ -14,6 +18,9 @@ const (
 	// busyRecords of other jobs. One job alone may well be silent for an hour.
 	busySeconds = 1800
 	busyRecords = 4
+
+	// sameTimeSeconds is how near two records must be for the fold to take them as one moment.
+	sameTimeSeconds = 2
 )
 
 // side names one of the two hours that the clocks show alike.
@@ -40,15 +47,63 @@ type order struct {
 	// NULL unless that record is known not to be in the second hour.
 	steadySince schemas.Time
 	records     int
-	// jobNumber is that of a dump's previous row.
+	// jobNumber is the highest among a dump's rows.
 	jobNumber int64
-	jobs      map[string]jobInOrder
+	jobs      map[string]*jobInOrder
 }
 
 // jobInOrder is what a log has had of one job.
 type jobInOrder struct {
-	records        int
+	records  int
+	previous Moment
+	// beganEarlier says that it has had a record before the repeated hour.
+	beganEarlier bool
+	// firstHour has the records that may be in the first hour, and firstHourUntil the latest.
+	firstHour      map[typeAndSecond]bool
 	firstHourUntil schemas.Time
+}
+
+type typeAndSecond struct {
+	eventType string
+	second    int64
+}
+
+func (o *order) job(id string) *jobInOrder {
+	if o.jobs == nil {
+		o.jobs = map[string]*jobInOrder{}
+	}
+	if o.jobs[id] == nil {
+		o.jobs[strings.Clone(id)] = &jobInOrder{}
+	}
+	return o.jobs[id]
+}
+
+// add notes the job's next record, which is in the given hour.
+func (j *jobInOrder) add(eventType string, m Moment, hour side) {
+	j.records, j.previous = j.records+1, m
+	if !m.IsAmbiguous() {
+		// If the job has been in the repeated hour, another copy of its records begins here.
+		j.beganEarlier, j.firstHour, j.firstHourUntil = true, nil, schemas.Time{}
+		return
+	}
+	if hour == secondHour {
+		return
+	}
+	if j.firstHour == nil {
+		j.firstHour = map[typeAndSecond]bool{}
+	}
+	j.firstHour[typeAndSecond{eventType, m.Early.Unix()}] = true
+	j.firstHourUntil = j.firstHourUntil.Max(m.Early)
+}
+
+// hasHad reports whether the job has had such a record at the same time by the clock.
+func (j *jobInOrder) hasHad(eventType string, m Moment) bool {
+	for second := m.Early.Unix() - sameTimeSeconds; second <= m.Early.Unix()+sameTimeSeconds; second++ {
+		if j.firstHour[typeAndSecond{eventType, second}] {
+			return true
+		}
+	}
+	return false
 }
 
 // expect returns the hour of a record, whose job has had ownRecords.
@@ -71,14 +126,20 @@ func (o *order) expect(m Moment, ownRecords int) side {
 	}
 }
 
-// expectByNumber is expect for a dump in the order of job numbers, whose submit times
-// step back also after a job that was requeued, or if it was sorted otherwise.
-func (o *order) expectByNumber(m Moment, jobNumber int64) side {
+// expectSubmission is expect for a submit time. These step back also after a job that
+// was requeued, and so submitted anew.
+func (o *order) expectSubmission(m Moment) side {
 	expected := o.expect(m, 0)
-	if expected == secondHour && !o.inSecondHour && (jobNumber < o.jobNumber || m.follows(m.Early, o.beforePrevious)) {
+	if expected == secondHour && !o.inSecondHour && m.follows(m.Early, o.beforePrevious) {
 		return eitherHour
 	}
 	return expected
+}
+
+// isNextSubmission reports whether a row has a higher job number than all before, or is
+// another task of the last. Only such rows are sure to be in order of submission.
+func (o *order) isNextSubmission(m Moment, jobNumber int64) bool {
+	return jobNumber > o.jobNumber || jobNumber == o.jobNumber && (m.Early == o.previous || m.Late == o.previous)
 }
 
 // reach notes that the log has come to m, which is in the given hour.

@@ -72,8 +72,7 @@ func (c *Clock) Choose(row Row, stated *schemas.Event, try func(Times) *schemas.
 	if row.Poll.Valid() && row.Poll == c.last.in(c.last.hour) {
 		poll, pollHour = c.last.Moment, c.last.hour
 	}
-	jobNumber := schemas.LeadingNumber(stated.JobID).Value()
-	place, hour := c.placeOf(&row, jobNumber)
+	place := c.order.placeOf(&row, stated.JobID)
 	repeatSeconds := float64(c.repeatSecondsIn(&row))
 
 	var trials []trial
@@ -83,13 +82,13 @@ func (c *Clock) Choose(row Row, stated *schemas.Event, try func(Times) *schemas.
 			t.ResizeTime = times.Resize
 		}
 		t.weigh(stated, repeatSeconds)
-		t.AgainstOrder = t.AgainstOrder || hour.against(place, times.place(row.Order)) || pollHour.against(poll, times.Poll)
+		t.AgainstOrder = t.AgainstOrder || place.hour.against(place.Moment, times.place(row.Order)) || pollHour.against(poll, times.Poll)
+		t.InBothHours = place.inBothHours
 		trials = append(trials, t)
 	}
 	trials = possible(trials)
-	if row.Order != Unordered {
-		c.order.reach(place, provenHour(trials, place, row.Order, hour))
-		c.order.jobNumber = jobNumber
+	if place.isInOrder {
+		c.order.reach(place.Moment, provenHour(trials, place.Moment, row.Order, place.hour))
 	}
 
 	// A step has no place of its own in the file, and is stored beside its job.
@@ -103,16 +102,38 @@ func (c *Clock) Choose(row Row, stated *schemas.Event, try func(Times) *schemas.
 	return choice
 }
 
-// placeOf returns the time by which the row is ordered, and the hour that this suggests.
-func (c *Clock) placeOf(row *Row, jobNumber int64) (Moment, side) {
-	switch row.Order {
-	case ByEnd:
-		return row.End, c.order.expect(row.End, 0)
-	case ByJobNumber:
-		return row.Submit, c.order.expectByNumber(row.Submit, jobNumber)
+// rowPlace is the time by which a row is ordered, and the hour that earlier rows suggest.
+type rowPlace struct {
+	Moment
+	hour                   side
+	isInOrder, inBothHours bool
+}
+
+// placeOf returns the place of the next row, and notes its job.
+func (o *order) placeOf(row *Row, jobID string) (p rowPlace) {
+	number := schemas.LeadingNumber(jobID).Value()
+	switch {
+	case row.Order == Unordered:
+		return p
+	case row.Order == ByEnd:
+		p = rowPlace{Moment: row.End, hour: o.expect(row.End, 0), isInOrder: true}
+	case row.Submit.repeatSeconds == 0 || o.isNextSubmission(row.Submit, number):
+		p = rowPlace{Moment: row.Submit, hour: o.expectSubmission(row.Submit), isInOrder: true}
 	default:
-		return Moment{}, eitherHour
+		p = rowPlace{Moment: row.Submit}
 	}
+	if p.repeatSeconds == 0 {
+		return p
+	}
+	// A job that runs every few minutes comes back to a time that it has had.
+	job := o.job(jobID)
+	hasMoved := math.Abs(p.Early.SecondsSince(job.previous.Early).Value()) > sameTimeSeconds
+	if p.IsAmbiguous() && job.beganEarlier && hasMoved && job.hasHad("", p.Moment) {
+		p.hour, p.inBothHours = secondHour, true
+	}
+	job.add("", p.Moment, p.hour)
+	o.jobNumber = max(o.jobNumber, number)
+	return p
 }
 
 func (t *Times) place(order RowOrder) schemas.Time {

@@ -1,6 +1,7 @@
 // Package autumn chooses among the readings of records in the repeated autumn hour.
 //
 // It serves every scheduler, and knows records only by their times, types and states.
+// The order of a record's file may speak for one reading (files.go).
 // A job's submissions, starts and ends are its marks. Records that show one mark must
 // agree on its hour (marks.go). Each way to place the marks gives a timeline, whose
 // cost says what speaks against it (timeline.go), and the cheapest wins (search.go).
@@ -61,6 +62,7 @@ func combine(a, b *schemas.Reading) schemas.Reading {
 		EventTime: a.EventTime.Max(b.EventTime), SubmitTime: a.SubmitTime.Max(b.SubmitTime), EligibleTime: a.EligibleTime.Max(b.EligibleTime),
 		StartTime: a.StartTime.Max(b.StartTime), EndTime: a.EndTime.Max(b.EndTime), SuspendedSeconds: a.SuspendedSeconds.Max(b.SuspendedSeconds),
 		AgainstDuration: a.AgainstDuration || b.AgainstDuration, AgainstOrder: a.AgainstOrder || b.AgainstOrder,
-		ResizeTime: a.ResizeTime.Max(b.ResizeTime), FirstHourUntil: a.FirstHourUntil.Max(b.FirstHourUntil),
+		ResizeTime: a.ResizeTime.Max(b.ResizeTime), InBothHours: a.InBothHours || b.InBothHours,
+		FirstHourUntil: a.FirstHourUntil.Max(b.FirstHourUntil), FirstHourRecords: max(a.FirstHourRecords, b.FirstHourRecords),
 	}
 }

@@ -66,7 +66,7 @@ func (j *job) findChoices() {
 		})
 		first := same[0]
 		c := &choice{early: first.early, late: first.late}
-		c.options = j.optionsFor(same, near(certain, first.matches, first.early), near(certain, first.matches, first.late))
+		c.options = optionsFor(same, near(certain, first.matches, first.early), near(certain, first.matches, first.late))
 		for _, m := range same {
 			m.choices[m.role] = c
 		}
@@ -114,7 +114,7 @@ func near(marks []shownMark, matches role, t schemas.Time) []shownMark {
 
 // optionsFor returns the hours that marks can be in, the likeliest first. Other records
 // have the same time for certain in the first hour or the second.
-func (j *job) optionsFor(same, inFirst, inSecond []shownMark) (options []hour) {
+func optionsFor(same, inFirst, inSecond []shownMark) (options []hour) {
 	switch {
 	case len(inFirst) > 0 && len(inSecond) > 0, endDifferentSubmissions(slices.Concat(same, inFirst, inSecond)):
 		return []hour{eachItsOwn}
@@ -127,9 +127,7 @@ func (j *job) optionsFor(same, inFirst, inSecond []shownMark) (options []hour) {
 	default:
 		options = []hour{firstHour, secondHour}
 	}
-	// One log may have the time both before and after its step back.
-	mayBeTwo := slices.ContainsFunc(same, func(m shownMark) bool { return !m.leansLate() && j.precedesStepBack(m.kind, m.early) })
-	if mayBeTwo && (len(inSecond) > 0 || slices.ContainsFunc(same, shownMark.leansLate)) {
+	if slices.ContainsFunc(same, shownMark.isInBothHours) {
 		return append([]hour{eachItsOwn}, options...)
 	}
 	return options

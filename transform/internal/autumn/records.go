@@ -43,13 +43,11 @@ type job struct {
 	choices []*choice
 	// repeatSeconds is how far the clocks went back.
 	repeatSeconds int64
-	// firstHourUntil is, by kind of record, the job's last one before a log stepped back.
-	firstHourUntil map[uint]schemas.Time
-	timeline       timeline
+	timeline      timeline
 }
 
 func newJob(events []*schemas.Event) *job {
-	j := &job{records: make([]record, len(events)), firstHourUntil: map[uint]schemas.Time{}}
+	j := &job{records: make([]record, len(events))}
 	kinds := map[string]uint{}
 	for i, e := range events {
 		kinds[e.RecordKind] = cmp.Or(kinds[e.RecordKind], 1<<len(kinds))
@@ -57,14 +55,14 @@ func newJob(events []*schemas.Event) *job {
 		r.event, r.kind = e, kinds[e.RecordKind]
 		for _, read := range schemas.ReadingsOf(e) {
 			r.readings = append(r.readings, reading{Reading: read, marks: marksOf(e, &read)})
-			j.firstHourUntil[r.kind] = j.firstHourUntil[r.kind].Max(read.FirstHourUntil)
 			j.repeatSeconds = max(j.repeatSeconds, read.EventTime.Unix()-e.EventTime.Unix(), e.EventTime.Unix()-read.EventTime.Unix())
 		}
 		slices.SortFunc(r.readings, func(a, b reading) int { return a.Compare(&b.Reading) })
 	}
 	j.followCopies()
+	until := j.firstHourUntil()
 	for i := range j.records {
-		j.weigh(&j.records[i])
+		j.records[i].weigh(until[j.records[i].kind])
 	}
 	j.findChoices()
 	j.timeline.limitSeconds = limitOf(events)
@@ -119,60 +117,6 @@ func endsJob(e *schemas.Event) bool {
 // isMark reports whether the time of the event itself is one of its marks.
 func (r *record) isMark() bool {
 	return slices.Contains(r.readings[0].marks[:], r.readings[0].EventTime)
-}
-
-// hasOrder reports whether the record's file speaks for one of its readings.
-func (r *record) hasOrder() bool {
-	return slices.ContainsFunc(r.readings, func(read reading) bool { return read.AgainstOrder })
-}
-
-// precedesStepBack reports whether a log of the kind has records of the job up to
-// the first reading of a time, and others after its times stepped back.
-func (j *job) precedesStepBack(kind uint, early schemas.Time) bool {
-	return early.Unix() <= j.firstHourUntil[kind].Unix()
-}
-
-// followCopies lets a record that is no mark, and whose own file leaves its hour open,
-// follow a copy of it that another log has placed.
-func (j *job) followCopies() {
-	type identity struct {
-		kind                uint
-		step, code, subtype string
-		second              int64
-	}
-	identityOf := func(r *record, read *reading) identity {
-		return identity{r.kind, r.event.StepID, r.event.EventCode, r.event.EventSubtype, read.EventTime.Unix()}
-	}
-	placed := map[identity]bool{}
-	var open []*record
-	for i := range j.records {
-		switch r := &j.records[i]; {
-		case r.isMark():
-		case len(r.readings) == 1 || r.hasOrder():
-			placed[identityOf(r, &r.readings[0])] = true
-		case !j.precedesStepBack(r.kind, r.event.EventTime):
-			open = append(open, r)
-		}
-	}
-	for _, r := range open {
-		if slices.ContainsFunc(r.readings, func(read reading) bool { return placed[identityOf(r, &read)] }) {
-			for i := range r.readings {
-				r.readings[i].AgainstOrder = !placed[identityOf(r, &r.readings[i])]
-			}
-		}
-	}
-}
-
-// weigh sets what each reading costs whatever the job's other records say.
-func (j *job) weigh(r *record) {
-	stored := r.event.EventTime
-	wasBeforeStepBack := !r.hasOrder() && j.precedesStepBack(r.kind, stored)
-	for i := range r.readings {
-		read := &r.readings[i]
-		read.cost.countIf(againstDuration, read.AgainstDuration)
-		read.cost.countIf(againstOrder, read.AgainstOrder)
-		read.cost.countIf(againstLaterStepBack, wasBeforeStepBack && stored.Before(read.EventTime))
-	}
 }
 
 // limitOf returns the longest that an attempt may last, or 0 if that is not known.

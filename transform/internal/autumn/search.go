@@ -23,6 +23,11 @@ const (
 	againstLaterStepBack
 
 	// The rest are no evidence. They only pick one of the readings that are left.
+
+	// lateSubmissions counts those just after a start or end, which would begin another job.
+	lateSubmissions
+	// joinedHours counts marks that a file has in both hours, and that are taken as one.
+	joinedHours
 	runSeconds
 	lifeSeconds
 	lateMarks
@@ -46,7 +51,7 @@ func (c *cost) add(other *cost) {
 func (c *cost) less(other *cost) bool { return slices.Compare(c[:], other[:]) < 0 }
 
 func (c *cost) sameEvidence(other *cost) bool {
-	return slices.Equal(c[:runSeconds], other[:runSeconds])
+	return slices.Equal(c[:lateSubmissions], other[:lateSubmissions])
 }
 
 // searchBudget is how many records the search may look at, over all placings that it tries.
@@ -167,6 +172,9 @@ func (j *job) try() (result outcome) {
 				result.cost[lateMarks] += at.Unix() - c.early.Unix()
 			}
 		}
+	}
+	for _, c := range j.choices {
+		result.cost.countIf(joinedHours, c.options[0] == eachItsOwn && c.hour != eachItsOwn)
 	}
 	line.replay(j.repeatSeconds)
 	result.cost.add(&line.cost)

@@ -67,8 +67,10 @@ type timeline struct {
 
 // replay follows the marks in order of time, and sets the attempts and the cost.
 func (t *timeline) replay(repeatSeconds int64) {
-	t.joinMoments()
 	t.attempts, t.cost, t.lastStart, t.lastEnd = t.attempts[:0], cost{}, mark{}, mark{}
+	slices.SortFunc(t.marks, func(a, b mark) int { return a.at.Compare(b.at) })
+	t.countLateSubmissions()
+	t.joinMoments()
 	var over, goesOn schemas.Time
 	for _, m := range t.marks {
 		// An id may be used again, but not within the hour.
@@ -95,9 +97,18 @@ func (t *timeline) replay(repeatSeconds int64) {
 	}
 }
 
-// joinMoments sorts the marks, and makes one of those at the same moment.
+func (t *timeline) countLateSubmissions() {
+	var lived schemas.Time
+	for _, m := range t.marks {
+		t.cost.countIf(lateSubmissions, m.submits && fold.LaterBy(m.at, lived, 0) && fold.Within(m.at, lived, sameMarkSeconds[submitRole]))
+		if m.starts != 0 || m.mayEnd {
+			lived = m.at
+		}
+	}
+}
+
+// joinMoments makes one of the marks at the same moment.
 func (t *timeline) joinMoments() {
-	slices.SortFunc(t.marks, func(a, b mark) int { return a.at.Compare(b.at) })
 	joined := t.marks[:0]
 	for _, m := range t.marks {
 		if n := len(joined); n > 0 && fold.Within(m.at, joined[n-1].at, fold.SameMomentSeconds) {
