@@ -37,6 +37,10 @@ func Sequence(e *schemas.Event, place int) schemas.Int {
 	return schemas.IntOf(int64(rank(e))*placesPerRank + int64(place))
 }
 
+// UpdateSequence gives the event_seq of an event that an earlier release stored
+// the present rank. The event keeps its identity.
+func UpdateSequence(e *schemas.Event) { e.EventSeq = Sequence(e, placeOf(e)) }
+
 // placeOf returns the place in a stored event's event_seq. Only that is part of
 // its identity, since an earlier release may have given it another rank.
 func placeOf(e *schemas.Event) int { return int(e.EventSeq.Value() % placesPerRank) }

@@ -11,8 +11,12 @@ const holdOutputTransfer = "12"
 
 // fillExit fills in the exit of a job that exited, and the state that follows from it.
 func (j *job) fillExit() {
-	event := j.event
 	j.takeExit()
+	j.judgeExit()
+}
+
+func (j *job) judgeExit() {
+	event := j.event
 	switch {
 	case event.ExitCode == schemas.IntOf(event.SuccessExitCode.Value()):
 		event.State = schemas.Completed

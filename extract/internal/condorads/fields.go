@@ -19,6 +19,8 @@ const maxAmount = 1 << 42
 type fields struct {
 	ad    classad.Ad
 	taken []bool
+	// unquoted says that the ad was made from attrs, which do not mark strings.
+	unquoted bool
 }
 
 func (f *fields) reset(ad classad.Ad) {
@@ -28,7 +30,7 @@ func (f *fields) reset(ad classad.Ad) {
 
 // text returns a string, but not an expression that may give one.
 func (f *fields) text(name string) string {
-	if at := f.ad.Index(name); at >= 0 && f.ad[at].IsString {
+	if at := f.ad.Index(name); at >= 0 && (f.ad[at].IsString || f.unquoted) {
 		return f.ad[at].Value
 	}
 	return ""

@@ -13,8 +13,9 @@ import (
 
 // Format is a series of job ads in any one of their three forms.
 var Format = record.Format{
-	Name:    "htcondor-ads",
-	Version: 2,
+	Name:          "htcondor-ads",
+	Version:       2,
+	FillFromAttrs: fillFromAttrs,
 	Detect: func(line, rest string, options record.Options) bool {
 		return (classad.FirstMention("ClusterId", line, rest, options.Head) ||
 			classad.FirstMention("clusterid", line, rest, options.Head)) && readerFor(options.Head) != nil

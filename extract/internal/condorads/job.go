@@ -44,7 +44,8 @@ func (j *job) fill(out *record.Output, found classad.Record) {
 		j.fillFiles()
 		j.fillState()
 		j.fillAttempt()
-		j.fillSlots()
+		j.fillFirstSlot()
+		j.fillParallel()
 		j.fillExitBeforeHold()
 	}
 	j.event.EventTime = cmp.Or(
@@ -134,8 +135,7 @@ func (j *job) fillResources() {
 	event.RequestCPUs, event.RequestGPUs = j.takeCount("RequestCpus", 1), j.takeCount("RequestGPUs", 1)
 	event.RequestMemoryBytes = condorevent.KnownBytes(j.takeCount("RequestMemory", bytesPerMiB))
 	event.MemoryBytes = condorevent.KnownBytes(j.takeCount("MemoryUsage", bytesPerMiB))
-	// The first counts from the job's own start, and the second includes its transfers.
-	event.TimeLimitSeconds = cmp.Or(j.amount("AllowedExecuteDuration"), j.amount("AllowedJobDuration"))
+	event.TimeLimitSeconds = j.timeLimit()
 	event.DiskReadBytes, event.DiskWriteBytes = j.diskBytes("BlockReadKbytes"), j.diskBytes("BlockWriteKbytes")
 	event.TotalCPUSeconds = j.sum("CumulativeRemoteUserCpu", "CumulativeRemoteSysCpu")
 	event.TotalWallSeconds = j.takeAmount("RemoteWallClockTime")
@@ -145,10 +145,19 @@ func (j *job) fillResources() {
 	if !event.HoldCode.Valid() {
 		event.HoldCode = j.takeCount("LastHoldReasonCode", 1)
 	}
-	event.HoldReason = j.takeText("HoldReason")
-	if event.HoldReason == "" {
-		event.HoldReason = j.takeText("LastHoldReason")
+	event.HoldReason = j.takeHoldReason()
+}
+
+func (j *job) timeLimit() schemas.Float {
+	// The first counts from the job's own start, and the second includes its transfers.
+	return cmp.Or(j.amount("AllowedExecuteDuration"), j.amount("AllowedJobDuration"))
+}
+
+func (j *job) takeHoldReason() string {
+	if reason := j.takeText("HoldReason"); reason != "" {
+		return reason
 	}
+	return j.takeText("LastHoldReason")
 }
 
 // diskBytes is NULL for 0, which a pool that measures no disk use reports.

@@ -13,15 +13,12 @@ import (
 // parallelUniverse is the JobUniverse of a job that runs in several slots at once.
 const parallelUniverse = "11"
 
-// fillSlots fills in what the job's latest attempt was given.
-func (j *job) fillSlots() {
+// fillFirstSlot fills in what the job's latest attempt was given, if it had one slot.
+func (j *job) fillFirstSlot() {
 	event := j.event
 	event.AllocCPUs = j.slotSize("CpusProvisioned", "MachineAttrCpus0", 1)
 	event.AllocGPUs = j.slotSize("GPUsProvisioned", "MachineAttrGPUs0", 1)
 	event.AllocMemoryBytes = condorevent.KnownBytes(j.slotSize("MemoryProvisioned", "MachineAttrMemory0", bytesPerMiB))
-	if j.ad.Get("JobUniverse") == parallelUniverse {
-		j.fillParallel()
-	}
 }
 
 // slotSize falls back on the machine's own attribute, which is all that releases
@@ -40,6 +37,9 @@ func (j *job) slotSize(provisioned, ofMachine string, unit int64) schemas.Int {
 // fillParallel goes from the first slot, which is all that the other attributes
 // describe, to all of them.
 func (j *job) fillParallel() {
+	if j.ad.Get("JobUniverse") != parallelUniverse {
+		return
+	}
 	event := j.event
 	event.RequestNodes = j.takeCount("MinHosts", 1)
 	slots := event.RequestNodes.Value()

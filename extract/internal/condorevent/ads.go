@@ -12,8 +12,9 @@ import (
 // AdFormat returns the format of an event log that holds each event as an ad.
 func AdFormat(name string, newReader func() classad.Reader) record.Format {
 	return record.Format{
-		Name:    name,
-		Version: 2,
+		Name:          name,
+		Version:       2,
+		FillFromAttrs: FillFromAttrs,
 		Detect: func(line, rest string, options record.Options) bool {
 			return classad.FirstMention(`"EventTypeNumber"`, line, rest, options.Head) &&
 				classad.Finds(newReader(), options.Head, IsEvent)

@@ -203,7 +203,7 @@ func (b *Builder) setEnd(name, value string) bool {
 
 // Emit sends the event, whose record reaches from start to the block's position.
 func (b *Builder) Emit(block *record.Block, start record.Position, stamp clock.Stamp) {
-	b.settlePlace()
+	fillPlace(b.event, b.code, b.executeHost, b.slotName)
 	if b.code == Evicted && b.requeued {
 		b.event.EventType = schemas.TypeRequeue
 	}

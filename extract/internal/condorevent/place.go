@@ -7,18 +7,18 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-// settlePlace fills in the host and the site of the events that name them.
-func (b *Builder) settlePlace() {
-	switch b.code {
+// fillPlace fills in the host and the site of the events that name them.
+func fillPlace(event *schemas.Event, code Code, address, slot string) {
+	switch code {
 	case Execute, NodeExecute:
-		b.event.Host = HostName(b.executeHost, b.slotName)
-		TakeGridSite(b.event)
+		event.Host = HostName(address, slot)
+		TakeGridSite(event)
 	case FileTransfer, RemoteError, Disconnected, Reconnected, ReconnectFailed:
 		// A 021 names a slot where the others have an address.
-		host := HostName(b.executeHost, b.slotName)
-		b.event.Host = host[strings.LastIndexByte(host, '@')+1:]
+		host := HostName(address, slot)
+		event.Host = host[strings.LastIndexByte(host, '@')+1:]
 	case AdInformation:
-		TakeGridSite(b.event)
+		TakeGridSite(event)
 	}
 }
 

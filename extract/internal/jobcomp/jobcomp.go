@@ -17,12 +17,13 @@ const maxRecordLines = 100
 
 // Format is the log of JobCompType=jobcomp/filetxt.
 var Format = record.Format{
-	Name:         "jobcomp",
-	Version:      2,
-	Detect:       func(line, _ string, _ record.Options) bool { return startsRecord(line) },
-	OpeningBytes: "J",
-	Opens:        func(line string, _ *record.Options) bool { return startsRecord(line) },
-	NewParser:    newParser,
+	Name:          "jobcomp",
+	Version:       2,
+	FillFromAttrs: slurm.FillFromAttrs,
+	Detect:        func(line, _ string, _ record.Options) bool { return startsRecord(line) },
+	OpeningBytes:  "J",
+	Opens:         func(line string, _ *record.Options) bool { return startsRecord(line) },
+	NewParser:     newParser,
 }
 
 func startsRecord(line string) bool {

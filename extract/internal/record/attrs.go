@@ -1,6 +1,7 @@
 package record
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/joblake/joblake/schemas"
@@ -14,6 +15,15 @@ func Attr(event *schemas.Event, key string) string {
 		}
 	}
 	return ""
+}
+
+// TakeAttr is [Attr], and takes the key out.
+func TakeAttr(event *schemas.Event, key string) string {
+	value := Attr(event, key)
+	if value != "" {
+		event.Attrs = slices.DeleteFunc(event.Attrs, func(attr schemas.Attr) bool { return attr.Key == key })
+	}
+	return value
 }
 
 // keySet finds repeated keys without a map, since nearly no record has any.

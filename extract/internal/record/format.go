@@ -49,6 +49,10 @@ type Format struct {
 	// Stamp returns the time of the record that starts at line. Only formats
 	// whose dates may lack a year set it, so that the year can be settled first.
 	Stamp func(line string) (clock.Stamp, bool)
+
+	// FillFromAttrs, if it is not nil, gives an event that an earlier version read the
+	// columns that this one fills. A second call must change nothing.
+	FillFromAttrs func(*schemas.Event)
 }
 
 // Options holds what the user and the head of the file say about a log.

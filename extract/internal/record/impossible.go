@@ -70,6 +70,14 @@ func dropCounts(event *schemas.Event) {
 	}
 }
 
+// DropImpossibleAmount treats an amount that Slurm keeps in 32 bits as [DropImpossible] does a count.
+func DropImpossibleAmount(event *schemas.Event, column string, amount *schemas.Float) {
+	if amount.Value() >= ImpossibleCount {
+		keepAsText(event, column, int64(amount.Value()))
+		*amount = schemas.Float{}
+	}
+}
+
 // dropStart also drops the durations that the scheduler counted from that start.
 func dropStart(event *schemas.Event) {
 	keepAsText(event, "start_time", event.StartTime.Unix())

@@ -14,7 +14,15 @@ import (
 )
 
 // Format is the output of sacct, other than JSON.
-var Format = record.Format{Name: "sacct", Version: 2, Detect: detect, OpeningBytes: openingBytes, Opens: opens, NewParser: newParserFor}
+var Format = record.Format{
+	Name:          "sacct",
+	Version:       2,
+	FillFromAttrs: slurm.FillFromAttrs,
+	Detect:        detect,
+	OpeningBytes:  openingBytes,
+	Opens:         opens,
+	NewParser:     newParserFor,
+}
 
 type parser struct {
 	options record.Options

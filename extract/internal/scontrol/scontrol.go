@@ -12,7 +12,15 @@ import (
 )
 
 // Format is the output of scontrol show job.
-var Format = record.Format{Name: "scontrol", Version: 2, Detect: detect, OpeningBytes: "J", Opens: opens, NewParser: newParser}
+var Format = record.Format{
+	Name:          "scontrol",
+	Version:       2,
+	FillFromAttrs: slurm.FillFromAttrs,
+	Detect:        detect,
+	OpeningBytes:  "J",
+	Opens:         opens,
+	NewParser:     newParser,
+}
 
 func detect(line, _ string, _ record.Options) bool { return startsRecord(line) || bannerID(line) != "" }
 

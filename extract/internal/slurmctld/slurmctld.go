@@ -13,11 +13,12 @@ import (
 
 // Format is slurmctld.log, or the same messages in syslog.
 var Format = record.Format{
-	Name:         "slurmctld",
-	Version:      2,
-	Detect:       detect,
-	OpeningBytes: "[<12JFMASOND",
-	Opens:        opens,
+	Name:          "slurmctld",
+	Version:       2,
+	FillFromAttrs: fillFromAttrs,
+	Detect:        detect,
+	OpeningBytes:  "[<12JFMASOND",
+	Opens:         opens,
 	NewParser: func(options record.Options, clock *clock.Clock) record.Parser {
 		return &parser{clock: clock, head: options.Head}
 	},

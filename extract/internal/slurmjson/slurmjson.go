@@ -15,7 +15,15 @@ import (
 )
 
 // Format is Slurm's JSON, from the accounting database or from the controller.
-var Format = record.Format{Name: "slurm-json", Version: 2, Detect: detect, OpeningBytes: `{"`, Opens: opens, NewParser: newParser}
+var Format = record.Format{
+	Name:          "slurm-json",
+	Version:       2,
+	FillFromAttrs: slurm.FillFromAttrs,
+	Detect:        detect,
+	OpeningBytes:  `{"`,
+	Opens:         opens,
+	NewParser:     newParser,
+}
 
 func opens(line string, _ *record.Options) bool {
 	return line[0] == '{' && strings.Contains(line, `"jobs"`) || strings.HasPrefix(line, `"jobs"`)

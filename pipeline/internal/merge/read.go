@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/joblake/joblake/extract"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/keys"
 	"github.com/joblake/joblake/pipeline/internal/layout"
@@ -47,7 +48,8 @@ func (t readTask) Do(ctx context.Context, worker *task.Worker) (result readResul
 		}
 		schemas.Events.Unpack(row, &event)
 		if t.Upgrade {
-			transform.FillFromAttrs(&event)
+			extract.FillFromAttrs(&event)
+			transform.UpdateSequence(&event)
 		}
 		wasWithdrawn := t.Withdrawal.removeFrom(&event)
 		result.Changed = result.Changed || wasWithdrawn

@@ -22,9 +22,6 @@ type Scheduler struct {
 	PartsAreOneFamily bool
 	// NewFolder returns a folder for one goroutine.
 	NewFolder func() Folder
-	// FillFromAttrs, if it is not nil, moves values of an event that an earlier
-	// release stored into the columns that now hold them.
-	FillFromAttrs func(*schemas.Event)
 	// GistOf is needed if the fold reads reasons. It returns text that tells
 	// nothing of a person, and from which the fold concludes the same as from one
 	// of e's reasons. That is all that is left of it once its user is forgotten.

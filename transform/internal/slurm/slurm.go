@@ -20,7 +20,6 @@ var Scheduler = fold.Scheduler{
 	HasPlace:          isLine,
 	Part:              partOf,
 	PartsAreOneFamily: true,
-	FillFromAttrs:     fillFromAttrs,
 	GistOf:            gistOf,
 	NewFolder:         func() fold.Folder { return new(folder) },
 }

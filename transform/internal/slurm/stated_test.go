@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/joblake/joblake/schemas"
-	"github.com/joblake/joblake/transform"
 	"github.com/joblake/joblake/transform/internal/foldtest"
 )
 
@@ -133,16 +132,4 @@ func TestAPartitionIsDeleted(t *testing.T) {
 		{"a waiting job", submitted + killed, "job state=cancelled wall=0 end=30"},
 		{"a running job", submitted + "controller 7 10 start\n" + killed, "job state=node_fail wall=20\nattempt"},
 	})
-}
-
-func TestTheFailedHostOfStoredEvents(t *testing.T) {
-	events := foldtest.Events("sacct 7 30 NODE_FAIL start=0 end=30\ncontroller 7 30 end state=node_fail")
-	events[0].Attrs = []schemas.Attr{{Key: "FailedNode", Value: "n2"}}
-	events[1].Reason = "on failed node n2"
-	for _, e := range events {
-		transform.FillFromAttrs(e)
-		if e.FailedHost != "n2" {
-			t.Errorf("the %s record blames %q", e.RecordKind, e.FailedHost)
-		}
-	}
 }
