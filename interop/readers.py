@@ -1,36 +1,54 @@
-"""Prints, as JSON, what pandas, Polars and Spark each see in a lake.
+"""Prints, as JSON, what DuckDB, pandas, Polars and Spark each see in a lake.
 
 Types get DuckDB's names. One that no table should have keeps its own, and so
 fails the comparison in readers_test.go.
 """
 
+import hashlib
 import json
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from typing import Any
 
+import duckdb
 import pandas as pd
 import polars as pl
 import pyarrow as pa
-from pyspark.sql import SparkSession, functions
+from pyspark.sql import SparkSession
 
 TABLES = ["events", "attempts", "jobs", "sources", "rejects"]
 TEXT, LIST, MAP = "VARCHAR", "VARCHAR[]", "MAP(VARCHAR, VARCHAR)"
 TIME = "TIMESTAMP WITH TIME ZONE"
 
-Facts = dict[str, object]
+# A column is its name, its type and its values.
+Column = tuple[str, str, list[Any]]
 
 
-def facts(rows: int, columns: Iterable[tuple[str, str, int]]) -> Facts:
-    return {
-        "rows": rows,
-        "columns": {name: {"type": kind, "values": n} for name, kind, n in columns},
-    }
+def comparable(value: Any, kind: str) -> Any:
+    """Undoes each reader's own way to give a time or a map."""
+    if isinstance(value, datetime):
+        return round(value.timestamp() * 1e6)
+    if kind != MAP:
+        return value
+    if isinstance(value, dict):
+        return sorted(value.items())
+    return sorted(tuple(e.values()) if isinstance(e, dict) else e for e in value)
 
 
-def pandas_type(dtype: object) -> str:
-    if isinstance(dtype, pd.CategoricalDtype):
-        return TEXT if pd.api.types.is_string_dtype(dtype.categories) else str(dtype)
-    arrow = getattr(dtype, "pyarrow_dtype", pa.null())
+def facts(kind: str, cells: list[Any]) -> dict[str, object]:
+    values = sorted(repr(comparable(c, kind)) for c in cells if c is not None)
+    digest = hashlib.sha256("\n".join(values).encode()).hexdigest()
+    return {"type": kind, "rows": len(cells), "values": len(values), "digest": digest}
+
+
+def read_duckdb(folder: str) -> Iterator[Column]:
+    rows = duckdb.read_parquet(f"{folder}/**/*.parquet", hive_partitioning=True)
+    for name, kind in zip(rows.columns, rows.types):
+        yield name, str(kind), [row[0] for row in rows.select(f'"{name}"').fetchall()]
+
+
+def arrow_type(arrow: pa.DataType) -> str:
     if pa.types.is_dictionary(arrow):
         arrow = arrow.value_type
     if pa.types.is_list(arrow) and arrow.value_type == pa.string():
@@ -39,23 +57,22 @@ def pandas_type(dtype: object) -> str:
         return MAP
     names = {
         pa.string(): TEXT,
+        pa.large_string(): TEXT,
         pa.int64(): "BIGINT",
         pa.float64(): "DOUBLE",
         pa.bool_(): "BOOLEAN",
         pa.timestamp("us", "UTC"): TIME,
     }
-    return names.get(arrow, str(dtype))
+    return names.get(arrow, str(arrow))
 
 
-def read_pandas(folder: str) -> Facts:
-    frame = pd.read_parquet(folder, dtype_backend="pyarrow")
-    return facts(
-        len(frame),
-        ((name, pandas_type(c.dtype), int(c.count())) for name, c in frame.items()),
-    )
+def read_pandas(folder: str) -> Iterator[Column]:
+    for name, column in pd.read_parquet(folder, dtype_backend="pyarrow").items():
+        cells = pa.array(column)
+        yield name, arrow_type(cells.type), cells.to_pylist()
 
 
-def read_polars(folder: str) -> Facts:
+def read_polars(folder: str) -> Iterator[Column]:
     names: dict[pl.DataType, str] = {
         pl.String(): TEXT,
         pl.Int64(): "BIGINT",
@@ -65,41 +82,41 @@ def read_polars(folder: str) -> Facts:
         pl.List(pl.String): LIST,
         pl.List(pl.Struct({"key": pl.String, "value": pl.String})): MAP,
     }
-    frame = pl.read_parquet(folder)
-    return facts(
-        frame.height,
-        ((c.name, names.get(c.dtype, str(c.dtype)), c.count()) for c in frame),
-    )
+    for column in pl.read_parquet(folder):
+        yield column.name, names.get(column.dtype, str(column.dtype)), column.to_list()
 
 
-def read_spark(folder: str) -> Facts:
-    names = {
+def read_spark(folder: str) -> Iterator[Column]:
+    flat = {
         "string": TEXT,
         "bigint": "BIGINT",
         "double": "DOUBLE",
         "boolean": "BOOLEAN",
         "timestamp": TIME,
-        "array<string>": LIST,
-        "map<string,string>": MAP,
     }
+    names = flat | {"array<string>": LIST, "map<string,string>": MAP}
     frame = SparkSession.builder.getOrCreate().read.parquet(folder)
-    counts = frame.select([functions.count(c).alias(c) for c in frame.columns])
-    values = counts.collect()[0]
-    return facts(
-        frame.count(),
-        ((name, names.get(kind, kind), values[name]) for name, kind in frame.dtypes),
-    )
+    # Spark 3.3 takes a stricter reader for a query without lists and maps.
+    for is_flat in (True, False):
+        chosen = [(n, kind) for n, kind in frame.dtypes if (kind in flat) == is_flat]
+        rows = frame.select([name for name, _ in chosen]).collect() if chosen else []
+        for i, (name, kind) in enumerate(chosen):
+            yield name, names.get(kind, kind), [row[i] for row in rows]
 
 
 def main(lake: str) -> None:
-    readers: dict[str, Callable[[str], Facts]] = {
+    readers: dict[str, Callable[[str], Iterator[Column]]] = {
+        "duckdb": read_duckdb,
         "pandas": read_pandas,
         "polars": read_polars,
         "spark": read_spark,
     }
     seen = {
-        name: {table: read(f"{lake}/{table}") for table in TABLES}
-        for name, read in readers.items()
+        reader: {
+            table: {name: facts(kind, c) for name, kind, c in read(f"{lake}/{table}")}
+            for table in TABLES
+        }
+        for reader, read in readers.items()
     }
     json.dump(seen, sys.stdout)
 

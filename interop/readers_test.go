@@ -5,45 +5,84 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 )
 
-var python = flag.String("python", "", "a Python that has pandas, Polars and pyspark; .ci/readers installs one")
+var (
+	python    = flag.String("python", "", "a Python that has DuckDB, pandas, Polars and pyspark; .ci/readers installs one")
+	oldPython = flag.String("old-python", "", "another, with the oldest releases of those that the docs name")
+)
 
-// tableFacts is what a reader sees of one table, with DuckDB's names for types.
-type tableFacts struct {
-	Rows    int `json:"rows"`
-	Columns map[string]struct {
-		Type   string `json:"type"`
-		Values int    `json:"values"`
-	} `json:"columns"`
+// columnFacts is what a reader sees of one column, with DuckDB's name for its type.
+type columnFacts struct {
+	Type   string `json:"type"`
+	Rows   int    `json:"rows"`
+	Values int    `json:"values"`
+	// Digest stands for the values, in any order.
+	Digest string `json:"digest"`
 }
 
+type tableFacts map[string]columnFacts
+
 func TestEveryReaderSeesWhatDuckDBSees(t *testing.T) {
-	output := runPython(t, "readers.py", anyLake())
-	var readers map[string]map[string]tableFacts
-	if err := json.Unmarshal([]byte(output), &readers); err != nil {
-		t.Fatal(err)
+	lake := *otherLake
+	if lake == "" {
+		lake = lakeWithEveryEncoding(t)
 	}
-	for _, reader := range []string{"pandas", "polars", "spark"} {
-		for _, table := range []string{"events", "attempts", "jobs", "sources", "rejects"} {
-			t.Run(reader+"/"+table, func(t *testing.T) { compareTable(open(t, anyLake()), table, readers[reader][table]) })
+	seen := map[string]map[string]map[string]tableFacts{}
+	for age, interpreter := range map[string]string{"new": *python, "old": *oldPython} {
+		var readers map[string]map[string]tableFacts
+		if err := json.Unmarshal([]byte(runPython(t, interpreter, "readers.py", lake)), &readers); err != nil {
+			t.Fatal(err)
+		}
+		seen[age] = readers
+	}
+	for _, table := range []string{"events", "attempts", "jobs", "sources", "rejects"} {
+		want := seen["new"]["duckdb"][table]
+		compareWithView(open(t, lake), table, want)
+		for age, readers := range seen {
+			for _, reader := range []string{"duckdb", "pandas", "polars", "spark"} {
+				t.Run(age+"/"+reader+"/"+table, func(t *testing.T) { compareColumns(t, readers[reader][table], want) })
+			}
 		}
 	}
 }
 
-func compareTable(db database, table string, facts tableFacts) {
-	db.want("SELECT count(*) FROM "+table, fmt.Sprint(facts.Rows))
+// lakeWithEveryEncoding adds generated jobs to the test lake, whose few rows
+// would all go into dictionaries.
+func lakeWithEveryEncoding(t *testing.T) string {
+	lake := copyOfLake(t, "lake")
+	for format, jobs := range map[string]string{"condor": "300", "sacct": "600"} {
+		archive := filepath.Join(t.TempDir(), format)
+		runPython(t, *python, "-B", "../testdata/bench/gen.py", format, archive, "--jobs", jobs, "--start", "2024-12-01", "--end", "2024-12-10")
+		etl(t, "run", archive, "--lake", lake, "--cluster", format, "--timezone", "UTC")
+	}
+	return lake
+}
+
+func compareWithView(db database, table string, facts tableFacts) {
 	described, counts := db.rows("DESCRIBE "+table), db.rows("SELECT count(COLUMNS(*)) FROM " + table)[0]
-	if len(facts.Columns) != len(described) {
-		db.t.Errorf("%d columns, but DuckDB sees %d", len(facts.Columns), len(described))
+	if len(facts) != len(described) {
+		db.t.Errorf("%s has %d columns, but its view has %d", table, len(facts), len(described))
 	}
 	for i, column := range described {
-		seen := facts.Columns[column[0]]
+		seen := facts[column[0]]
 		if seen.Type != column[1] || fmt.Sprint(seen.Values) != counts[i] {
-			db.t.Errorf("%s: %d values of type %s, but DuckDB sees %s of type %s", column[0], seen.Values, seen.Type, counts[i], column[1])
+			db.t.Errorf("%s.%s: %d values of type %s, but the view has %s of type %s", table, column[0], seen.Values, seen.Type, counts[i], column[1])
+		}
+	}
+}
+
+func compareColumns(t *testing.T, got, want tableFacts) {
+	if len(got) != len(want) {
+		t.Errorf("%d columns, but DuckDB sees %d", len(got), len(want))
+	}
+	for name := range want {
+		if got[name] != want[name] {
+			t.Errorf("%s: %+v, but DuckDB sees %+v", name, got[name], want[name])
 		}
 	}
 }
@@ -52,7 +91,7 @@ func compareTable(db database, table string, facts tableFacts) {
 func TestSparkPrunesByMonth(t *testing.T) {
 	lake := copyOfLake(t, "lake")
 	wreckNovember(t, lake)
-	output := runPython(t, "-c", `
+	output := runPython(t, *python, "-c", `
 from pyspark.sql import SparkSession
 events = SparkSession.builder.getOrCreate().read.parquet("`+lake+`/events")
 print(events.where("month = '2024-10' AND cluster <> 'sample' AND job_id IS NOT NULL").count())`)
@@ -72,18 +111,18 @@ func TestThePythonInTheCookbookRuns(t *testing.T) {
 	}
 	t.Chdir(workDir)
 	for _, block := range blocks {
-		if output := runPython(t, "-c", block[1]); !strings.Contains(output, "completed") {
+		if output := runPython(t, *python, "-c", block[1]); !strings.Contains(output, "completed") {
 			t.Errorf("%s\nprinted no completed jobs:\n%s", block[1], output)
 		}
 	}
 }
 
-func runPython(t *testing.T, args ...string) string {
+func runPython(t *testing.T, interpreter string, args ...string) string {
 	t.Helper()
-	if *python == "" {
-		t.Skip("needs -python; run .ci/readers")
+	if interpreter == "" {
+		t.Skip("needs -python and -old-python; run .ci/readers")
 	}
-	output, err := outputOf(*python, args...)
+	output, err := outputOf("env", append([]string{"TZ=UTC", "PYSPARK_PYTHON=" + interpreter, interpreter}, args...)...)
 	if err != nil {
 		t.Fatal(err)
 	}
