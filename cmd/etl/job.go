@@ -7,16 +7,16 @@ import (
 )
 
 type jobCommand struct {
-	JobID string `arg:"" help:"A job's id or job_key, or the number of an array or HTCondor cluster."`
+	JobID string `arg:"" help:"A job's id or job_key, or the number of an array, HTCondor cluster or DAG."`
 	lakeFlag
 	Cluster  string `placeholder:"NAME" help:"Look only in this cluster (default: in all)."`
 	Timezone string `default:"UTC" placeholder:"ZONE" help:"Show times in this zone (default: UTC)."`
-	All      bool   `help:"Tell of every job and attempt, however many there are."`
+	All      bool   `help:"Tell of every job, attempt and failed node, however many there are."`
 	JSON     bool   `help:"Print an array of the jobs, each with its attempts and advice."`
 }
 
 func (*jobCommand) Help() string {
-	return `Shows what the job asked for and used, each of its attempts, and what to try about each finding and doubt. Exits 1 if the lake has no such job. Set NO_COLOR to turn colour off.
+	return `Shows what went wrong with a job and what to try, what it asked for and used, and each of its attempts. An array, HTCondor cluster or DAG is summed up by cause, with what to ask for next time. Exits 1 if the lake has no such job. Set NO_COLOR to turn colour off.
 
 Examples:
 
@@ -38,13 +38,13 @@ func (c *jobCommand) Run(env *environment) error {
 	if err != nil {
 		return err
 	}
-	jobs, err := story.Find(env.ctx, source, id)
+	answer, err := story.Find(env.ctx, source, id, c.All || c.JSON)
 	if err != nil {
 		return err
 	}
 	if c.JSON {
-		return story.WriteJSON(env.stdout, jobs)
+		return answer.WriteJSON(env.stdout)
 	}
 	colour := terminal.IsTerminal(env.stdout) && env.getenv("NO_COLOR") == "" && env.getenv("TERM") != "dumb"
-	return story.Write(env.stdout, jobs, story.Style{Zone: zone, Colour: colour, All: c.All})
+	return answer.Write(env.stdout, story.Style{Zone: zone, Colour: colour, All: c.All})
 }

@@ -60,7 +60,8 @@ type cli struct {
 	Backfill   backfillCommand   `cmd:"" help:"Load chosen months, committing each as it is done."`
 	Status     statusCommand     `cmd:"" help:"Show how fresh and how complete the lake is."`
 	Verify     verifyCommand     `cmd:"" help:"Check the lake's files, and its jobs against its events."`
-	Job        jobCommand        `cmd:"" help:"Tell one job's story."`
+	Job        jobCommand        `cmd:"" help:"Tell the story of a job, an array or a DAG."`
+	Jobs       jobsCommand       `cmd:"" help:"List or group jobs."`
 	Usage      usageCommand      `cmd:"" help:"Add up hours and charges by month, account or any other name."`
 	Invoice    invoiceCommand    `cmd:"" help:"Bill a month, and close it for good."`
 	Report     reportCommand     `cmd:"" help:"Write a web page about a month or more."`

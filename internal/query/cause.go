@@ -42,7 +42,8 @@ func CauseOf(job *schemas.Job) Cause {
 }
 
 // WentWrong reports whether jobs with this cause need their owner's attention. A
-// DAG node's POST script has the last word. Cancelling is mostly the owner's choice.
+// DAG node's POST script has the last word. Cancelling is the owner's choice, unless a
+// limit or a hold led to it.
 func (c Cause) WentWrong() bool {
 	if c.PostExitCode.Valid() {
 		return c.PostExitCode.Value() != 0
@@ -51,9 +52,12 @@ func (c Cause) WentWrong() bool {
 	case schemas.Failed, schemas.Timeout, schemas.OutOfMemory, schemas.NodeFail, schemas.Preempted, schemas.Held:
 		return true
 	default:
-		return c.Limit != ""
+		return c.Limit != "" || c.HoldCode.Valid() && !slices.Contains(wantedHolds, c.HoldCode.Value())
 	}
 }
+
+// wantedHolds are the codes of a hold on request, at submission, and while input is spooled.
+var wantedHolds = []int64{1, 15, 16}
 
 // CauseGroup is the jobs that have one cause.
 type CauseGroup struct {

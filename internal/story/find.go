@@ -1,12 +1,10 @@
-// Package story finds a job in a lake and tells what happened to it.
+// Package story finds a job, an array or a DAG in a lake and tells what happened to it.
 package story
 
 import (
 	"cmp"
 	"context"
 	"fmt"
-	"iter"
-	"maps"
 	"slices"
 
 	"github.com/joblake/joblake/internal/query"
@@ -19,128 +17,176 @@ type Job struct {
 	schemas.Job
 	Cluster  string
 	Attempts []schemas.Attempt
+
+	isYearGuessed bool
+	// failedStartReason is the last that the logs give for a failed start.
+	failedStartReason string
+	// waiting is set for tasks that still wait in a range, and so have no row in jobs.
+	waiting *waitingTasks
 }
 
-// All tasks of an array share their job number, so finding one reads the ids of
-// all. Each worker holds a row group of them, so this bounds the memory.
-const maxWorkers = 2
+// Answer is all that an id names, oldest first.
+type Answer struct {
+	// Jobs are told one by one.
+	Jobs      []*Job
+	campaigns []*campaign
+}
 
-// Find returns the jobs that id names, oldest first. It is an error if there are
-// none. Every scan names job numbers, so that statistics rule out nearly all of
-// the lake.
-func Find(ctx context.Context, source query.Source, id ID) ([]*Job, error) {
-	source.Workers = min(source.Workers, maxWorkers)
-	numbers, err := findJobNumbers(ctx, source, id)
+// More jobs than this under one number are summed up.
+const maxStories = 3
+
+// Find returns what id names. It is an error if that is nothing. With everyJob it
+// holds each job whole; otherwise a large array takes little memory.
+func Find(ctx context.Context, source query.Source, id ID, everyJob bool) (*Answer, error) {
+	s := &search{ctx: ctx, Source: source, id: id}
+	members, err := s.namedMembers()
 	if err != nil {
 		return nil, err
 	}
-	jobs, err := findJobs(ctx, source, id, numbers)
+	waiting, err := s.waitingTasks(members)
 	if err != nil {
 		return nil, err
 	}
-	if len(jobs) == 0 {
+	dags, err := s.dags(members)
+	if err != nil {
+		return nil, err
+	}
+	campaigns := dags
+	if !everyJob {
+		campaigns = append(campaigns, s.largeArrays(members, waiting)...)
+	}
+	jobs, err := s.read(members, campaigns)
+	if err != nil {
+		return nil, err
+	}
+	if !everyJob {
+		jobs = slices.DeleteFunc(jobs, func(job *Job) bool {
+			return slices.ContainsFunc(dags, func(dag *campaign) bool { return dag.dagman == job })
+		})
+	}
+	for _, tasks := range waiting {
+		if !slices.ContainsFunc(campaigns, func(c *campaign) bool { return c.waiting == tasks }) {
+			jobs = append(jobs, tasks.asJob())
+		}
+	}
+	if len(jobs)+len(campaigns) == 0 {
 		return nil, fmt.Errorf("there is no job %s in the lake at %s; etl status shows which months it holds",
 			cmp.Or(id.key, id.text), source.Lake.Dir())
 	}
-	if err := addAttempts(ctx, source, jobs, numbers); err != nil {
-		return nil, err
-	}
-	if source.IsOutdated() {
-		for _, job := range jobs {
-			query.FillJob(&job.Job, job.Attempts)
-		}
-	}
-	slices.SortFunc(jobs, func(a, b *Job) int {
-		return cmp.Or(
-			a.SubmitTime.Min(a.FirstEventTime).Compare(b.SubmitTime.Min(b.FirstEventTime)),
-			cmp.Compare(schemas.LeadingNumber(a.TaskID).Value(), schemas.LeadingNumber(b.TaskID).Value()),
-			cmp.Compare(a.JobKey, b.JobKey))
-	})
-	return jobs, nil
+	return &Answer{jobs, campaigns}, nil
 }
 
-// findJobNumbers returns the id's own number, and that of any array which has a
-// task with this raw id.
-func findJobNumbers(ctx context.Context, source query.Source, id ID) ([]int64, error) {
-	if !id.mayBeRaw() {
-		return []int64{id.number}, nil
-	}
-	files, err := source.Files(schemas.Events.Table)
-	if err != nil {
-		return nil, err
-	}
-	numbers := map[int64]bool{id.number: true}
-	err = source.Execute(ctx, query.Scan[schemas.Event, map[int64]bool]{
-		Table: schemas.Events, Files: files, Query: load.Query{Columns: []string{"job_number"}, JobNumbers: []int64{id.number}},
-		Read: func(_ string, events iter.Seq[*schemas.Event]) map[int64]bool {
-			found := map[int64]bool{}
-			for event := range events {
-				found[event.JobNumber.Value()] = true
-			}
-			return found
-		},
-		Collect: func(found map[int64]bool) { maps.Copy(numbers, found) },
-	})
-	return slices.Sorted(maps.Keys(numbers)), err
+// search is one call of [Find]. Nearly every scan names job numbers, so that
+// statistics rule out most of the lake.
+type search struct {
+	query.Source
+	ctx context.Context
+	id  ID
 }
 
-func findJobs(ctx context.Context, source query.Source, id ID, numbers []int64) ([]*Job, error) {
-	files, err := source.Files(schemas.Jobs.Table)
-	if err != nil {
-		return nil, err
-	}
-	var jobs []*Job
-	err = source.Execute(ctx, query.Scan[schemas.Job, []*Job]{
-		Table: schemas.Jobs, Files: files, Query: load.Query{JobNumbers: numbers, Match: id.match()},
-		Read: func(cluster string, rows iter.Seq[*schemas.Job]) (found []*Job) {
-			for row := range rows {
-				if id.names(row) {
-					found = append(found, &Job{Job: *row, Cluster: cluster})
-				}
-			}
-			return found
-		},
-		Collect: func(found []*Job) { jobs = append(jobs, found...) },
-	})
-	return jobs, err
-}
-
-func addAttempts(ctx context.Context, source query.Source, jobs []*Job, numbers []int64) error {
-	files, err := source.Files(schemas.Attempts.Table)
+// scan visits rows in order, one at a time. The row is reused.
+func scan[Row any](s *search, table *schemas.TableOf[Row], rows load.Query, visit func(cluster string, row *Row)) error {
+	files, err := s.Files(table.Table)
 	if err != nil {
 		return err
 	}
-	// A cluster's folders may have been copied under another name, keys and all.
-	type clusterKey struct{ cluster, key string }
-	byKey := map[clusterKey]*Job{}
-	match := &load.TextMatch{Columns: []string{"job_key"}}
-	for _, job := range jobs {
-		byKey[clusterKey{job.Cluster, job.JobKey}] = job
-		match.Texts = append(match.Texts, job.JobKey)
+	return scanFiles(s, table, files, rows, visit)
+}
+
+func scanFiles[Row any](s *search, table *schemas.TableOf[Row], files []query.File, rows load.Query, visit func(string, *Row)) error {
+	for _, file := range files {
+		err := load.Scan(table, file.File, rows, func(row *Row) error {
+			visit(file.Cluster, row)
+			return s.ctx.Err()
+		})
+		if err != nil {
+			return err
+		}
 	}
-	slices.Sort(match.Texts)
-	type jobAttempt struct {
-		job     *Job
-		attempt schemas.Attempt
+	return nil
+}
+
+func matching(column string, texts ...string) *load.TextMatch {
+	slices.Sort(texts)
+	return &load.TextMatch{Columns: []string{column}, Texts: slices.Compact(texts)}
+}
+
+// read adds the members of each campaign to it, and returns the other named jobs.
+func (s *search) read(named []*member, campaigns []*campaign) ([]*Job, error) {
+	members := slices.Clone(named)
+	for _, c := range campaigns {
+		members = append(members, c.members...)
 	}
-	err = source.Execute(ctx, query.Scan[schemas.Attempt, []jobAttempt]{
-		Table: schemas.Attempts, Files: files, Query: load.Query{JobNumbers: numbers, Match: match},
-		Read: func(cluster string, rows iter.Seq[*schemas.Attempt]) (found []jobAttempt) {
-			for row := range rows {
-				if job := byKey[clusterKey{cluster, row.JobKey}]; job != nil {
-					found = append(found, jobAttempt{job, *row})
-				}
-			}
-			return found
-		},
-		Collect: func(found []jobAttempt) {
-			for _, one := range found {
-				one.job.Attempts = append(one.job.Attempts, one.attempt)
-			}
-		},
+	if len(members) == 0 {
+		return nil, nil
+	}
+	byKey, rows := index(members)
+	err := scan(s, schemas.Jobs, rows, func(cluster string, row *schemas.Job) {
+		m := byKey[inCluster{cluster, row.JobKey}]
+		if m == nil {
+			return
+		}
+		if m.campaign == nil || m.campaign.isNewExample(row) {
+			m.job = &Job{Job: *row, Cluster: cluster}
+		}
+		if m.campaign != nil {
+			m.campaign.addJob(row, m.job)
+		}
 	})
+	if err != nil {
+		return nil, err
+	}
+	err = scan(s, schemas.Attempts, rows, func(cluster string, row *schemas.Attempt) {
+		m := byKey[inCluster{cluster, row.JobKey}]
+		if m != nil && m.job != nil {
+			m.job.Attempts = append(m.job.Attempts, *row)
+		}
+		if m != nil && m.campaign != nil {
+			m.campaign.addAttempt(row)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	var whole, alone []*Job
+	for _, m := range members {
+		if m.job == nil {
+			continue
+		}
+		whole = append(whole, m.job)
+		if m.campaign == nil {
+			alone = append(alone, m.job)
+		}
+		if m.dag != nil {
+			m.dag.dagman = m.job
+		}
+	}
+	return alone, s.complete(whole)
+}
+
+// index returns the members by key, and the query for their rows.
+func index(members []*member) (map[inCluster]*member, load.Query) {
+	byKey := make(map[inCluster]*member, len(members))
+	keys, numbers := make([]string, len(members)), make([]int64, len(members))
+	for i, m := range members {
+		byKey[inCluster{m.cluster, m.key}] = m
+		keys[i], numbers[i] = m.key, schemas.LeadingNumber(m.id).Value()
+	}
+	slices.Sort(numbers)
+	return byKey, load.Query{JobNumbers: slices.Compact(numbers), Match: matching("job_key", keys...)}
+}
+
+// inCluster is a job's key or id, or a source's, with its cluster. Even keys can
+// repeat, since a cluster's folders may have been copied under another name.
+type inCluster struct{ cluster, name string }
+
+func (s *search) complete(jobs []*Job) error {
+	isOutdated := s.IsOutdated()
 	for _, job := range jobs {
 		slices.SortFunc(job.Attempts, func(a, b schemas.Attempt) int { return cmp.Compare(a.Attempt.Value(), b.Attempt.Value()) })
+		if isOutdated {
+			query.FillJob(&job.Job, job.Attempts)
+		}
 	}
-	return err
+	return s.addFactsOfEvents(jobs)
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -11,26 +12,39 @@ import (
 )
 
 // WriteJSON prints an array with one object per job: the columns of jobs, its
-// cluster, its attempts, and the advice on each finding and each doubt.
-func WriteJSON(w io.Writer, jobs []*Job) error {
-	objects := make([]map[string]any, len(jobs))
-	for i, job := range jobs {
-		attempts := make([]map[string]any, len(job.Attempts))
-		for j := range job.Attempts {
-			attempts[j] = schemas.Attempts.Values(&job.Attempts[j])
+// cluster, its attempts, and its advice. The answer must hold every job.
+func (a *Answer) WriteJSON(w io.Writer) error {
+	jobs := slices.DeleteFunc(slices.Clone(a.Jobs), func(job *Job) bool { return job.waiting != nil })
+	if len(jobs) == 0 {
+		jobs = a.Jobs // Tasks that wait in a range are all that was asked for.
+	}
+	before, after := "[\n  ", "[]\n"
+	for _, job := range jobs {
+		encoded, err := json.MarshalIndent(objectOf(job), "  ", "  ")
+		if err != nil {
+			return err
 		}
-		objects[i] = schemas.Jobs.Values(&job.Job)
-		objects[i]["cluster"] = job.Cluster
-		objects[i]["attempts"] = attempts
-		objects[i]["advice"] = adviceFor(job)
-		objects[i]["doubt_advice"] = doubtsOf(job)
+		if _, err := io.WriteString(w, before+escapeControls(string(encoded))); err != nil {
+			return err
+		}
+		before, after = ",\n  ", "\n]\n"
 	}
-	encoded, err := json.MarshalIndent(objects, "", "  ")
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintln(w, escapeControls(string(encoded)))
+	_, err := io.WriteString(w, after)
 	return err
+}
+
+func objectOf(job *Job) map[string]any {
+	attempts := make([]map[string]any, len(job.Attempts))
+	for i := range job.Attempts {
+		attempts[i] = schemas.Attempts.Values(&job.Attempts[i])
+	}
+	object := schemas.Jobs.Values(&job.Job)
+	object["cluster"] = job.Cluster
+	object["attempts"] = attempts
+	object["advice"] = adviceFor(job)
+	object["doubt_advice"] = doubtsOf(job)
+	object["year_guessed"] = job.isYearGuessed
+	return object
 }
 
 // escapeControls escapes what JSON allows raw but a terminal would obey.

@@ -1,6 +1,8 @@
 package story
 
 import (
+	"bufio"
+	"iter"
 	"strings"
 	"time"
 
@@ -36,30 +38,46 @@ type cell struct {
 // reach the terminal with its control characters.
 type page struct {
 	Style
-	out strings.Builder
+	// out keeps its first error for Flush.
+	out     *bufio.Writer
+	isBegun bool
 }
+
+// begin parts a story from the one before it.
+func (p *page) begin() {
+	if p.isBegun {
+		p.line()
+	}
+	p.isBegun = true
+}
+
+func (p *page) put(text string) { _, _ = p.out.WriteString(text) }
 
 func (p *page) write(c cell) {
 	text := terminal.Printable(c.text)
 	if p.Colour && c.ink != plain && text != "" {
 		text = "\x1b[" + string(c.ink) + "m" + text + "\x1b[0m"
 	}
-	p.out.WriteString(text)
+	p.put(text)
 }
 
 func (p *page) line(cells ...cell) {
 	for _, c := range cells {
 		p.write(c)
 	}
-	p.out.WriteByte('\n')
+	p.put("\n")
 }
 
 // prose wraps text, with lead before its first line and the others lined up.
 func (p *page) prose(lead string, text cell) {
-	for line := range strings.SplitSeq(wordwrap.WrapString(text.text, proseColumns-uint(len(lead))), "\n") {
+	for line := range wrapped(text.text, proseColumns-len(lead)) {
 		p.line(cell{lead + line, text.ink})
 		lead = strings.Repeat(" ", len(lead))
 	}
+}
+
+func wrapped(text string, columns int) iter.Seq[string] {
+	return strings.SplitSeq(wordwrap.WrapString(text, uint(columns)), "\n")
 }
 
 // table lines up rows. text/tabwriter would count colour codes as text.
@@ -74,7 +92,7 @@ func (p *page) table(rows [][]cell) {
 		gap := 2
 		for i, c := range row {
 			if c.text != "" {
-				p.out.WriteString(strings.Repeat(" ", gap))
+				p.put(strings.Repeat(" ", gap))
 				p.write(c)
 				gap = 0
 			}

@@ -25,6 +25,8 @@ type scheduler struct {
 	hasDAGs bool
 	// arrayLabel is its word for the jobs under one number, if that is not "Array".
 	arrayLabel string
+	// systemLabel is its word for all its hosts together, if that is not "cluster".
+	systemLabel string
 
 	// The options with which a job asks for memory, CPUs, time and disk. Advice names
 	// none if they are empty.
@@ -49,7 +51,7 @@ var schedulers = map[string]scheduler{
 		memoryOption: "request_memory", cpuOption: "request_cpus",
 		timeOption: "allowed_execute_duration, allowed_job_duration or the pool's own setting",
 
-		hasDAGs: true, arrayLabel: "Cluster", diskOption: "request_disk",
+		hasDAGs: true, arrayLabel: "Cluster", systemLabel: "pool", diskOption: "request_disk",
 		avoidHostOption: `requirements = Machine =!= "%s"`, avoidSiteOption: `requirements = GLIDEIN_Site =!= "%s"`,
 		releaseCommand: "condor_release", whyWaitingCommand: "condor_q -better-analyze",
 
@@ -62,7 +64,7 @@ var schedulers = map[string]scheduler{
 		memoryOption: "--mem", cpuOption: "--cpus-per-task or --ntasks", timeOption: "--time",
 
 		isMemoryPerNode: true, avoidHostOption: "--exclude=%s",
-		releaseCommand: "scontrol release", whyWaitingCommand: "squeue --start",
+		releaseCommand: "scontrol release", whyWaitingCommand: "squeue",
 		signals: map[int64]string{53: "Slurm could not start it: check that the folders of --output and --error exist and have room."},
 
 		restartAdvice:         "Make the program save its progress on a signal (--signal) and resume from it, or use a partition that does not preempt.",

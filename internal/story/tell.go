@@ -1,13 +1,14 @@
 package story
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
 	"io"
-	"math"
-	"slices"
 	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/joblake/joblake/internal/words"
 	"github.com/joblake/joblake/schemas"
@@ -17,48 +18,41 @@ import (
 type Style struct {
 	Zone   *time.Location
 	Colour bool
-	// All shows every job and attempt, however many there are.
+	// All shows every job, attempt and failed node, however many there are.
 	All bool
 }
 
-const (
-	maxStories   = 3
-	maxTableRows = 24
-	maxHosts     = 2
-	barColumns   = 12
-)
-
-// Write tells the story of each job, or sums them up if there are many.
-func Write(w io.Writer, jobs []*Job, style Style) error {
-	p := &page{Style: style}
-	if len(jobs) > maxStories && !style.All {
-		p.overview(jobs)
-	} else {
-		for i, job := range jobs {
-			if i > 0 {
-				p.line()
-			}
-			p.story(job)
-		}
+// Write sums up each array or DAG, and tells the story of each other job.
+func (a *Answer) Write(w io.Writer, style Style) error {
+	p := &page{Style: style, out: bufio.NewWriter(w)}
+	for _, c := range a.campaigns {
+		p.begin()
+		p.overview(c)
 	}
-	_, err := io.WriteString(w, p.out.String())
-	return err
+	if len(a.Jobs) > maxStories && !style.All {
+		p.begin()
+		p.list(a.Jobs)
+		return p.out.Flush()
+	}
+	for _, job := range a.Jobs {
+		p.begin()
+		p.story(job)
+	}
+	return p.out.Flush()
 }
 
-// story puts doubts and findings first, since they are what a reader came for.
+// story puts doubts and advice first, since they are what a reader came for.
 func (p *page) story(job *Job) {
 	p.line(cell{fmt.Sprintf("Job %s on %s (%s): ", job.JobID, job.Cluster, job.scheduler().name), bold},
-		cell{ending(job.State, job.ExitCode, job.ExitSignal), stateInk(job.State)},
-		cell{text: p.asOf(job)})
+		cell{words.Ending(job.State, job.ExitCode, job.ExitSignal), stateInk(job.State)},
+		cell{text: words.PostScript(job.PostExitCode) + p.asOf(job)})
 	for _, doubt := range doubtsOf(job) {
 		p.line()
 		p.prose("  ? ", cell{fmt.Sprintf("In doubt (%s): %s", doubt.Doubt, doubt.Says), yellow})
 		p.prose("    Try: ", cell{text: doubt.Try})
 	}
-	for _, advice := range adviceFor(job) {
-		p.line()
-		p.prose("  ! ", cell{advice.Says, yellow})
-		p.prose("    Try: ", cell{text: advice.Try})
+	for _, one := range adviceFor(job) {
+		p.advise(one)
 	}
 	p.line()
 	p.table(p.facts(job))
@@ -68,24 +62,20 @@ func (p *page) story(job *Job) {
 	p.timeline(job)
 }
 
+func (p *page) advise(one advice) {
+	p.line()
+	p.prose("  ! ", cell{one.Says, yellow})
+	if one.Try != "" {
+		p.prose("    Try: ", cell{text: one.Try})
+	}
+}
+
 // asOf dates the state of an unfinished job, which may have moved on since.
 func (p *page) asOf(job *Job) string {
 	if schemas.IsOver(job.State) {
 		return ""
 	}
 	return " when last seen, " + p.when(job.LastEventTime)
-}
-
-func ending(state string, exitCode, exitSignal schemas.Int) string {
-	text := words.Label(state)
-	switch {
-	case exitSignal.Valid():
-		return text + ", signal " + exitSignal.String()
-	case exitCode.Value() != 0:
-		return text + ", exit code " + exitCode.String()
-	default:
-		return text
-	}
 }
 
 // labelled is a table of facts. It leaves out those that are unknown.
@@ -97,62 +87,82 @@ func (l *labelled) add(label, text string) {
 	}
 }
 
+// addProse wraps text. Paths and commands are not wrapped, so that they can be copied.
+func (l *labelled) addProse(label, text string) {
+	const labelColumns = 18
+	for line := range wrapped(text, proseColumns-labelColumns) {
+		l.add(label, line)
+		label = ""
+	}
+}
+
+func (l *labelled) addTotals(job *schemas.Job) {
+	if job.LostWallSeconds.Value() > 0 {
+		l.add("Run time lost", words.Duration(job.LostWallSeconds))
+	}
+	l.add("Core hours", words.Hours(job.CoreSeconds))
+	if job.GPUSeconds.Value() > 0 {
+		l.add("GPU hours", words.Hours(job.GPUSeconds))
+	}
+	if job.NodeSeconds.Value() > job.WallSeconds.Value() {
+		l.add("Node hours", words.Hours(job.NodeSeconds))
+	}
+	if job.BillingSeconds.Value() > 0 {
+		l.add("Billing hours", words.Hours(job.BillingSeconds))
+	}
+	if job.EnergyJoules.Valid() {
+		l.add("Energy", humanize.SIWithDigits(job.EnergyJoules.Value()/secondsPerHour, 1, "Wh")+", for whole nodes")
+	}
+}
+
+// addCalendar says how the times are to be read.
+func (p *page) addCalendar(rows *labelled, isYearGuessed bool) {
+	rows.add("Time zone", p.Zone.String())
+	if isYearGuessed {
+		rows.addProse("Year", "guessed from the file's date, as the log has none; if it is wrong, load the log with --replace --year YYYY")
+	}
+}
+
 func (p *page) facts(job *Job) [][]cell {
 	var rows labelled
 	add := rows.add
 	add("Name", job.JobName)
-	add("DAG node", job.DAGNode)
+	add("DAG node", job.DAGNode+figure(", of DAG ", job.DAGID, ""))
 	add("User", job.UserName)
 	add("Account", job.Account)
 	add(job.scheduler().queueLabel, job.Queue)
+	add("Site", job.GridSite)
 	add("Command", job.Command)
-	add("Reason", job.Reason)
+	if job.State != schemas.Completed || job.PostExitCode.Value() != 0 {
+		add("Error file", job.StderrPath)
+	}
+	// The advice on a wait gives its reason.
+	if job.Reason != job.WaitReason || longWait(job) == (advice{}) {
+		rows.addProse("Reason", job.Reason)
+	}
 	add("Submitted", p.when(job.SubmitTime))
 	add("Waited", words.Duration(job.WaitSeconds))
 	if job.HoldCount.Value() > 0 {
 		add("Held", words.Times(job.HoldCount.Value())+figure(", for ", words.Duration(job.HeldSeconds), ""))
 	}
-	if job.FailedStartCount.Value() > 0 {
-		add("Failed to start", words.Times(job.FailedStartCount.Value())+figure(", on ", p.failedStartHosts(job), ""))
-	}
 	add("Ended", p.when(job.EndTime))
-	if job.LostWallSeconds.Value() > 0 {
-		add("Run time lost", words.Duration(job.LostWallSeconds))
-	}
-	add("Core hours", words.Hours(job.CoreSeconds))
-	if job.GPUSeconds.Value() > 0 {
-		add("GPU hours", words.Hours(job.GPUSeconds))
-	}
-	if job.NodeSeconds.Value() > job.WallSeconds.Value() {
-		add("Node hours", words.Hours(job.NodeSeconds))
-	}
-	if job.BillingSeconds.Value() > 0 {
-		add("Billing hours", words.Hours(job.BillingSeconds))
-	}
-	add("Time zone", p.Zone.String())
+	add("Transfers", strings.TrimSpace(transferred("in", job.InputBytes, job.InputTransferSeconds)+"  "+
+		transferred("out", job.OutputBytes, job.OutputTransferSeconds)))
+	rows.addTotals(&job.Job)
+	p.addCalendar(&rows, job.isYearGuessed)
 	return rows
 }
 
-// failedStartHosts names each host once, the one with the most failed starts first.
-func (p *page) failedStartHosts(job *Job) string {
-	var hosts []string
-	counts := map[string]int64{}
-	for _, host := range job.FailedStartHosts {
-		counts[host]++
-		if counts[host] == 1 {
-			hosts = append(hosts, host)
-		}
+// transferred gives "in: 3.00 GiB (2m)", as far as that is known and not nothing.
+func transferred(direction string, bytes schemas.Int, seconds schemas.Float) string {
+	switch {
+	case bytes.Value() > 0:
+		return direction + ": " + words.Bytes(bytes) + figure(" (", words.Duration(seconds), ")")
+	case seconds.Value() > 0:
+		return direction + ": " + words.Duration(seconds)
+	default:
+		return ""
 	}
-	slices.SortStableFunc(hosts, func(a, b string) int { return cmp.Compare(counts[b], counts[a]) })
-	for i, host := range hosts {
-		if counts[host] > 1 && counts[host] < job.FailedStartCount.Value() {
-			hosts[i] += " (" + words.Times(counts[host]) + ")"
-		}
-	}
-	if len(hosts) > maxHosts && !p.All {
-		return fmt.Sprintf("%s and %d more", strings.Join(hosts[:maxHosts], ", "), len(hosts)-maxHosts)
-	}
-	return strings.Join(hosts, ", ")
 }
 
 func resources(job *Job) [][]cell {
@@ -164,8 +174,15 @@ func resources(job *Job) [][]cell {
 		words.Duration(job.CPUSeconds)+figure(" (", words.Percent(job.CPUEfficiency), ")"))
 	add("Memory", words.Bytes(job.RequestMemoryBytes), words.Bytes(job.AllocMemoryBytes),
 		words.Bytes(job.PeakMemoryBytes)+figure(" (", words.Percent(job.MemoryEfficiency), ")"))
+	if job.RequestDiskBytes.Max(job.PeakDiskBytes).Valid() {
+		add("Disk", words.Bytes(job.RequestDiskBytes), "", words.Bytes(job.PeakDiskBytes))
+	}
 	if job.RequestGPUs.Max(job.AllocGPUs).Value() > 0 {
-		add("GPUs", words.Number(job.RequestGPUs), words.Number(job.AllocGPUs)+figure(" ", job.GPUType, ""))
+		add("GPUs", words.Number(job.RequestGPUs), words.Number(job.AllocGPUs)+figure(" ", job.GPUType, ""),
+			cmp.Or(figure("", words.Percent(job.GPUEfficiency), " on average"), figure("", words.Percent(job.PeakGPUUtilization), " at the peak")))
+	}
+	if job.PeakGPUMemoryBytes.Valid() {
+		add("GPU memory", "", "", words.Bytes(job.PeakGPUMemoryBytes))
 	}
 	if job.RequestNodes.Max(job.AllocNodes).Value() > 1 {
 		add("Nodes", words.Number(job.RequestNodes), words.Number(job.AllocNodes))
@@ -184,66 +201,4 @@ func figure(before, text, after string) string {
 		return ""
 	}
 	return before + text + after
-}
-
-func (p *page) timeline(job *Job) {
-	if len(job.Attempts) == 0 {
-		p.line(cell{text: "  The logs show no start."})
-		return
-	}
-	var longest float64
-	for _, attempt := range job.Attempts {
-		longest = max(longest, attempt.WallSeconds.Value())
-	}
-	rows := [][]cell{inked(dim, "#", "Started", "Ran", "", "Host", "Outcome")}
-	for _, attempt := range job.Attempts {
-		colour := stateInk(attempt.Outcome)
-		rows = append(rows, []cell{
-			{text: attempt.Attempt.String()},
-			{text: p.when(attempt.StartTime)},
-			{text: words.Duration(attempt.WallSeconds)},
-			{bar(attempt.WallSeconds.Value(), longest), colour},
-			{text: hostList(attempt.Hosts)},
-			{outcome(&attempt), colour},
-		})
-	}
-	hidden := len(job.Attempts) - maxTableRows
-	if hidden <= 0 || p.All {
-		p.table(rows)
-		return
-	}
-	first, last := rows[:1+maxTableRows/2], rows[len(rows)-maxTableRows/2:]
-	p.table(slices.Concat(first, [][]cell{inked(dim, "…")}, last))
-	p.line(cell{fmt.Sprintf("  --all shows the %s in between.", words.Count(int64(hidden), "attempt")), dim})
-}
-
-func bar(seconds, longest float64) string {
-	if seconds <= 0 {
-		return ""
-	}
-	return strings.Repeat("■", int(math.Ceil(seconds/longest*barColumns)))
-}
-
-func hostList(hosts []string) string {
-	if len(hosts) > maxHosts {
-		return fmt.Sprintf("%s and %d more", hosts[0], len(hosts)-1)
-	}
-	return cmp.Or(strings.Join(hosts, ","), words.Unknown)
-}
-
-func outcome(attempt *schemas.Attempt) string {
-	text := ending(attempt.Outcome, attempt.ExitCode, attempt.ExitSignal)
-	text += figure(" (", attempt.FailedHost, ")")
-	switch {
-	case attempt.LostSeconds.Value() > 0 && attempt.LostSeconds.Value() < attempt.WallSeconds.Value():
-		text += ", lost " + words.Duration(attempt.LostSeconds) + " since its checkpoint"
-	case attempt.Checkpointed.Value():
-		text += ", checkpointed"
-	case attempt.Lost.Value() && attempt.Checkpointed.Valid():
-		text += ", no checkpoint"
-	}
-	if attempt.Outcome == schemas.Held {
-		text += figure(": ", attempt.Reason, "")
-	}
-	return text
 }

@@ -2,6 +2,7 @@ package words
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/schemas"
@@ -26,7 +27,7 @@ func Cause(cause query.Cause) string {
 	case cause.Limit != "":
 		text += ", " + Label(cause.Limit)
 	case cause.HoldCode.Valid() && cause.State != schemas.Held:
-		text += " after a hold"
+		text += strings.TrimSuffix(" after a hold, "+hold.Why, ", ")
 	case hold.Why != "":
 		text += ", " + hold.Why
 	}
