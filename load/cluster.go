@@ -29,6 +29,8 @@ type Cluster struct {
 	manifest manifest
 	files    map[string][]File // by table, placeholders included
 	flaws    []string
+	// policyChecksum is that of the policy which the next commit keeps to.
+	policyChecksum string
 }
 
 // Lock takes a cluster for writing, and finishes a commit that was

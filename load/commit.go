@@ -78,7 +78,7 @@ func (m *Commit) Finish(state []byte) error {
 		return nil
 	}
 	var plan journal
-	next := manifest{Version: c.lake.version, StateChecksum: checksum(xxh3.Hash(state)), Files: map[string]fileFacts{}}
+	next := manifest{Version: c.lake.version, StateChecksum: checksum(xxh3.Hash(state)), PolicyChecksum: c.policyChecksum, Files: map[string]fileFacts{}}
 	files := map[string][]File{}
 	for _, table := range schemas.Tables() {
 		planned, err := m.planTable(&plan, table)

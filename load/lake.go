@@ -90,7 +90,7 @@ func findLake(dir string) (*Lake, error) {
 	if hasFormat {
 		return lake, nil
 	}
-	isLake := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == stateFolder })
+	isLake := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == stateFolder || e.Name() == policyFile })
 	for _, cluster := range lake.Clusters() {
 		if written, ok := lake.versionOfFiles(cluster); ok {
 			isLake = true

@@ -26,6 +26,8 @@ type manifest struct {
 	Version       version              `json:"version"`
 	StateChecksum string               `json:"state_xxh3"`
 	Files         map[string]fileFacts `json:"files"`
+	// PolicyChecksum is that of the policy which the rows keep to, if there is one.
+	PolicyChecksum string `json:"policy_xxh3,omitempty"`
 }
 
 type fileFacts struct {

@@ -15,6 +15,8 @@ const (
 	placeholderName  = "empty"
 	placeholderMonth = "1970-01"
 
+	policyFile = "policy.json"
+
 	stateFolder    = "_etl"
 	formatFile     = stateFolder + "/format.json"
 	locksFolder    = stateFolder + "/locks"

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
+	"github.com/joblake/joblake/pipeline/internal/policy"
 	"github.com/joblake/joblake/pipeline/internal/spill"
 	"github.com/joblake/joblake/pipeline/internal/task"
 )
@@ -17,6 +18,9 @@ type cluster struct {
 	wasNew bool
 	// needsRewrite has the next commit write every file and fold every job again.
 	needsRewrite bool
+	rules        policy.Rules
+	// needsSweep has the next commit hold every stored row to the rules.
+	needsSweep bool
 	// lostFiles must be put back by that commit.
 	lostFiles []lostFile
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/joblake/joblake/load"
@@ -49,9 +50,22 @@ func (r *clusterRun) recordRun(c *cluster, runErr error) error {
 	default:
 		last.Error = runErr.Error()
 	}
-	report, err := json.Marshal(last)
-	if err == nil {
-		err = c.SetLastRun(report)
+	return cmp.Or(runErr, c.setLastRun(last))
+}
+
+// setLastRun keeps forgotten names out of the report's messages.
+func (c *cluster) setLastRun(last LastRun) error {
+	eraser, summary := c.rules.NewEraser(), &last.Summary
+	last.Error, summary.Warnings, summary.Failures = eraser.Text(last.Error), slices.Clone(summary.Warnings), slices.Clone(summary.Failures)
+	for i, warning := range summary.Warnings {
+		summary.Warnings[i] = eraser.Text(warning)
 	}
-	return cmp.Or(runErr, err)
+	for i, failure := range summary.Failures {
+		summary.Failures[i].Reason = eraser.Text(failure.Reason)
+	}
+	report, err := json.Marshal(last)
+	if err != nil {
+		return err
+	}
+	return c.SetLastRun(report)
 }

@@ -76,6 +76,7 @@ func (r *clusterRun) parse(ctx context.Context, c *cluster, files []extract.File
 	runner.ReportRead = func(sizeBytes int64) { r.advance(&reading, sizeBytes) }
 	parsed, err := parse.Run(ctx, runner, parse.Input{
 		Files: planned, Request: request, FoundAt: r.started, Catalog: c.catalog, Cluster: r.Cluster, SacctColumns: r.SacctColumns, Slurm: r.slurm,
+		Policy: c.rules,
 	})
 	several, isSeveral := errors.AsType[*parse.SeveralClustersError](err)
 	if isSeveral && several.CanSort {

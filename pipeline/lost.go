@@ -87,6 +87,10 @@ func (c *cluster) checkLostFiles(changes catalog.Changes, eventsByDay map[calend
 		for day := file.first; day <= file.last; day++ {
 			events += eventsByDay[day]
 		}
+		if events < file.rows && c.rules.IsPruned(file.first.Start()) {
+			return fmt.Errorf("nothing was changed, because %s is lost and records of pruned months are no longer loaded; "+
+				"restore the file from a backup, or add --force to accept the loss of what it held of later jobs", file.path)
+		}
 		if len(absent) > 0 && (events < file.rows || hasNewRecords) {
 			return fmt.Errorf("nothing was changed, because %s is lost and this run does not load all its logs (%s); "+
 				"restore the file from a backup, or give those logs for all months, or add --force to accept the loss of their jobs", file.path, listSome(absent))

@@ -36,15 +36,18 @@ func (r *clusterRun) lock(ctx context.Context, lake *load.Lake, name string) (_ 
 	return c, nil
 }
 
-// repair loads the catalog. It creates a new cluster, rebuilds a damaged one
-// and upgrades one of an earlier release.
+// repair loads the catalog. It creates a new cluster, rebuilds a damaged one,
+// upgrades one of an earlier release, and finishes a forget or prune that was stopped.
 func (r *clusterRun) repair(ctx context.Context, c *cluster) (err error) {
 	if c.Interrupted() {
 		return fmt.Errorf("a commit to cluster %s was interrupted; a run without --dry-run will finish it", c.Name())
 	}
+	if err := c.readPolicy(); err != nil {
+		return err
+	}
 	if c.wasNew {
 		// Empty tables come first, so that the lake opens however the run ends.
-		c.catalog = new(catalog.Catalog)
+		c.catalog, c.needsSweep = new(catalog.Catalog), false
 		return commit.Run(ctx, commit.Input{Cluster: c.Cluster, Catalog: c.catalog})
 	}
 	flaws := c.Flaws()
@@ -64,7 +67,7 @@ func (r *clusterRun) repair(ctx context.Context, c *cluster) (err error) {
 		}
 	}
 	// Lost events can only come back from the logs, in the same commit as the rewrite.
-	if !c.needsRewrite || len(c.lostFiles) > 0 && c.Name() == r.Cluster {
+	if !c.needsRewrite && !c.needsSweep || len(c.lostFiles) > 0 && c.Name() == r.Cluster {
 		return nil
 	}
 	done, err := c.apply(ctx, update{parsed: new(parse.Output)})

@@ -18,6 +18,11 @@ import (
 // and notes in the catalog which logs have lost. It refuses a run that would
 // leave a record in two zones or, without force, replace only part of a job.
 func (c *cluster) compare(ctx context.Context, parsed *parse.Output, request plan.Request, force bool) (removals []spill.Name, err error) {
+	if request.Replace && !force {
+		if err := c.checkShiftedLogs(parsed.Changes); err != nil {
+			return nil, err
+		}
+	}
 	if request.Replace {
 		letGivenLogsWin(parsed.Changes)
 	}
@@ -41,6 +46,22 @@ func (c *cluster) compare(ctx context.Context, parsed *parse.Output, request pla
 	}
 	c.catalog.Overrule(overruling.Winners)
 	return slices.DeleteFunc(overruling.Removals, func(name spill.Name) bool { return name == "" }), nil
+}
+
+// checkShiftedLogs returns an error if a log with records in the pruned months is read
+// in another zone or year. Those records would not move with the later ones of their jobs.
+func (c *cluster) checkShiftedLogs(changes catalog.Changes) error {
+	for _, change := range changes {
+		old, now := change.Before, change.Log
+		if old == nil || old.Records == 0 || !c.rules.IsPruned(schemas.UnixMicro(old.FirstMicros)) {
+			continue
+		}
+		if old.AssumesZone() && now.AssumesZone() && old.Zone != now.Zone || old.AssumesYear() && old.Year != now.Year {
+			return fmt.Errorf("nothing was replaced, because %s has records in pruned months, which cannot move to another zone or year, "+
+				"so jobs that reach across the first month's beginning would get wrong hours; add --force to accept that", now.Path)
+		}
+	}
+	return nil
 }
 
 // letGivenLogsWin undoes the given logs' losses to logs that are not given. Among

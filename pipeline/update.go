@@ -66,7 +66,7 @@ func (c *cluster) apply(ctx context.Context, u update) (outcome, error) {
 
 func (c *cluster) merge(ctx context.Context, u update) (*merge.Output, error) {
 	events := slices.Concat(u.parsed.Events, u.removals)
-	merged, err := merge.Run(ctx, c.runner, merge.Input{
+	merged, err := c.mergeWithinPolicy(ctx, merge.Input{
 		Files: c.Files(schemas.Events.Table), Events: events, HasRemovals: len(u.removals) > 0, Sources: u.parsed.Sources, Months: u.months,
 		Withdrawal: merge.NewWithdrawal(c.catalog, u.parsed.Changes, u.months), RewriteAll: c.needsRewrite, Sizes: c.sizes,
 	})
@@ -81,14 +81,21 @@ func (c *cluster) merge(ctx context.Context, u update) (*merge.Output, error) {
 
 func (c *cluster) commit(ctx context.Context, u update, written *write.Output) error {
 	u.parsed.Changes.MarkHeld(u.months)
+	isWhole := c.needsRewrite || c.needsSweep
 	in := commit.Input{
 		Cluster: c.Cluster, Catalog: c.catalog, Staged: written.Tables, Spills: c.runner.Spills, RowGroupBytes: c.sizes.RowGroupBytes,
-		WriteSources: c.needsRewrite || u.isFirst && c.catalog.SourcesChanged(),
+		WriteSources: isWhole || u.isFirst && c.catalog.SourcesChanged(), Policy: c.rules,
 	}
-	if c.needsRewrite || u.isFirst && len(u.parsed.StaleRejects) > 0 {
+	if isWhole || u.isFirst && len(u.parsed.StaleRejects) > 0 {
 		in.Rejects = u.parsed
 	}
-	c.needsRewrite, c.lostFiles = false, nil
+	// The report comes first, since nothing would do it again after the commit.
+	if last := lastRunOf(c.Cluster); last != nil && c.needsSweep {
+		if err := c.setLastRun(*last); err != nil {
+			return err
+		}
+	}
+	c.needsRewrite, c.needsSweep, c.lostFiles = false, false, nil
 	return commit.Run(ctx, in)
 }
 

@@ -64,6 +64,12 @@ func (v *Verdict) checkTables(ctx context.Context, c *load.Cluster) error {
 	if err := v.checkFiles(ctx, c); err != nil || len(v.Problems) > 0 {
 		return err
 	}
+	switch _, isPending, err := c.ReadPolicy(); {
+	case err != nil:
+		v.add(err.Error(), "Until then, no run loads anything.")
+	case isPending:
+		v.add("it may still hold what policy.json forgets or prunes", "Run the etl forget or etl prune that was stopped again, or etl run: it finishes the work first.")
+	}
 	if c.IsOutdated() {
 		v.NotChecked = append(v.NotChecked,
 			"whether attempts and jobs are the fold of events, since an earlier etl wrote them by its own rules; the next etl run upgrades them")

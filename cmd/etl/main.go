@@ -65,6 +65,8 @@ type cli struct {
 	Usage      usageCommand      `cmd:"" help:"Add up hours and charges by month, account or any other name."`
 	Invoice    invoiceCommand    `cmd:"" help:"Bill a month, and close it for good."`
 	Report     reportCommand     `cmd:"" help:"Write a web page about a month or more."`
+	Forget     forgetCommand     `cmd:"" help:"Erase what is private in a user's jobs, for good."`
+	Prune      pruneCommand      `cmd:"" help:"Delete the jobs that ended before a month, for good."`
 	Duckdb     duckdbCommand     `cmd:"" help:"Print the SQL that loads the lake into DuckDB."`
 	Schema     schemaCommand     `cmd:"" help:"Describe the tables and their columns."`
 	Completion completionCommand `cmd:"" help:"Print the line that turns on completion in a shell."`

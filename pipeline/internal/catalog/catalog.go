@@ -118,6 +118,18 @@ func (c *Catalog) Overrule(winners map[string][]string) {
 	}
 }
 
+// EditReasons edits what the catalog says of why files failed or were skipped.
+func (c *Catalog) EditReasons(edit func(string) string) {
+	for _, log := range c.Logs {
+		log.Failure = edit(log.Failure)
+	}
+	for _, file := range c.Files {
+		for i, other := range file.Others {
+			file.Others[i].Reason = edit(other.Reason)
+		}
+	}
+}
+
 // Match returns, for each of the sorted files, what is known of its path or
 // nil; and what is known of other paths.
 func (c *Catalog) Match(files []extract.File) (known, others []*File) {

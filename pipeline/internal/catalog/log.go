@@ -133,6 +133,14 @@ func (l *Log) Days() (first, last calendar.Day) {
 	return calendar.DayOfMicros(l.FirstMicros), calendar.DayOfMicros(l.LastMicros)
 }
 
+// LastEventTime is NULL for a log without records, and for nil.
+func (l *Log) LastEventTime() schemas.Time {
+	if l == nil || l.Records == 0 {
+		return schemas.Time{}
+	}
+	return schemas.UnixMicro(l.LastMicros)
+}
+
 // AssumesZone reports whether the log has local times in a zone that it does not state.
 func (l *Log) AssumesZone() bool { return l.Zone != "" && !l.ZoneStated }
 

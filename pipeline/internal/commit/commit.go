@@ -9,6 +9,7 @@ import (
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/parse"
+	"github.com/joblake/joblake/pipeline/internal/policy"
 	"github.com/joblake/joblake/pipeline/internal/spill"
 	"github.com/joblake/joblake/pipeline/internal/write"
 )
@@ -22,6 +23,7 @@ type Input struct {
 	WriteSources bool
 	// Rejects, if set, writes the rejects table with these new rejects.
 	Rejects       *parse.Output
+	Policy        policy.Rules
 	Spills        *spill.Store
 	RowGroupBytes int64
 }
@@ -30,6 +32,9 @@ type Input struct {
 // run completes it.
 func Run(ctx context.Context, in Input) error {
 	commit := in.Cluster.Begin()
+	if len(in.Policy.Users) > 0 && in.WriteSources {
+		in.Catalog.EditReasons(in.Policy.NewEraser().Text)
+	}
 	for _, staged := range in.Staged {
 		commit.ReplaceStaged(staged.Table, staged.Old, staged.New, staged.RowsMove)
 	}

@@ -22,7 +22,14 @@ func writeSources(commit *load.Commit, in Input) error {
 
 // writeRejects writes the old rejects that were not parsed again, and then the new ones.
 func writeRejects(ctx context.Context, commit *load.Commit, in Input) error {
-	return writeTable(commit, in, schemas.Rejects, func(add func(*schemas.Reject) error) error {
+	eraser, logs := in.Policy.NewEraser(), in.Catalog.Index()
+	return writeTable(commit, in, schemas.Rejects, func(write func(*schemas.Reject) error) error {
+		add := func(reject *schemas.Reject) error {
+			if !in.Policy.IsEmpty() {
+				eraser.Reject(reject, logs.WithID(reject.SourceID).LastEventTime())
+			}
+			return write(reject)
+		}
 		for _, file := range in.Cluster.Files(schemas.Rejects.Table) {
 			err := load.Scan(schemas.Rejects, file, load.Query{}, func(reject *schemas.Reject) error {
 				if lastKept, wasParsed := in.Rejects.StaleRejects[reject.SourceID]; wasParsed && reject.SourceLine.Value() > lastKept {

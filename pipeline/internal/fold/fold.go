@@ -14,6 +14,7 @@ import (
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/keys"
 	"github.com/joblake/joblake/pipeline/internal/merge"
+	"github.com/joblake/joblake/pipeline/internal/policy"
 	"github.com/joblake/joblake/pipeline/internal/spill"
 	"github.com/joblake/joblake/pipeline/internal/task"
 	"github.com/joblake/joblake/transform"
@@ -57,10 +58,35 @@ func (r *Rows) add(other Rows) {
 
 // Run folds the jobs.
 func Run(ctx context.Context, runner task.Runner, in Input) (*Output, error) {
-	events := slices.Clone(in.Merged.ForFold)
-	defer func() { runner.Spills.Remove(append(events, in.Merged.Links...)...) }()
+	defer runner.Spills.Remove(slices.Concat(in.Merged.ForFold, in.Merged.Links)...)
+	gathered, err := gather(ctx, runner, in, new(policy.Rules))
+	if err != nil {
+		return nil, err
+	}
+	defer runner.Spills.Remove(gathered.spilled...)
+	out := &Output{Refolded: gathered.refolded, Refusals: gathered.refusals}
+	results, err := task.Wave(ctx, runner, gathered.tasks)
+	for _, result := range results {
+		out.Jobs.add(result.Jobs)
+		out.Attempts.add(result.Attempts)
+		out.Warnings, out.Refusals = append(out.Warnings, result.Warnings...), append(out.Refusals, result.Refusals...)
+	}
+	return out, err
+}
+
+// gathering is the events of the jobs to fold, shared between tasks.
+type gathering struct {
+	tasks    []foldTask
+	refolded keys.Set
+	// spilled holds the files that were written for the tasks.
+	spilled  []spill.Name
+	refusals []catalog.Refusal
+}
+
+// gather fetches and regroups the events. Meanwhile, the users whom disguised forgets have their pseudonyms.
+func gather(ctx context.Context, runner task.Runner, in Input, disguised *policy.Rules) (*gathering, error) {
 	if len(in.Merged.Touched) == 0 && !in.All {
-		return new(Output), nil
+		return new(gathering), nil
 	}
 	refolded, needed, err := findScope(ctx, runner, in)
 	if err != nil {
@@ -70,28 +96,35 @@ func Run(ctx context.Context, runner task.Runner, in Input) (*Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	events, linked = append(events, fetched...), keys.Union(linked, in.Merged.Linked)
+	events, linked := slices.Concat(in.Merged.ForFold, fetched), keys.Union(linked, in.Merged.Linked)
 
-	out := &Output{Refolded: refolded}
-	regrouped, err := out.regroup(ctx, runner, in.Sizes, events, needed, linked)
+	g := &gathering{refolded: refolded}
+	regrouped, err := g.regroup(ctx, runner, regroupTask{Events: events, Sizes: in.Sizes, Needed: needed, Linked: linked, Disguised: disguised})
 	if err != nil {
 		return nil, err
 	}
-	events = append(events, regrouped...)
-	shared := &foldSettings{Events: events, Cluster: in.Cluster, Sizes: in.Sizes, Refolded: refolded}
-	return out, out.fold(ctx, runner, shared, needed, linked)
+	g.spilled = slices.Concat(fetched, regrouped)
+	shared := &foldSettings{Events: slices.Concat(events, regrouped), Cluster: in.Cluster, Sizes: in.Sizes, Refolded: refolded}
+	parts, err := divide(runner.Spills, shared.Events, shared.Sizes)
+	for _, part := range parts {
+		if next := (foldTask{Settings: shared, Keys: part, Needed: needed.Within(part), Linked: linked.Within(part)}); len(next.Needed) > 0 {
+			g.tasks = append(g.tasks, next)
+		}
+	}
+	return g, err
 }
 
-// regroup takes the events of linked numbers through each round of regrouping.
-func (o *Output) regroup(ctx context.Context, runner task.Runner, sizes task.Sizes, events []spill.Name, needed, linked keys.Set) ([]spill.Name, error) {
+// regroup takes the events of linked numbers through each round of regrouping. whole describes all keys of the first.
+func (g *gathering) regroup(ctx context.Context, runner task.Runner, whole regroupTask) ([]spill.Name, error) {
 	for round := range transform.RegroupRounds {
-		parts, err := divide(runner.Spills, events, sizes)
+		parts, err := divide(runner.Spills, whole.Events, whole.Sizes)
 		if err != nil {
 			return nil, err
 		}
 		var tasks []regroupTask
 		for _, part := range parts {
-			next := regroupTask{Round: round, Events: events, Sizes: sizes, Keys: part, Needed: needed.Within(part), Linked: linked.Within(part)}
+			next := whole
+			next.Round, next.Keys, next.Needed, next.Linked = round, part, whole.Needed.Within(part), whole.Linked.Within(part)
 			if len(next.Needed) > 0 && len(next.Linked) > 0 {
 				tasks = append(tasks, next)
 			}
@@ -101,34 +134,14 @@ func (o *Output) regroup(ctx context.Context, runner task.Runner, sizes task.Siz
 			return nil, err
 		}
 		if round > 0 {
-			runner.Spills.Remove(events...)
+			runner.Spills.Remove(whole.Events...)
 		}
-		events = nil
+		whole.Events = nil
 		for _, result := range results {
-			events, o.Refusals = append(events, result.Events), append(o.Refusals, result.Refusals...)
+			whole.Events, g.refusals = append(whole.Events, result.Events), append(g.refusals, result.Refusals...)
 		}
 	}
-	return events, nil
-}
-
-func (o *Output) fold(ctx context.Context, runner task.Runner, shared *foldSettings, needed, linked keys.Set) error {
-	parts, err := divide(runner.Spills, shared.Events, shared.Sizes)
-	if err != nil {
-		return err
-	}
-	var tasks []foldTask
-	for _, part := range parts {
-		if next := (foldTask{Settings: shared, Keys: part, Needed: needed.Within(part), Linked: linked.Within(part)}); len(next.Needed) > 0 {
-			tasks = append(tasks, next)
-		}
-	}
-	results, err := task.Wave(ctx, runner, tasks)
-	for _, result := range results {
-		o.Jobs.add(result.Jobs)
-		o.Attempts.add(result.Attempts)
-		o.Warnings, o.Refusals = append(o.Warnings, result.Warnings...), append(o.Refusals, result.Refusals...)
-	}
-	return err
+	return whole.Events, nil
 }
 
 // divide cuts the events into ranges of keys for one task each. It never cuts a

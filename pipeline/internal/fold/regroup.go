@@ -6,6 +6,7 @@ import (
 
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/keys"
+	"github.com/joblake/joblake/pipeline/internal/policy"
 	"github.com/joblake/joblake/pipeline/internal/spill"
 	"github.com/joblake/joblake/pipeline/internal/task"
 	"github.com/joblake/joblake/transform"
@@ -19,6 +20,7 @@ type regroupTask struct {
 	Sizes          task.Sizes
 	Keys           spill.Range
 	Needed, Linked keys.Set
+	Disguised      *policy.Rules
 }
 
 type regroupResult struct {
@@ -31,8 +33,10 @@ func (t regroupTask) Do(ctx context.Context, worker *task.Worker) (regroupResult
 	selection := spill.Selection{Keys: t.Keys, Skip: func(entry spill.Entry) bool { return !linked.Holds(entry.Key) || !needed.Holds(entry.Key) }}
 	var folder transform.Folder
 	var group unpacked
+	eraser := t.Disguised.NewEraser()
 	refusals, err := eachGroup(ctx, worker, t.Events, t.Sizes, selection, func(entries []spill.Entry) {
 		group.fill(entries)
+		disguise(eraser, group.events)
 		folder.Regroup(t.Round, keys.Group(entries[0].Key), group.events, func(index int, to transform.Group, label uint64) {
 			moved.Add(keys.Of(to), tagOf(label), entries[index].Row)
 		})

@@ -50,28 +50,37 @@ type folding struct {
 
 func (t foldTask) Do(ctx context.Context, worker *task.Worker) (foldResult, error) {
 	f := &folding{refolded: t.Settings.Refolded.Cursor(), jobs: newRowWriter(worker.Spills), attempts: newRowWriter(worker.Spills), lastDay: -1}
-	needed, linked := t.Needed.Cursor(), t.Linked.Cursor()
-	selection := spill.Selection{Keys: t.Keys, Skip: func(entry spill.Entry) bool {
-		return !needed.Holds(entry.Key) || entry.Tag == 0 && linked.Holds(entry.Key)
-	}}
-
 	folder, emit := transform.Folder{Cluster: t.Settings.Cluster}, f.add
-	var family spill.Range
-	var first, later unpacked
-	refusals, err := eachGroup(ctx, worker, t.Settings.Events, t.Settings.Sizes, selection, func(entries []spill.Entry) {
-		group, events := keys.Group(entries[0].Key), &later
-		if !family.Holds(entries[0].Key) {
-			folder.EndFamily(emit)
-			family, events = keys.Family(group), &first
-		}
-		events.fill(entries)
-		folder.AddGroup(group, events.events, events.labels, emit)
-	})
-	folder.EndFamily(emit)
+	addGroup := func(group transform.Group, events []*schemas.Event, labels []uint64) {
+		folder.AddGroup(group, events, labels, emit)
+	}
+	refusals, err := t.eachFamily(ctx, worker, addGroup, func() { folder.EndFamily(emit) })
 
 	jobs, jobsErr := f.jobs.close()
 	attempts, attemptsErr := f.attempts.close()
 	return foldResult{Jobs: jobs, Attempts: attempts, Warnings: f.warnings, Refusals: refusals}, cmp.Or(err, folder.Err(), f.err, jobsErr, attemptsErr)
+}
+
+// eachFamily passes on the task's groups in order, as a [transform.Folder] takes them.
+func (t foldTask) eachFamily(ctx context.Context, worker *task.Worker,
+	addGroup func(transform.Group, []*schemas.Event, []uint64), endFamily func(),
+) ([]catalog.Refusal, error) {
+	needed, linked := t.Needed.Cursor(), t.Linked.Cursor()
+	selection := spill.Selection{Keys: t.Keys, Skip: func(entry spill.Entry) bool {
+		return !needed.Holds(entry.Key) || entry.Tag == 0 && linked.Holds(entry.Key)
+	}}
+	var family spill.Range
+	var first, later unpacked
+	defer endFamily()
+	return eachGroup(ctx, worker, t.Settings.Events, t.Settings.Sizes, selection, func(entries []spill.Entry) {
+		group, events := keys.Group(entries[0].Key), &later
+		if !family.Holds(entries[0].Key) {
+			endFamily()
+			family, events = keys.Family(group), &first
+		}
+		events.fill(entries)
+		addGroup(group, events.events, events.labels)
+	})
 }
 
 func (f *folding) add(result *transform.Result) {

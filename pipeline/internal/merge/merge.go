@@ -5,6 +5,7 @@ package merge
 
 import (
 	"context"
+	"slices"
 
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/calendar"
@@ -31,7 +32,10 @@ type Input struct {
 	// RewriteAll writes every file again, whether it changes or not, and brings
 	// events that an earlier release stored up to date.
 	RewriteAll bool
-	Sizes      task.Sizes
+	Policy     Enforcement
+	// Verdicts are from a trial fold of the same input's events. They may concern any month.
+	Verdicts []spill.Name
+	Sizes    task.Sizes
 }
 
 // Output is the merged events.
@@ -56,6 +60,14 @@ type Output struct {
 	// MonthsChanged holds the months whose events now say something else.
 	MonthsChanged []calendar.Month
 	Refusals      []catalog.Refusal
+}
+
+// Discard removes the spill files of a merge that will not be committed.
+func (o *Output) Discard(spills *spill.Store) {
+	spills.Remove(slices.Concat(o.ForFold, o.Links)...)
+	for _, file := range o.Rewrite.New {
+		spills.Remove(file.RowGroups...)
+	}
 }
 
 // rangeChange is what happens to the events of one file range.
@@ -83,7 +95,7 @@ func Run(ctx context.Context, runner task.Runner, in Input) (*Output, error) {
 	}
 	defer runner.Spills.Remove(old...)
 
-	shared := &settings{Rows: append(old, in.Events...), Sources: in.Sources, Sizes: in.Sizes}
+	shared := &settings{Rows: slices.Concat(old, in.Events, in.Verdicts), Sources: in.Sources, Months: in.Months, Policy: in.Policy, Sizes: in.Sizes}
 	rows, err := runner.Spills.Open(shared.Rows...)
 	if err != nil {
 		return nil, err
@@ -145,6 +157,16 @@ func selectFiles(spills *spill.Store, in Input) (selected, others []*layout.File
 			files.Select(files.RangeOf(day))
 		}
 	}
+	verdicts, err := spills.Open(in.Verdicts...)
+	if err != nil {
+		return nil, nil, err
+	}
+	for bucket := range verdicts.BucketBytes() {
+		files.Select(files.RangeOf(calendar.Day(bucket)))
+	}
+	if in.Policy.Sweeps {
+		files.SelectExisting(0, calendar.DayOf(in.Policy.Rules.Reach()))
+	}
 	for days := range in.Withdrawal.days {
 		files.SelectExisting(days[0], days[1])
 	}
@@ -165,7 +187,7 @@ func (o *Output) readOld(ctx context.Context, runner task.Runner, in Input, sele
 	}
 	tasks := make([]readTask, len(groups))
 	for i, group := range groups {
-		tasks[i] = readTask{RowGroup: group, Withdrawal: &in.Withdrawal, Upgrade: in.RewriteAll}
+		tasks[i] = readTask{RowGroup: group, Withdrawal: &in.Withdrawal, PrunedBefore: in.Policy.Rules.PrunedBefore, Upgrade: in.RewriteAll}
 	}
 	results, err := task.Wave(ctx, runner, tasks)
 	if err != nil {

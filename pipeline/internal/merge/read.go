@@ -18,7 +18,9 @@ import (
 type readTask struct {
 	RowGroup   layout.OldRowGroup
 	Withdrawal *Withdrawal
-	Upgrade    bool
+	// No event before PrunedBefore is withdrawn, since none would be loaded in its place.
+	PrunedBefore schemas.Time
+	Upgrade      bool
 }
 
 type readResult struct {
@@ -51,7 +53,7 @@ func (t readTask) Do(ctx context.Context, worker *task.Worker) (result readResul
 			extract.FillFromAttrs(&event)
 			transform.UpdateSequence(&event)
 		}
-		wasWithdrawn := t.Withdrawal.removeFrom(&event)
+		wasWithdrawn := !event.EventTime.Before(t.PrunedBefore) && t.Withdrawal.removeFrom(&event)
 		result.Changed = result.Changed || wasWithdrawn
 		if !wasWithdrawn || event.SourceID != "" {
 			spill.Pack(events, key, 0, schemas.Events, &event)

@@ -11,6 +11,7 @@ import (
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/keys"
 	"github.com/joblake/joblake/pipeline/internal/parse"
+	"github.com/joblake/joblake/pipeline/internal/policy"
 	"github.com/joblake/joblake/pipeline/internal/spill"
 	"github.com/joblake/joblake/pipeline/internal/task"
 	"github.com/joblake/joblake/schemas"
@@ -24,9 +25,11 @@ type mergeTask struct {
 }
 
 type settings struct {
-	// Rows holds the new events, tagged with their pass, and the old, tagged with 0.
+	// Rows holds the new events, tagged with their pass, the old, tagged with 0, removals and verdicts.
 	Rows    []spill.Name
 	Sources parse.Sources
+	Months  calendar.Window
+	Policy  Enforcement
 	Sizes   task.Sizes
 }
 
@@ -51,6 +54,11 @@ type merging struct {
 	sources         sourceColumns
 	forFold, links  *spill.Writer
 	touched, linked keys.Builder
+
+	// eraser is nil in a lake without a policy.
+	eraser *policy.Eraser
+	sweeps bool
+	packed []byte
 }
 
 func (t mergeTask) Do(_ context.Context, worker *task.Worker) (mergeResult, error) {
@@ -62,6 +70,9 @@ func (t mergeTask) Do(_ context.Context, worker *task.Worker) (mergeResult, erro
 		firstDay: keys.Day(t.Keys.From),
 		sources:  sourceColumns{sources: t.Settings.Sources, packed: map[parse.Pass]schemas.Row{}},
 		forFold:  worker.Spills.NewWriter(), links: worker.Spills.NewWriter(),
+	}
+	if enforced := &t.Settings.Policy; !enforced.Rules.IsEmpty() {
+		m.eraser, m.sweeps = enforced.Rules.NewEraser(), enforced.Sweeps
 	}
 	rowGroup, err := worker.Encode(schemas.Events.Table, func(rows *load.Encoder) {
 		for entries := range groups {
@@ -81,9 +92,14 @@ func (t mergeTask) load(worker *task.Worker) (groups iter.Seq[[]spill.Entry], re
 	if err != nil {
 		return nil, nil, err
 	}
-	isDropped := func(entry spill.Entry) bool { return t.Settings.Sources.Of(parse.Pass(entry.Tag)).ID == "" }
+	// A verdict may bring in a month whose new events belong to another commit.
+	isInMonths := t.Settings.Months.Holds(keys.Day(t.Keys.From).Month())
+	isDropped := func(entry spill.Entry) bool {
+		return !isInMonths || t.Settings.Sources.Of(parse.Pass(entry.Tag)).ID == ""
+	}
+	isNoEvent := func(entry spill.Entry) bool { return isRemoval(entry) || policy.IsVerdict(entry) }
 	oversized, err := worker.Loader.Oversized(set, spill.Selection{Keys: t.Keys, Skip: func(entry spill.Entry) bool {
-		return isRemoval(entry) || entry.Tag != 0 && isDropped(entry)
+		return isNoEvent(entry) || entry.Tag != 0 && isDropped(entry)
 	}}, t.Settings.Sizes.Job)
 	if err != nil {
 		return nil, nil, err
@@ -92,7 +108,7 @@ func (t mergeTask) load(worker *task.Worker) (groups iter.Seq[[]spill.Entry], re
 		refusals = append(refusals, t.Settings.Sizes.Refuse(entry.Row, true))
 	}
 	groups, err = worker.Loader.Load(set, spill.Selection{Keys: t.Keys, AcrossBuckets: true, Skip: func(entry spill.Entry) bool {
-		return entry.Tag != 0 && (slices.ContainsFunc(oversized, entry.HasKeyOf) || !isRemoval(entry) && isDropped(entry))
+		return entry.Tag != 0 && (slices.ContainsFunc(oversized, entry.HasKeyOf) || !isNoEvent(entry) && isDropped(entry))
 	}})
 	return groups, refusals, err
 }
@@ -100,6 +116,10 @@ func (t mergeTask) load(worker *task.Worker) (groups iter.Seq[[]spill.Entry], re
 func (m *merging) mergeGroup(entries []spill.Entry, rows *load.Encoder) {
 	key := entries[0].Key.WithoutBucket()
 	group, lastLink := keys.Group(key), schemas.Int{}
+	var verdicts policy.Verdicts
+	if m.eraser != nil && slices.ContainsFunc(entries, policy.IsVerdict) {
+		verdicts, entries = m.eraser.TakeVerdicts(entries)
+	}
 	if slices.ContainsFunc(entries, isRemoval) {
 		entries = applyRemovals(entries, func(removed *schemas.Event) {
 			m.Changed, m.Removed = true, m.Removed+1
@@ -112,8 +132,12 @@ func (m *merging) mergeGroup(entries []spill.Entry, rows *load.Encoder) {
 	}
 	events, outcome := m.merger.Merge(m.copies)
 	m.EventsAdded, m.Changed = m.EventsAdded+outcome.Added, m.Changed || outcome.Changed
-	if outcome.FoldChanged {
+	// A copy that only brings attrs back must be judged too.
+	if outcome.FoldChanged || outcome.Changed && m.eraser != nil {
 		m.touched.Add(keys.Family(group))
+	}
+	if m.eraser != nil && (outcome.Changed || m.sweeps || verdicts != nil) {
+		events = m.enforce(group, events, verdicts)
 	}
 	for _, event := range events {
 		rows.Append(event.Row, event.Source)

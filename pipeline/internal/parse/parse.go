@@ -12,6 +12,7 @@ import (
 	"github.com/joblake/joblake/extract"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/plan"
+	"github.com/joblake/joblake/pipeline/internal/policy"
 	"github.com/joblake/joblake/pipeline/internal/spill"
 	"github.com/joblake/joblake/pipeline/internal/task"
 )
@@ -26,6 +27,7 @@ type Input struct {
 	Cluster      string
 	SacctColumns []string
 	Slurm        SlurmChoice
+	Policy       policy.Rules
 }
 
 // openedFile is a file with the latest result of a task that opened it.
@@ -39,7 +41,7 @@ func Run(ctx context.Context, runner task.Runner, in Input) (*Output, error) {
 	out := &Output{Zones: map[string]int{}, Before: in.Catalog.Index()}
 	shared := &settings{
 		Request: in.Request, SacctColumns: in.SacctColumns, SortsClusters: in.Slurm.Sorted != "", Known: out.Before,
-		Hints: hints{OnlySlurmCluster: firstSlurmFilter(in)},
+		Hints: hints{OnlySlurmCluster: firstSlurmFilter(in)}, Policy: in.Policy,
 	}
 	files, err := out.runWave(ctx, runner, shared, in.Files.Batches)
 	if err != nil {

@@ -23,7 +23,7 @@ type Counts struct {
 	Rejected int64
 	// FirstRejectLine is the line of the first of those.
 	FirstRejectLine int64
-	// LeftOut counts the new records of other months and other Slurm clusters.
+	// LeftOut counts the new records of other months, pruned months and other Slurm clusters.
 	// RanInWindow counts those of them that are of jobs which ran in the chosen months.
 	LeftOut, RanInWindow int64
 }
@@ -91,6 +91,10 @@ func (s *sink) Event(event *schemas.Event, end int64) {
 	isNew := provisional || end > s.heldBytes
 	s.month.Pending = s.month.Pending || isNew
 	switch {
+	case s.pass.task.Policy.Excludes(event):
+		if isNew {
+			s.counts.LeftOut++
+		}
 	case !s.pass.window.Holds(s.month.Month):
 		if isNew {
 			s.leaveOut(event)

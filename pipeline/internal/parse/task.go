@@ -12,6 +12,7 @@ import (
 	"github.com/joblake/joblake/extract"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/plan"
+	"github.com/joblake/joblake/pipeline/internal/policy"
 	"github.com/joblake/joblake/pipeline/internal/spill"
 	"github.com/joblake/joblake/pipeline/internal/task"
 	"github.com/joblake/joblake/schemas"
@@ -32,6 +33,7 @@ type settings struct {
 	SortsClusters bool
 	Known         *catalog.Index
 	Hints         hints
+	Policy        policy.Rules
 }
 
 type taskResult struct {

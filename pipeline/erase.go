@@ -1,0 +1,150 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/pipeline/internal/parse"
+	"github.com/joblake/joblake/schemas"
+	"github.com/joblake/joblake/transform"
+)
+
+// EraseOptions is what [Forget] and [Prune] have in common.
+type EraseOptions struct {
+	// Lake defaults to "lake".
+	Lake string
+	// DryRun finds out what would go, and changes nothing.
+	DryRun bool
+	// Approve, if set, is shown the lake's next policy while no run can start and
+	// before any row goes, also in a dry run. It may add to the policy, or refuse it.
+	Approve func(next *load.Policy) error
+
+	// Tests set what they set for a run.
+	run Options
+}
+
+// survey looks at all clusters, and returns the policy that the lake is to have.
+// It changes nothing that current refers to.
+type survey func(ctx context.Context, clusters []*load.Cluster, current load.Policy) (next load.Policy, err error)
+
+// erase stores the policy that a survey asks for, and then commits each cluster. If
+// it is stopped in between, whatever locks a cluster next finishes the work.
+func erase(ctx context.Context, options EraseOptions, look survey) (warnings []string, err error) {
+	options.run.Lake = options.Lake
+	r := &clusterRun{run: &run{settings: settings{Options: options.run.withDefaults()}}}
+	if _, err := load.Open(r.Lake); err != nil {
+		return nil, err
+	}
+	lake, err := load.Prepare(r.Lake, transform.FoldVersion, r.disk)
+	if err != nil {
+		return nil, err
+	}
+	if len(lake.Clusters()) == 0 {
+		return nil, fmt.Errorf("the lake at %s is empty; load it with etl run", r.Lake)
+	}
+	// Locking upgrades a lake, which must not happen if there is nothing to do.
+	hasWork, err := preview(ctx, lake, options, look)
+	if err != nil || !hasWork || options.DryRun {
+		return nil, err
+	}
+	err = r.eraseLocked(ctx, lake, options, look)
+	return r.summary.Warnings, err
+}
+
+func preview(ctx context.Context, lake *load.Lake, options EraseOptions, look survey) (hasWork bool, err error) {
+	var clusters []*load.Cluster
+	var current load.Policy
+	for _, name := range lake.Clusters() {
+		c, err := lake.Inspect(name, true)
+		if err != nil {
+			return false, err
+		}
+		defer c.Close()
+		policy, isPending, err := c.ReadPolicy()
+		if err != nil {
+			return false, err
+		}
+		if c.Interrupted() && options.DryRun {
+			return false, fmt.Errorf("a commit to cluster %s was interrupted, so rows may be missing; etl run finishes it, and so does --yes", name)
+		}
+		clusters, current, hasWork = append(clusters, c), policy, hasWork || isPending || c.Interrupted()
+	}
+	next, err := look(ctx, clusters, current)
+	if err != nil || reflect.DeepEqual(next, current) {
+		return hasWork, err
+	}
+	if options.DryRun && options.Approve != nil {
+		err = options.Approve(&next)
+	}
+	return true, err
+}
+
+func (r *clusterRun) eraseLocked(ctx context.Context, lake *load.Lake, options EraseOptions, look survey) error {
+	var locked []*cluster
+	var opened []*load.Cluster
+	for _, name := range lake.Clusters() {
+		c, err := r.lock(ctx, lake, name)
+		if err != nil {
+			return err
+		}
+		defer c.Close()
+		locked, opened = append(locked, c), append(opened, c.Cluster)
+	}
+	current, err := lake.Policy()
+	if err != nil {
+		return err
+	}
+	next, err := look(ctx, opened, current)
+	if err != nil || reflect.DeepEqual(next, current) {
+		return err
+	}
+	if options.Approve != nil {
+		if err := options.Approve(&next); err != nil {
+			return err
+		}
+	}
+	if err := locked[0].WritePolicy(next); err != nil {
+		return err
+	}
+	for _, c := range locked {
+		if err := c.readPolicy(); err != nil {
+			return err
+		}
+		if _, err := c.apply(ctx, update{parsed: new(parse.Output)}); err != nil {
+			return fmt.Errorf("cluster %s is not done, and running the command again completes the work: %w", c.Name(), err)
+		}
+	}
+	return nil
+}
+
+// scanAll visits the rows of a table in all clusters, one at a time. Only those
+// that isWanted chooses are unpacked, and it is called from several goroutines.
+func scanAll[T any](ctx context.Context, clusters []*load.Cluster, table *schemas.TableOf[T], query load.Query,
+	isWanted func(schemas.Row) bool, visit func(cluster string, row *T),
+) error {
+	var visiting sync.Mutex
+	scans, ctx := errgroup.WithContext(ctx)
+	scans.SetLimit(defaultWorkers())
+	for _, c := range clusters {
+		for _, file := range c.Files(table.Table) {
+			scans.Go(func() error {
+				var row T
+				return load.ScanPacked(table.Table, file, query, func(packed schemas.Row) error {
+					if isWanted == nil || isWanted(packed) {
+						table.Unpack(packed, &row)
+						visiting.Lock()
+						defer visiting.Unlock()
+						visit(c.Name(), &row)
+					}
+					return ctx.Err()
+				})
+			})
+		}
+	}
+	return scans.Wait()
+}

@@ -1,0 +1,151 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/pipeline/internal/policy"
+	"github.com/joblake/joblake/schemas"
+)
+
+// ForgetOptions says whom to forget.
+type ForgetOptions struct {
+	EraseOptions
+	// User is a value of user_name.
+	User string
+	// Force also forgets a name that owns nothing and is only mentioned.
+	Force bool
+}
+
+// Forgetting says what [Forget] did, or with DryRun what it would do.
+type Forgetting struct {
+	// Pseudonym is empty if the user is not forgotten, and in a dry run that would be the lake's first.
+	Pseudonym string
+	// WasForgotten says that the policy had the user already, and IsNew that it gains something.
+	WasForgotten, IsNew bool
+	// Until is the newest event that is the user's or mentions the name. Later jobs keep the name.
+	Until time.Time
+
+	// Jobs counts the user's jobs. Events counts the events in which the name stands,
+	// and EventsOfOthers those of them that name another owner.
+	Jobs, Events, EventsOfOthers, Rejects int64
+
+	// These still hold the name afterwards: columns of jobs, such as account, and the paths of logs.
+	Columns, Paths []string
+	Warnings       []string
+}
+
+// maxListedPaths bounds [Forgetting.Paths]. A user may have had a log for every job.
+const maxListedPaths = 1000
+
+// Forget gives a user's jobs a pseudonym and erases what is private in them, in all
+// clusters. Hours, accounts and states stay. The lake remembers it, without the
+// name, so loading the same records again brings nothing back.
+func Forget(ctx context.Context, options ForgetOptions) (Forgetting, error) {
+	name := strings.TrimSpace(options.User)
+	switch {
+	case name == "":
+		return Forgetting{}, usageErrorf("name the user with --user")
+	case name == "nobody":
+		return Forgetting{}, usageErrorf("nobody stands for every user whose name a host could not look up, and cannot be forgotten")
+	case schemas.IsPseudonym(name):
+		return Forgetting{}, usageErrorf("%s is the pseudonym of a user who is already forgotten", name)
+	}
+	var found nameSearch
+	warnings, err := erase(ctx, options.EraseOptions, func(ctx context.Context, clusters []*load.Cluster, current load.Policy) (load.Policy, error) {
+		found = nameSearch{name: name}
+		if err := found.search(ctx, clusters); err != nil {
+			return current, err
+		}
+		return found.decide(current, options), nil
+	})
+	found.Warnings = warnings
+	return found.Forgetting, err
+}
+
+// nameSearch finds a name in a lake.
+type nameSearch struct {
+	Forgetting
+	name string
+	// ownsEvents is also true of a user whose only array is still waiting, and so is no job yet.
+	ownsEvents bool
+	newest     schemas.Time
+}
+
+func (s *nameSearch) search(ctx context.Context, clusters []*load.Cluster) error {
+	holdsName := func(row schemas.Row) bool { return strings.Contains(string(row), s.name) }
+	return cmp.Or(
+		scanAll(ctx, clusters, schemas.Jobs, load.Query{}, holdsName, s.addJob),
+		scanAll(ctx, clusters, schemas.Events, load.Query{}, holdsName, s.addEvent),
+		scanAll(ctx, clusters, schemas.Sources, load.Query{}, holdsName, func(_ string, source *schemas.Source) { s.addPath(source.Path) }),
+		scanAll(ctx, clusters, schemas.Rejects, load.Query{}, holdsName, func(_ string, reject *schemas.Reject) {
+			s.addPath(reject.SourcePath)
+			if policy.Mentions(reject.Text, s.name, policy.WholeWord) {
+				s.Rejects++
+			}
+		}))
+}
+
+func (s *nameSearch) addJob(_ string, job *schemas.Job) {
+	isOwn, boundary := job.UserName == s.name, policy.WholeName
+	if isOwn {
+		s.Jobs, s.newest, boundary = s.Jobs+1, s.newest.Max(job.LastEventTime), policy.WholeWord
+	}
+	values := schemas.Jobs.Values(job)
+	for _, column := range schemas.Jobs.Columns {
+		if policy.MayKeepName(column, isOwn) && values[column.Name] != nil && policy.Mentions(fmt.Sprint(values[column.Name]), s.name, boundary) {
+			s.Columns = sortedUnion(s.Columns, column.Name)
+		}
+	}
+}
+
+func (s *nameSearch) addEvent(_ string, event *schemas.Event) {
+	s.addPath(event.SourcePath)
+	isOwn := event.UserName == s.name || slices.Contains(event.Conflicts, "user_name="+s.name)
+	if !isOwn && !policy.EventMentions(event, s.name) {
+		return
+	}
+	s.Events, s.newest, s.ownsEvents = s.Events+1, s.newest.Max(event.EventTime), s.ownsEvents || isOwn
+	if event.UserName != "" && event.UserName != s.name {
+		s.EventsOfOthers++
+	}
+}
+
+func (s *nameSearch) addPath(path string) {
+	at, isListed := slices.BinarySearch(s.Paths, path)
+	if !isListed && len(s.Paths) < maxListedPaths && policy.Mentions(path, s.name, policy.WholeWord) {
+		s.Paths = slices.Insert(s.Paths, at, strings.Clone(path))
+	}
+}
+
+// decide returns the policy with the user in it, if there is anything to forget.
+func (s *nameSearch) decide(current load.Policy, options ForgetOptions) load.Policy {
+	next := current
+	next.Key = cmp.Or(next.Key, rand.Text())
+	user := load.ForgottenUser{Pseudonym: next.Pseudonym(s.name), NameBytes: len(s.name), Until: time.Unix(s.newest.Unix(), 0).UTC()}
+	at := slices.IndexFunc(next.Forgotten, func(known load.ForgottenUser) bool { return known.Pseudonym == user.Pseudonym })
+	s.WasForgotten = at >= 0
+	switch {
+	case s.WasForgotten && !user.Until.After(next.Forgotten[at].Until):
+		s.Pseudonym, s.Until = user.Pseudonym, next.Forgotten[at].Until
+		return current
+	case s.WasForgotten:
+		next.Forgotten = slices.Clone(next.Forgotten)
+		next.Forgotten[at] = user
+	case s.ownsEvents || options.Force && s.Events+s.Rejects > 0:
+		next.Forgotten = append(slices.Clone(next.Forgotten), user)
+	default:
+		return current
+	}
+	s.IsNew, s.Until = true, s.newest.Value()
+	if !options.DryRun || current.Key != "" {
+		s.Pseudonym = user.Pseudonym
+	}
+	return next
+}

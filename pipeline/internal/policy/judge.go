@@ -1,0 +1,161 @@
+package policy
+
+import (
+	"cmp"
+
+	"github.com/joblake/joblake/pipeline/internal/keys"
+	"github.com/joblake/joblake/pipeline/internal/spill"
+	"github.com/joblake/joblake/schemas"
+)
+
+// lateRecordSeconds is how far apart two logs may put a job's submission, or its end.
+const lateRecordSeconds = 60
+
+// Judge writes the verdicts on the events of a trial fold, family by family.
+//
+// Some events are part of no job, such as the record of an array's waiting tasks.
+// They share the fate of the jobs of their family and time.
+type Judge struct {
+	*Eraser
+	out *spill.Writer
+	// sweeps says that events of the pruned months go unless they are told to stay.
+	sweeps bool
+
+	// waiting holds the family's events that no job has claimed yet, under each of their readings.
+	waiting map[eventHash][]*storedEvent
+	// keptSince is when the family's earliest job that stays began.
+	keptSince schemas.Time
+	owned     []ownedPeriod
+
+	Counts Counts
+	err    error
+}
+
+// Counts says how many events must change.
+type Counts struct{ Deleted, Erased int64 }
+
+type storedEvent struct {
+	key       spill.Key
+	hash      eventHash
+	moment    schemas.Time
+	userName  string
+	isClaimed bool
+}
+
+// ownedPeriod is a time in which a family's number was a forgotten user's.
+type ownedPeriod struct {
+	owner               *User
+	firstUnix, lastUnix int64
+}
+
+// NewJudge returns a judge for one goroutine. It must be closed.
+func (r *Rules) NewJudge(spills *spill.Store, sweeps bool) *Judge {
+	return &Judge{Eraser: r.NewEraser(), out: spills.NewWriter(), sweeps: sweeps, waiting: map[eventHash][]*storedEvent{}}
+}
+
+// AddEvents takes the disguised events of a group, before they are folded.
+func (j *Judge) AddEvents(events []*schemas.Event) {
+	for _, event := range events {
+		key, err := keys.OfEvent(event)
+		j.err = cmp.Or(j.err, err)
+		stored := &storedEvent{key: key, hash: hashOf(event), moment: event.EventTime, userName: event.UserName}
+		j.waiting[stored.hash] = append(j.waiting[stored.hash], stored)
+		if len(event.TimeReadings) > 0 {
+			j.addReadings(*event, stored)
+		}
+		j.noteOwner(j.ownerOf(event.UserName, beginningOf(event)), beginningOf(event), event.EventTime)
+	}
+}
+
+// addReadings lets a job claim an event of the repeated autumn hour, whichever hour the fold chooses.
+func (j *Judge) addReadings(event schemas.Event, stored *storedEvent) {
+	for _, reading := range schemas.ReadingsOf(&event) {
+		event.EventTime = reading.EventTime
+		if hash := hashOf(&event); hash != stored.hash {
+			j.waiting[hash] = append(j.waiting[hash], stored)
+		}
+	}
+}
+
+// AddJob gives the verdict on a job to its events.
+func (j *Judge) AddJob(job *schemas.Job, events []*schemas.Event) {
+	began := job.FirstEventTime.Min(job.SubmitTime)
+	verdict := Verdict{Delete: j.IsPruned(job.EndTime), Owner: j.ownerOf(job.UserName, began)}
+	if !verdict.Delete {
+		j.keptSince = j.keptSince.Min(began)
+	}
+	j.noteOwner(verdict.Owner, began, job.LastEventTime)
+	for _, event := range events {
+		hash := hashOf(event)
+		for _, stored := range j.waiting[hash] {
+			verdict.Keep = !verdict.Delete
+			j.give(verdict, stored)
+		}
+		delete(j.waiting, hash)
+	}
+}
+
+func (j *Judge) ownerOf(disguisedName string, began schemas.Time) *User {
+	if user := j.byPseudonym[disguisedName]; user != nil && user.holds(began) {
+		return user
+	}
+	return nil
+}
+
+func (j *Judge) noteOwner(owner *User, first, last schemas.Time) {
+	if owner == nil {
+		return
+	}
+	next := ownedPeriod{owner, first.Unix() - lateRecordSeconds, last.Unix() + lateRecordSeconds}
+	for i, known := range j.owned {
+		if known.owner == owner && next.firstUnix <= known.lastUnix && known.firstUnix <= next.lastUnix {
+			j.owned[i] = ownedPeriod{owner, min(known.firstUnix, next.firstUnix), max(known.lastUnix, next.lastUnix)}
+			return
+		}
+	}
+	j.owned = append(j.owned, next)
+}
+
+// EndFamily judges the events that no job has claimed.
+func (j *Judge) EndFamily() {
+	for _, unclaimed := range j.waiting {
+		for _, stored := range unclaimed {
+			second := stored.moment.Unix()
+			verdict := Verdict{Keep: j.keptSince.Valid() && second >= j.keptSince.Unix()-lateRecordSeconds}
+			for _, period := range j.owned {
+				mayBeOwn := stored.userName == "" || stored.userName == period.owner.Pseudonym
+				if mayBeOwn && period.firstUnix <= second && second <= period.lastUnix {
+					verdict.Owner = period.owner
+				}
+			}
+			j.give(verdict, stored)
+		}
+	}
+	const largeMap = 64 // Clearing a map takes as long as it has ever been large.
+	if len(j.waiting) > largeMap {
+		j.waiting = map[eventHash][]*storedEvent{}
+	}
+	clear(j.waiting)
+	j.keptSince, j.owned = schemas.Time{}, j.owned[:0]
+}
+
+func (j *Judge) give(verdict Verdict, to *storedEvent) {
+	verdict.Keep = verdict.Keep && j.sweeps && j.IsPruned(to.moment)
+	wasClaimed := to.isClaimed
+	to.isClaimed = true
+	switch {
+	case wasClaimed || verdict == Verdict{}:
+		return
+	case verdict.Delete:
+		j.Counts.Deleted++
+	case verdict.Owner != nil:
+		j.Counts.Erased++
+	}
+	verdict.write(j.out, to.key, to.hash)
+}
+
+// Close returns the verdicts.
+func (j *Judge) Close() (spill.Name, error) {
+	name, err := j.out.Close()
+	return name, cmp.Or(j.err, err)
+}
