@@ -67,6 +67,7 @@ type cli struct {
 	Report     reportCommand     `cmd:"" help:"Write a web page about a month or more."`
 	Forget     forgetCommand     `cmd:"" help:"Erase what is private in a user's jobs, for good."`
 	Prune      pruneCommand      `cmd:"" help:"Delete the jobs that ended before a month, for good."`
+	Export     exportCommand     `cmd:"" help:"Write chosen jobs as files to hand over, with or without names."`
 	Duckdb     duckdbCommand     `cmd:"" help:"Print the SQL that loads the lake into DuckDB."`
 	Schema     schemaCommand     `cmd:"" help:"Describe the tables and their columns."`
 	Completion completionCommand `cmd:"" help:"Print the line that turns on completion in a shell."`

@@ -161,7 +161,7 @@ func (q Question) JobFields() Fields[schemas.Job] {
 	filedUnder := workedOut(schemas.Jobs.MonthKey, func(row *Row[schemas.Job]) string {
 		return submission(row.Stored).Value().Format(MonthLayout)
 	})
-	return slices.Concat(labelFields[schemas.Job](q.Labels), Fields[schemas.Job]{filedUnder}, tableFields(schemas.Jobs))
+	return slices.Concat(labelFields[schemas.Job](q.Labels), Fields[schemas.Job]{filedUnder}, TableFields(schemas.Jobs))
 }
 
 // TimeNames are the fields of usage that follow from its day.
@@ -203,7 +203,7 @@ func (q Question) attemptFields() (fields Fields[schemas.Attempt]) {
 	for i, name := range TimeNames {
 		fields = append(fields, workedOut(name, func(row *Row[schemas.Attempt]) string { return row.timeText(i) }))
 	}
-	return slices.Concat(fields, labelFields[schemas.Attempt](q.Labels), tableFields(schemas.Attempts))
+	return slices.Concat(fields, labelFields[schemas.Attempt](q.Labels), TableFields(schemas.Attempts))
 }
 
 // IsColumn reports whether a name means something without any labels.
@@ -215,7 +215,8 @@ func workedOut[T any](name string, text func(*Row[T]) string) Field[T] {
 	return Field[T]{Name: name, Type: schemas.TextType, text: text}
 }
 
-func tableFields[T any](table *schemas.TableOf[T]) Fields[T] {
+// TableFields returns cluster and the columns of a table.
+func TableFields[T any](table *schemas.TableOf[T]) Fields[T] {
 	fields := Fields[T]{workedOut("cluster", func(row *Row[T]) string { return row.Cluster })}
 	for position, column := range table.Columns {
 		fields = append(fields, Field[T]{Name: column.Name, Type: column.Type, columns: []string{column.Name}, position: position})

@@ -1,0 +1,72 @@
+// Package export writes chosen jobs of a lake as files that can be handed to others.
+package export
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/joblake/joblake/internal/query"
+)
+
+// SWF is the Standard Workload Format. The other formats are those of package tabular.
+const SWF = "swf"
+
+// Request describes an export.
+type Request struct {
+	Question query.Question
+	Dir      string
+	Format   string
+	// Key turns names into pseudonyms. With a nil key they stay.
+	Key Key
+}
+
+// Result says what was written.
+type Result struct {
+	// Files and OtherFiles are names in the folder: those written, and those that were there.
+	Files, OtherFiles []string
+	// Attempts is 0 for [SWF], which has none.
+	Jobs, Attempts, JobsInDoubt int64
+}
+
+func (r *Result) count(isInDoubt bool) {
+	r.Jobs++
+	if isInDoubt {
+		r.JobsInDoubt++
+	}
+}
+
+// maxWorkers is enough to keep the one writer busy. More would only hold more rows in memory.
+const maxWorkers = 2
+
+// Write makes the export. If it fails, the folder's files stay as they were.
+func Write(ctx context.Context, r Request) (result Result, err error) {
+	r.Question.Workers = min(r.Question.Workers, maxWorkers)
+	result.Files = []string{"jobs." + r.Format, "attempts." + r.Format}
+	if r.Format == SWF {
+		result.Files = result.Files[:1]
+	}
+	out, err := openFolder(r.Dir, result.Files)
+	if err != nil {
+		return result, err
+	}
+	defer out.discard()
+	if r.Format == SWF {
+		err = writeSWF(ctx, r, out.files[0], &result)
+	} else {
+		err = writeTables(ctx, r, out.files[0], out.files[1], &result)
+	}
+	if err != nil {
+		return result, err
+	}
+	result.OtherFiles, err = out.install()
+	return result, err
+}
+
+// cannotWrite is nil if all causes are.
+func cannotWrite(dir string, causes ...error) error {
+	if err := errors.Join(causes...); err != nil {
+		return fmt.Errorf("cannot write the export in %s: %w", dir, err)
+	}
+	return nil
+}
