@@ -87,8 +87,11 @@ func sortedFiles(batches [][]File) []File {
 	return slices.CompactFunc(files, func(a, b File) bool { return a.Path == b.Path })
 }
 
-// collectorsFolder is where etl collect keeps its lock, and files that are not yet whole.
-const collectorsFolder = ".etl-collect"
+// isOurs reports whether a name is that of the folder in which etl collect keeps
+// files that are not yet whole, or of a run's folder under --scratch.
+func isOurs(name string) bool {
+	return name == ".etl-collect" || strings.HasPrefix(name, "etl-scratch-")
+}
 
 type folderID struct{ device, inode uint64 }
 
@@ -200,7 +203,7 @@ func (w *walker) examine(ctx context.Context, dir folder, descriptor int, names 
 	var stat unix.Stat_t
 	for _, name := range names {
 		path := dir.prefix + name
-		if ctx.Err() != nil || name == collectorsFolder || w.filter.excludes(name, path[w.rootLength:]) {
+		if ctx.Err() != nil || isOurs(name) || w.filter.excludes(name, path[w.rootLength:]) {
 			continue
 		}
 		err := statAt(descriptor, name, &stat, unix.AT_SYMLINK_NOFOLLOW)

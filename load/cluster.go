@@ -122,6 +122,15 @@ func (c *Cluster) ScratchDir() (_ string, err error) {
 	return c.scratch, err
 }
 
+// LastingScratchDir returns the path for a folder of temporary files that neither
+// Close nor the next Lock removes, or "" if the cluster is only inspected.
+func (c *Cluster) LastingScratchDir() string {
+	if !c.writable {
+		return ""
+	}
+	return c.path(scratchFolder)
+}
+
 // IsNew reports whether nothing of the cluster is in the lake.
 func (c *Cluster) IsNew() bool { return len(c.files) == 0 && len(c.manifest.Files) == 0 }
 

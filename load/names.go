@@ -27,6 +27,7 @@ const (
 	stateFile     = "state.gob"
 	lastRunFile   = "last-run.json"
 	journalFile   = "journal.json"
+	scratchFolder = "scratch"
 	stagingFolder = "staging"
 
 	// In the footer of each Parquet file:

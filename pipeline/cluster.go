@@ -1,6 +1,9 @@
 package pipeline
 
 import (
+	"fmt"
+	"os"
+
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/policy"
@@ -23,11 +26,24 @@ type cluster struct {
 	needsSweep bool
 	// lostFiles must be put back by that commit.
 	lostFiles []lostFile
+	// scratchDir, if set, is removed by Close.
+	scratchDir string
 }
 
 func newCluster(opened *load.Cluster, options Options) (*cluster, error) {
-	scratch, err := opened.ScratchDir()
+	c := &cluster{Cluster: opened, sizes: options.sizes.task, wasNew: opened.IsNew()}
+	scratch, err := c.prepareScratch(options)
+	if err != nil {
+		return nil, fmt.Errorf("cannot make the scratch folder: %w", err)
+	}
 	spills := spill.NewStore(scratch, options.sizes.residentBytes, options.sizes.segmentBytes)
-	runner := task.Runner{Spills: spills, Disk: options.disk, Workers: options.Workers, Isolate: options.isolateTasks}
-	return &cluster{Cluster: opened, runner: runner, sizes: options.sizes.task, wasNew: opened.IsNew()}, err
+	spills.KeepFiles = options.Spread != ""
+	c.runner = task.Runner{Spills: spills, Disk: options.disk, Workers: options.Workers, Isolate: options.isolateTasks}
+	return c, nil
+}
+
+// Close removes the scratch folder and releases the lock.
+func (c *cluster) Close() {
+	_ = os.RemoveAll(c.scratchDir) // The next run tries again.
+	c.Cluster.Close()
 }

@@ -61,7 +61,11 @@ func (r *clusterRun) parse(ctx context.Context, c *cluster, files []extract.File
 	c.catalog.SetDetection(fmt.Sprint(extract.Formats(), extract.ReaderVersion(""), r.SacctColumns))
 	streamDir := c.runner.Spills.Dir()
 	if r.slurm.Sorted != "" {
-		streamDir = "" // The next cluster needs them too.
+		streamDir = r.Scratch // The next cluster needs them too.
+	}
+	isStream := func(file extract.File) bool { return file.Stream }
+	if spread := c.runner.Spread; streamDir == "" && spread != nil && !spread.Queue.IsLocal() && slices.ContainsFunc(files, isStream) {
+		return nil, usageErrorf("to sort standard input or a pipe into several clusters, the tasks need --scratch with a folder that the nodes share")
 	}
 	if err := r.streams.keep(ctx, files, r.Stdin, streamDir); err != nil {
 		return nil, err
@@ -70,7 +74,7 @@ func (r *clusterRun) parse(ctx context.Context, c *cluster, files []extract.File
 	for _, file := range files {
 		reading.Total += file.Stamp.SizeBytes
 	}
-	planned := plan.SortFiles(files, c.catalog, request, r.Workers, r.sizes.batchBytes)
+	planned := plan.SortFiles(files, c.catalog, request, c.runner, r.sizes.batchBytes)
 	r.advance(&reading, planned.UnchangedBytes)
 	runner := c.runner
 	runner.ReportRead = func(sizeBytes int64) { r.advance(&reading, sizeBytes) }
@@ -80,7 +84,7 @@ func (r *clusterRun) parse(ctx context.Context, c *cluster, files []extract.File
 	})
 	several, isSeveral := errors.AsType[*parse.SeveralClustersError](err)
 	if isSeveral && several.CanSort {
-		if err := r.streams.moveToTemporaryFolder(ctx); err != nil {
+		if err := r.streams.moveTo(ctx, r.Scratch); err != nil {
 			return nil, err
 		}
 	}
@@ -145,6 +149,9 @@ func (r *clusterRun) commitAll(ctx context.Context, c *cluster, parsed *parse.Ou
 	switch {
 	case r.Replace || parsed.Changes.AnyReplaces() || len(removals) > 0 || c.needsRewrite || r.DryRun:
 		// What takes the place of other rows must come whole, and a dry run cannot build on its own commits.
+		commitBytes = math.MaxInt64
+	case r.Spread != "":
+		// Each wave waits in a queue, so there should be few. A stopped run keeps its tasks in place of its months.
 		commitBytes = math.MaxInt64
 	case r.MonthByMonth:
 		commitBytes = 0

@@ -62,6 +62,19 @@ type Options struct {
 
 	// Workers defaults to what the CPU and memory limits allow.
 	Workers int
+	// Scratch is a folder for the rows that pass between the stages of a run. By
+	// default they are in the lake.
+	Scratch string
+
+	// Spread has other processes do the work: jobs of "slurm" or "htcondor", or
+	// "local" ones, Workers at a time. They run this program, which must then call
+	// [RunTask]. A spread run makes one commit, whatever MonthByMonth says.
+	Spread string
+	// Tasks bounds the processes of one wave. It defaults to 32, or to Workers if that is more.
+	Tasks int
+	// SubmitOptions are arguments of sbatch, or lines of HTCondor's submit file.
+	SubmitOptions []string
+
 	// Progress, if set, is called as the run goes on, one call at a time.
 	Progress func(Progress)
 
@@ -77,12 +90,15 @@ type Options struct {
 type Progress struct {
 	Stage       string
 	Done, Total int64
+	Wave        WaveProgress
 }
 
 // The stages of a run.
 const (
 	StageReading = "reading" // counted in bytes
 	StageWriting = "writing" // counted in months
+	// StageTasks is one wave of a spread run, counted in tasks. Waves come within the other two.
+	StageTasks = "tasks"
 )
 
 // sizes bounds a run's memory. All but batchBytes count packed rows.
@@ -138,7 +154,7 @@ func (o Options) validate() (settings, error) {
 	o = o.withDefaults()
 	window, windowErr := calendar.ParseWindow(o.From, o.To)
 	zone, zoneErr := loadZone(strings.TrimSpace(o.Timezone))
-	if err := errors.Join(o.check(), windowErr, zoneErr); err != nil {
+	if err := errors.Join(o.check(), o.checkSpread(), windowErr, zoneErr); err != nil {
 		return settings{}, &UsageError{err}
 	}
 	return settings{Options: o, window: window, zone: zone}, nil

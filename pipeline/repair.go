@@ -26,11 +26,17 @@ func (r *clusterRun) lock(ctx context.Context, lake *load.Lake, name string) (_ 
 		return nil, err
 	}
 	c, err := newCluster(opened, r.Options)
+	if err != nil {
+		opened.Close()
+		return nil, err
+	}
+	err = r.startSpreading(ctx, c)
 	if err == nil {
 		err = r.repair(ctx, c)
 	}
 	if err != nil {
-		opened.Close()
+		c.keepScratchAfter(err, r.DryRun)
+		c.Close()
 		return nil, err
 	}
 	return c, nil

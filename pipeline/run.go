@@ -18,6 +18,7 @@ import (
 	"github.com/joblake/joblake/extract"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/parse"
+	"github.com/joblake/joblake/pipeline/internal/spread"
 	"github.com/joblake/joblake/transform"
 )
 
@@ -35,6 +36,8 @@ type run struct {
 	started  time.Time
 	streams  streams
 	progress sync.Mutex
+	// coordinators has one for each cluster whose tasks are spread.
+	coordinators []*spread.Coordinator
 }
 
 // clusterRun is a run's work on one cluster. Nearly every run has only one.
@@ -62,8 +65,18 @@ func Run(ctx context.Context, options Options) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	r := &run{settings: settings, started: settings.now()}
+	settings.Scratch, err = makeScratchParent(settings.Scratch)
+	if err != nil {
+		return Summary{}, err
+	}
+	r, cpuSecondsBefore := &run{settings: settings, started: settings.now()}, spread.CPUSeconds()
 	defer r.streams.close()
+	summary, err := r.loadClusters(ctx)
+	r.summarizeSpread(&summary, cpuSecondsBefore)
+	return summary, err
+}
+
+func (r *run) loadClusters(ctx context.Context) (Summary, error) {
 	lake, err := load.Prepare(r.Lake, transform.FoldVersion, r.disk)
 	if err != nil {
 		return Summary{}, err
@@ -108,6 +121,7 @@ func (r *clusterRun) do(ctx context.Context, lake *load.Lake) error {
 	if errors.Is(err, errNoRecordsOfCluster) {
 		return nil
 	}
+	locked.keepScratchAfter(err, r.DryRun)
 	return r.recordRun(locked, err)
 }
 

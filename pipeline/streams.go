@@ -39,9 +39,9 @@ func (s *streams) keep(ctx context.Context, files []extract.File, stdin io.Reade
 	return nil
 }
 
-// moveToTemporaryFolder lets the copies outlast the cluster in whose staging they are.
-func (s *streams) moveToTemporaryFolder(ctx context.Context) error {
-	moved := new(extract.Reader)
+// moveTo lets the copies outlast the cluster in whose staging they are.
+func (s *streams) moveTo(ctx context.Context, dir string) error {
+	moved := &extract.Reader{SpoolDir: dir}
 	defer s.replaceReader(moved)
 	for path, kept := range s.copies {
 		if kept.Err != nil {

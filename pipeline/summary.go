@@ -56,6 +56,11 @@ type Summary struct {
 
 	Failures []Failure `json:"failures"`
 	Warnings []string  `json:"warnings"`
+
+	// Only a spread run has these. TasksKept counts those that an earlier run had finished.
+	CoordinatorCPUSeconds float64 `json:"coordinator_cpu_seconds,omitzero"`
+	Waves                 []Wave  `json:"waves,omitzero"`
+	TasksKept             int     `json:"tasks_kept,omitzero"`
 }
 
 func (r *run) newSummary(lake *load.Lake) Summary {

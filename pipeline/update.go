@@ -96,7 +96,10 @@ func (c *cluster) commit(ctx context.Context, u update, written *write.Output) e
 		}
 	}
 	c.needsRewrite, c.needsSweep, c.lostFiles = false, false, nil
-	return commit.Run(ctx, in)
+	if err := commit.Run(ctx, in); err != nil {
+		return err
+	}
+	return c.stampScratch()
 }
 
 // updateRefusals keeps the catalog's list of refused jobs true. Folding a job

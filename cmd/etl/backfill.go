@@ -11,9 +11,10 @@ type backfillCommand struct {
 func (*backfillCommand) Help() string {
 	return `Months may be loaded in any order. A backfill that is stopped goes on where it was.
 
-Example:
+Examples:
 
     etl backfill /archive/slurm --from 2024-01 --to 2024-12
+    etl backfill /archive/slurm --from 2020-01 --to 2024-12 --spread slurm --tasks 200 --submit-option=--partition=short
 
 ` + exitCodesHelp
 }

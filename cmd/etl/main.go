@@ -71,6 +71,7 @@ type cli struct {
 	Duckdb     duckdbCommand     `cmd:"" help:"Print the SQL that loads the lake into DuckDB."`
 	Schema     schemaCommand     `cmd:"" help:"Describe the tables and their columns."`
 	Completion completionCommand `cmd:"" help:"Print the line that turns on completion in a shell."`
+	Task       taskCommand       `cmd:"" hidden:"" help:"Do one task of a run with --spread."`
 
 	Version kong.VersionFlag `env:"-" help:"Print the version."`
 }

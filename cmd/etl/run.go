@@ -19,12 +19,17 @@ type loadFlags struct {
 	Exclude     []string `placeholder:"GLOB" sep:"none" help:"Leave out files and folders that match. May be repeated."`
 	SacctFormat string   `placeholder:"COLUMNS" help:"The --format that sacct was given, for dumps without a header."`
 	Workers     int      `placeholder:"N" help:"How many cores to use (default: what the CPU and memory limits allow)."`
+	Scratch     string   `placeholder:"DIR" predictor:"path" help:"A folder for the run's temporary files (default: in the lake)."`
 	Replace     bool     `help:"Let the given logs take the place of every stored copy of their records, to mend a value, year or zone."`
 	Force       bool     `help:"With --replace, go ahead although other logs hold other records of the same jobs. Also accept the loss of events whose file and logs are gone."`
 	Strict      bool     `help:"Exit 3 also if a record was rejected."`
 	DryRun      bool     `help:"Say what the run would do, and change nothing."`
 	Quiet       bool     `short:"q" help:"Print only trouble."`
 	JSON        bool     `help:"Print the summary as JSON."`
+
+	Spread       string   `group:"Spreading a large run" placeholder:"slurm|htcondor|local" help:"Do the work in jobs of this scheduler, or in processes on this machine."`
+	Tasks        int      `group:"Spreading a large run" placeholder:"N" help:"How many jobs or processes a wave has at most (default: 32, or --workers if that is more)."`
+	SubmitOption []string `group:"Spreading a large run" placeholder:"OPTION" sep:"none" help:"An argument of sbatch, or a line of HTCondor's submit file. May be repeated."`
 }
 
 type runCommand struct {
@@ -56,6 +61,7 @@ func (f *loadFlags) options(env *environment) pipeline.Options {
 		Lake: f.Lake, Cluster: f.Cluster, Timezone: f.Timezone, Year: f.Year,
 		SacctColumns: strings.FieldsFunc(f.SacctFormat, func(r rune) bool { return strings.ContainsRune(",| ", r) }),
 		Replace:      f.Replace, Force: f.Force, DryRun: f.DryRun, Workers: f.Workers,
+		Scratch: f.Scratch, Spread: f.Spread, Tasks: f.Tasks, SubmitOptions: f.SubmitOption,
 	}
 }
 
@@ -63,6 +69,8 @@ func (f *loadFlags) load(env *environment, options pipeline.Options) error {
 	bar := progressBar{env: env}
 	if !f.Quiet && bar.isPossible() {
 		options.Progress = bar.show
+	} else if !f.Quiet && !f.JSON && f.Spread != "" {
+		options.Progress = (&waveLines{env: env}).show
 	}
 	summary, err := pipeline.Run(env.ctx, options)
 	bar.clear()

@@ -31,6 +31,9 @@ func printSummary(env *environment, s pipeline.Summary) {
 	if len(s.MonthsChanged) > 0 {
 		env.printf("Months   %s changed", describeMonths(s.MonthsChanged))
 	}
+	if len(s.Waves) > 0 || s.TasksKept > 0 {
+		env.printf("Tasks    %s", describeWaves(s))
+	}
 	env.printf("Times    %s", describeTimes(s))
 	env.printf("Lake     %s, %s %s", s.Lake, english.PluralWord(len(s.Clusters), "cluster", ""), strings.Join(s.Clusters, ", "))
 }
@@ -60,6 +63,16 @@ func describeMonths(months []string) string {
 		return strings.Join(months, ", ")
 	}
 	return fmt.Sprintf("%d from %s to %s", len(months), months[0], months[len(months)-1])
+}
+
+func describeWaves(s pipeline.Summary) string {
+	tasks, failed, cpuSeconds := 0, 0, s.CoordinatorCPUSeconds
+	for _, wave := range s.Waves {
+		tasks, failed, cpuSeconds = tasks+wave.Tasks, failed+wave.TasksFailed, cpuSeconds+wave.CPUSeconds
+	}
+	return fmt.Sprintf("%s; %s s of CPU", listCounts(
+		count{tasks, "in " + english.Plural(len(s.Waves), "wave", "")}, count{failed, "failed and tried again"}, count{s.TasksKept, "kept from an earlier run"},
+	), humanize.CommafWithDigits(cpuSeconds, 1))
 }
 
 func describeTimes(s pipeline.Summary) string {

@@ -19,10 +19,10 @@ func exactText(ctx *kong.DecodeContext, target reflect.Value) error {
 }
 
 // joinColumnLists lets --sacct-format start with the - of a column to pass over,
-// which kong would take for a flag.
+// and --submit-option with that of an option. kong would take either for a flag.
 func joinColumnLists(args []string) (joined []string) {
 	for i, arg := range args {
-		if i > 0 && args[i-1] == "--sacct-format" && strings.HasPrefix(arg, "-,") {
+		if i > 0 && (args[i-1] == "--sacct-format" && strings.HasPrefix(arg, "-,") || args[i-1] == "--submit-option" && strings.HasPrefix(arg, "-")) {
 			joined[len(joined)-1] += "=" + arg
 		} else {
 			joined = append(joined, arg)

@@ -41,7 +41,7 @@ func Run(ctx context.Context, runner task.Runner, in Input) (*Output, error) {
 	out := &Output{Zones: map[string]int{}, Before: in.Catalog.Index()}
 	shared := &settings{
 		Request: in.Request, SacctColumns: in.SacctColumns, SortsClusters: in.Slurm.Sorted != "", Known: out.Before,
-		Hints: hints{OnlySlurmCluster: firstSlurmFilter(in)}, Policy: in.Policy,
+		Hints: hints{OnlySlurmCluster: firstSlurmFilter(in)}, Policy: in.Policy, foundAt: in.FoundAt,
 	}
 	files, err := out.runWave(ctx, runner, shared, in.Files.Batches)
 	if err != nil {
@@ -74,7 +74,7 @@ func (o *Output) readAgain(ctx context.Context, runner task.Runner, shared *sett
 	for i, position := range positions {
 		again[i] = *files[position].file
 	}
-	opened, err := o.runWave(ctx, runner, shared, slices.Collect(slices.Chunk(again, len(again)/runner.Workers+1)))
+	opened, err := o.runWave(ctx, runner, shared, slices.Collect(slices.Chunk(again, len(again)/runner.Width()+1)))
 	for i := range opened {
 		files[positions[i]] = opened[i]
 	}
@@ -85,6 +85,9 @@ func (o *Output) runWave(ctx context.Context, runner task.Runner, shared *settin
 	tasks, fileCount := make([]parseTask, len(batches)), 0
 	for i, batch := range batches {
 		tasks[i], fileCount = parseTask{Settings: shared, Number: len(o.Sources) + i, Files: batch}, fileCount+len(batch)
+		if slices.ContainsFunc(batch, func(file extract.File) bool { return !hasReliableStamp(&file, shared.foundAt) }) {
+			tasks[i].FoundAtNanos = shared.foundAt.UnixNano()
+		}
 	}
 	results, err := task.Wave(ctx, runner, tasks)
 	if err != nil {

@@ -8,12 +8,14 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/joblake/joblake/extract"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/plan"
 	"github.com/joblake/joblake/pipeline/internal/policy"
 	"github.com/joblake/joblake/pipeline/internal/spill"
+	"github.com/joblake/joblake/pipeline/internal/spread"
 	"github.com/joblake/joblake/pipeline/internal/task"
 	"github.com/joblake/joblake/schemas"
 )
@@ -24,6 +26,19 @@ type parseTask struct {
 	// Number is unique within the run.
 	Number int
 	Files  []extract.File
+	// FoundAtNanos is set if a file may yet change without its stamp showing it,
+	// so that no later run takes the result for its own.
+	FoundAtNanos int64
+}
+
+// Inputs keeps a machine that lacks the archive from reporting that its files have vanished.
+func (t parseTask) Inputs() (inputs []spread.File) {
+	for _, file := range t.Files {
+		if file.SkipReason == "" {
+			inputs = append(inputs, spread.File{Path: cmp.Or(file.CopyPath, file.Path), SizeBytes: file.Stamp.SizeBytes})
+		}
+	}
+	return inputs
 }
 
 // settings is what the tasks of a wave have in common.
@@ -34,6 +49,8 @@ type settings struct {
 	Known         *catalog.Index
 	Hints         hints
 	Policy        policy.Rules
+
+	foundAt time.Time
 }
 
 type taskResult struct {

@@ -6,11 +6,13 @@ package plan
 import (
 	"errors"
 	"io/fs"
+	"math/bits"
 	"os"
 	"slices"
 
 	"github.com/joblake/joblake/extract"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
+	"github.com/joblake/joblake/pipeline/internal/task"
 )
 
 // Files is what a run has to do with the files that it found.
@@ -26,16 +28,13 @@ type Files struct {
 	Elsewhere []*catalog.File
 }
 
-const (
-	// With this many tasks each, workers finish at nearly the same time.
-	tasksPerWorker = 16
-	// Opening a file costs about as much as parsing this many bytes.
-	openingCostBytes = 4 << 10
-)
+// With this many tasks each, workers or processes finish at nearly the same time.
+// Processes get fewer, since each must open the spill files of all the others.
+const tasksPerWorker, tasksPerProcess = 16, 4
 
 // SortFiles sorts out the files that a search found, and reuses their slice. No
 // batch but the last is smaller than minBatchBytes.
-func SortFiles(found []extract.File, known *catalog.Catalog, request Request, workers int, minBatchBytes int64) Files {
+func SortFiles(found []extract.File, known *catalog.Catalog, request Request, runner task.Runner, minBatchBytes int64) Files {
 	matches, elsewhere := known.Match(found)
 	// Vanished paths are forgotten, so that the catalog does not grow with every
 	// file that an archive has ever held. Their logs are remembered still.
@@ -52,7 +51,7 @@ func SortFiles(found []extract.File, known *catalog.Catalog, request Request, wo
 			changed = append(changed, file)
 		}
 	}
-	files.Batches = batches(changed, workers, minBatchBytes)
+	files.Batches = batches(changed, runner, minBatchBytes)
 	return files
 }
 
@@ -74,15 +73,21 @@ func isUnchanged(file extract.File, match *catalog.File, known *catalog.Catalog,
 	return true
 }
 
-func batches(files []extract.File, workers int, minBatchBytes int64) (batches [][]extract.File) {
+func batches(files []extract.File, runner task.Runner, minBatchBytes int64) (batches [][]extract.File) {
 	var totalBytes int64
 	for _, file := range files {
-		totalBytes += file.Stamp.SizeBytes + openingCostBytes
+		totalBytes += file.Stamp.SizeBytes + task.OpeningCostBytes
 	}
-	batchBytes := max(totalBytes/int64(workers*tasksPerWorker), minBatchBytes)
+	batchBytes := totalBytes / int64(runner.Width()*tasksPerWorker)
+	if runner.Spread != nil {
+		// A round size leaves most batches as they were if the archive has grown a
+		// little, and so a run that is started again keeps their results.
+		batchBytes = 1 << bits.Len64(uint64(totalBytes)/uint64(runner.Width()*tasksPerProcess)) / 2
+	}
+	batchBytes = max(batchBytes, minBatchBytes)
 	first, filledBytes := 0, int64(0)
 	for i, file := range files {
-		filledBytes += file.Stamp.SizeBytes + openingCostBytes
+		filledBytes += file.Stamp.SizeBytes + task.OpeningCostBytes
 		if filledBytes >= batchBytes || i == len(files)-1 {
 			batches, first, filledBytes = append(batches, files[first:i+1]), i+1, 0
 		}

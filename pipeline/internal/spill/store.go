@@ -21,6 +21,11 @@ type Name string
 // As a shortcut it keeps some rows in memory, where only this Store finds them.
 // A Store that is given no memory writes files that any other can read.
 type Store struct {
+	// Written, if set, is told the path of each file that the store has finished.
+	Written func(path string)
+	// KeepFiles has Remove leave the files in the folder, for a run that is started again.
+	KeepFiles bool
+
 	dir          string
 	segmentBytes int
 	freeBytes    atomic.Int64
@@ -61,6 +66,9 @@ func (s *Store) remember(name Name, f *file) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.files[name] = f
+	if s.Written != nil {
+		s.Written(f.path)
+	}
 }
 
 // Open returns the named files, to be read as one.
@@ -99,7 +107,7 @@ func (s *Store) Remove(names ...Name) {
 			}
 			delete(s.files, name)
 		}
-		if name != "" {
+		if name != "" && !s.KeepFiles {
 			_ = os.Remove(s.path(name)) // Whoever made the folder removes what is left in it.
 		}
 	}

@@ -74,7 +74,7 @@ func (l *Lake) Parse(files map[string]string) *parse.Output {
 	found, err := extract.Walk(l.t.Context(), extract.Search{Roots: []string{l.archive}})
 	l.must(err)
 	parsed, err := parse.Run(l.t.Context(), l.Runner, parse.Input{
-		Files: plan.SortFiles(found, l.Catalog, l.Request, len(found), 1), Request: l.Request, Catalog: l.Catalog, Cluster: "lab",
+		Files: plan.SortFiles(found, l.Catalog, l.Request, task.Runner{Workers: len(found)}, 1), Request: l.Request, Catalog: l.Catalog, Cluster: "lab",
 	})
 	l.must(err)
 	return parsed

@@ -4,26 +4,25 @@
 package task
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/gob"
-	"fmt"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/spill"
+	"github.com/joblake/joblake/pipeline/internal/spread"
 )
 
 // Task describes work whose result has the type R. Package gob must be able to
-// carry both. The tasks of a wave may point to the same data, and only read it.
+// carry both, and its type must be given to [Register]. The tasks of a wave
+// may point to the same data, and only read it.
 type Task[R any] interface {
 	Do(ctx context.Context, worker *Worker) (R, error)
 }
 
-// Runner runs tasks on goroutines.
+// Runner runs tasks on goroutines, or else in other processes.
 type Runner struct {
 	Spills     *spill.Store
 	Disk       load.Disk
@@ -32,11 +31,28 @@ type Runner struct {
 	// Isolate sends each description and result through bytes, and lets no task
 	// find another's rows in memory, as if each were a process.
 	Isolate bool
+
+	// Spread, if set, has other processes run the tasks. A result of an earlier run
+	// is kept if its task and its LakeStamp, which stands for all that a task may
+	// read of the lake, are the same.
+	Spread    *spread.Coordinator
+	LakeStamp string
+}
+
+// Width returns how many tasks can run at once.
+func (r Runner) Width() int {
+	if r.Spread != nil {
+		return r.Spread.MaxParts
+	}
+	return r.Workers
 }
 
 // Wave runs the tasks, starting them in order, and returns their results in
 // that order. It stops at the first error.
 func Wave[T Task[R], R any](ctx context.Context, runner Runner, tasks []T) ([]R, error) {
+	if runner.Spread != nil {
+		return spreadWave(ctx, runner, tasks)
+	}
 	results := make([]R, len(tasks))
 	var started atomic.Int64
 	var spare spareCores
@@ -67,6 +83,9 @@ func Wave[T Task[R], R any](ctx context.Context, runner Runner, tasks []T) ([]R,
 }
 
 func doIsolated[T Task[R], R any](ctx context.Context, worker *Worker, task T) (result R, err error) {
+	if _, err := kindNamed(kindName[T]()); err != nil {
+		return result, err
+	}
 	received, err := throughBytes(task)
 	if err != nil {
 		return result, err
@@ -76,16 +95,4 @@ func doIsolated[T Task[R], R any](ctx context.Context, worker *Worker, task T) (
 		return result, err
 	}
 	return throughBytes(result)
-}
-
-func throughBytes[T any](value T) (received T, err error) {
-	var wire bytes.Buffer
-	err = gob.NewEncoder(&wire).Encode(value)
-	if err == nil {
-		err = gob.NewDecoder(&wire).Decode(&received)
-	}
-	if err != nil {
-		return received, fmt.Errorf("cannot send a %T: %w", value, err)
-	}
-	return received, nil
 }

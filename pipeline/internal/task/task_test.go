@@ -10,6 +10,8 @@ import (
 	"github.com/joblake/joblake/pipeline/internal/spill"
 )
 
+func init() { Register[squareTask]("test", errNegative) }
+
 var errNegative = errors.New("negative")
 
 // squareTask squares Number, in a piece of a piece.
