@@ -25,6 +25,9 @@ type Policy struct {
 	Key       string          `json:"key,omitempty"`
 	Forgotten []ForgottenUser `json:"forgotten,omitempty"`
 	Pruned    Pruning         `json:"pruned,omitzero"`
+	// BilledShifts are the changes that forgetting made to the cost of closed months.
+	// Only etl invoice reads them.
+	BilledShifts []json.RawMessage `json:"billed_shifts,omitempty"`
 }
 
 // ForgottenUser is a user whose jobs are erased if they began by Until.

@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/parse"
+	"github.com/joblake/joblake/pipeline/internal/policy"
 	"github.com/joblake/joblake/schemas"
 	"github.com/joblake/joblake/transform"
 )
@@ -22,10 +24,28 @@ type EraseOptions struct {
 	DryRun bool
 	// Approve, if set, is shown the lake's next policy while no run can start and
 	// before any row goes, also in a dry run. It may add to the policy, or refuse it.
-	Approve func(next *load.Policy) error
+	// rename gives an attempt the names that it will then have; any goroutine may call it.
+	Approve func(next *load.Policy, rename func(*schemas.Attempt)) error
 
 	// Tests set what they set for a run.
 	run Options
+}
+
+func (o EraseOptions) approve(current load.Policy, next *load.Policy) error {
+	if o.Approve == nil {
+		return nil
+	}
+	// Users who were forgotten before keep their name in later jobs.
+	added := *next
+	added.Forgotten = slices.DeleteFunc(slices.Clone(next.Forgotten), func(user load.ForgottenUser) bool { return slices.Contains(current.Forgotten, user) })
+	rules := policy.RulesOf(added, "")
+	eraser := rules.NewEraser()
+	var erasing sync.Mutex
+	return o.Approve(next, func(attempt *schemas.Attempt) {
+		erasing.Lock()
+		defer erasing.Unlock()
+		eraser.Attempt(attempt)
+	})
 }
 
 // survey looks at all clusters, and returns the policy that the lake is to have.
@@ -65,21 +85,21 @@ func preview(ctx context.Context, lake *load.Lake, options EraseOptions, look su
 			return false, err
 		}
 		defer c.Close()
-		policy, isPending, err := c.ReadPolicy()
+		stored, isPending, err := c.ReadPolicy()
 		if err != nil {
 			return false, err
 		}
 		if c.Interrupted() && options.DryRun {
 			return false, fmt.Errorf("a commit to cluster %s was interrupted, so rows may be missing; etl run finishes it, and so does --yes", name)
 		}
-		clusters, current, hasWork = append(clusters, c), policy, hasWork || isPending || c.Interrupted()
+		clusters, current, hasWork = append(clusters, c), stored, hasWork || isPending || c.Interrupted()
 	}
 	next, err := look(ctx, clusters, current)
 	if err != nil || reflect.DeepEqual(next, current) {
 		return hasWork, err
 	}
-	if options.DryRun && options.Approve != nil {
-		err = options.Approve(&next)
+	if options.DryRun {
+		err = options.approve(current, &next)
 	}
 	return true, err
 }
@@ -103,10 +123,8 @@ func (r *clusterRun) eraseLocked(ctx context.Context, lake *load.Lake, options E
 	if err != nil || reflect.DeepEqual(next, current) {
 		return err
 	}
-	if options.Approve != nil {
-		if err := options.Approve(&next); err != nil {
-			return err
-		}
+	if err := options.approve(current, &next); err != nil {
+		return err
 	}
 	if err := locked[0].WritePolicy(next); err != nil {
 		return err

@@ -7,33 +7,13 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/joblake/joblake/internal/invoice"
+	"github.com/joblake/joblake/internal/site"
 	"github.com/joblake/joblake/internal/words"
+	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline"
+	"github.com/joblake/joblake/schemas"
 )
-
-// eraseFlags is what forget and prune have in common. No variable can make either destroy data.
-type eraseFlags struct {
-	lakeFlag
-	Yes bool `env:"-" help:"Do it. Without this, say what would go and change nothing."`
-}
-
-func (f *eraseFlags) options() pipeline.EraseOptions {
-	return pipeline.EraseOptions{Lake: f.Lake, DryRun: !f.Yes}
-}
-
-// tense chooses the words for what was done, or for what would be.
-func (f *eraseFlags) tense(did, would string) string {
-	if f.Yes {
-		return did
-	}
-	return would
-}
-
-func (f *eraseFlags) askForYes(env *environment) {
-	if !f.Yes {
-		env.printf("Nothing was changed. Add --yes to do it; it cannot be undone.")
-	}
-}
 
 type forgetCommand struct {
 	User string `required:"" env:"-" placeholder:"NAME" help:"The login name, as in the column user_name."`
@@ -51,7 +31,19 @@ Examples:
 }
 
 func (c *forgetCommand) Run(env *environment) error {
-	done, err := pipeline.Forget(env.ctx, pipeline.ForgetOptions{EraseOptions: c.options(), User: c.User, Force: c.Force})
+	c.User = strings.TrimSpace(c.User)
+	siteDir, _, err := c.openSite()
+	if err != nil {
+		return err
+	}
+	options := pipeline.EraseOptions{Lake: c.Lake, DryRun: !c.Yes, Approve: func(next *load.Policy, rename func(*schemas.Attempt)) error {
+		request, err := c.invoices()
+		if err != nil {
+			return err
+		}
+		return invoice.RecordShifts(env.ctx, request, next, c.User, rename)
+	}}
+	done, err := pipeline.Forget(env.ctx, pipeline.ForgetOptions{EraseOptions: options, User: c.User, Force: c.Force})
 	for _, warning := range done.Warnings {
 		env.warnf("warning: %s", warning)
 	}
@@ -71,7 +63,9 @@ func (c *forgetCommand) Run(env *environment) error {
 		env.printf("The lake has no jobs of %s, so nothing was changed.", c.User)
 		return nil
 	}
-	printList(env, "Still with the name", holdersOf(done))
+	for _, holder := range append(holdersOf(done), site.FilesMentioning(c.User, siteDir, invoice.Dir(siteDir))...) {
+		env.printf("Still with the name: %s", holder)
+	}
 	env.printf("The logs in your archive, and backups and copies of the lake, still hold everything.")
 	if done.IsNew {
 		c.askForYes(env)

@@ -68,7 +68,7 @@ func Close(ctx context.Context, r Request, month Month, force bool, disk load.Di
 // lock waits for other closers, and then keeps runs out of every cluster.
 func (r Request) lock(ctx context.Context, disk load.Disk) (unlock func(), err error) {
 	const retryDelay = 50 * time.Millisecond
-	dir := filepath.Join(r.siteDir(), invoicesFolder)
+	dir := Dir(r.siteDir())
 	if err := disk.MkdirAll(dir); err != nil {
 		return nil, fmt.Errorf("cannot store the invoice: %w", err)
 	}

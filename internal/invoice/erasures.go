@@ -1,21 +1,39 @@
 package invoice
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
 
-// Erasures is what etl forget and etl prune have done to a lake. Neither causes an adjustment.
-type Erasures struct {
-	// PrunedBefore is the first month whose usage is whole, or 0.
-	PrunedBefore Month
-	// Shifts are all that [Shifts] has returned.
-	Shifts []Shift
-	// Pseudonym is the keyed hash that stands for a forgotten name. It may be nil if there are no shifts.
-	Pseudonym func(name string) string
+// erasures is what etl forget and etl prune have done to a lake. Neither causes an adjustment.
+type erasures struct {
+	// prunedBefore is the first month whose usage is whole, or 0.
+	prunedBefore Month
+	shifts       []Shift
+	// pseudonym is the keyed hash that stands for a forgotten name.
+	pseudonym func(name string) string
+}
+
+func erasuresOf(policy load.Policy) (erasures, error) {
+	e := erasures{shifts: make([]Shift, len(policy.BilledShifts)), pseudonym: policy.Pseudonym}
+	var err error
+	if policy.Pruned.Month != "" {
+		err = e.prunedBefore.UnmarshalText([]byte(policy.Pruned.Month))
+	}
+	for i, text := range policy.BilledShifts {
+		err = cmp.Or(err, json.Unmarshal(text, &e.shifts[i]))
+	}
+	if err != nil {
+		return e, fmt.Errorf("the lake's policy.json is damaged (%w); restore it from a backup", err)
+	}
+	return e, nil
 }
 
 // Shift is a change that forgetting a user made to the cost of a closed month. It counts
@@ -27,39 +45,42 @@ type Shift struct {
 	NameIsHidden  bool `json:"name_is_hidden,omitempty"`
 }
 
-// Shifts returns what forgetting a user will change in the closed months, so that it can
-// be recorded in one step with the decision. Call it before, under the locks of all
+// RecordShifts adds to the lake's next policy what forgetting a user will change in the
+// closed months, so that both are stored in one step. Call it under the locks of all
 // clusters. forget is given every attempt, by several goroutines, and changes it as
 // forgetting will.
-func Shifts(ctx context.Context, r Request, user string, forget func(*schemas.Attempt)) ([]Shift, error) {
+func RecordShifts(ctx context.Context, r Request, next *load.Policy, user string, forget func(*schemas.Attempt)) error {
 	b, err := r.openIfAnyIsClosed()
 	if b == nil {
-		return nil, err
+		return err
 	}
 	before, err := b.price(ctx, b.adjustable, nil)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	after, err := b.price(ctx, b.adjustable, forget)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	hide := func(text string) (_ string, isHidden bool) {
-		if text != r.Erasures.Pseudonym(user) && strings.Contains(strings.ToLower(text), strings.ToLower(user)) {
-			return r.Erasures.Pseudonym(text), true
+		if text != next.Pseudonym(user) && strings.Contains(strings.ToLower(text), strings.ToLower(user)) {
+			return next.Pseudonym(text), true
 		}
 		return text, false
 	}
 	shifted := after.costs()
 	shifted.subtract(before.costs())
-	var shifts []Shift
 	for _, line := range shifted.lines() {
 		shift := Shift{Line: line}
 		shift.Payer, shift.PayerIsHidden = hide(line.Payer)
 		shift.Name, shift.NameIsHidden = hide(line.Name)
-		shifts = append(shifts, shift)
+		text, err := json.Marshal(shift)
+		if err != nil {
+			return err
+		}
+		next.BilledShifts = append(slices.Clip(next.BilledShifts), text)
 	}
-	return shifts, nil
+	return nil
 }
 
 // openIfAnyIsClosed returns nil for a site that has closed no month.
@@ -79,7 +100,7 @@ func (r Request) openIfAnyIsClosed() (*books, error) {
 // text is that of an item which is billed or costs something now; else its pseudonym stays.
 func (b *books) billed(months []Month, now costs) (costs, error) {
 	billed, err := b.ledger.billed(months)
-	if err != nil || len(b.erasures.Shifts) == 0 {
+	if err != nil || len(b.erasures.shifts) == 0 {
 		return billed, err
 	}
 	type hidden struct {
@@ -89,11 +110,11 @@ func (b *books) billed(months []Month, now costs) (costs, error) {
 	texts := map[hidden]string{}
 	for _, items := range []costs{billed, now} {
 		for item := range items {
-			texts[hidden{item.UsageMonth, b.erasures.Pseudonym(item.Payer)}] = item.Payer
-			texts[hidden{item.UsageMonth, b.erasures.Pseudonym(item.Name)}] = item.Name
+			texts[hidden{item.UsageMonth, b.erasures.pseudonym(item.Payer)}] = item.Payer
+			texts[hidden{item.UsageMonth, b.erasures.pseudonym(item.Name)}] = item.Name
 		}
 	}
-	for _, shift := range b.erasures.Shifts {
+	for _, shift := range b.erasures.shifts {
 		if text, isKnown := texts[hidden{shift.UsageMonth, shift.Payer}]; isKnown && shift.PayerIsHidden {
 			shift.Payer = text
 		}

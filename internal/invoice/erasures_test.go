@@ -2,6 +2,8 @@ package invoice
 
 import (
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -13,23 +15,27 @@ func (o *office) forget(user string) {
 	o.Helper()
 	rename := func(name *string) {
 		if *name == user {
-			*name = o.erasures.Pseudonym(user)
+			*name = o.policy.Pseudonym(user)
 		}
 	}
-	shifts, err := Shifts(o.Context(), o.request(), user, func(attempt *schemas.Attempt) { rename(&attempt.UserName) })
-	o.must(err)
-	recorded, err := json.Marshal(append(o.erasures.Shifts, shifts...))
-	o.must(err)
-	if strings.Contains(strings.ToLower(string(recorded)), user) {
+	o.must(RecordShifts(o.Context(), o.request(), &o.policy, user, func(attempt *schemas.Attempt) { rename(&attempt.UserName) }))
+	if recorded := o.writePolicy(); strings.Contains(strings.ToLower(recorded), `"`+user) || strings.Contains(strings.ToLower(recorded), user+`"`) {
 		o.Errorf("the name is in %s", recorded)
 	}
-	o.must(json.Unmarshal(recorded, &o.erasures.Shifts))
 	for month, runs := range o.runs {
 		for i := range runs {
 			rename(&runs[i].user)
 		}
 		o.replace(month, runs...)
 	}
+}
+
+func (o *office) writePolicy() string {
+	o.Helper()
+	text, err := json.Marshal(o.policy)
+	o.must(err)
+	o.must(os.WriteFile(filepath.Join(o.lake, "policy.json"), text, 0o600))
+	return string(text)
 }
 
 func TestForgettingCausesNoAdjustment(t *testing.T) {
@@ -39,7 +45,7 @@ func TestForgettingCausesNoAdjustment(t *testing.T) {
 	o.close(january)
 	for _, user := range []string{"ada", "ben", "cyd"} {
 		o.forget(user)
-		o.want(o.show(february).Lines, "#616461 2025-02 8 0.5 4")
+		o.want(o.show(february).Lines, o.policy.Pseudonym("ada")+" 2025-02 8 0.5 4")
 	}
 	o.close(february)
 	o.want(o.show(march).Lines)
@@ -51,7 +57,7 @@ func TestUsageThatWasLateWhenItsUserWasForgottenIsBilledOnce(t *testing.T) {
 	o.add(runOn(january, "ada", 4), runOn(january, "ben", 8))
 	o.forget("ada")
 	o.forget("ben")
-	o.want(o.show(february).Lines, "#62656e 2025-01 8 0.5 4", "ada 2025-01 4 0.5 2")
+	o.want(o.show(february).Lines, "ada 2025-01 4 0.5 2", o.policy.Pseudonym("ben")+" 2025-01 8 0.5 4")
 	o.close(february)
 	o.add(runOn(january, "cyd", 2))
 	o.want(o.show(march).Lines, "cyd 2025-01 2 0.5 1")
@@ -70,7 +76,8 @@ func TestPruning(t *testing.T) {
 	o.add(runOn(january, "ben", 8))
 	o.want(unbilled(march), "ada 2025-02 4 0.5 2", "ben 2025-01 8 0.5 4")
 
-	o.erasures.PrunedBefore = march
+	o.policy.Pruned.Month = march.String()
+	o.writePolicy()
 	o.replace(january)
 	o.replace(february)
 	_, err := o.tryToClose(february, true)

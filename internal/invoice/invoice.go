@@ -17,9 +17,8 @@ type Request struct {
 	// SiteDir is what --site names, or "".
 	SiteDir string
 	// Zone is nil for that of the closed invoices, else UTC.
-	Zone     *time.Location
-	Erasures Erasures
-	Now      time.Time
+	Zone *time.Location
+	Now  time.Time
 }
 
 func (r Request) siteDir() string { return site.Dir(r.Source.Lake.Dir(), r.SiteDir) }
@@ -30,7 +29,7 @@ type books struct {
 	site     *site.Site
 	ledger   *Ledger
 	zone     *time.Location
-	erasures Erasures
+	erasures erasures
 	now      time.Time
 
 	// adjustable are the closed months that are not pruned. next is the month to close
@@ -46,14 +45,21 @@ func (r Request) open(month Month) (*Invoice, *books, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	b := &books{ledger: ledger, erasures: r.Erasures, now: r.Now}
+	b := &books{ledger: ledger, now: r.Now}
 	if b.zone, err = ledger.zoneFor(r.Zone); err != nil {
 		return nil, nil, err
 	}
 	if closed, err := ledger.Closed(month); closed != nil || err != nil {
 		return closed, nil, err
 	}
-	if b.adjustable, b.next, err = ledger.adjustable(r.Erasures.PrunedBefore); err != nil {
+	policy, err := r.Source.Lake.Policy()
+	if err != nil {
+		return nil, nil, err
+	}
+	if b.erasures, err = erasuresOf(policy); err != nil {
+		return nil, nil, err
+	}
+	if b.adjustable, b.next, err = ledger.adjustable(b.erasures.prunedBefore); err != nil {
 		return nil, nil, err
 	}
 	if b.site, err = r.openSite(); err != nil {
@@ -88,8 +94,8 @@ func Show(ctx context.Context, r Request, month Month) (*Invoice, error) {
 
 // draft returns an open month's invoice, and what to remember once it is closed.
 func (b *books) draft(ctx context.Context, month Month) (*Invoice, *memo, error) {
-	if month < b.erasures.PrunedBefore {
-		return nil, nil, fmt.Errorf("the jobs that ended before %s were pruned, so %s cannot be billed", b.erasures.PrunedBefore, month)
+	if month < b.erasures.prunedBefore {
+		return nil, nil, fmt.Errorf("the jobs that ended before %s were pruned, so %s cannot be billed", b.erasures.prunedBefore, month)
 	}
 	in, before := &Invoice{Month: month, Zone: b.zone}, b.ledger.readMemo()
 	var closed []Month

@@ -21,6 +21,9 @@ const (
 	memoFile = ".memo.json"
 )
 
+// Dir returns the folder of a site's closed invoices.
+func Dir(siteDir string) string { return filepath.Join(siteDir, invoicesFolder) }
+
 // Ledger is a site's closed invoices.
 type Ledger struct {
 	// Zone is theirs, or nil if there are none.
@@ -33,7 +36,7 @@ type Ledger struct {
 
 // OpenLedger reads the closed invoices in a site's folder, which need not exist.
 func OpenLedger(siteDir string) (*Ledger, error) {
-	l := &Ledger{dir: filepath.Join(siteDir, invoicesFolder)}
+	l := &Ledger{dir: Dir(siteDir)}
 	entries, err := os.ReadDir(l.dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("cannot read the closed invoices: %w", err)
@@ -115,18 +118,4 @@ func (l *Ledger) billed(months []Month) (costs, error) {
 		}
 	}
 	return billed, nil
-}
-
-// Mentioning returns the paths of the closed invoices whose payers or names hold a text.
-func (l *Ledger) Mentioning(mentions func(text string) bool) (paths []string, _ error) {
-	for _, file := range l.closed {
-		in, err := file.decode()
-		if err != nil {
-			return nil, err
-		}
-		if slices.ContainsFunc(in.Lines, func(line Line) bool { return mentions(line.Payer) || mentions(line.Name) }) {
-			paths = append(paths, file.path)
-		}
-	}
-	return paths, nil
 }

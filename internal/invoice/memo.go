@@ -60,7 +60,7 @@ func (l *Ledger) hash() string {
 // that a commit in between counts as a change.
 func (b *books) newMemo(months []Month) (*memo, error) {
 	build, _ := debug.ReadBuildInfo()
-	rules, err := json.Marshal([]any{build.String(), b.erasures.Shifts})
+	rules, err := json.Marshal([]any{build.String(), b.erasures.shifts})
 	if err != nil {
 		return nil, err
 	}

@@ -40,14 +40,13 @@ type office struct {
 	*testing.T
 	lake, site string
 	zone       *time.Location
-	erasures   Erasures
+	policy     load.Policy
 	runs       map[Month][]run
 }
 
 func newOffice(t *testing.T, runs ...run) *office {
 	t.Helper()
 	o := &office{T: t, lake: t.TempDir(), site: t.TempDir(), runs: map[Month][]run{}}
-	o.erasures.Pseudonym = func(name string) string { return fmt.Sprintf("#%x", name) }
 	o.write("rates.csv", "name,queue,core_hour\ncpu,batch,0.5\n")
 	o.add(runs...)
 	return o
@@ -123,7 +122,7 @@ func (o *office) request() Request {
 	o.Helper()
 	source, err := query.Open(o.lake, "")
 	o.must(err)
-	return Request{Source: source, SiteDir: o.site, Zone: o.zone, Erasures: o.erasures, Now: (january + 12).Date()}
+	return Request{Source: source, SiteDir: o.site, Zone: o.zone, Now: (january + 12).Date()}
 }
 
 func (o *office) show(month Month) *Invoice {

@@ -33,12 +33,21 @@ type Site struct {
 // Dir returns the folder that --site names, or else the one in the lake.
 func Dir(lakeDir, named string) string { return cmp.Or(named, filepath.Join(lakeDir, "site")) }
 
-// Open reads the files in [Dir]. A folder that is named must exist.
-func Open(lakeDir, named string) (*Site, error) {
-	s := &Site{Dir: Dir(lakeDir, named)}
-	entries, err := os.ReadDir(s.Dir)
+// List returns the entries of [Dir]. Only a folder that is named must exist.
+func List(lakeDir, named string) ([]fs.DirEntry, error) {
+	entries, err := os.ReadDir(Dir(lakeDir, named))
 	if err != nil && (named != "" || !errors.Is(err, fs.ErrNotExist)) {
 		return nil, fmt.Errorf("cannot read the folder of site files: %w", err)
+	}
+	return entries, nil
+}
+
+// Open reads the files in [Dir].
+func Open(lakeDir, named string) (*Site, error) {
+	s := &Site{Dir: Dir(lakeDir, named)}
+	entries, err := List(lakeDir, named)
+	if err != nil {
+		return nil, err
 	}
 	var groupsErr, ratesErr, capacityErr error
 	s.Groups, groupsErr = readFile(s.find(entries, GroupsFile), groupsColumns, readGroups)

@@ -97,6 +97,18 @@ func (e *Eraser) Event(event *schemas.Event, owner *User) {
 	}
 }
 
+// Attempt gives an attempt of a forgotten user the names by which it will be billed.
+func (e *Eraser) Attempt(attempt *schemas.Attempt) {
+	owner := e.userNamed(attempt.UserName)
+	if owner == nil {
+		return
+	}
+	attempt.UserName = owner.Pseudonym
+	for _, name := range [...]*string{&attempt.GroupName, &attempt.Reservation, &attempt.WCKey} {
+		*name = e.replace(*name, WholeWord, func(user *User) bool { return user == owner })
+	}
+}
+
 // beginningOf returns the earliest moment at which a record shows its job to exist.
 func beginningOf(event *schemas.Event) schemas.Time { return event.EventTime.Min(event.SubmitTime) }
 

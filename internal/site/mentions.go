@@ -1,0 +1,28 @@
+package site
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// FilesMentioning returns the CSV files in some folders that hold a name as a word of
+// its own. It also lists those that cannot be read as text, since they may.
+func FilesMentioning(name string, dirs ...string) (paths []string) {
+	word := regexp.MustCompile(`(?i)(^|[^\pL\pN])` + regexp.QuoteMeta(strings.ToValidUTF8(name, "?")) + `($|[^\pL\pN])`)
+	for _, dir := range dirs {
+		entries, _ := os.ReadDir(dir) // Most lakes have no such folder.
+		for _, entry := range entries {
+			file := sheet{path: filepath.Join(dir, entry.Name())}
+			if !strings.EqualFold(filepath.Ext(file.path), ".csv") {
+				continue
+			}
+			if lines, err := file.readLines(); err != nil || slices.ContainsFunc(lines, word.MatchString) {
+				paths = append(paths, file.path)
+			}
+		}
+	}
+	return paths
+}
