@@ -15,7 +15,7 @@ type duckdbCommand struct {
 }
 
 func (*duckdbCommand) Help() string {
-	return `The SQL defines the five tables, the views job_events, usage_detail, usage_daily, usage_monthly, wait_times, lost_work and host_failures, and the macro waste_by_user(). It can be run on the same database every night.
+	return `The SQL defines the five tables, the views job_events, usage_detail, usage_daily, usage_monthly, wait_times, lost_work, host_failures and dag_nodes, and the macro waste_by_user(). It can be run on the same database every night.
 
 Examples:
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/site"
@@ -78,4 +79,15 @@ func (f *filterFlags) conditions() (conditions []query.Condition, _ error) {
 		conditions = append(conditions, query.Condition{Name: query.PlainName(name), Values: strings.Split(values, ",")})
 	}
 	return conditions, nil
+}
+
+func optionalMonth(flag, text string) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	month, err := time.Parse(query.MonthLayout, text)
+	if err != nil || month.Unix() < 0 {
+		return month, usageError{fmt.Errorf("%s %q is not a month; write it as 2025-03", flag, text)}
+	}
+	return month, nil
 }

@@ -84,17 +84,8 @@ func warnOfUsage(env *environment, summary *usage.Summary) {
 	if len(summary.Rows) == 0 {
 		env.warnf("no usage matches; etl status lists the lake's clusters and months")
 	}
-	for _, flaw := range summary.Flaws {
-		env.warnf("%s", flaw)
-	}
-	for _, warning := range summary.Unpriced.Warnings() {
-		env.warnf("the charges are not complete: %s", warning)
-	}
-	if names := summary.WithoutCapacity; len(names) > 0 {
-		env.warnf("%s has no row for %s, so utilization leaves out the hours there", site.CapacityFile, strings.Join(names, ", "))
-	}
-	if names := summary.NotInLake; len(names) > 0 {
-		env.warnf("the lake has no cluster %s, so utilization leaves out those rows of %s", strings.Join(names, ", "), site.CapacityFile)
+	for _, caution := range summary.Cautions(true) {
+		env.warnf("%s", caution)
 	}
 }
 
@@ -113,7 +104,7 @@ func floatFigure(name string, show func(any) string, of func(*usage.Row) schemas
 	}}
 }
 
-func showTwoPlaces(value any) string { return humanize.FormatFloat("#,###.##", value.(float64)) }
+func showTwoPlaces(value any) string { return words.TwoPlaces(schemas.FloatOf(value.(float64))) }
 func showPercent(value any) string   { return words.Percent(schemas.FloatOf(value.(float64))) }
 func showCount(value any) string     { return humanize.Comma(value.(int64)) }
 

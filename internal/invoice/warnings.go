@@ -39,7 +39,7 @@ func (in *Invoice) warnOfJobs(priced *pricing, before *memo) {
 		if found.NoHours.Value() > accepted.NoHours {
 			grown.NoHours = found.NoHours
 		}
-		for _, warning := range grown.Warnings() {
+		for _, warning := range grown.Warnings(true) {
 			in.warnf("in %s, %s", month, warning)
 		}
 		if found.inDoubt.Value() > accepted.InDoubt {

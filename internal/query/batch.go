@@ -13,6 +13,41 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
+// month is the jobs that one cluster has filed under one month, with their attempts.
+type month struct {
+	cluster        string
+	jobs, attempts []File
+}
+
+func (s Source) listMonths() ([]*month, error) {
+	jobs, err := s.Files(schemas.Jobs.Table)
+	if err != nil {
+		return nil, err
+	}
+	attempts, err := s.Files(schemas.Attempts.Table)
+	if err != nil {
+		return nil, err
+	}
+	type folder struct{ cluster, month string }
+	var months []*month
+	byFolder := map[folder]*month{}
+	for _, file := range jobs {
+		filed := byFolder[folder{file.Cluster, file.Month}]
+		if filed == nil {
+			filed = &month{cluster: file.Cluster}
+			byFolder[folder{file.Cluster, file.Month}] = filed
+			months = append(months, filed)
+		}
+		filed.jobs = append(filed.jobs, file)
+	}
+	for _, file := range attempts {
+		if filed := byFolder[folder{file.Cluster, file.Month}]; filed != nil {
+			filed.attempts = append(filed.attempts, file)
+		}
+	}
+	return months, nil
+}
+
 // Listed returns the source with its files of jobs and attempts listed once, for several
 // scans in quick succession.
 func (s Source) Listed() (_ Source, err error) {
@@ -20,7 +55,7 @@ func (s Source) Listed() (_ Source, err error) {
 	return s, err
 }
 
-func (s Source) months() ([]*Month, error) {
+func (s Source) months() ([]*month, error) {
 	if s.listed != nil {
 		return s.listed, nil
 	}
@@ -40,7 +75,7 @@ func (s Source) batches(period Period) ([]batch, error) {
 	}
 	var all []batch
 	for _, month := range months {
-		jobs := period.filesOf(month.Jobs)
+		jobs := period.filesOf(month.jobs)
 		if len(jobs) == 0 {
 			continue
 		}
@@ -48,7 +83,7 @@ func (s Source) batches(period Period) ([]batch, error) {
 			all = append(all, batch{})
 		}
 		last := &all[len(all)-1]
-		last.jobs, last.attempts = append(last.jobs, jobs...), append(last.attempts, month.Attempts...)
+		last.jobs, last.attempts = append(last.jobs, jobs...), append(last.attempts, month.attempts...)
 	}
 	return all, nil
 }
@@ -117,7 +152,7 @@ func (s Source) Stamps(periods []Period) ([]string, error) {
 	sums := make([]xxh3.Uint128, len(periods))
 	for _, month := range months {
 		var described []byte
-		for _, file := range slices.Concat(month.Jobs, month.Attempts) {
+		for _, file := range slices.Concat(month.jobs, month.attempts) {
 			info, err := os.Stat(file.Path)
 			if err != nil {
 				return nil, err
@@ -125,7 +160,7 @@ func (s Source) Stamps(periods []Period) ([]string, error) {
 			described = fmt.Appendln(described, file.Cluster, file.Name, info.Size(), info.ModTime().UnixNano())
 		}
 		for i, period := range periods {
-			if len(period.filesOf(month.Jobs)) > 0 {
+			if len(period.filesOf(month.jobs)) > 0 {
 				soFar := sums[i].Bytes()
 				sums[i] = xxh3.Hash128(append(soFar[:], described...))
 			}
@@ -167,13 +202,13 @@ func (s Source) Flaws() (flaws []string, _ error) {
 }
 
 // isAsCommitted spares a survey: a table's files have times only if the manifest describes them all.
-func isAsCommitted(months []*Month, cluster string) bool {
-	return slices.ContainsFunc(months, func(month *Month) bool {
-		if month.Cluster != cluster || len(month.Attempts) == 0 {
+func isAsCommitted(months []*month, cluster string) bool {
+	return slices.ContainsFunc(months, func(month *month) bool {
+		if month.cluster != cluster || len(month.attempts) == 0 {
 			return false
 		}
-		_, _, jobsAreKnown := month.Jobs[0].Times()
-		_, _, attemptsAreKnown := month.Attempts[0].Times()
+		_, _, jobsAreKnown := month.jobs[0].Times()
+		_, _, attemptsAreKnown := month.attempts[0].Times()
 		return jobsAreKnown && attemptsAreKnown
 	})
 }

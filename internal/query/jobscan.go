@@ -96,7 +96,7 @@ func (s AttemptScan[Result]) Run(ctx context.Context, q Question) error {
 	}
 	columns, outdated := s.Columns, q.IsOutdated()
 	if columns != nil {
-		columns = slices.Concat(columns, AttemptColumns)
+		columns = slices.Concat(columns, attemptColumns)
 	}
 	for _, batch := range batches {
 		chosen, err := q.chooseJobs(ctx, where, batch.jobs)

@@ -48,6 +48,12 @@ func NewPeriod(firstMonth, lastMonth time.Time, zone *time.Location) Period {
 	return p
 }
 
+// Previous returns as many months before the period, both of whose ends must be set.
+func (p Period) Previous() Period {
+	months := (p.LastMonth.Year()-p.FirstMonth.Year())*12 + int(p.LastMonth.Month()-p.FirstMonth.Month()) + 1
+	return NewPeriod(p.FirstMonth.AddDate(0, -months, 0), p.FirstMonth.AddDate(0, -1, 0), p.Zone)
+}
+
 // DayOf returns the local date of t.
 func (p Period) DayOf(t schemas.Time) Day {
 	year, month, dayOfMonth := t.Value().In(p.Zone).Date()

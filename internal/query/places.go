@@ -45,31 +45,48 @@ func (p *Places) Add(name string, tally Tally) {
 	}
 }
 
-// Outlier is a place where more fails than elsewhere.
-type Outlier struct {
+// Place is a host or a site with failures.
+type Place struct {
 	Name            string
 	Here, Elsewhere Tally
+	// Chance is that of as many failures here, if all places are alike.
+	Chance float64
+	// StandsOut is true of any place in fewer than one list in a hundred, if all are alike.
+	StandsOut bool
 }
 
-// Outliers returns the places that stand out, the one with the most failures first.
-// If all places are alike, fewer than one list in a hundred names any.
-func (p *Places) Outliers() (outliers []Outlier) {
+// Fewer failures than this say nothing of a place, however few its starts.
+const minFailures = 3
+
+// ComparePlaces puts first the place that stands out the furthest.
+func ComparePlaces(a, b Place) int {
+	return cmp.Or(compareBools(b.StandsOut, a.StandsOut), compareBools(b.Here.Failures >= minFailures, a.Here.Failures >= minFailures),
+		cmp.Compare(a.Chance, b.Chance), cmp.Compare(b.Here.Failures, a.Here.Failures), cmp.Compare(a.Name, b.Name))
+}
+
+// Failing returns the places that have a failure, in no order.
+func (p *Places) Failing() (places []Place) {
 	const (
 		falseAlarms = 0.01
 		// Among very many starts, even a difference that matters to nobody is no chance.
 		minRateRatio = 1.5
-		minFailures  = 3
 	)
 	for name, here := range p.byName {
-		elsewhere := Tally{p.all.Failures - here.Failures, p.all.Starts - here.Starts}
-		if here.Failures < minFailures || elsewhere.Starts == 0 || here.rate() < minRateRatio*elsewhere.rate() {
+		if here.Failures == 0 {
 			continue
 		}
-		if chanceOfAsMany(*here, p.all)*float64(len(p.byName)) < falseAlarms {
-			outliers = append(outliers, Outlier{name, *here, elsewhere})
-		}
+		place := Place{Name: name, Here: *here, Elsewhere: Tally{p.all.Failures - here.Failures, p.all.Starts - here.Starts}, Chance: chanceOfAsMany(*here, p.all)}
+		place.StandsOut = here.Failures >= minFailures && place.Elsewhere.Starts > 0 &&
+			here.rate() >= minRateRatio*place.Elsewhere.rate() && place.Chance*float64(len(p.byName)) < falseAlarms
+		places = append(places, place)
 	}
-	slices.SortFunc(outliers, func(a, b Outlier) int {
+	return places
+}
+
+// Outliers returns the places that stand out, the one with the most failures first.
+func (p *Places) Outliers() []Place {
+	outliers := slices.DeleteFunc(p.Failing(), func(place Place) bool { return !place.StandsOut })
+	slices.SortFunc(outliers, func(a, b Place) int {
 		return cmp.Or(cmp.Compare(b.Here.Failures, a.Here.Failures), cmp.Compare(a.Name, b.Name))
 	})
 	return outliers
@@ -78,9 +95,14 @@ func (p *Places) Outliers() (outliers []Outlier) {
 // chanceOfAsMany is Fisher's exact test: the chance that a place has at least its
 // failures if those of all places fall on the starts at random.
 func chanceOfAsMany(here, all Tally) (chance float64) {
+	const negligible = 1e-15
 	for failures := here.Failures; failures <= min(here.Starts, all.Failures); failures++ {
-		chance += math.Exp(logChoose(all.Failures, failures) +
+		exactly := math.Exp(logChoose(all.Failures, failures) +
 			logChoose(all.Starts-all.Failures, here.Starts-failures) - logChoose(all.Starts, here.Starts))
+		if exactly < chance*negligible {
+			break
+		}
+		chance += exactly
 	}
 	return chance
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -34,7 +35,7 @@ func TestWhichPlacesStandOut(t *testing.T) {
 			places.Add(fmt.Sprint(i), c.eachOther)
 		}
 		got := places.Outliers()
-		if c.standsOut != (len(got) == 1 && got[0] == Outlier{"here", c.here, Tally{37 * c.eachOther.Failures, 37 * c.eachOther.Starts}}) {
+		if c.standsOut != (len(got) == 1 && got[0].Here == c.here && got[0].Elsewhere == Tally{37 * c.eachOther.Failures, 37 * c.eachOther.Starts}) {
 			t.Errorf("%+v: got %v", c, got)
 		}
 	}
@@ -51,5 +52,19 @@ func TestChanceAloneRarelyBlamesAPlace(t *testing.T) {
 	}
 	if alarms > 3 {
 		t.Errorf("%d false alarms in 300 lists", alarms)
+	}
+}
+
+func TestOneFailureInOneStartIsNotRankedFirst(t *testing.T) {
+	var places Places
+	for name, tally := range map[string]Tally{"once": {1, 1}, "bad": {30, 100}, "worse than most": {4, 500}, "busy": {40, 90_000}, "sound": {0, 9000}} {
+		places.Add(name, tally)
+	}
+	var names []string
+	for _, place := range slices.SortedFunc(slices.Values(places.Failing()), ComparePlaces) {
+		names = append(names, place.Name)
+	}
+	if want := []string{"bad", "worse than most", "busy", "once"}; !slices.Equal(names, want) {
+		t.Errorf("got %q, want %q", names, want)
 	}
 }

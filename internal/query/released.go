@@ -28,13 +28,13 @@ func FillAttempt(attempt *schemas.Attempt) {
 
 // FillJob is [FillAttempt] for a job and all its attempts.
 func FillJob(job *schemas.Job, attempts []schemas.Attempt) {
-	var sums AttemptSums
+	var sums attemptSums
 	for i := range attempts {
 		FillAttempt(&attempts[i])
-		sums.Add(usageOf(&attempts[i]), false)
+		sums.used.Add(usageOf(&attempts[i]))
 	}
 	total := sums.used
-	if missing, ok := sums.Missing(job); ok {
+	if missing, ok := sums.missing(job); ok {
 		total.Add(missing.Usage)
 	}
 	job.BillingSeconds = cmp.Or(job.BillingSeconds, total.BillingSeconds)

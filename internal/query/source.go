@@ -24,7 +24,7 @@ type Source struct {
 	Workers int
 
 	// listed is set by [Source.Listed].
-	listed []*Month
+	listed []*month
 }
 
 // Open opens the lake in dir for the named cluster, or for all if cluster is "".

@@ -60,16 +60,15 @@ type Span struct {
 	Start, End schemas.Time
 }
 
-// AttemptColumns are those that [FillAttempt], [SpanOf] and [AttemptSums.Add] need,
-// with the key for [Month.SumsOf].
-var AttemptColumns = []string{
+// attemptColumns are those that [FillAttempt] and [spanOf] need, with the key.
+var attemptColumns = []string{
 	"job_key", "start_time", "end_time", "wall_seconds", "cpu_seconds", "core_seconds", "gpu_seconds",
 	"node_seconds", "billing_seconds", "lost_seconds", "alloc_nodes", "billing", "lost",
 }
 
-// SpanOf returns what an attempt used, and when. sums is from [Month.SumsOf]; by
-// it an attempt without an end lasts until its job's last event.
-func SpanOf(attempt *schemas.Attempt, sums *AttemptSums) Span {
+// spanOf returns what an attempt used, and when. An attempt without an end lasts until
+// its job's last event, which is in sums. Only a job that needs no join has none.
+func spanOf(attempt *schemas.Attempt, sums *attemptSums) Span {
 	span := Span{Usage: usageOf(attempt), Start: attempt.StartTime, End: attempt.EndTime}
 	if sums != nil && !span.End.Valid() {
 		span.End = sums.lastEventTime
@@ -129,6 +128,14 @@ func (s *Splitter) Split(span Span) iter.Seq2[Day, Usage] {
 			from = to
 		}
 	}
+}
+
+// ShareOf returns the part of the time from start to end that lies in the period.
+func (s *Splitter) ShareOf(start, end schemas.Time) (share float64) {
+	for _, part := range s.Split(Span{Usage{WallSeconds: schemas.FloatOf(1)}, start, end}) {
+		share += part.WallSeconds.Value()
+	}
+	return share
 }
 
 func (s *Splitter) dayOf(t schemas.Time) Day {

@@ -80,7 +80,7 @@ type usageReader[Result any] struct {
 
 // joinedJob is a job whose attempts need something of it, or it of them.
 type joinedJob struct {
-	AttemptSums
+	attemptSums
 	key                                  string
 	wallSeconds, coreSeconds, gpuSeconds schemas.Float
 	doubts                               []string
@@ -110,7 +110,7 @@ func (r *usageReader[Result]) readBatch(ctx context.Context, b batch) (err error
 }
 
 func (r *usageReader[Result]) joinScan(files []File) AnyScan {
-	columns := slices.Concat(JobColumns, []string{"job_number", "core_seconds", "gpu_seconds"})
+	columns := slices.Concat(jobColumns, []string{"job_number", "core_seconds", "gpu_seconds"})
 	if r.Audit {
 		columns = append(columns, "doubts")
 	}
@@ -143,7 +143,7 @@ func (r *usageReader[Result]) joinScan(files []File) AnyScan {
 // newJoinedJob copies its texts, since those of a row share memory with thousands of others.
 func newJoinedJob(job *schemas.Job, isUnknown bool) *joinedJob {
 	joined := &joinedJob{
-		AttemptSums: AttemptSums{lastEventTime: job.LastEventTime}, key: strings.Clone(job.JobKey), isUnknown: isUnknown,
+		attemptSums: attemptSums{lastEventTime: job.LastEventTime}, key: strings.Clone(job.JobKey), isUnknown: isUnknown,
 		wallSeconds: job.WallSeconds, coreSeconds: job.CoreSeconds, gpuSeconds: job.GPUSeconds,
 	}
 	for _, doubt := range job.Doubts {
@@ -167,7 +167,7 @@ func (r *usageReader[Result]) attemptScan(files []File) AnyScan {
 	}
 	return Scan[schemas.Attempt, *part]{
 		Table: schemas.Attempts, Files: files,
-		Query: load.Query{Columns: slices.Concat(AttemptColumns, r.columns()), JobRanges: r.numbers.jobRanges()},
+		Query: load.Query{Columns: slices.Concat(attemptColumns, r.columns()), JobRanges: r.numbers.jobRanges()},
 		Read: func(cluster string, attempts iter.Seq[*schemas.Attempt]) *part {
 			p := new(part)
 			p.result = r.Read(func(yield func(*UsageRow) bool) {
@@ -176,9 +176,9 @@ func (r *usageReader[Result]) attemptScan(files []File) AnyScan {
 					if r.outdated {
 						FillAttempt(attempt)
 					}
-					job, span := r.joined[attempt.JobKey], SpanOf(attempt, nil)
+					job, span := r.joined[attempt.JobKey], spanOf(attempt, nil)
 					if job != nil {
-						span = SpanOf(attempt, &job.AttemptSums)
+						span = spanOf(attempt, &job.attemptSums)
 						p.attempts = append(p.attempts, joinedAttempt{job, span.Usage})
 					}
 					if !split(attempt, job, span) {
@@ -190,7 +190,7 @@ func (r *usageReader[Result]) attemptScan(files []File) AnyScan {
 		},
 		Collect: func(p *part) {
 			for _, attempt := range p.attempts {
-				attempt.job.Add(attempt.used, false)
+				attempt.job.used.Add(attempt.used)
 			}
 			r.Collect(p.result)
 		},
@@ -202,7 +202,7 @@ func (r *usageReader[Result]) jobsBeyondAttempts() (keys []string) {
 	var totals schemas.Job
 	for key, job := range r.joined {
 		totals.WallSeconds, totals.CoreSeconds, totals.GPUSeconds = job.wallSeconds, job.coreSeconds, job.gpuSeconds
-		if _, isMissing := job.Missing(&totals); isMissing || job.isUnknown {
+		if _, isMissing := job.missing(&totals); isMissing || job.isUnknown {
 			keys = append(keys, key)
 		}
 	}
@@ -215,7 +215,7 @@ func (r *usageReader[Result]) restScan(files []File, keys []string) AnyScan {
 	return Scan[schemas.Job, Result]{
 		Table: schemas.Jobs, Files: files, Collect: r.Collect,
 		Query: load.Query{
-			Columns: slices.Concat(JobColumns, MissingColumns, r.columns()),
+			Columns: slices.Concat(jobColumns, missingColumns, r.columns()),
 			Match:   &load.TextMatch{Columns: []string{"job_key"}, Texts: keys},
 		},
 		Read: func(cluster string, jobs iter.Seq[*schemas.Job]) Result {
@@ -223,7 +223,7 @@ func (r *usageReader[Result]) restScan(files []File, keys []string) AnyScan {
 				split := r.newSplit(cluster, yield)
 				for job := range jobs {
 					joined := r.joined[job.JobKey]
-					span, _ := joined.Missing(job)
+					span, _ := joined.missing(job)
 					if joined.isUnknown {
 						span.Start, span.End = job.LastEventTime, job.LastEventTime
 					}

@@ -1,12 +1,15 @@
 package report
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"iter"
 	"maps"
-	"time"
+	"strings"
 
 	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/internal/words"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
@@ -25,28 +28,21 @@ func newCoverage(cluster string) *coverage {
 	return &coverage{cluster: cluster, daysWithEvents: map[query.Day]bool{}}
 }
 
-// coverageScans gives f a coverage for each cluster, and returns the scans that fill them.
-func (f *figures) coverageScans(ctx context.Context, source query.Source) ([]query.AnyScan, error) {
-	events, err := source.EventFiles(f.period)
-	if err != nil {
-		return nil, err
-	}
-	logs, err := source.Files(schemas.Sources.Table)
-	if err != nil {
-		return nil, err
-	}
-	dumped, err := source.Coverage(ctx, time.Now())
-	if err != nil {
-		return nil, err
+func (f *figures) readCoverage(ctx context.Context) error {
+	events, eventsErr := f.EventFiles(f.Period)
+	logs, logsErr := f.Files(schemas.Sources.Table)
+	dumped, dumpsErr := f.Coverage(ctx, f.Now)
+	if err := cmp.Or(eventsErr, logsErr, dumpsErr); err != nil {
+		return err
 	}
 	byCluster := map[string]*coverage{}
-	for _, cluster := range source.Clusters {
+	for _, cluster := range f.Clusters {
 		byCluster[cluster] = newCoverage(cluster)
-		byCluster[cluster].gaps = dumped[cluster].GapsIn(f.period)
+		byCluster[cluster].gaps = dumped[cluster].GapsIn(f.Period)
 		f.coverage = append(f.coverage, byCluster[cluster])
 	}
 	collect := func(part *coverage) { byCluster[part.cluster].merge(part) }
-	return []query.AnyScan{
+	return f.Execute(ctx,
 		query.Scan[schemas.Event, *coverage]{
 			Table: schemas.Events, Files: events, Query: load.Query{Columns: []string{"event_time"}}, Read: f.readEvents, Collect: collect,
 		},
@@ -54,15 +50,15 @@ func (f *figures) coverageScans(ctx context.Context, source query.Source) ([]que
 			Table: schemas.Sources, Files: logs, Read: f.readLogs, Collect: collect,
 			Query: load.Query{Columns: []string{"status", "first_event_time", "last_event_time", "rejected", "year_source"}},
 		},
-	}, nil
+	)
 }
 
 func (f *figures) readEvents(cluster string, events iter.Seq[*schemas.Event]) *coverage {
 	c := newCoverage(cluster)
 	for event := range events {
-		if f.period.Holds(event.EventTime) {
+		if f.Period.Holds(event.EventTime) {
 			c.lastEvent = c.lastEvent.Max(event.EventTime)
-			c.daysWithEvents[f.period.DayOf(event.EventTime)] = true
+			c.daysWithEvents[f.Period.DayOf(event.EventTime)] = true
 		}
 	}
 	return c
@@ -76,7 +72,7 @@ func (f *figures) readLogs(cluster string, logs iter.Seq[*schemas.Source]) *cove
 		if log.Status == schemas.SourceFailed {
 			c.failedFiles++
 		}
-		if log.FirstEventTime.Valid() && !f.period.Overlaps(log.FirstEventTime, log.LastEventTime) {
+		if log.FirstEventTime.Valid() && !f.Period.Overlaps(log.FirstEventTime, log.LastEventTime) {
 			continue
 		}
 		c.rejected += log.Rejected.Value()
@@ -93,4 +89,43 @@ func (c *coverage) merge(other *coverage) {
 	c.failedFiles += other.failedFiles
 	c.rejected += other.rejected
 	c.guessedYears += other.guessedYears
+}
+
+// daysWithEvents counts the days on which any cluster has one.
+func (f *figures) daysWithEvents() int64 {
+	days := map[query.Day]bool{}
+	for _, c := range f.coverage {
+		maps.Copy(days, c.daysWithEvents)
+	}
+	return int64(len(days))
+}
+
+func (f *figures) coverageTable() table {
+	t := table{
+		ID: "coverage", Title: "How complete the data is", Note: f.shortfalls(), TextColumns: 2,
+		Headings: []string{"Cluster", "Last event", "Days without events", "Failed files", "Rejected records", "Files with a guessed year"},
+	}
+	for _, c := range f.coverage {
+		last := ""
+		if c.lastEvent.Valid() {
+			last = c.lastEvent.Value().In(f.Period.Zone).Format(minuteLayout)
+		}
+		t.Rows = append(t.Rows, []cell{text(c.cluster), text(last),
+			count(f.Period.Days() - int64(len(c.daysWithEvents))), count(c.failedFiles), count(c.rejected), count(c.guessedYears)})
+	}
+	return t
+}
+
+// shortfalls says in what ways the totals may be too low.
+func (f *figures) shortfalls() string {
+	var sentences []string
+	say := func(jobs int64, format string) {
+		if jobs > 0 {
+			sentences = append(sentences, fmt.Sprintf(format, words.Count(jobs, "job")))
+		}
+	}
+	say(f.openJobs, "The logs show no end for %s; hours count up to the last event.")
+	say(f.jobsMissingAttempts, "Some attempts of %s are not in the logs.")
+	say(f.jobsWithoutCoreHours, "The core hours of %s are unknown, and so not in the totals.")
+	return cmp.Or(strings.Join(sentences, " "), "Every job has ended, has known core hours, and is not known to lack an attempt.")
 }

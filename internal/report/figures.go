@@ -2,49 +2,64 @@ package report
 
 import (
 	"cmp"
+	"context"
 	"strings"
 
 	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/internal/usage"
 	"github.com/joblake/joblake/schemas"
 )
 
-// figures is all that a report says.
+// figures is all that a report says of one period.
 type figures struct {
-	counts
-	period query.Period
+	Request
+	jobFigures
 
-	total  query.Usage
-	byDay  map[query.Day]*query.Usage
-	byUser map[named]*query.Usage
+	summary *usage.Summary
+	total   usage.Row
+	// The values of these are a day; the request's By; a GPU type; a cluster and a user; a month and a user.
+	byDay, byName, byGPUType, byUser, byMonthAndUser []usage.Row
 
-	coreSecondsUsed, coreSecondsMeasured float64
-
+	energyJoules query.Total
 	// coverage has an entry for each cluster, in order.
 	coverage []*coverage
-	// outdated says that the lake lacks the newer columns.
-	outdated bool
 }
 
-// named is a user, host or queue. Names mean nothing across clusters.
+// readFigures streams the lake's rows into the figures of a period.
+func readFigures(ctx context.Context, r Request) (_ *figures, err error) {
+	f := &figures{Request: r, jobFigures: newJobFigures()}
+	f.summary, err = usage.Summarize(ctx, r.Question, r.Site, nil, r.Now,
+		[]string{"day"}, []string{r.By}, []string{"gpu_type"}, []string{"cluster", "user_name"}, []string{"month", "user_name"})
+	if err != nil {
+		return nil, err
+	}
+	if len(f.summary.Rows) > 0 {
+		f.total = f.summary.Rows[0]
+	}
+	rows := f.summary.Breakdowns
+	f.byDay, f.byName, f.byGPUType, f.byUser, f.byMonthAndUser = rows[0], rows[1], rows[2], rows[3], rows[4]
+
+	// The jobs go first, since they say whose attempts must be added up.
+	if err := f.readJobs(ctx); err != nil || f.jobCount == 0 {
+		return f, err
+	}
+	if err := f.readAttempts(ctx); err != nil {
+		return nil, err
+	}
+	return f, f.readCoverage(ctx)
+}
+
+// valueOf returns one of a row's names, or "" for NULL.
+func valueOf(row usage.Row, position int) string {
+	name, _ := row.Values[position].(string)
+	return name
+}
+
+// named is a host or a queue. Names mean nothing across clusters.
 type named struct{ cluster, name string }
 
 func (n named) compare(other named) int {
 	return cmp.Or(cmp.Compare(n.cluster, other.cluster), cmp.Compare(n.name, other.name))
-}
-
-func newFigures(period query.Period) *figures {
-	return &figures{counts: newCounts(), period: period, byDay: map[query.Day]*query.Usage{}, byUser: map[named]*query.Usage{}}
-}
-
-func (f *figures) addUsage(day query.Day, user named, used query.Usage) {
-	ofDay := f.byDay[day]
-	if ofDay == nil {
-		ofDay = new(query.Usage)
-		f.byDay[day] = ofDay
-	}
-	ofDay.Add(used)
-	entry(f.byUser, user).Add(used)
-	f.total.Add(used)
 }
 
 // entry returns the value under key, adding it if need be. The name is copied,
@@ -60,3 +75,5 @@ func entry[V any](values map[named]*V, key named) *V {
 
 // ratio is unknown if the part is, or if there is no whole.
 func ratio(part, whole schemas.Float) schemas.Float { return query.Scaled(part, 1/whole.Value()) }
+
+func share(part, whole int64) schemas.Float { return schemas.FloatOf(float64(part) / float64(whole)) }

@@ -1,52 +1,15 @@
 package report
 
 import (
-	"bytes"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/schemas"
 )
 
-func at(t *testing.T, text string) schemas.Time {
-	t.Helper()
-	moment, err := time.Parse(time.RFC3339, text)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return schemas.TimeOf(moment)
-}
-
-func figuresOf2024(t *testing.T) *figures {
-	t.Helper()
-	return newFigures(query.NewPeriod(at(t, "2024-01-01T00:00:00Z").Value(), at(t, "2024-12-01T00:00:00Z").Value(), time.UTC))
-}
-
-func TestMissingAttemptsAreBookedAtTheStartOfTheJob(t *testing.T) {
-	f, sums := figuresOf2024(t), new(query.AttemptSums)
-	first, start, end := at(t, "2024-03-01T12:00:00Z"), at(t, "2024-03-05T01:00:00Z"), at(t, "2024-03-05T02:00:00Z")
-	// The job is read before its attempt is collected, as workers may do.
-	attempts, jobs := newPart("a", f.period), newPart("a", f.period)
-	jobs.addJob(&schemas.Job{StartTime: first, WallSeconds: schemas.FloatOf(4 * 3600), CoreSeconds: schemas.FloatOf(8 * 3600)}, sums)
-	attempts.addAttempt(&schemas.Attempt{StartTime: start, EndTime: end,
-		WallSeconds: schemas.FloatOf(3600), CoreSeconds: schemas.FloatOf(7200), LostSeconds: schemas.FloatOf(0)}, sums)
-	f.addPart(attempts)
-	f.addPart(jobs)
-
-	var got []string
-	for _, row := range f.dayTable().Rows {
-		got = append(got, fmt.Sprint(row[0].Text, " core ", row[1].Exact, " GPU ", row[2].Exact, " lost ", row[5].Exact))
-	}
-	want := []string{"2024-03-01 core 6 GPU NULL lost NULL", "2024-03-05 core 2 GPU NULL lost 0"}
-	if !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}
+// The tests of cmd/etl read whole pages, and those of interop compare them with the views.
 
 func TestRankingKeepsTheHighestInAnyOrder(t *testing.T) {
 	var r ranking
@@ -63,69 +26,53 @@ func TestRankingKeepsTheHighestInAnyOrder(t *testing.T) {
 	}
 }
 
-func TestAJobThatNeverRanGetsSentencesInPlaceOfEmptyCharts(t *testing.T) {
-	f := figuresOf2024(t)
-	jobs := newPart("a", f.period)
-	jobs.addJob(&schemas.Job{State: schemas.Pending, WallSeconds: schemas.FloatOf(0)}, nil)
-	f.addPart(jobs)
-	page, err := render(f, Options{Zone: time.UTC})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if charts := strings.Count(string(page), "<svg"); charts != 1 {
-		t.Errorf("%d charts, want only that of outcomes", charts)
-	}
-	if !strings.Contains(string(page), "No job ran in this period.") {
-		t.Error("the page does not say that no job ran")
+func TestTheGridHasRoundStepsThatReachTheCapacity(t *testing.T) {
+	for want, step := range map[string]timeStep{
+		"0 1":                    {value: 1},
+		"0 0.1 0.2 0.3":          {value: 0.29},
+		"0 20 40 60 80":          {value: 3, capacity: 70},
+		"0 200k 400k 600k":       {value: 550_000},
+		"0 500k 1M 1.5M 2M 2.5M": {value: 2_400_000},
+		"0 10,000 20,000 30,000": {value: 30_000},
+	} {
+		var labels []string
+		for _, line := range (&timeChart{steps: []timeStep{step}}).Grid() {
+			labels = append(labels, line.Label)
+		}
+		if got := strings.Join(labels, " "); got != want {
+			t.Errorf("%+v: got %s, want %s", step, got, want)
+		}
 	}
 }
 
-// randomJobs returns jobs of 2024 that each ran once, with times that are not whole seconds.
-func randomJobs(t *testing.T, count int) (jobs []schemas.Job, attempts []schemas.Attempt) {
-	t.Helper()
-	random := rand.New(rand.NewPCG(1, 1))
-	pick := func(values ...string) string { return values[random.IntN(len(values))] }
-	for i := range count {
-		start, seconds := at(t, "2024-03-01T00:00:00Z").AddSeconds(random.Float64()*1e6), random.Float64()*2e5
-		job := schemas.Job{
-			JobKey: fmt.Sprint(i), JobID: fmt.Sprint(i), UserName: pick("ada", "bo", "cy"), Queue: pick("short", "long"),
-			State:     pick(schemas.Completed, schemas.Failed, schemas.NodeFail, schemas.Running),
-			StartTime: start, EndTime: start.AddSeconds(seconds), WaitSeconds: schemas.FloatOf(random.Float64() * 1e4),
-			WallSeconds: schemas.FloatOf(seconds), CoreSeconds: schemas.FloatOf(3 * seconds), LostWallSeconds: schemas.FloatOf(seconds),
-			CPUEfficiency: schemas.FloatOf(random.Float64()), MemoryEfficiency: schemas.FloatOf(random.Float64()),
-			AllocMemoryBytes: schemas.IntOf(1 << 36), PeakMemoryBytes: schemas.IntOf(1 << 30),
-			Doubts: []string{pick(schemas.DoubtAmbiguousTime, schemas.DoubtZoneConflict)}, FailedStartCount: schemas.IntOf(2), FailedStartHosts: []string{pick("n1", "n4")},
-			Findings: []string{pick(schemas.FindingLowCPUUse, schemas.FindingRestartLoop, schemas.FindingMemoryOverrequest, schemas.FindingAttemptsMissing)},
+func TestLabelsAreFewEnoughForTheirRoom(t *testing.T) {
+	for steps := 1; steps <= maxColumns; steps++ {
+		columns := (&timeChart{steps: slices.Repeat([]timeStep{{label: "Jan 2025", value: 1}}, steps)}).Columns()
+		labelled := slices.DeleteFunc(columns, func(c column) bool { return c.Label == "" })
+		all := len(labelled)
+		if onPhone := len(slices.DeleteFunc(labelled, func(c column) bool { return c.IsMinor })); all > 8 || onPhone > 4 || onPhone == 0 {
+			t.Errorf("%d columns have %d labels, and %d on a phone", steps, all, onPhone)
 		}
-		jobs = append(jobs, job)
-		attempts = append(attempts, schemas.Attempt{
-			UserName: job.UserName, StartTime: start, EndTime: job.EndTime, WallSeconds: job.WallSeconds, CoreSeconds: job.CoreSeconds,
-			Hosts: []string{pick("n1", "n2", "n3")}, Outcome: job.State,
-		})
 	}
-	return jobs, attempts
 }
 
-func TestThePageIsTheSameHoweverTheRowsAreDivided(t *testing.T) {
-	jobs, attempts := randomJobs(t, 300)
-	var pages [][]byte
-	for _, rowsPerPart := range []int{300, 47} {
-		f := figuresOf2024(t)
-		for first := 0; first < len(jobs); first += rowsPerPart {
-			p := newPart("a", f.period)
-			for i := first; i < min(first+rowsPerPart, len(jobs)); i++ {
-				p.addAttempt(&attempts[i], nil)
-				p.addJob(&jobs[i], nil)
-			}
-			f.addPart(p)
+func TestAFigureIsSetAgainstTheOneBefore(t *testing.T) {
+	ratio := schemas.FloatOf
+	for _, c := range []struct {
+		now    total
+		before cell
+		want   string
+	}{
+		{total{Value: count(150)}, count(100), "+50% from 100"},
+		{total{Value: count(975)}, count(1000), "-2.5% from 1,000"},
+		{total{Value: count(7)}, count(7), "as before"},
+		{total{Value: count(7)}, count(0), "from 0"},
+		{total{Value: count(7)}, text(""), ""},
+		{total{Value: text("")}, count(7), "from 7"},
+		{total{Value: percent(ratio(0.6)), isRatio: true}, percent(ratio(0.5)), "from 50%"},
+	} {
+		if got := c.now.changeFrom(c.before); got != c.want {
+			t.Errorf("%s after %s: got %q, want %q", c.now.Value.Text, c.before.Text, got, c.want)
 		}
-		page, err := render(f, Options{Zone: time.UTC})
-		if err != nil || f.jobCount != 300 {
-			t.Fatalf("%d jobs, %v", f.jobCount, err)
-		}
-		pages = append(pages, page)
-	}
-	if !bytes.Equal(pages[0], pages[1]) {
-		t.Error("the pages differ")
 	}
 }

@@ -3,10 +3,10 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/words"
 	"github.com/joblake/joblake/schemas"
 )
@@ -19,10 +19,11 @@ type hostRecord struct {
 
 func (h *hostRecord) addAttempt(outcome, user string) {
 	h.attempts++
-	if outcome == schemas.NodeFail || outcome == schemas.LostContact {
-		h.hostFaults++
-	} else if outcome != schemas.Failed {
+	if !query.IsFailure(outcome) {
 		return
+	}
+	if outcome != schemas.Failed {
+		h.hostFaults++
 	}
 	h.failures++
 	h.addUser(user)
@@ -53,33 +54,53 @@ func (h *hostRecord) merge(other *hostRecord) {
 	}
 }
 
+type failingHost struct {
+	query.Place
+	cluster string
+}
+
+// failingHosts compares each host with the others of its cluster.
+func (f *figures) failingHosts() (hosts []failingHost) {
+	byCluster := map[named]*query.Places{}
+	for host, record := range f.hosts {
+		tally := query.Tally{Failures: record.failures + record.failedStarts, Starts: record.attempts + record.failedStarts}
+		entry(byCluster, named{cluster: host.cluster}).Add(host.name, tally)
+	}
+	for key, places := range byCluster {
+		for _, place := range places.Failing() {
+			hosts = append(hosts, failingHost{place, key.cluster})
+		}
+	}
+	slices.SortFunc(hosts, func(a, b failingHost) int {
+		return cmp.Or(query.ComparePlaces(a.Place, b.Place), cmp.Compare(a.cluster, b.cluster))
+	})
+	return hosts
+}
+
 func (f *figures) hostTable() table {
-	hosts := slices.DeleteFunc(slices.Collect(maps.Keys(f.hosts)), func(host named) bool {
-		return f.hosts[host].failures+f.hosts[host].failedStarts == 0
-	})
-	slices.SortFunc(hosts, func(a, b named) int {
-		x, y := f.hosts[a], f.hosts[b]
-		return cmp.Or(cmp.Compare(y.hostFaults+y.failedStarts, x.hostFaults+x.failedStarts), cmp.Compare(y.failures, x.failures),
-			cmp.Compare(x.attempts, y.attempts), a.compare(b))
-	})
+	hosts := f.failingHosts()
 	t := table{
 		ID: "hosts", Title: "Failing hosts", IfEmpty: "No attempt or start is known to have failed on any host.",
-		Note: topOf(int64(len(hosts)), "Host faults are node failures and lost contact. A failed start is a match that ended before the job ran. "+
+		Note: topOf(int64(len(hosts)), rankedRows, "By how far each fails more often than the others; it stands out if that can hardly be chance. "+
+			"Host faults are node failures and lost contact. A failed start is a match that ended before the job ran. "+
 			"Failures also count jobs that failed by themselves, so suspect the host when many users are affected."),
-		Headings: []string{"Host", "Host faults", "Failed starts", "Failures", "Attempts", "Failure rate", "Users affected"}, TextColumns: 1,
+		Headings: []string{"Host", "Host faults", "Failed starts", "Failures", "Attempts", "Failure rate", "Users affected", "Stands out"}, TextColumns: 1,
 	}
 	if f.failedStartsOnUnknownHosts > 0 {
 		unnamed := fmt.Sprintf("The logs name no host for %s.", words.Count(f.failedStartsOnUnknownHosts, "failed start"))
 		t.Note, t.IfEmpty = t.Note+" "+unnamed, unnamed
 	}
 	for _, host := range hosts[:min(len(hosts), rankedRows)] {
-		record := f.hosts[host]
-		users := text("")
+		record := f.hosts[named{host.cluster, host.Name}]
+		users, standsOut := text(""), text("no")
 		if len(record.usersAffected) > 0 {
 			users = count(int64(len(record.usersAffected)))
 		}
-		t.Rows = append(t.Rows, []cell{f.label(host.cluster, host.name), count(record.hostFaults), count(record.failedStarts),
-			count(record.failures), count(record.attempts), percent(schemas.FloatOf(float64(record.failures) / float64(record.attempts))), users})
+		if host.StandsOut {
+			standsOut = text("yes")
+		}
+		t.Rows = append(t.Rows, []cell{f.label(host.cluster, host.Name), count(record.hostFaults), count(record.failedStarts),
+			count(record.failures), count(record.attempts), percent(share(record.failures, record.attempts)), users, standsOut})
 	}
 	return t
 }

@@ -6,57 +6,42 @@ import (
 	"html/template"
 	"slices"
 	"strings"
-
-	"github.com/joblake/joblake/internal/query"
-	"github.com/joblake/joblake/schemas"
+	"unicode"
+	"unicode/utf8"
 )
 
 //go:embed page.html.tmpl
 var pageTemplate string
 
 type page struct {
-	Period, Clusters, Zone string
-	Totals                 []total
-	Cautions               []caution
-	Usage, Distributions   []chart
-	Days                   table
-	Tables                 []table
+	Period, Scope, Zone string
+	Totals              []total
+	Comparison          string
+	Cautions            []caution
+	OverTime            []*timeChart
+	Days                table
+	// Hours stand above the distributions, and Tables below.
+	Hours, Tables      []table
+	Distributions      []*barChart
+	HasEnergy, NoNames bool
 }
 
-type total struct {
-	ID, Label string
-	Value     cell
-}
-
-func render(f *figures, options Options) ([]byte, error) {
-	var waits []float64
-	for _, ofQueue := range f.waits {
-		slices.Sort(*ofQueue)
-		waits = append(waits, *ofQueue...)
-	}
-	slices.Sort(waits)
-	var clusters []string
-	for _, c := range f.coverage {
-		clusters = append(clusters, c.cluster)
-	}
+func render(f, previous *figures) ([]byte, error) {
+	waits := f.allWaits()
 	content := page{
-		Period:   periodName(options),
-		Clusters: strings.Join(clusters, ", "),
-		Zone:     options.Zone.String(),
-		Totals:   f.totals(waits),
-		Cautions: f.cautions(),
-		Usage:    f.usageCharts(),
-		Days:     f.dayTable(),
-		Distributions: []chart{
-			f.outcomeChart(), waitChart(waits),
-			f.efficiencyChart("CPU efficiency", "CPU time", f.cpuBins),
-			f.efficiencyChart("Memory efficiency", "memory", f.memoryBins),
-		},
-		Tables: []table{
-			f.userTable(), f.idleCoreTable(), f.unusedMemoryTable(), f.loopTable(), f.outOfTimeTable(),
-			f.hostTable(), f.waitTable(), f.coverageTable(),
-		},
+		Period: periodName(f.Period), Zone: f.Period.Zone.String(),
+		Scope:  strings.Join(append([]string{strings.Join(f.Clusters, ", ")}, f.filters()...), " · "),
+		Totals: compared(f.totals(waits), previous), Comparison: comparison(f, previous), Cautions: f.cautions(),
+		OverTime: f.timeCharts(), Days: f.dayTable(), Distributions: f.distributions(waits),
+		Hours: []table{f.breakdownTable(), f.gpuTable()}, Tables: []table{f.causeTable(), f.holdTable(), f.waitsByQueue(), f.waitsBySize()},
+		HasEnergy: f.energyJoules.Value().Valid(), NoNames: f.NoNames,
 	}
+	if !f.NoNames {
+		content.Hours = append(content.Hours, f.userTable())
+		content.Tables = append(content.Tables, f.idleCoreTable(), f.unusedMemoryTable(), f.loopTable(), f.outOfTimeTable(), f.hostTable())
+	}
+	content.Tables = append(content.Tables, f.coverageTable())
+
 	// Parsed here, so that other commands do not pay for it at start-up.
 	layout, err := template.New("page").Parse(pageTemplate)
 	if err != nil {
@@ -67,21 +52,15 @@ func render(f *figures, options Options) ([]byte, error) {
 	return html.Bytes(), err
 }
 
-func (f *figures) totals(sortedWaits []float64) []total {
-	inDoubt := count(f.jobsInDoubt)
-	if f.outdated {
-		inDoubt = text("")
-	}
-	return []total{
-		{"jobs", "Jobs", count(f.jobCount)},
-		{"core_hours", "Core hours", hours(f.total.CoreSeconds)},
-		{"gpu_hours", "GPU hours", hours(f.total.GPUSeconds)},
-		{"node_hours", "Node hours", hours(f.total.NodeSeconds)},
-		{"billing_hours", "Billing hours", hours(f.total.BillingSeconds)},
-		{"lost_core_hours", "Lost core hours", hours(f.total.LostCoreSeconds)},
-		{"wall_hours", "Hours of run time", hours(f.total.WallSeconds)},
-		{"cpu_efficiency", "CPU efficiency", percent(ratio(schemas.FloatOf(f.coreSecondsUsed), schemas.FloatOf(f.coreSecondsMeasured)))},
-		{"median_wait", "Median wait", duration(query.Percentile(sortedWaits, 50))},
-		{"jobs_in_doubt", "Jobs in doubt", inDoubt},
-	}
+func (f *figures) distributions(sortedWaits []float64) []*barChart {
+	ofGPUs := []*barChart{f.gpuUse.chart("GPU efficiency", "GPU time used"), f.peakGPUUse.chart("Peak GPU use", "the GPUs busy at their peak")}
+	return append([]*barChart{
+		f.outcomeChart(), waitChart(sortedWaits), f.cpuUse.chart("CPU efficiency", "CPU time used"), f.memoryUse.chart("Memory efficiency", "memory used"),
+	}, slices.DeleteFunc(ofGPUs, (*barChart).Empty)...)
+}
+
+// sentence gives text a capital.
+func sentence(text string) string {
+	first, sizeBytes := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + text[sizeBytes:]
 }

@@ -3,15 +3,16 @@ package site
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/joblake/joblake/internal/words"
 )
 
 // FilesMentioning returns the CSV files in some folders that hold a name as a word of
 // its own. It also lists those that cannot be read as text, since they may.
 func FilesMentioning(name string, dirs ...string) (paths []string) {
-	word := regexp.MustCompile(`(?i)(^|[^\pL\pN])` + regexp.QuoteMeta(strings.ToValidUTF8(name, "?")) + `($|[^\pL\pN])`)
+	word := words.AsWord(name)
 	for _, dir := range dirs {
 		entries, _ := os.ReadDir(dir) // Most lakes have no such folder.
 		for _, entry := range entries {

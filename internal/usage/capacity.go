@@ -98,12 +98,13 @@ func (r dayRange) including(other dayRange) dayRange {
 	return dayRange{min(r.first, other.first), max(r.last, other.last)}
 }
 
-// offer adds each day's capacity to the group that its usage would fall in. An open end
-// of the period is that of the months with usage.
-func (c *capacity) offer(all *groups, period query.Period, used dayRange, now time.Time) {
+// offer adds each day's capacity to the group that its usage would fall in, and returns
+// it by day. An open end of the period is that of the months with usage.
+func (c *capacity) offer(all *groups, period query.Period, used dayRange, now time.Time) map[query.Day]Capacity {
 	if used == noDays {
-		return
+		return nil
 	}
+	daily := map[query.Day]Capacity{}
 	first := query.DayOfDate(cmp.Or(period.FirstMonth, used.first.Month()))
 	until := query.DayOfDate(cmp.Or(period.LastMonth, used.last.Month()).AddDate(0, 1, 0))
 	idle := &query.Row[schemas.Attempt]{Stored: new(schemas.Attempt)}
@@ -114,9 +115,12 @@ func (c *capacity) offer(all *groups, period query.Period, used dayRange, now ti
 			if !row.Holds(idle.Day) || !c.keeps(idle) {
 				continue
 			}
+			coreSeconds, gpuSeconds := float64(row.Cores)*seconds, float64(row.GPUs)*seconds
+			daily[idle.Day] = Capacity{daily[idle.Day].CoreSeconds + coreSeconds, daily[idle.Day].GPUSeconds + gpuSeconds}
 			for sum := range all.Of(idle) {
-				sum.offered.add(c.resourcesOf(idle), schemas.FloatOf(float64(row.Cores)*seconds), schemas.FloatOf(float64(row.GPUs)*seconds))
+				sum.offered.add(c.resourcesOf(idle), schemas.FloatOf(coreSeconds), schemas.FloatOf(gpuSeconds))
 			}
 		}
 	}
+	return daily
 }

@@ -78,14 +78,18 @@ func (u *Unpriced) Merge(part *Unpriced) {
 }
 
 // Warnings returns a sentence for each kind of usage that has no charge.
-func (u *Unpriced) Warnings() (warnings []string) {
+func (u *Unpriced) Warnings(withExamples bool) (warnings []string) {
+	jobs := (*Jobs).String
+	if !withExamples {
+		jobs = func(j *Jobs) string { return words.Count(j.Value(), "job") }
+	}
 	if u.NoRate.Value() > 0 {
 		warnings = append(warnings, fmt.Sprintf("no row of %s matches usage of %s; add a row, with empty prices if it is free",
-			site.RatesFile, &u.NoRate))
+			site.RatesFile, jobs(&u.NoRate)))
 	}
 	if u.NoHours.Value() > 0 {
 		warnings = append(warnings, fmt.Sprintf("a price needs hours that the logs do not state for %s; "+
-			"load logs that state them, or give such jobs a rate of their own", &u.NoHours))
+			"load logs that state them, or give such jobs a rate of their own", jobs(&u.NoHours)))
 	}
 	return warnings
 }

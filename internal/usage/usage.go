@@ -4,9 +4,11 @@ package usage
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/joblake/joblake/internal/query"
@@ -21,6 +23,10 @@ type Summary struct {
 	By query.Fields[schemas.Attempt]
 	// Rows are in the order of their values. A group without usage has none.
 	Rows []Row
+	// Breakdowns has the rows of each further grouping. They have no utilization.
+	Breakdowns [][]Row
+	// DailyCapacity has the days on which there is any.
+	DailyCapacity map[query.Day]Capacity
 
 	HasCharge, HasUtilization bool
 	// Flaws say why the lake's files may lack rows.
@@ -32,16 +38,17 @@ type Summary struct {
 	WithoutCapacity, NotInLake []string
 }
 
+// Capacity is cores and GPUs times the time for which they were there.
+type Capacity struct{ CoreSeconds, GPUSeconds float64 }
+
 // Row is the usage of one group.
 type Row struct {
 	// Values holds a string, or nil for NULL, for each of [Summary.By].
 	Values []any
 	query.Usage
-	Jobs   int64
-	Charge schemas.Float
-	// CoreCapacitySeconds and GPUCapacitySeconds are the capacity times the time of the group.
-	CoreCapacitySeconds, GPUCapacitySeconds schemas.Float
-	CoreUtilization, GPUUtilization         schemas.Float
+	Jobs                            int64
+	Charge                          schemas.Float
+	CoreUtilization, GPUUtilization schemas.Float
 }
 
 // sum is what one group adds up to.
@@ -65,46 +72,56 @@ type groups = query.Groups[schemas.Attempt, sum]
 
 // tally is what some rows add up to.
 type tally struct {
-	groups   *groups
-	unpriced Unpriced
-	days     dayRange
+	// groupings begins with the one that has utilization.
+	groupings []*groups
+	unpriced  Unpriced
+	days      dayRange
 	// withoutCapacity holds names of clusters.
 	withoutCapacity map[string]bool
 }
 
-func newTally(by query.Fields[schemas.Attempt]) *tally {
-	return &tally{groups: query.NewGroups[schemas.Attempt, sum](by), days: noDays, withoutCapacity: map[string]bool{}}
+func newTally(groupings []query.Fields[schemas.Attempt]) *tally {
+	t := &tally{days: noDays, withoutCapacity: map[string]bool{}}
+	for _, by := range groupings {
+		t.groupings = append(t.groupings, query.NewGroups[schemas.Attempt, sum](by))
+	}
+	return t
+}
+
+func (t *tally) merge(part *tally) {
+	for i, groups := range t.groupings {
+		groups.Merge(part.groupings[i], (*sum).merge)
+	}
+	t.unpriced.Merge(&part.unpriced)
+	t.days = t.days.including(part.days)
+	maps.Copy(t.withoutCapacity, part.withoutCapacity)
 }
 
 // Summarize adds up the usage of a question by the named fields, or all in one row if
-// there are none. Capacity counts up to now.
-func Summarize(ctx context.Context, q query.Question, files *site.Site, by []string, now time.Time) (*Summary, error) {
-	fields, err := q.UsageFields().Named(by...)
-	if err != nil {
-		return nil, err
+// there are none, and in the same scan by those of each breakdown. Capacity counts up to now.
+func Summarize(ctx context.Context, q query.Question, files *site.Site, by []string, now time.Time, breakdowns ...[]string) (_ *Summary, err error) {
+	groupings := make([]query.Fields[schemas.Attempt], 1+len(breakdowns))
+	for i, names := range slices.Concat([][]string{by}, breakdowns) {
+		if groupings[i], err = q.UsageFields().Named(names...); err != nil {
+			return nil, err
+		}
 	}
 	if q.Source, err = q.Listed(); err != nil {
 		return nil, err
 	}
-	capacity, err := capacityFor(q, files.Capacity, fields.Names())
+	capacity, err := capacityFor(q, files.Capacity, groupings[0].Names())
 	if err != nil {
 		return nil, err
 	}
-	summary, all := &Summary{By: fields, HasCharge: files.Rates != nil, HasUtilization: capacity != nil}, newTally(fields)
+	all := newTally(groupings)
 	scan := query.UsageScan[*tally]{
-		Fields: fields,
+		Fields: slices.Concat(groupings...), Collect: all.merge,
 		Read: func(rows iter.Seq[*query.UsageRow]) *tally {
-			part := newTally(fields)
+			part := newTally(groupings)
 			for row := range rows {
 				part.add(row, files.Rates, capacity)
 			}
 			return part
-		},
-		Collect: func(part *tally) {
-			all.groups.Merge(part.groups, (*sum).merge)
-			all.days = all.days.including(part.days)
-			maps.Copy(all.withoutCapacity, part.withoutCapacity)
-			summary.Unpriced.Merge(&part.unpriced)
 		},
 	}
 	if files.Rates != nil {
@@ -117,11 +134,15 @@ func Summarize(ctx context.Context, q query.Question, files *site.Site, by []str
 	if err := scan.Run(ctx, q); err != nil {
 		return nil, err
 	}
+	summary := &Summary{By: groupings[0], HasCharge: files.Rates != nil, HasUtilization: capacity != nil, Unpriced: all.unpriced}
 	if capacity != nil {
-		capacity.offer(all.groups, q.Period, all.days, now)
+		summary.DailyCapacity = capacity.offer(all.groupings[0], q.Period, all.days, now)
 		summary.WithoutCapacity, summary.NotInLake = slices.Sorted(maps.Keys(all.withoutCapacity)), capacity.notInLake
 	}
-	summary.Rows = rowsOf(all.groups)
+	summary.Rows = rowsOf(all.groupings[0])
+	for _, groups := range all.groupings[1:] {
+		summary.Breakdowns = append(summary.Breakdowns, rowsOf(groups))
+	}
 	summary.Flaws, err = q.Flaws()
 	return summary, err
 }
@@ -145,11 +166,13 @@ func (t *tally) add(row *query.UsageRow, rates *site.Rates, capacity *capacity) 
 			charge = rate.ChargeTimes3600(row.Usage)
 		}
 	}
-	for sum := range t.groups.Of(&row.Row) {
-		sum.used.Add(row.Usage)
-		sum.jobs.Add(row)
-		sum.chargeTimes3600.Add(charge)
-		sum.filled.add(offers, row.CoreSeconds, row.GPUSeconds)
+	for _, groups := range t.groupings {
+		for sum := range groups.Of(&row.Row) {
+			sum.used.Add(row.Usage)
+			sum.jobs.Add(row)
+			sum.chargeTimes3600.Add(charge)
+			sum.filled.add(offers, row.CoreSeconds, row.GPUSeconds)
+		}
 	}
 }
 
@@ -161,8 +184,7 @@ func rowsOf(all *groups) (rows []Row) {
 		}
 		rows = append(rows, Row{
 			Values: group.Values, Usage: sum.used.Value(), Jobs: sum.jobs.Value(),
-			Charge:              Hours(sum.chargeTimes3600.Value()),
-			CoreCapacitySeconds: sum.offered.coreSeconds.Value(), GPUCapacitySeconds: sum.offered.gpuSeconds.Value(),
+			Charge:          Hours(sum.chargeTimes3600.Value()),
 			CoreUtilization: share(sum.filled.coreSeconds, sum.offered.coreSeconds),
 			GPUUtilization:  share(sum.filled.gpuSeconds, sum.offered.gpuSeconds),
 		})
@@ -183,4 +205,19 @@ func share(filled, offered query.Total) schemas.Float {
 		return schemas.Float{}
 	}
 	return schemas.FloatOf(filled.Value().Value() / offered.Value().Value())
+}
+
+// Cautions says what the charges and the utilization leave out. With examples it names jobs.
+func (s *Summary) Cautions(withExamples bool) []string {
+	cautions := slices.Clone(s.Flaws)
+	for _, warning := range s.Unpriced.Warnings(withExamples) {
+		cautions = append(cautions, "the charges are not complete: "+warning)
+	}
+	if names := s.WithoutCapacity; len(names) > 0 {
+		cautions = append(cautions, fmt.Sprintf("%s has no row for %s, so utilization leaves out the hours there", site.CapacityFile, strings.Join(names, ", ")))
+	}
+	if names := s.NotInLake; len(names) > 0 {
+		cautions = append(cautions, fmt.Sprintf("the lake has no cluster %s, so utilization leaves out those rows of %s", strings.Join(names, ", "), site.CapacityFile))
+	}
+	return cautions
 }

@@ -5,6 +5,7 @@ package words
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -100,6 +101,22 @@ func Hours(seconds schemas.Float) string {
 	}
 }
 
+// TwoPlaces returns an amount of money or of hours, as in "1,200.50".
+func TwoPlaces(amount schemas.Float) string {
+	if !amount.Valid() {
+		return Unknown
+	}
+	return humanize.FormatFloat("#,###.##", amount.Value())
+}
+
+// Energy returns joules as watt hours, as in "1.2 MWh".
+func Energy(joules schemas.Float) string {
+	if !joules.Valid() {
+		return Unknown
+	}
+	return humanize.SIWithDigits(joules.Value()/3600, 1, "Wh")
+}
+
 // Percent returns a ratio as a percentage. One that is not 0 never shows as 0%.
 func Percent(ratio schemas.Float) string {
 	percent := ratio.Value() * 100
@@ -125,4 +142,9 @@ func Label(value string) string {
 	default:
 		return strings.ReplaceAll(value, "_", " ")
 	}
+}
+
+// AsWord finds a name where it is not part of a longer word, in any letter case.
+func AsWord(name string) *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(^|[^\pL\pN])` + regexp.QuoteMeta(strings.ToValidUTF8(name, "\uFFFD")) + `($|[^\pL\pN])`)
 }

@@ -1,0 +1,105 @@
+package report
+
+import (
+	"time"
+
+	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/internal/usage"
+)
+
+// Longer periods get a column for each month, or each year.
+const maxColumns = 92
+
+// calendar divides the whole months from the first use to the last into days, months or years.
+type calendar struct {
+	unit, layout string
+	first, until query.Day
+}
+
+func dayOf(row usage.Row) query.Day {
+	date, _ := time.Parse(time.DateOnly, valueOf(row, 0)) // Package query wrote it.
+	return query.DayOfDate(date)
+}
+
+func (f *figures) calendar() calendar {
+	c := calendar{unit: "day", layout: "2 Jan"}
+	if len(f.byDay) > 0 {
+		c.first = query.DayOfDate(dayOf(f.byDay[0]).Month())
+		c.until = query.DayOfDate(dayOf(f.byDay[len(f.byDay)-1]).Month().AddDate(0, 1, 0))
+	}
+	switch days := c.until - c.first; {
+	case days > maxColumns*30:
+		c.unit, c.layout = "year", "2006"
+	case days > maxColumns:
+		c.unit, c.layout = "month", "Jan 2006"
+	}
+	return c
+}
+
+// steps adds up what each day has.
+func (c calendar) steps(of func(query.Day) timeStep) (steps []timeStep) {
+	for day := c.first; day < c.until; day++ {
+		if label := day.Date().Format(c.layout); day == c.first || label != steps[len(steps)-1].label {
+			steps = append(steps, timeStep{label: label})
+		}
+		step, added := &steps[len(steps)-1], of(day)
+		step.value, step.lost, step.capacity = step.value+added.value, step.lost+added.lost, step.capacity+added.capacity
+	}
+	return steps
+}
+
+// timeCharts draws core hours, and GPU hours if there are any. Logs that give no CPU
+// counts still give run time.
+func (f *figures) timeCharts() []*timeChart {
+	const secondsPerHour = 3600
+	days, used := f.calendar(), map[query.Day]query.Usage{}
+	for _, row := range f.byDay {
+		used[dayOf(row)] = row.Usage
+	}
+	draw := func(what string, seconds func(query.Usage, usage.Capacity) (value, lost, capacity float64)) *timeChart {
+		c := &timeChart{Title: what + " per " + days.unit, IfEmpty: "No job ran in this period."}
+		var hasLost, hasCapacity bool
+		c.steps = days.steps(func(day query.Day) timeStep {
+			value, lost, capacity := seconds(used[day], f.summary.DailyCapacity[day])
+			hasLost, hasCapacity = hasLost || lost > 0, hasCapacity || capacity > 0
+			return timeStep{value: max(value, 0) / secondsPerHour, lost: lost / secondsPerHour, capacity: capacity / secondsPerHour}
+		})
+		if hasLost {
+			c.Note = "Orange is work lost to interruptions. "
+		}
+		if hasCapacity {
+			c.Note += "The line is the capacity."
+		}
+		return c
+	}
+	charts := []*timeChart{draw("Core hours", func(u query.Usage, capacity usage.Capacity) (_, _, _ float64) {
+		return u.CoreSeconds.Value(), u.LostCoreSeconds.Value(), capacity.CoreSeconds
+	})}
+	if !f.total.CoreSeconds.Valid() {
+		charts[0] = draw("Hours of run time", func(u query.Usage, _ usage.Capacity) (_, _, _ float64) { return u.WallSeconds.Value(), 0, 0 })
+		charts[0].Note = "The logs do not say how many CPUs the jobs had."
+	}
+	if f.total.GPUSeconds.Value() > 0 {
+		charts = append(charts, draw("GPU hours", func(u query.Usage, capacity usage.Capacity) (_, _, _ float64) {
+			return u.GPUSeconds.Value(), 0, capacity.GPUSeconds
+		}))
+	}
+	if users := f.activeUserChart(days); len(users.steps) > 1 && !users.Empty() {
+		charts = append(charts, users)
+	}
+	return charts
+}
+
+func (f *figures) activeUserChart(days calendar) *timeChart {
+	users := map[string]float64{}
+	for _, row := range f.byMonthAndUser {
+		if valueOf(row, 1) != "" {
+			users[valueOf(row, 0)]++
+		}
+	}
+	c := &timeChart{Title: "Active users per month", Note: "Users who had a job running."}
+	for month := days.first.Date(); month.Before(days.until.Date()); month = month.AddDate(0, 1, 0) {
+		c.steps = append(c.steps, timeStep{label: month.Format("Jan 2006"), value: users[month.Format(query.MonthLayout)]})
+	}
+	return c
+}
