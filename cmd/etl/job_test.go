@@ -1,14 +1,11 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
-	"io"
-	"os"
+	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 )
 
 // arrayDump has an array whose raw ids are far from its number, and a name and
@@ -69,28 +66,74 @@ func TestUnknownJobs(t *testing.T) {
 	wantRefusal(t, etl(t, "job", "train", "--lake", lake), exitFailed, "not a job id")
 }
 
-func BenchmarkLakeOfAMillionJobs(b *testing.B) {
-	const jobs, secondsApart = 1_000_000, 2
-	dump := bytes.NewBufferString("JobID|User|Account|Partition|State|ExitCode|Submit|Start|End|NodeList|AllocCPUS|TotalCPU\n")
-	firstSubmit := time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC).Unix()
-	for i := range int64(jobs) {
-		submit := firstSubmit + i*secondsApart
-		fmt.Fprintf(dump, "%d|user%d|account%d|batch|COMPLETED|0:0|%d|%d|%d|node%d|4|01:00:00\n",
-			i+1, i%500, i%40, submit, submit+i%900, submit+900+i%86400, i%2000)
+// runOf is the events of an HTCondor job that ran for a minute, and then transferred output for a minute.
+func runOf(id, node, host string, exit int) string {
+	event := func(code, minute int, text string) string {
+		return fmt.Sprintf("%03d (%s.000) 2025-03-03 10:%02d:00 %s\n...\n", code, id, minute, text)
 	}
-	lake := b.TempDir()
-	command := func(b *testing.B, args ...string) {
-		env := &environment{ctx: b.Context(), stdin: dump, stdout: io.Discard, stderr: os.Stderr, getenv: os.Getenv}
-		if exit := execute(append(args, "--lake", lake), env); exit != exitOK {
-			b.Fatalf("%v: exit %d", args, exit)
+	submitted := "Job submitted from host: <192.0.2.1:9618>"
+	if node != "" {
+		submitted += "\n    DAG Node: " + node
+	}
+	return event(0, 0, submitted) + event(1, 1, "Job executing on host: <192.0.2.2:9618?alias="+host+">") +
+		event(40, 2, "Started transferring output files") + event(40, 3, "Finished transferring output files") +
+		event(5, 3, fmt.Sprintf("Job terminated.\n\t(1) Normal termination (return value %d)", exit))
+}
+
+func lakeOf(t *testing.T, log string) centre {
+	t.Helper()
+	c := centre{t, filepath.Join(t.TempDir(), "lake")}
+	wantAnswer(t, etlWithInput(t, log, "run", "-", "--lake", c.lake, "--timezone", "UTC"))
+	return c
+}
+
+func TestALargeClusterIsSummedUpByCauseOnOneScreen(t *testing.T) {
+	var log strings.Builder
+	for task := range 200 {
+		host, exit := fmt.Sprint("wn", task%20), 0
+		if task%20 == 7 {
+			exit = 127
+		} else if task < 3 {
+			exit = 1
 		}
+		log.WriteString(runOf(fmt.Sprintf("50.%03d", task), "", host, exit))
 	}
-	command(b, "run", "-")
-	for _, args := range [][]string{{"job", "654321"}, {"report", "--output", "-"}} {
-		b.Run(args[0], func(b *testing.B) {
-			for b.Loop() {
-				command(b, args...)
-			}
-		})
+	c := lakeOf(t, log.String())
+	got := c.etl("job 50")
+	wantAnswer(t, got, "200 jobs: 187 completed, 13 failed", "10 failed, exit code 127 50.7", "3 failed, exit code 1 50.0",
+		"The host wn7 stands out: 10 of 10", "50% of the time on hosts", "etl jobs --where parent_job_id=50 --where state=failed --format ids")
+	if lines := strings.Count(got.stdout, "\n"); lines > 50 {
+		t.Errorf("%d lines are more than a screen", lines)
+	}
+	if jobs := strings.Count(c.etl("job 50 --json").stdout, `"advice"`); jobs != 200 {
+		t.Errorf("--json has %d jobs, want 200", jobs)
+	}
+}
+
+func TestADAGListsTheNodesWhoseLastTryFailed(t *testing.T) {
+	log := ""
+	for i, try := range []struct {
+		node string
+		exit int
+	}{{"retried", 1}, {"retried", 0}, {"broken", 0}, {"broken", 2}} {
+		id := fmt.Sprint(61+i, ".000")
+		log += runOf(id, try.node, "wn1", try.exit) + "028 (" + id + ".000) 2025-03-03 10:03:00 Job ad information event triggered.\nDAGManJobId = 60\n...\n"
+	}
+	wantAnswer(t, lakeOf(t, log).etl("job 60"), "DAG 60", "2 nodes: 1 done, 1 failed", "broken 2 64.0 failed, exit code 2")
+}
+
+func TestTasksThatStillWaitAreCountedAndExplained(t *testing.T) {
+	c := lakeOf(t, "JobID|JobIDRaw|State|Reason|Submit|Start|End|NodeList\n"+
+		"70_1|71|COMPLETED|None|1741000000|1741000060|1741000120|n1\n70_[2-9]|70|PENDING|Priority|1741000000|Unknown|Unknown|None assigned\n")
+	wantAnswer(t, c.etl("job 70"), "9 jobs: 8 pending, 1 completed")
+	wantAnswer(t, c.etl("job 70_5"), "Job 70_5", "pending", "Priority")
+	wantRefusal(t, c.etl("job 70_10"), exitFailed, "there is no job 70_10")
+}
+
+func TestJobTakesTheIDsOfEachScheduler(t *testing.T) {
+	c := lakeOf(t, "12/26/2025 04:38:58;E;18[3].node01;user=alice jobname=sweep queue=workq ctime=1766723928 start=1766723933 end=1766723938 "+
+		"exec_host=node01/1 Resource_List.mem=2gb Exit_status=-27\n")
+	for _, id := range []string{"18[3]", "18[3].node01", "18[].node01", "18"} {
+		wantAnswer(t, c.etl("job "+id), "Job 18[3] on default (PBS): out of memory", "about 3 GiB with -l mem=")
 	}
 }

@@ -100,7 +100,7 @@ func TestAFailedStartInTheSecondOfTheStartComesFirst(t *testing.T) {
 		log += fmt.Sprintf(event+"\n...\n", "(8.000.000) 2019-03-01 09:00:00Z")
 	}
 	story := etl(t, "job", "8", "--lake", lakeOfLog(t, submitEvent+log))
-	story.want(t, 0, "Failed to start  once, on wn41\n", "")
+	story.want(t, 0, "failed to start once, on wn41.", "")
 	story.want(t, 0, "wn42  running\n", "")
 }
 
@@ -118,7 +118,7 @@ func TestADoubtIsShownEverywhere(t *testing.T) {
 	for command, phrases := range map[string][]string{
 		"status":              {"Jobs in doubt  1", "impossible_value: 1 job; etl job 7210"},
 		"status --prometheus": {`joblake_doubts{cluster="default",doubt="impossible_value"} 1`},
-		"job 7210":            {"In doubt (impossible_value)", "--replace", "Ask for more time with --time"},
+		"job 7210":            {"In doubt (impossible_value)", "--replace", "3 days with --time"},
 		"job 7210 --json":     {`"doubt": "impossible_value"`},
 		"report -o -":         {"1 job in doubt (impossible_value), such as 7210.", "--replace", `<table id="out-of-time">`},
 	} {

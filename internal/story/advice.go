@@ -76,7 +76,7 @@ func (j *Job) askForMemory(bytes schemas.Int, factor float64) string {
 	if !bytes.Valid() {
 		return "Ask for more memory" + with(j.scheduler().memoryOption)
 	}
-	return j.scheduler().askForMemory(float64(bytes.Value())*factor, j.AllocNodes)
+	return j.scheduler().askForMemory(float64(bytes.Value())*factor, &j.Job)
 }
 
 func diskUse(job *Job) advice {

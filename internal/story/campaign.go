@@ -152,7 +152,7 @@ func (c *campaign) addToTotal(job *schemas.Job) {
 	total := &c.total
 	total.SubmitTime = total.SubmitTime.Min(job.SubmitTime)
 	total.LastEventTime = total.LastEventTime.Max(job.LastEventTime)
-	total.AllocNodes = total.AllocNodes.Max(job.AllocNodes)
+	total.AllocNodes, total.AllocCPUs = total.AllocNodes.Max(job.AllocNodes), total.AllocCPUs.Max(job.AllocCPUs)
 	total.WallSeconds = total.WallSeconds.Add(job.WallSeconds)
 	total.LostWallSeconds = total.LostWallSeconds.Add(job.LostWallSeconds)
 	total.CoreSeconds = total.CoreSeconds.Add(job.CoreSeconds)

@@ -33,7 +33,7 @@ func ParseID(typed string) (ID, error) {
 	id.text = withoutPadding(id.text)
 	number := schemas.LeadingNumber(id.text)
 	if !number.Valid() {
-		return ID{}, fmt.Errorf("%q is not a job id; give one such as 57400, 123_4 or 869997.0", typed)
+		return ID{}, fmt.Errorf("%q is not a job id; give one such as 57400, 123_4, 18[3] or 869997.0", typed)
 	}
 	id.number = number.Value()
 	if strings.TrimLeft(id.text, "0123456789") == "" {
@@ -53,11 +53,11 @@ func withoutPadding(text string) string {
 
 // jobID returns the id of the job that id names under a scheduler, without any step.
 func (id ID) jobID(s scheduler) string {
-	if s.stepSeparator == "" {
-		return id.text
+	text := id.text
+	if s.stepSeparator != "" {
+		text, _, _ = strings.Cut(text, s.stepSeparator)
 	}
-	text, _, _ := strings.Cut(id.text, s.stepSeparator)
-	return text
+	return strings.TrimSuffix(text, s.wholeArraySuffix)
 }
 
 // mayBeRaw reports whether the id could be the plain number of an array task or

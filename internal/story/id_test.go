@@ -15,6 +15,12 @@ func TestWhichJobsAnIDNames(t *testing.T) {
 		{Scheduler: schemas.Slurm, JobID: "90_1", RawJobID: "91", ParentJobID: "90"},
 		{Scheduler: schemas.Slurm, JobID: "90_2", RawJobID: "90", ParentJobID: "90"},
 		{Scheduler: schemas.Slurm, JobID: "95_[1-9:2]", ParentJobID: "95"},
+		{Scheduler: schemas.PBS, JobID: "11"},
+		{Scheduler: schemas.PBS, JobID: "18[3]", ParentJobID: "18"},
+		{Scheduler: schemas.PBS, JobID: "18[4]", ParentJobID: "18"},
+		{Scheduler: schemas.LSF, JobID: "819[]", ParentJobID: "819"},
+		{Scheduler: schemas.GridEngine, JobID: "7120.3", ParentJobID: "7120"},
+		{Scheduler: schemas.GridEngine, JobID: "7120.4", ParentJobID: "7120"},
 		{Scheduler: "flux", JobID: "60"},
 	}
 	for typed, want := range map[string][]string{
@@ -31,6 +37,14 @@ func TestWhichJobsAnIDNames(t *testing.T) {
 		"90":            {"90_1", "90_2"},
 		"91":            {"90_1"},
 		"90_2":          {"90_2"},
+
+		"11.server.example.org": {"11"},
+		"18[3]":                 {"18[3]"},
+		"18[3].server":          {"18[3]"},
+		"18[].server":           {"18[3]", "18[4]"},
+		"819[]":                 {"819[]"},
+		"7120.3":                {"7120.3"},
+		"7120":                  {"7120.3", "7120.4"},
 
 		"a:slurm:90_1:2024-05-01T10:00:00Z":       {"90_1"},
 		"a:slurm:95_[1-9:2]:2024-05-01T10:00:00Z": {"95_[1-9:2]"},

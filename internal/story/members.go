@@ -38,8 +38,9 @@ func (s *search) members(rows load.Query, keep func(cluster string, job *schemas
 		if keep(cluster, job) {
 			found = append(found, &member{
 				cluster: cluster, scheduler: job.Scheduler, key: job.JobKey, id: job.JobID, task: job.TaskID,
-				isUnderNumber: s.id.key == "" && job.ParentJobID == s.id.text, hasArraysRawID: job.TaskID != "" && job.RawJobID == job.ParentJobID,
-				submitted: job.SubmitTime.Min(job.FirstEventTime), lastSeen: job.LastEventTime, ended: job.EndTime,
+				isUnderNumber:  s.id.key == "" && job.ParentJobID == s.id.jobID(schedulerNamed(job.Scheduler)),
+				hasArraysRawID: job.TaskID != "" && job.RawJobID == job.ParentJobID,
+				submitted:      job.SubmitTime.Min(job.FirstEventTime), lastSeen: job.LastEventTime, ended: job.EndTime,
 			})
 		}
 	})

@@ -167,8 +167,8 @@ func (p *page) campaignFacts(c *campaign) [][]cell {
 		}
 	}
 	memoryOption := c.scheduler.memoryOption
-	if c.scheduler.isMemoryPerNode && c.total.AllocNodes.Value() > 1 {
-		memoryOption = "for all nodes together; " + memoryOption + " is for each"
+	if per := c.scheduler.memoryPer; per.countIn(&c.total) > 1 {
+		memoryOption = fmt.Sprintf("for all %ss together; %s is for each", per, memoryOption)
 	}
 	ask("Memory", memoryOption, &c.memory, inBytes)
 	ask("Disk", c.scheduler.diskOption, &c.disk, inBytes)

@@ -15,8 +15,10 @@ type scheduler struct {
 	// paddedID, unless nil, matches an id as the logs pad it. Its groups, joined
 	// by a dot, are the id in the lake.
 	paddedID *regexp.Regexp
-	// stepSeparator, unless empty, parts a job's id from that of one of its steps.
+	// stepSeparator, unless empty, parts a job's id from that of one of its steps, or from its server.
 	stepSeparator string
+	// wholeArraySuffix, unless empty, follows an array's number to name all its tasks.
+	wholeArraySuffix string
 	// hasRawIDs says that a plain number can name a job that is filed under
 	// another number, as with a task of an array.
 	hasRawIDs bool
@@ -31,8 +33,8 @@ type scheduler struct {
 	// The options with which a job asks for memory, CPUs, time and disk. Advice names
 	// none if they are empty.
 	memoryOption, cpuOption, timeOption, diskOption string
-	// isMemoryPerNode says that memoryOption counts for each node of a job.
-	isMemoryPerNode bool
+	// memoryPer is set if memoryOption counts for each part of a job.
+	memoryPer jobPart
 	// The options that keep a job from the host or site %s. They may be empty.
 	avoidHostOption, avoidSiteOption string
 	// The commands that release a held job, and that say why a job waits. They may be empty.
@@ -43,6 +45,30 @@ type scheduler struct {
 	// lack some of its attempts.
 	restartAdvice, missingAttemptsAdvice string
 }
+
+// jobPart is what a job has several of.
+type jobPart string
+
+const (
+	perNode jobPart = "node"
+	perSlot jobPart = "slot"
+)
+
+func (p jobPart) countIn(job *schemas.Job) int64 {
+	switch p {
+	case perNode:
+		return job.AllocNodes.Value()
+	case perSlot:
+		return job.AllocCPUs.Value()
+	default:
+		return 1
+	}
+}
+
+const (
+	saveAndResume   = "Make the program save and resume its progress, or split the work into shorter jobs."
+	loadEarlierLogs = "Load the accounting logs of all days on which it ran."
+)
 
 var schedulers = map[string]scheduler{
 	schemas.HTCondor: {
@@ -63,12 +89,34 @@ var schedulers = map[string]scheduler{
 		stepSeparator: ".", hasRawIDs: true,
 		memoryOption: "--mem", cpuOption: "--cpus-per-task or --ntasks", timeOption: "--time",
 
-		isMemoryPerNode: true, avoidHostOption: "--exclude=%s",
+		memoryPer: perNode, avoidHostOption: "--exclude=%s",
 		releaseCommand: "scontrol release", whyWaitingCommand: "squeue",
 		signals: map[int64]string{53: "Slurm could not start it: check that the folders of --output and --error exist and have room."},
 
 		restartAdvice:         "Make the program save its progress on a signal (--signal) and resume from it, or use a partition that does not preempt.",
 		missingAttemptsAdvice: "Load a dump made with sacct --duplicates, or slurmctld.log; these record every start.",
+	},
+	schemas.PBS: {
+		name: "PBS", queueLabel: "Queue",
+		stepSeparator: ".", wholeArraySuffix: "[]", // 18[3].server
+		memoryOption: "-l mem=", cpuOption: "-l ncpus=, or ppn in Torque", timeOption: "-l walltime=",
+
+		releaseCommand: "qrls", whyWaitingCommand: "qstat -s",
+		restartAdvice: saveAndResume, missingAttemptsAdvice: loadEarlierLogs,
+	},
+	schemas.LSF: {
+		name: "LSF", queueLabel: "Queue", wholeArraySuffix: "[]",
+		memoryOption: "-R rusage[mem=] and -M", cpuOption: "-n", timeOption: "-W",
+
+		avoidHostOption: `-R "select[hname != '%s']"`, releaseCommand: "bresume", whyWaitingCommand: "bjobs -p",
+		restartAdvice: saveAndResume, missingAttemptsAdvice: loadEarlierLogs,
+	},
+	schemas.GridEngine: {
+		name: "Grid Engine", queueLabel: "Queue",
+		memoryOption: "-l h_vmem=", cpuOption: "-pe", timeOption: "-l h_rt=",
+
+		memoryPer: perSlot, avoidHostOption: "-l 'hostname=!%s'", releaseCommand: "qrls", whyWaitingCommand: "qstat -j",
+		restartAdvice: saveAndResume, missingAttemptsAdvice: loadEarlierLogs,
 	},
 }
 
@@ -82,7 +130,7 @@ func schedulerNamed(name string) scheduler {
 	return scheduler{
 		name: cmp.Or(name, "unknown scheduler"), queueLabel: "Queue",
 
-		restartAdvice:         "Make the program save and resume its progress, or split the work into shorter jobs.",
+		restartAdvice:         saveAndResume,
 		missingAttemptsAdvice: "Load a log of the scheduler that records every start.",
 	}
 }

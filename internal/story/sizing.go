@@ -122,11 +122,11 @@ func (m *measure) nextTime(u unit) (advice []string) {
 	return advice
 }
 
-// askForMemory says to ask for at least an amount, for a job on so many nodes.
-func (s scheduler) askForMemory(bytes float64, nodes schemas.Int) string {
-	if s.isMemoryPerNode && nodes.Value() > 1 {
-		_, amount := roundUpBytes(bytes / float64(nodes.Value()))
-		return "Ask for about " + amount + " a node" + with(s.memoryOption)
+// askForMemory says to ask for at least an amount, for the whole of a job.
+func (s scheduler) askForMemory(bytes float64, job *schemas.Job) string {
+	if parts := s.memoryPer.countIn(job); parts > 1 {
+		_, amount := roundUpBytes(bytes / float64(parts))
+		return fmt.Sprintf("Ask for about %s a %s%s", amount, s.memoryPer, with(s.memoryOption))
 	}
 	_, amount := roundUpBytes(bytes)
 	return "Ask for about " + amount + with(s.memoryOption)

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/joblake/joblake/internal/words"
 	"github.com/joblake/joblake/schemas"
 )
@@ -111,7 +109,7 @@ func (l *labelled) addTotals(job *schemas.Job) {
 		l.add("Billing hours", words.Hours(job.BillingSeconds))
 	}
 	if job.EnergyJoules.Valid() {
-		l.add("Energy", humanize.SIWithDigits(job.EnergyJoules.Value()/secondsPerHour, 1, "Wh")+", for whole nodes")
+		l.add("Energy", words.Energy(job.EnergyJoules)+", for whole nodes")
 	}
 }
 

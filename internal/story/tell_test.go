@@ -3,9 +3,7 @@ package story
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -34,7 +32,7 @@ func told(t *testing.T, style Style, jobs ...*Job) string {
 	t.Helper()
 	var out strings.Builder
 	style.Zone = time.UTC
-	if err := Write(&out, jobs, style); err != nil {
+	if err := (&Answer{Jobs: jobs}).Write(&out, style); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -71,15 +69,6 @@ func TestALongTimelineIsCutUnlessAllIsAsked(t *testing.T) {
 	}
 }
 
-func TestALargeArrayShowsItsFailures(t *testing.T) {
-	var tasks []*Job
-	for i := range 200 {
-		tasks = append(tasks, &Job{Job: schemas.Job{JobID: fmt.Sprint("5_", i), State: schemas.Completed}})
-	}
-	tasks[150].State, tasks[150].ExitCode = schemas.Failed, schemas.IntOf(3)
-	wantPhrases(t, told(t, Style{}, tasks...), "200 jobs: 199 completed, 1 failed", "5_150", "failed, exit code 3")
-}
-
 func TestColourMovesNoText(t *testing.T) {
 	coloured, plain := told(t, Style{Colour: true}, evictedDaily(3)), told(t, Style{}, evictedDaily(3))
 	if coloured == plain || regexp.MustCompile("\x1b\\[\\d+m").ReplaceAllString(coloured, "") != plain {
@@ -92,7 +81,7 @@ func TestControlCharactersFromLogsAreNotPassedOn(t *testing.T) {
 	job := evictedDaily(3)
 	job.JobName, job.Command, job.Reason, job.Attempts[0].Hosts[0] = hostile, hostile, hostile, hostile
 	var encoded strings.Builder
-	if err := WriteJSON(&encoded, []*Job{job}); err != nil {
+	if err := (&Answer{Jobs: []*Job{job}}).WriteJSON(&encoded); err != nil {
 		t.Fatal(err)
 	}
 	if both := told(t, Style{}, job) + encoded.String(); strings.ContainsAny(both, "\x1b\u009b\x7f\u202e\r") {
@@ -104,18 +93,18 @@ func TestControlCharactersFromLogsAreNotPassedOn(t *testing.T) {
 	}
 }
 
-func TestAdvice(t *testing.T) {
-	const gib = 1 << 30
+const gib = 1 << 30
+
+func TestAdviceOnFindings(t *testing.T) {
 	job := &Job{Job: schemas.Job{
 		Scheduler: schemas.Slurm, AllocCPUs: schemas.IntOf(16), CPUEfficiency: schemas.FloatOf(0.0625),
 		AllocMemoryBytes: schemas.IntOf(64 * gib), PeakMemoryBytes: schemas.IntOf(8 * gib), MemoryEfficiency: schemas.FloatOf(0.125),
-		WallSeconds: schemas.FloatOf(2), ExitCode: schemas.IntOf(127),
+		WallSeconds: schemas.FloatOf(2), State: schemas.Completed,
 	}}
 	for finding, phrases := range map[string][]string{
 		schemas.FindingAttemptsMissing:   {"they hold 0 attempts", "sacct --duplicates"},
-		schemas.FindingOutOfMemory:       {"with a limit of 64.0 GiB", "--mem"},
-		schemas.FindingAtMemoryLimit:     {"peaked at 8.00 GiB", "higher --mem"},
-		schemas.FindingInstantFailure:    {"after only 2 seconds", "cannot find a command"},
+		schemas.FindingOutOfMemory:       {"An earlier attempt ran out of memory", "--mem"},
+		schemas.FindingAtMemoryLimit:     {"peaked at 8.00 GiB", "with --mem"},
 		schemas.FindingMemoryOverrequest: {"at most 8.00 GiB of its 64.0 GiB", "about 10 GiB"},
 		schemas.FindingLowCPUUse:         {"6.2% of the CPU time", "--cpus-per-task"},
 	} {
@@ -124,14 +113,73 @@ func TestAdvice(t *testing.T) {
 	}
 }
 
+func TestEachEndingGetsACauseAndAdvice(t *testing.T) {
+	number := schemas.IntOf
+	for _, c := range []struct {
+		job     schemas.Job
+		phrases []string
+	}{
+		{schemas.Job{State: schemas.Failed, ExitCode: number(127), StderrPath: "/run/7.err"}, []string{"cannot find a command", "Error file /run/7.err"}},
+		{schemas.Job{State: schemas.Failed, ExitCode: number(139)}, []string{"139 after signal 11", "SIGSEGV"}},
+		{schemas.Job{State: schemas.Timeout, TimeLimitSeconds: schemas.FloatOf(7200)}, []string{"limit of 2 hours", "about 3 hours with --time"}},
+		{schemas.Job{State: schemas.Preempted}, []string{"preempted", "Submit it again"}},
+		{schemas.Job{State: schemas.NodeFail}, []string{"A node failed under it", "seldom the job's fault"}},
+		{schemas.Job{State: schemas.Cancelled, UserName: "ada", CancelledBy: "ada"}, []string{"by its owner, ada"}},
+		{schemas.Job{State: schemas.Cancelled, CancelledBy: "5001"}, []string{"with uid 5001", "id -nu 5001"}},
+		{schemas.Job{State: schemas.Held, HoldCode: number(13)}, []string{"input transfer failed", "scontrol release"}},
+		{schemas.Job{State: schemas.Completed, PostExitCode: number(2)}, []string{"POST script failed, exit code 2", "counts this try of the node as failed"}},
+		{schemas.Job{State: schemas.Completed, WaitSeconds: schemas.FloatOf(86400), WaitReason: "QOSMaxJobsPerUserLimit", QOS: "low"},
+			[]string{"It waited 1 day", "QOS low", "QOSMaxJobsPerUserLimit"}},
+	} {
+		c.job.Scheduler = schemas.Slurm
+		wantPhrases(t, told(t, Style{}, &Job{Job: c.job}), c.phrases...)
+	}
+}
+
+func outOfMemoryUnder(scheduler string) *Job {
+	return &Job{Job: schemas.Job{
+		Scheduler: scheduler, Queue: "short", State: schemas.OutOfMemory, WallSeconds: schemas.FloatOf(3), AllocCPUs: schemas.IntOf(4),
+		AllocNodes: schemas.IntOf(2), AllocMemoryBytes: schemas.IntOf(8 * gib), PeakMemoryBytes: schemas.IntOf(8 * gib),
+		Findings: []string{schemas.FindingOutOfMemory, schemas.FindingAtMemoryLimit, schemas.FindingInstantFailure},
+	}}
+}
+
+func TestRunningOutOfMemoryGetsOneMessageWithTheSchedulersOption(t *testing.T) {
+	for scheduler, amount := range map[string]string{
+		schemas.HTCondor:   "12 GiB with request_memory;",
+		schemas.Slurm:      "6 GiB a node with --mem;",
+		schemas.PBS:        "12 GiB with -l mem=;",
+		schemas.LSF:        "12 GiB with -R rusage[mem=] and -M;",
+		schemas.GridEngine: "3 GiB a slot with -l h_vmem=;",
+		"flux":             "12 GiB;",
+	} {
+		story := told(t, Style{}, outOfMemoryUnder(scheduler))
+		wantPhrases(t, story, "Ask for about "+amount)
+		if strings.Count(story, " ! ") != 1 || strings.Contains(story, "path") {
+			t.Errorf("want one message, and none about paths:\n%s", story)
+		}
+	}
+}
+
 func TestAnUnknownSchedulerGetsNeutralWords(t *testing.T) {
-	job := evictedDaily(3)
-	job.Scheduler, job.Queue, job.AllocCPUs = "flux", "short", schemas.IntOf(4)
-	job.Findings = slices.Sorted(maps.Keys(advisers))
+	job := outOfMemoryUnder("flux")
+	job.Attempts = evictedDaily(3).Attempts
+	job.Findings = append(job.Findings, schemas.FindingRestartLoop, schemas.FindingLowCPUUse, schemas.FindingAttemptsMissing)
 	story := told(t, Style{}, job)
-	wantPhrases(t, story, "(flux)", "Queue short", "Ask for more. Memory", "a higher memory request", "ask for fewer CPUs.")
+	wantPhrases(t, story, "(flux)", "Queue short", "ask for fewer CPUs.")
 	if foreign := regexp.MustCompile(`(?i)slurm|condor|sacct|partition|--\w|request_`).FindString(story); foreign != "" {
 		t.Errorf("%q is in:\n%s", foreign, story)
+	}
+}
+
+func TestEvictionsThatAllComeLateHintAtALimit(t *testing.T) {
+	const hint = "before 24 hours, which is probably a limit of the pool"
+	job := evictedDaily(8)
+	wantPhrases(t, told(t, Style{}, job), hint)
+	job.Attempts[3].WallSeconds = schemas.FloatOf(600)
+	job.Attempts[5].WallSeconds = schemas.FloatOf(9000)
+	if story := told(t, Style{}, job); strings.Contains(story, "limit") {
+		t.Errorf("evictions at any time are taken for a limit:\n%s", story)
 	}
 }
 
@@ -141,6 +189,6 @@ func TestFailedStartsBlamedHostsAndPartialLosses(t *testing.T) {
 	job.WallSeconds, job.NodeSeconds, job.BillingSeconds = schemas.FloatOf(3600), schemas.FloatOf(7200), schemas.FloatOf(36000)
 	job.Attempts[0].Outcome, job.Attempts[0].FailedHost = schemas.NodeFail, "kelp04"
 	job.Attempts[1].Checkpointed, job.Attempts[1].LostSeconds = schemas.BoolOf(true), schemas.FloatOf(45)
-	wantPhrases(t, told(t, Style{}, job), "Failed to start 5 times, on wn2 (3 times), wn1 and 1 more",
+	wantPhrases(t, told(t, Style{}, job), "failed to start 5 times, on wn2 (3 times), wn1 and 1 more",
 		"Node hours 2.0", "Billing hours 10.0", "node failure (kelp04)", "evicted, lost 45s since its checkpoint")
 }

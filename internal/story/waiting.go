@@ -124,6 +124,9 @@ func (w *waitingTasks) leaveOut(jobs []*member) bool {
 	return count > 0
 }
 
+// reason is a poll's, or sacct's.
+func (w *waitingTasks) reason() string { return cmp.Or(w.record.Reason, w.record.WaitReason) }
+
 // asJob returns what the range's record says, in the form of a job that has no key.
 func (w *waitingTasks) asJob() *Job {
 	e := &w.record
@@ -131,7 +134,7 @@ func (w *waitingTasks) asJob() *Job {
 	return &Job{Cluster: w.cluster, waiting: w, Job: schemas.Job{
 		Scheduler: e.Scheduler, JobID: w.id, JobNumber: e.JobNumber, ParentJobID: parent, TaskID: task, JobName: e.JobName,
 		UserName: e.UserName, Account: e.Account, Queue: e.Queue, QOS: e.QOS, Command: e.Command,
-		State: e.State, WaitReason: e.Reason, Findings: []string{}, Doubts: []string{},
+		State: e.State, WaitReason: w.reason(), Findings: []string{}, Doubts: []string{},
 		SubmitTime: e.SubmitTime, LastEventTime: e.EventTime,
 		RequestCPUs: e.RequestCPUs, RequestGPUs: e.RequestGPUs, RequestNodes: e.RequestNodes,
 		RequestMemoryBytes: e.RequestMemoryBytes, TimeLimitSeconds: e.TimeLimitSeconds,

@@ -84,6 +84,6 @@ func (w *waitingTasks) advice() advice {
 	if w.id != w.record.JobID {
 		says = "It had not started. " + says
 	}
-	reason, try := explainWait(w.record.Reason)
+	reason, try := explainWait(w.reason())
 	return advice{"waiting_tasks", says + reason, try}
 }

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+	"testing/fstest"
+	"time"
+)
+
+// These benchmarks run the program itself, since its peak memory and its CPU are what they are about.
+
+type bench struct {
+	*testing.B
+	program string
+}
+
+func newBench(b *testing.B) bench {
+	program := filepath.Join(b.TempDir(), "etl")
+	if output, err := exec.CommandContext(b.Context(), "go", "build", "-o", program, ".").CombinedOutput(); err != nil {
+		b.Fatalf("%v: %s", err, output)
+	}
+	return bench{b, program}
+}
+
+// cost is what a process took.
+type cost struct{ cpuSeconds, wallSeconds, peakMiB float64 }
+
+func (b bench) run(lake, line string) cost {
+	command := exec.CommandContext(b.Context(), b.program, append(strings.Fields(line), "--lake", lake)...)
+	began := time.Now()
+	command.Stdout = io.Discard
+	var stderr strings.Builder
+	command.Stderr = &stderr
+	if err := command.Run(); err != nil {
+		b.Fatalf("etl %s: %v: %s", line, err, &stderr)
+	}
+	state := command.ProcessState
+	peakMiB := float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024
+	if runtime.GOOS == "darwin" {
+		peakMiB /= 1024
+	}
+	return cost{(state.UserTime() + state.SystemTime()).Seconds(), time.Since(began).Seconds(), peakMiB}
+}
+
+// measure reports the cost of a command line, and its CPU over that of another in the same run.
+func (b bench) measure(name, lake, line string, base func() cost) {
+	b.Run(name, func(sub *testing.B) {
+		var sum, baseSum cost
+		for sub.Loop() {
+			used := b.run(lake, line)
+			sum = cost{sum.cpuSeconds + used.cpuSeconds, sum.wallSeconds + used.wallSeconds, max(sum.peakMiB, used.peakMiB)}
+			baseSum.cpuSeconds += base().cpuSeconds
+		}
+		sub.ReportMetric(0, "ns/op")
+		sub.ReportMetric(sum.cpuSeconds/float64(sub.N), "cpu-s")
+		sub.ReportMetric(sum.cpuSeconds/baseSum.cpuSeconds, "cpu/base")
+		sub.ReportMetric(sum.cpuSeconds/sum.wallSeconds, "cores")
+		sub.ReportMetric(sum.peakMiB, "peak-MiB")
+	})
+}
+
+// lakeOfJobs loads jobs that are spread evenly over some months from the first. The first arrayTasks are one array.
+func (b bench) lakeOfJobs(jobs, arrayTasks int64, first time.Time, months int) string {
+	dir := b.TempDir()
+	file, err := os.Create(filepath.Join(dir, "sacct.txt"))
+	if err != nil {
+		b.Fatal(err)
+	}
+	dump, seconds := bufio.NewWriter(file), first.AddDate(0, months, 0).Unix()-first.Unix()
+	fmt.Fprintln(dump, "JobID|User|Account|Partition|State|ExitCode|Submit|Start|End|NodeList|AllocCPUS|TotalCPU")
+	for i := range jobs {
+		id, submit, state := fmt.Sprint(i+1), first.Unix()+i*seconds/jobs, "COMPLETED|0:0"
+		if i < arrayTasks {
+			id, submit = fmt.Sprint("1_", i), first.Unix()
+		}
+		if i%17 == 0 {
+			state = "FAILED|1:0"
+		}
+		fmt.Fprintf(dump, "%s|user%d|account%d|batch|%s|%d|%d|%d|node%d|4|01:00:00\n", id, i%500, i%40, state, submit, submit+i%900, submit+900+i%86400, i%2000)
+	}
+	lake := filepath.Join(dir, "lake")
+	if err := errors.Join(dump.Flush(), file.Close()); err != nil {
+		b.Fatal(err)
+	}
+	b.run(lake, "run "+file.Name())
+	if err := os.CopyFS(filepath.Join(lake, "site"), fstest.MapFS{"rates.csv": {Data: []byte("core_hour\n0.05\n")}}); err != nil {
+		b.Fatal(err)
+	}
+	return lake
+}
+
+var june2024 = time.Date(2024, time.June, 1, 0, 0, 0, 0, time.UTC)
+
+// The base is etl report.
+func BenchmarkLakeOfAMillionJobs(tb *testing.B) {
+	b := newBench(tb)
+	lake := b.lakeOfJobs(1_000_000, 100_000, june2024, 1)
+	const report = "report --output - --to 2024-06"
+	for _, c := range []struct{ name, line string }{
+		{"report", report}, {"job", "job 654321"}, {"array", "job 1"}, {"jobs", "jobs --by state"}, {"usage", "usage --by account"},
+		{"export", "export " + b.TempDir()}, {"export-swf", "export --format swf " + b.TempDir()},
+	} {
+		b.measure(c.name, lake, c.line, func() cost { return b.run(lake, report) })
+	}
+}
+
+// The base is the same command on a lake of that month alone.
+func BenchmarkOneMonthOfTenYears(tb *testing.B) {
+	const jobsAMonth = 50_000
+	b := newBench(tb)
+	alone, decade := b.lakeOfJobs(jobsAMonth, 0, june2024, 1), b.lakeOfJobs(120*jobsAMonth, 0, june2024.AddDate(-9, -6, 0), 120)
+	for month := june2024.AddDate(-9, -6, 0); month.Before(june2024); month = month.AddDate(0, 1, 0) {
+		b.run(decade, "invoice --close --month "+month.Format("2006-01"))
+	}
+	for _, line := range []string{"usage --by account --from 2024-06 --to 2024-06", "invoice --month 2024-06"} {
+		b.measure(strings.Fields(line)[0], decade, line, func() cost { return b.run(alone, line) })
+	}
+}
