@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -21,6 +23,20 @@ type sweep struct {
 	before, archive string
 	options         Options
 	want            []string
+	// erase, if set, takes the place of the run.
+	erase func(EraseOptions) error
+}
+
+func (s sweep) try(t *testing.T, lake string, options Options) error {
+	if s.erase != nil {
+		options.disk = cmp.Or[load.Disk](options.disk, quickDisk{})
+		return s.erase(EraseOptions{Lake: lake, run: options})
+	}
+	summary, err := tryRun(t, lake, s.archive, options)
+	if err == nil && summary.FilesFailed > 0 && options.disk == nil {
+		t.Fatalf("failures %v", summary.Failures)
+	}
+	return err
 }
 
 // attempt runs on a copy of the lake with the Nth call failing. It returns the
@@ -29,7 +45,7 @@ func (s sweep) attempt(t *testing.T, failAt int, crash bool) string {
 	disk := &faultyDisk{t: t, lake: copyLake(t, s.before), failAt: failAt, crash: crash, unsynced: map[string]bool{}}
 	options := s.options
 	options.disk, options.Workers = disk, 1
-	_, err := tryRun(t, disk.lake, s.archive, options)
+	err := s.try(t, disk.lake, options)
 	switch {
 	case err != nil && !errors.Is(err, syscall.ENOSPC):
 		t.Fatalf("call %d: the error hides its cause: %v", failAt, err)
@@ -61,7 +77,7 @@ func (s sweep) run(t *testing.T) {
 					wantReadable(t, lake, failAt)
 				}
 				if recovered.add(t, lake, bearsOnNextRun) {
-					mustRun(t, lake, s.archive, s.options)
+					must(t, s.try(t, lake, s.options))
 					if whole.add(t, lake, isInTable) {
 						wantContent(t, lake, s.want)
 					}
@@ -94,8 +110,9 @@ func isInTable(_, path string) bool { return !strings.HasPrefix(path, "_etl/") }
 
 // bearsOnNextRun leaves out the report of the last run, and staged files that no journal names.
 func bearsOnNextRun(lake, path string) bool {
-	_, noJournal := os.Stat(filepath.Join(lake, "_etl/clusters/default/journal.json"))
-	return !strings.HasSuffix(path, "last-run.json") && (noJournal == nil || !strings.Contains(path, "/staging/"))
+	cluster, _, isStaged := strings.Cut(path, "/staging/")
+	_, noJournal := os.Stat(filepath.Join(lake, cluster, "journal.json"))
+	return !strings.HasSuffix(path, "last-run.json") && (noJournal == nil || !isStaged)
 }
 
 func hasTables(lake string) bool {
@@ -110,7 +127,7 @@ func wantReadable(t *testing.T, lake string, failAt int) {
 	for path := range filesUnder(t, lake) {
 		table, _, _ := strings.Cut(path, "/")
 		filesIn[table]++
-		if table != "_etl" && !strings.HasSuffix(path, ".parquet") {
+		if table != "_etl" && table != "policy.json" && !strings.HasSuffix(path, ".parquet") {
 			t.Fatalf("call %d: %s is in a table", failAt, path)
 		}
 	}
@@ -199,4 +216,34 @@ func TestEveryFaultInRecovery(t *testing.T) {
 		}
 	}
 	s.run(t)
+}
+
+// erasingSweep has two clusters, since the policy is stored once and each cluster commits by itself.
+func erasingSweep(t *testing.T, erase func(EraseOptions) error) sweep {
+	s := sweep{before: newLake(t, newSite(3, 25).archive(4), Options{}), erase: erase}
+	mustRun(t, s.before, archiveOf(t, dumpOf(hourJob{job: 1, day: "2024-11-25"}, hourJob{job: 2})), Options{Cluster: "second"})
+	withKey(t, s.before)
+	done := copyLake(t, s.before)
+	must(t, s.try(t, done, Options{}))
+	s.want = contentOf(t, done)
+	if slices.Equal(s.want, contentOf(t, s.before)) {
+		t.Fatal("nothing was erased")
+	}
+	return s
+}
+
+func TestEveryFaultInForgetting(t *testing.T) {
+	t.Parallel()
+	erasingSweep(t, func(options EraseOptions) error {
+		_, err := Forget(t.Context(), ForgetOptions{EraseOptions: options, User: "ann"})
+		return err
+	}).run(t)
+}
+
+func TestEveryFaultInPruning(t *testing.T) {
+	t.Parallel()
+	erasingSweep(t, func(options EraseOptions) error {
+		_, err := Prune(t.Context(), PruneOptions{EraseOptions: options, Before: "2024-12"})
+		return err
+	}).run(t)
 }

@@ -7,8 +7,10 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/joblake/joblake/pipeline/internal/merge"
 	"github.com/joblake/joblake/schemas"
@@ -51,6 +53,8 @@ type simulation struct {
 	months []string
 	// halfCopies holds the files whose copying is not finished, with their whole text.
 	halfCopies map[string]string
+	// erases lets users be forgotten and the first month be pruned.
+	erases bool
 }
 
 func newSimulation(t *testing.T, site *site) *simulation {
@@ -116,6 +120,38 @@ func (s *simulation) mistakeTheZone() {
 	s.run(Options{Replace: true, Force: true})
 }
 
+func (s *simulation) erase() {
+	options := EraseOptions{Lake: s.lake, run: Options{sizes: tinySizes, isolateTasks: s.isolateTasks, disk: quickDisk{}}}
+	s.finishCopies()
+	prunes := s.random.IntN(2) == 0
+	// Once the month is pruned its records are no longer loaded, so they all come first.
+	for _, l := range s.logs {
+		for prunes && slices.ContainsFunc(l.records, func(record string) bool { return strings.Contains(record, s.months[0]) }) {
+			l.grow(len(l.records[0]) - l.partial)
+		}
+		s.write(l.name, l.text)
+	}
+	s.run(Options{})
+	zone, err := time.LoadLocation(s.zone)
+	must(s.t, err)
+	if prunes {
+		_, err = Prune(s.t.Context(), PruneOptions{EraseOptions: options, Before: s.months[1], Zone: zone})
+	} else {
+		_, err = Forget(s.t.Context(), ForgetOptions{EraseOptions: options, User: "ann"})
+	}
+	must(s.t, err)
+}
+
+// cleanLake loads everything in one run, and then gives it the policy that the history left.
+func (s *simulation) cleanLake() string {
+	lake, archive := s.t.TempDir(), newArchive(s.t, s.everything)
+	mustRun(s.t, lake, archive, Options{Timezone: s.zone})
+	if policy, err := os.ReadFile(filepath.Join(s.lake, "policy.json")); err == nil {
+		mustRun(s.t, writeFiles(s.t, lake, map[string]string{"policy.json": string(policy)}), archive, Options{Timezone: s.zone})
+	}
+	return lake
+}
+
 func (s *simulation) try(options Options) error {
 	options.Timezone = cmp.Or(options.Timezone, s.zone)
 	options.Workers, options.sizes, options.isolateTasks = 1+s.random.IntN(4), tinySizes, s.isolateTasks
@@ -162,6 +198,8 @@ func (s *simulation) step() {
 	case choice < 20:
 		month := s.months[s.random.IntN(len(s.months))]
 		s.run(Options{From: month, To: month, MonthByMonth: true})
+	case choice < 21 && s.erases:
+		s.erase()
 	default:
 		s.run(Options{})
 	}
@@ -176,7 +214,7 @@ func TestAnyHistoryEndsInTheLakeOfOneRun(t *testing.T) {
 				site = newAutumnSite(t, seed, 50)
 			}
 			s := newSimulation(t, site)
-			s.isolateTasks = seed%2 == 0
+			s.isolateTasks, s.erases = seed%2 == 0, seed%3 == 1
 			for range 80 {
 				s.step()
 			}
@@ -186,7 +224,7 @@ func TestAnyHistoryEndsInTheLakeOfOneRun(t *testing.T) {
 			}
 			s.finishCopies()
 			s.run(Options{})
-			wantContent(t, s.lake, contentOf(t, newLake(t, s.everything, Options{Timezone: s.zone})))
+			wantContent(t, s.lake, contentOf(t, s.cleanLake()))
 			wantSound(t, s.lake)
 		})
 	}

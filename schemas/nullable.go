@@ -1,6 +1,7 @@
 package schemas
 
 import (
+	"encoding/binary"
 	"math"
 	"strconv"
 	"time"
@@ -109,6 +110,15 @@ func Unix(seconds int64) Time { return UnixMicro(seconds * microsPerSecond) }
 
 // UnixMicro returns the time that lies the given microseconds after 1970.
 func UnixMicro(micros int64) Time { return Time(IntOf(micros)) }
+
+// GobEncode lets a time be part of the description of a task.
+func (t Time) GobEncode() ([]byte, error) { return binary.BigEndian.AppendUint64(nil, t.bits), nil }
+
+// GobDecode undoes [Time.GobEncode].
+func (t *Time) GobDecode(encoded []byte) error {
+	_, err := binary.Decode(encoded, binary.BigEndian, &t.bits)
+	return err
+}
 
 // Valid reports whether the time is known.
 func (t Time) Valid() bool { return t.bits != 0 }

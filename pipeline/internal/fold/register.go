@@ -7,4 +7,5 @@ func init() {
 	task.Register[fetchTask]("fold")
 	task.Register[regroupTask]("fold")
 	task.Register[foldTask]("fold")
+	task.Register[judgeTask]("fold")
 }
