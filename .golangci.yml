@@ -14,6 +14,9 @@ linters:
     - unparam
     - usetesting
   settings:
+    errcheck:
+      # It keeps its first error, and Flush returns that.
+      exclude-functions: [(*bufio.Writer).WriteByte, (*bufio.Writer).WriteRune, (*bufio.Writer).WriteString]
     depguard:
       rules:
         schemas:
@@ -61,6 +64,8 @@ linters:
               desc: load imports only schemas
         etl-knows-no-questions:
           files: ["${config-path}/schemas/**", "${config-path}/extract/**", "${config-path}/transform/**", "${config-path}/load/**", "${config-path}/pipeline/**"]
+          list-mode: lax
+          allow: [github.com/joblake/joblake/internal/ranges]
           deny:
             - pkg: github.com/joblake/joblake/internal
               desc: the ETL does not import the packages beside it

@@ -17,7 +17,7 @@ archives:
 
 nfpms:
   - formats: [deb, rpm]
-    description: Turns archives of HTCondor and Slurm logs into partitioned Parquet
+    description: Turns archives of HPC scheduler logs into partitioned Parquet
     homepage: https://github.com/joblake/joblake
     maintainer: The joblake authors
     license: MIT

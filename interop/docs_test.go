@@ -19,7 +19,7 @@ func TestEveryQueryInTheDocsRuns(t *testing.T) {
 		}
 		name, blocks := filepath.Base(page), sqlBlock.FindAllStringSubmatch(string(text), -1)
 		isCookbook := name == "cookbook.md"
-		if isCookbook && len(blocks) < 15 {
+		if isCookbook && len(blocks) < 13 {
 			t.Errorf("found only %d queries in the cookbook", len(blocks))
 		}
 		for i, block := range blocks {

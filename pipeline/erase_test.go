@@ -185,7 +185,7 @@ func TestARunRefusesALakeThatHasLostItsPolicy(t *testing.T) {
 	_, err := Forget(t.Context(), ForgetOptions{EraseOptions: erasing(lake), User: "quentin"})
 	must(t, err)
 	must(t, os.Remove(filepath.Join(lake, "policy.json")))
-	wantRefusal(t, lake, newArchive(t, hidingPlaces), Options{Replace: true}, "policy.json is missing")
+	_ = wantRefusal(t, lake, newArchive(t, hidingPlaces), Options{Replace: true}, "policy.json is missing")
 }
 
 func TestForgettingUpgradesALakeOfTheFirstRelease(t *testing.T) {

@@ -1,4 +1,4 @@
-// Package pipeline turns archives of HTCondor and Slurm logs into a lake of
+// Package pipeline turns archives of HPC scheduler logs into a lake of
 // Parquet tables, and checks on that lake.
 package pipeline
 
@@ -27,7 +27,7 @@ var (
 	ErrLocked = load.ErrLocked
 	// ErrNoLogs is returned, with a full summary, if the archives hold no log,
 	// old or new. A lost mount must not look like a quiet night.
-	ErrNoLogs = errors.New("found no HTCondor or Slurm log")
+	ErrNoLogs = errors.New("found no scheduler's log")
 )
 
 // run is one call of Run.

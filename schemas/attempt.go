@@ -7,16 +7,16 @@ var Attempts = newTable[Attempt]("attempts", "submit_month",
 // Attempt is a row of [Attempts].
 type Attempt struct {
 	JobKey           string   `column:"job_key,unique" doc:"Joins jobs."`
-	Scheduler        string   `column:"scheduler" doc:"htcondor or slurm."`
+	Scheduler        string   `column:"scheduler" doc:"htcondor, slurm, pbs, lsf or gridengine."`
 	JobID            string   `column:"job_id,unique" doc:"The job's id as users type it."`
 	JobNumber        Int      `column:"job_number" doc:"The leading number of job_id."`
 	Attempt          Int      `column:"attempt" doc:"1, 2, ... among the attempts seen."`
 	UserName         string   `column:"user_name" doc:"The owner."`
 	GroupName        string   `column:"group_name" doc:"The owner's Unix group."`
-	Account          string   `column:"account" doc:"The Slurm account or HTCondor accounting group."`
-	Queue            string   `column:"queue" doc:"The Slurm partition."`
+	Account          string   `column:"account" doc:"The account, project or HTCondor accounting group."`
+	Queue            string   `column:"queue" doc:"The queue, which Slurm calls a partition."`
 	QOS              string   `column:"qos" doc:"The Slurm quality of service."`
-	Reservation      string   `column:"reservation" doc:"The Slurm reservation."`
+	Reservation      string   `column:"reservation" doc:"The reservation."`
 	WCKey            string   `column:"wckey" doc:"Slurm's workload characterization key, without the * of a default key."`
 	GridSite         string   `column:"grid_site" doc:"The site of an HTCondor glidein: GLIDEIN_Site, else GLIDEIN_ResourceName."`
 	StartTime        Time     `column:"start_time" doc:"When it started."`

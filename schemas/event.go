@@ -8,22 +8,22 @@ var Events = newTable[Event]("events", "month",
 //
 // The fold reads every field before Attrs and none from Attrs on.
 type Event struct {
-	Scheduler    string `column:"scheduler" doc:"htcondor or slurm."`
-	JobID        string `column:"job_id,unique" doc:"The id as the record gives it: 869997.0, 57400, 123_4, 123+1 or 123_[5-8]."`
+	Scheduler    string `column:"scheduler" doc:"htcondor, slurm, pbs, lsf or gridengine."`
+	JobID        string `column:"job_id,unique" doc:"The id as the record gives it: 869997.0, 57400, 123_4, 123+1, 123_[5-8], 18[3] or 7120.3."`
 	RawJobID     string `column:"raw_job_id,unique" doc:"Slurm's plain job number, if the record gives it."`
 	JobNumber    Int    `column:"job_number" doc:"The leading number of job_id."`
 	RawJobNumber Int    `column:"raw_job_number" doc:"raw_job_id as a number."`
-	StepID       string `column:"step_id" doc:"A Slurm step (batch, extern, 0), or an HTCondor subproc other than 0."`
+	StepID       string `column:"step_id" doc:"A Slurm step (batch, extern, 0), a task of a parallel Grid Engine job, or an HTCondor subproc other than 0."`
 	EventTime    Time   `column:"event_time" doc:"When it happened. A record with no time of its own takes the latest moment that it proves."`
 	EventSeq     Int    `column:"event_seq" doc:"The usual order within the job and second: the rank of the code and subtype times a million, plus the place among equals."`
-	RecordKind   string `column:"record_kind" doc:"event, job_ad, snapshot, sacct, jobcomp or controller."`
+	RecordKind   string `column:"record_kind" doc:"event, job_ad, snapshot, sacct, jobcomp, controller, pbs_accounting, lsb_acct or ge_accounting."`
 	EventType    string `column:"event_type" doc:"submit, start, usage, checkpoint, evict, requeue, end, cancel, hold, release, suspend, resume, disconnect, reconnect, reconnect_failed, error, transfer, snapshot, accounting or other."`
-	EventCode    string `column:"event_code" doc:"The scheduler's own code: 004, a job ad's JobStatus, or a Slurm record's state."`
+	EventCode    string `column:"event_code" doc:"The scheduler's own code: 004, a job ad's JobStatus, a Slurm record's state, PBS's letter, LSF's type or Grid Engine's failed code."`
 	EventSubtype string `column:"event_subtype" doc:"Tells records of one code apart, such as which transfer or which controller message."`
 	State        string `column:"state" doc:"The state that the record shows, in the words of jobs.state."`
 	Reason       string `column:"reason" doc:"Why, in the scheduler's words."`
 	WaitReason   string `column:"wait_reason" doc:"The Reason of Slurm's accounting, which is why the job once waited."`
-	CancelledBy  string `column:"cancelled_by" doc:"The name or uid that a Slurm record gives for who cancelled or signalled the job."`
+	CancelledBy  string `column:"cancelled_by" doc:"The name or uid that the record gives for who cancelled or signalled the job."`
 	Host         string `column:"host" doc:"The execute host. Several are a Slurm node list as logged, or a parallel job ad's hosts joined by commas."`
 	FailedHost   string `column:"failed_host" doc:"The node that the record blames for a failure."`
 	ExitCode     Int    `column:"exit_code" doc:"The exit status, if the job exited by itself."`
@@ -36,10 +36,10 @@ type Event struct {
 	DAGID        string `column:"dag_id" doc:"The job_id of the DAGMan job that submitted the job."`
 	UserName     string `column:"user_name" doc:"The owner."`
 	GroupName    string `column:"group_name" doc:"The owner's Unix group."`
-	Account      string `column:"account" doc:"The Slurm account or HTCondor accounting group."`
-	Queue        string `column:"queue" doc:"The Slurm partition."`
+	Account      string `column:"account" doc:"The account, project or HTCondor accounting group."`
+	Queue        string `column:"queue" doc:"The queue, which Slurm calls a partition."`
 	QOS          string `column:"qos" doc:"The Slurm quality of service."`
-	Reservation  string `column:"reservation" doc:"The Slurm reservation."`
+	Reservation  string `column:"reservation" doc:"The reservation."`
 	WCKey        string `column:"wckey" doc:"Slurm's workload characterization key, without the * of a default key."`
 	GridSite     string `column:"grid_site" doc:"The site of an HTCondor glidein: GLIDEIN_Site, else GLIDEIN_ResourceName."`
 	SlurmCluster string `column:"slurm_cluster" doc:"The name of the Slurm cluster, if the record gives it."`

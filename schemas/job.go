@@ -7,22 +7,22 @@ var Jobs = newTable[Job]("jobs", "submit_month",
 // Job is a row of [Jobs].
 type Job struct {
 	JobKey      string `column:"job_key,unique" doc:"Unique in the lake, and joins the tables. It can change when a backfill adds earlier events."`
-	Scheduler   string `column:"scheduler" doc:"htcondor or slurm."`
-	JobID       string `column:"job_id,unique" doc:"The id as users type it: 869997.0, 57400, 123_4, 123+1. Ids get reused."`
+	Scheduler   string `column:"scheduler" doc:"htcondor, slurm, pbs, lsf or gridengine."`
+	JobID       string `column:"job_id,unique" doc:"The id as users type it: 869997.0, 57400, 123_4, 123+1, 18[3], 7120.3. Ids get reused."`
 	RawJobID    string `column:"raw_job_id,unique" doc:"Slurm's plain job number."`
 	JobNumber   Int    `column:"job_number" doc:"The leading number of job_id."`
 	ParentJobID string `column:"parent_job_id" doc:"The first half of an array, heterogeneous or HTCondor id."`
 	TaskID      string `column:"task_id" doc:"The second half of such an id."`
-	JobName     string `column:"job_name,unique" doc:"The Slurm job name or HTCondor batch name."`
+	JobName     string `column:"job_name,unique" doc:"The job's name, or HTCondor's batch name."`
 	DAGNode     string `column:"dag_node" doc:"The DAGMan node."`
-	DAGID       string `column:"dag_id" doc:"The job_id of the DAGMan job that submitted it. Only job ads state it."`
+	DAGID       string `column:"dag_id" doc:"The job_id of the DAGMan job that submitted it, from job ads or a 028."`
 
 	UserName    string   `column:"user_name" doc:"The owner."`
 	GroupName   string   `column:"group_name" doc:"The owner's Unix group."`
-	Account     string   `column:"account" doc:"The Slurm account or HTCondor accounting group."`
-	Queue       string   `column:"queue" doc:"The Slurm partition."`
+	Account     string   `column:"account" doc:"The account, project or HTCondor accounting group."`
+	Queue       string   `column:"queue" doc:"The queue, which Slurm calls a partition."`
 	QOS         string   `column:"qos" doc:"The Slurm quality of service."`
-	Reservation string   `column:"reservation" doc:"The Slurm reservation, as last known."`
+	Reservation string   `column:"reservation" doc:"The reservation, as last known."`
 	WCKey       string   `column:"wckey" doc:"Slurm's workload characterization key, without the * of a default key."`
 	GridSite    string   `column:"grid_site" doc:"The site of the last HTCondor glidein that it ran on."`
 	SubmitHost  string   `column:"submit_host" doc:"The host that the job was submitted from."`
@@ -96,7 +96,7 @@ type Job struct {
 
 	AttemptCount     Int      `column:"attempt_count" doc:"Its rows in attempts."`
 	EvictionCount    Int      `column:"eviction_count" doc:"Attempts that were evicted or preempted."`
-	FailedStartCount Int      `column:"failed_start_count" doc:"HTCondor matches that ended before the job started. They are not attempts."`
+	FailedStartCount Int      `column:"failed_start_count" doc:"Times that HTCondor or Grid Engine gave it a host but could not start it. They are not attempts."`
 	FailedStartHosts []string `column:"failed_start_hosts" doc:"The hosts of those matches, in order and with repeats."`
 	RestartCount     Int      `column:"restart_count" doc:"The scheduler's own count of restarts."`
 	HoldCount        Int      `column:"hold_count" doc:"Times held, where the log records holds."`

@@ -36,7 +36,7 @@ var urlScheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*://`)
 func refuseLakeURL(command *kong.Context) error {
 	for _, flag := range command.Flags() {
 		if flag.Name == "lake" && urlScheme.MatchString(flag.Target.String()) {
-			return usageError{fmt.Errorf(`--lake takes a folder, not a URL such as %s…; see "A copy in a bucket" in docs/querying.md`,
+			return usageError{fmt.Errorf(`--lake takes a folder, not a URL such as %s…; see "A copy in a bucket" in docs/sharing.md`,
 				urlScheme.FindString(flag.Target.String()))}
 		}
 	}

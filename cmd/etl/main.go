@@ -1,4 +1,4 @@
-// Command etl turns archives of HTCondor and Slurm logs into a lake of Parquet
+// Command etl turns archives of HPC scheduler logs into a lake of Parquet
 // tables, and answers questions from that lake.
 package main
 
@@ -26,14 +26,14 @@ import (
 // version is set by the linker in a release.
 var version string
 
-const description = `Turns archives of HTCondor and Slurm logs into a lake: a folder of Parquet tables (events, attempts, jobs).
+const description = `Turns the logs of Slurm, HTCondor, PBS, LSF and Grid Engine into a lake: a folder of Parquet tables (events, attempts, jobs).
 
 Examples:
 
     etl collect slurm /archive/slurm
     etl run /archive/slurm --lake /data/lake --timezone Europe/Berlin
-    etl backfill /archive/slurm --from 2025-01 --to 2025-06
     etl job 869997
+    etl invoice --month 2025-03
     etl duckdb | duckdb hpc.duckdb
 
 ` + exitCodesHelp
@@ -43,7 +43,7 @@ const exitCodesHelp = `Exit codes:
     0   done; rejected records are warned about
     1   failed, or found no log; the lake is still consistent
     2   wrong use
-    3   done, but a file failed (with --strict, also a record)
+    3   done, but a file failed (with --strict, also a record), or an invoice may be wrong
     75  another run holds this cluster's lock`
 
 const (
@@ -55,23 +55,29 @@ const (
 )
 
 type cli struct {
-	Collect    collectCommand    `cmd:"" help:"Add a scheduler's logs to an archive."`
-	Run        runCommand        `cmd:"" help:"Load what is new in the archives into the lake."`
-	Backfill   backfillCommand   `cmd:"" help:"Load chosen months, committing each as it is done."`
-	Status     statusCommand     `cmd:"" help:"Show how fresh and how complete the lake is."`
-	Verify     verifyCommand     `cmd:"" help:"Check the lake's files, and its jobs against its events."`
-	Job        jobCommand        `cmd:"" help:"Tell the story of a job, an array or a DAG."`
-	Jobs       jobsCommand       `cmd:"" help:"List or group jobs."`
-	Usage      usageCommand      `cmd:"" help:"Add up hours and charges by month, account or any other name."`
-	Invoice    invoiceCommand    `cmd:"" help:"Bill a month, and close it for good."`
-	Report     reportCommand     `cmd:"" help:"Write a web page about a month or more."`
-	Forget     forgetCommand     `cmd:"" help:"Erase what is private in a user's jobs, for good."`
-	Prune      pruneCommand      `cmd:"" help:"Delete the jobs that ended before a month, for good."`
-	Export     exportCommand     `cmd:"" help:"Write chosen jobs as files to hand over, with or without names."`
-	Duckdb     duckdbCommand     `cmd:"" help:"Print the SQL that loads the lake into DuckDB."`
-	Schema     schemaCommand     `cmd:"" help:"Describe the tables and their columns."`
-	Completion completionCommand `cmd:"" help:"Print the line that turns on completion in a shell."`
-	Task       taskCommand       `cmd:"" hidden:"" help:"Do one task of a run with --spread."`
+	Collect  collectCommand  `cmd:"" group:"Load logs:" help:"Add a scheduler's logs to an archive."`
+	Run      runCommand      `cmd:"" group:"Load logs:" help:"Load what is new in the archives into the lake."`
+	Backfill backfillCommand `cmd:"" group:"Load logs:" help:"Load chosen months, committing each as it is done."`
+
+	Status statusCommand `cmd:"" group:"Check the lake:" help:"Show how fresh and how complete the lake is."`
+	Verify verifyCommand `cmd:"" group:"Check the lake:" help:"Check the lake's files, and its jobs against its events."`
+
+	Job  jobCommand  `cmd:"" group:"Look at jobs:" help:"Tell the story of a job, an array or a DAG."`
+	Jobs jobsCommand `cmd:"" group:"Look at jobs:" help:"List or group jobs."`
+
+	Usage   usageCommand   `cmd:"" group:"Bill and report:" help:"Add up hours and charges by any name."`
+	Invoice invoiceCommand `cmd:"" group:"Bill and report:" help:"Bill a month, and close it for good."`
+	Report  reportCommand  `cmd:"" group:"Bill and report:" help:"Write a web page about a month or more."`
+
+	Export exportCommand `cmd:"" group:"Share and erase:" help:"Write chosen jobs as files, with or without names."`
+	Forget forgetCommand `cmd:"" group:"Share and erase:" help:"Erase what is private in a user's jobs, for good."`
+	Prune  pruneCommand  `cmd:"" group:"Share and erase:" help:"Delete the jobs that ended before a month, for good."`
+
+	Duckdb     duckdbCommand     `cmd:"" group:"Set up other tools:" help:"Print the SQL that loads the lake into DuckDB."`
+	Schema     schemaCommand     `cmd:"" group:"Set up other tools:" help:"Describe the tables and their columns."`
+	Completion completionCommand `cmd:"" group:"Set up other tools:" help:"Print the line that turns on completion in a shell."`
+
+	Task taskCommand `cmd:"" hidden:"" help:"Do one task of a spread run."`
 
 	Version kong.VersionFlag `env:"-" help:"Print the version."`
 }

@@ -55,7 +55,7 @@ func (c *pruneCommand) Run(env *environment) error {
 	if done.JobsWithoutEnd > 0 {
 		env.printf("Of those, %d had no event since. If the logs of their ends are missing, load them first: later they cannot be.", done.JobsWithoutEnd)
 	}
-	env.printf("Earlier records %s no longer loaded.", c.tense("are", "would be"))
+	env.printf("Earlier records %s loaded.", c.tense("are no longer", "would no longer be"))
 	c.askForYes(env)
 	return nil
 }

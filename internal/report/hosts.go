@@ -81,7 +81,7 @@ func (f *figures) hostTable() table {
 	hosts := f.failingHosts()
 	t := table{
 		ID: "hosts", Title: "Failing hosts", IfEmpty: "No attempt or start is known to have failed on any host.",
-		Note: topOf(int64(len(hosts)), rankedRows, "By how far each fails more often than the others; it stands out if that can hardly be chance. "+
+		Note: topOf(int64(len(hosts)), "By how far each fails more often than the others; it stands out if that can hardly be chance. "+
 			"Host faults are node failures and lost contact. A failed start is a match that ended before the job ran. "+
 			"Failures also count jobs that failed by themselves, so suspect the host when many users are affected."),
 		Headings: []string{"Host", "Host faults", "Failed starts", "Failures", "Attempts", "Failure rate", "Users affected", "Stands out"}, TextColumns: 1,

@@ -11,7 +11,7 @@ import (
 
 // jobTable completes t with a row for each ranked job: who it is, then its figures.
 func (f *figures) jobTable(t table, jobs ranking, figuresOf func(*rankedJob) []cell) table {
-	t.Note = topOf(jobs.offered, rankedRows, t.Note)
+	t.Note = topOf(jobs.offered, t.Note)
 	t.Headings, t.TextColumns = append([]string{"Job", "User", "Name", "State"}, t.Headings...), 4
 	for _, job := range jobs.top {
 		who := []cell{f.label(job.cluster, job.JobID), text(job.UserName), text(job.JobName), text(words.Label(job.State))}
@@ -74,7 +74,7 @@ func (f *figures) causeTable() table {
 	causes := f.causes.List()
 	t := table{
 		ID: "causes", Title: "Why jobs went wrong", IfEmpty: "No job failed, was stopped at a limit, or is held.",
-		Note:     topOf(int64(len(causes)), rankedRows, "Jobs that failed, were stopped or are held. The share is that of all jobs."),
+		Note:     topOf(int64(len(causes)), "Jobs that failed, were stopped or are held. The share is that of all jobs."),
 		Headings: []string{"Cause", "Jobs", "Share"}, TextColumns: 1,
 	}
 	if !f.NoNames {
@@ -93,7 +93,7 @@ func (f *figures) holdTable() table {
 	})
 	t := table{
 		ID: "holds", Title: "Why jobs were held",
-		Note:     topOf(int64(len(codes)), rankedRows, "Jobs by their last hold, also if they were released."),
+		Note:     topOf(int64(len(codes)), "Jobs by their last hold, also if they were released."),
 		Headings: []string{"Cause", "Hold code", "Jobs", "Holds", "Time on hold"}, TextColumns: 1,
 	}
 	for _, code := range codes[:min(len(codes), rankedRows)] {

@@ -58,9 +58,9 @@ func (f *figures) label(cluster, name string) cell {
 }
 
 // topOf adds to a note how much of a long list is shown.
-func topOf(all, shown int64, note string) string {
-	if all <= shown {
+func topOf(all int64, note string) string {
+	if all <= rankedRows {
 		return note
 	}
-	return fmt.Sprintf("The first %d of %s. %s", shown, count(all).Text, note)
+	return fmt.Sprintf("The first %d of %s. %s", rankedRows, count(all).Text, note)
 }

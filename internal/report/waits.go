@@ -79,7 +79,7 @@ func (f *figures) waitsByQueue() table {
 	}
 	queues := slices.SortedFunc(maps.Keys(jobs), func(a, b named) int { return cmp.Or(cmp.Compare(jobs[b], jobs[a]), a.compare(b)) })
 	t := newWaitTable("waits", "Waits by queue", "Queue or partition")
-	t.Note = topOf(int64(len(queues)), rankedRows, t.Note)
+	t.Note = topOf(int64(len(queues)), t.Note)
 	for _, chosen := range queues[:min(len(queues), rankedRows)] {
 		t.Rows = append(t.Rows, waitRow(f.label(chosen.cluster, chosen.name), f.sortedWaits(func(queue named, _ int) bool { return queue == chosen })))
 	}

@@ -51,7 +51,7 @@ func (p *page) begin() {
 	p.isBegun = true
 }
 
-func (p *page) put(text string) { _, _ = p.out.WriteString(text) }
+func (p *page) put(text string) { p.out.WriteString(text) }
 
 func (p *page) write(c cell) {
 	text := terminal.Printable(c.text)

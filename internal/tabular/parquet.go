@@ -15,7 +15,7 @@ import (
 const maxRowsPerGroup = 1 << 16
 
 type parquetWriter struct {
-	out     *parquet.Writer
+	out     *parquet.GenericWriter[any]
 	columns []Column
 	row     parquet.Row
 }
@@ -35,7 +35,7 @@ func newParquetWriter(out io.Writer, columns []Column) *parquetWriter {
 		root.Group[column.Name] = node
 		root.fields = slices.Concat(root.fields, parquet.Group{column.Name: node}.Fields())
 	}
-	return &parquetWriter{columns: columns, out: parquet.NewWriter(out, parquet.NewSchema("rows", root),
+	return &parquetWriter{columns: columns, out: parquet.NewGenericWriter[any](out, parquet.NewSchema("rows", root),
 		parquet.Compression(&parquet.Zstd), parquet.MaxRowsPerRowGroup(maxRowsPerGroup), parquet.DataPageVersion(1),
 		parquet.DefaultEncoding(&parquet.Plain))}
 }

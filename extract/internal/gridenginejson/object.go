@@ -64,7 +64,9 @@ func readValue(line string, at int) (value string, end int) {
 	case first == '"':
 		return readString(line, at)
 	case first-'0' <= 9 || first == '-':
-		for end = at + 1; isNumberByte(byteAt(line, end)); end++ {
+		end = at + 1
+		for isNumberByte(byteAt(line, end)) {
+			end++
 		}
 		return line[at:end], end
 	case first == '[' || first == 't' || first == 'f' || first == 'n':

@@ -39,13 +39,14 @@ func (r *reader) Read(line string, _ bool, out *record.Output) (*schemas.Event, 
 	if recordType != jobFinish && holdsRecord(line[1:]) {
 		return nil, accounting.RunTogether
 	}
+	quotedType := `"` + jobFinish + `"`
 	switch {
 	case recordType == jobFinish, recordType == jobResize:
 	case recordType == reservationFinish:
 		return nil, ""
 	case recordType != "" && f.atText() && strings.Trim(recordType, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_2") == "":
 		return nil, "the record's type is not one of lsb.acct"
-	case strings.HasPrefix(`"`+jobFinish+`"`, line):
+	case strings.HasPrefix(quotedType, line):
 		return nil, accounting.CutShort
 	case strings.Contains(line, `" "`) || strings.Contains(line, ` "" `):
 		return nil, accounting.LostStart

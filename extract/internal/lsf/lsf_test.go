@@ -74,7 +74,7 @@ var cases = map[string]formattest.Case{
 	},
 	"damage": {
 		Text: job(" 0 2 ", " 02 ") + job(`"fit.err" `, `"fit.err"`) + job(`"gate1"`, `"gate1" ""`) + killed[:100] + killed + head + killed +
-			killed[:5] + killed + killed[50:] + killed + head[:strings.Index(head, " 20480")],
+			killed[:5] + killed + killed[50:] + killed + strings.Split(head, " 20480")[0],
 		Events:  []row{{"source_line": "8"}},
 		Rejects: []string{"damaged", "damaged", "damaged", "run together", "run together", "run together", "lost its start", "cut short"},
 	},

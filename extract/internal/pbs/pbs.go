@@ -64,7 +64,7 @@ func parseStamp(text string) (clock.Stamp, bool) {
 
 // isAboutNoJob is true for a record of licences, or of a reservation such as R24.
 func (h *head) isAboutNoJob() bool {
-	return strings.Contains("LUYBFKk", h.letter) || h.id != "" && isLetter(h.id[0]) && schemas.LeadingNumber(h.id[1:]).Valid()
+	return strings.ContainsAny(h.letter, "LUYBFKk") || h.id != "" && isLetter(h.id[0]) && schemas.LeadingNumber(h.id[1:]).Valid()
 }
 
 // jobID returns 11, 18[] or 18[3] for an id with its server's name, or "".

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/joblake/joblake/extract"
 	"github.com/joblake/joblake/pipeline/internal/calendar"
@@ -153,10 +154,8 @@ func (l *Log) source() schemas.Source {
 		SizeBytes: schemas.IntOf(l.SizeBytes), Records: schemas.IntOf(l.Records), Rejected: schemas.IntOf(l.Rejected),
 		Timezone: l.Zone, YearSource: l.YearSource,
 		ContentBytes: schemas.IntOf(l.Content.Bytes), ContentHash: hex.EncodeToString([]byte(l.Content.Hash)),
-		HeadHash: schemas.IntOf(l.Content.HeadHash), ReaderVersion: schemas.IntOf(int64(max(l.ReaderVersion, 1))), OverruledBy: l.OverruledBy,
-	}
-	if len(l.OverruledBy) == 0 {
-		source.OverruledBy = nil
+		HeadHash: schemas.IntOf(l.Content.HeadHash), ReaderVersion: schemas.IntOf(int64(max(l.ReaderVersion, 1))),
+		OverruledBy: strings.Join(l.OverruledBy, ","),
 	}
 	if l.CoversToUnix != 0 {
 		source.CoversFrom, source.CoversTo = schemas.Unix(l.CoversFromUnix), schemas.Unix(l.CoversToUnix)
@@ -189,7 +188,7 @@ func LogOf(source *schemas.Source) *Log {
 		FirstMicros: source.FirstEventTime.UnixMicro(), LastMicros: source.LastEventTime.UnixMicro(),
 		Zone: source.Timezone, ZoneStated: source.TimezoneSource == schemas.FromLog,
 		Year: int(source.Year.Value()), YearSource: source.YearSource,
-		ReaderVersion: int(source.ReaderVersion.Value()), OverruledBy: source.OverruledBy,
+		ReaderVersion: int(source.ReaderVersion.Value()), OverruledBy: strings.FieldsFunc(source.OverruledBy, func(r rune) bool { return r == ',' }),
 		CoversFromUnix: source.CoversFrom.Unix(), CoversToUnix: source.CoversTo.Unix(),
 		Unread: true,
 	}

@@ -5,8 +5,6 @@ package queue
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 )
 
@@ -76,13 +74,16 @@ type Status struct {
 	Reason string
 }
 
-var queues = map[string]func(Settings) (Queue, error){"slurm": newSlurm, "htcondor": newHTCondor, "local": newLocal}
-
 // New returns the named queue. It only checks the settings, and runs no command.
 func New(name string, settings Settings) (Queue, error) {
-	create := queues[strings.ToLower(name)]
-	if create == nil {
-		return nil, fmt.Errorf("--spread %q is not one of %s", name, strings.Join(slices.Sorted(maps.Keys(queues)), ", "))
+	switch strings.ToLower(name) {
+	case "slurm":
+		return &slurm{Settings: settings}, nil
+	case "htcondor":
+		return newHTCondor(settings)
+	case "local":
+		return newLocal(settings)
+	default:
+		return nil, fmt.Errorf("--spread %q is not one of slurm, htcondor and local", name)
 	}
-	return create(settings)
 }

@@ -19,8 +19,6 @@ type slurm struct {
 	size           int
 }
 
-func newSlurm(settings Settings) (Queue, error) { return &slurm{Settings: settings}, nil }
-
 func (*slurm) IsLocal() bool { return false }
 
 func (*slurm) Changed() <-chan struct{} { return nil }
