@@ -35,7 +35,9 @@ func TestEveryReaderSeesWhatDuckDBSees(t *testing.T) {
 	seen := map[string]map[string]map[string]tableFacts{}
 	for age, interpreter := range map[string]string{"new": *python, "old": *oldPython} {
 		var readers map[string]map[string]tableFacts
-		if err := json.Unmarshal([]byte(runPython(t, interpreter, "readers.py", lake)), &readers); err != nil {
+		// Spark 3.3 writes its warnings to standard output.
+		_, output, _ := strings.Cut(runPython(t, interpreter, "readers.py", lake), `{"duckdb"`)
+		if err := json.Unmarshal([]byte(`{"duckdb"`+output), &readers); err != nil {
 			t.Fatal(err)
 		}
 		seen[age] = readers
