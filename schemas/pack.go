@@ -2,6 +2,8 @@ package schemas
 
 import (
 	"encoding/binary"
+	"math/bits"
+	"slices"
 	"unsafe"
 )
 
@@ -36,6 +38,49 @@ func newField(columnType Type, offset uintptr) field {
 	}
 }
 
+// presence finds the fields of a row that are not NULL. Most are, and a test with a
+// branch for each would take longer than packing the others.
+type presence struct {
+	// offsets has, for each field, the word that is 0 if it is NULL: a number's bits, a
+	// string's length or a list's pointer. Its length is a multiple of eight.
+	offsets []uintptr
+	// possible has a bit for each field, and always one for each map.
+	possible, always uint64
+}
+
+const fieldsPerPresence = 64
+
+func newPresences(fields []field) (all []presence) {
+	for some := range slices.Chunk(fields, fieldsPerPresence) {
+		p := presence{offsets: make([]uintptr, (len(some)+7)/8*8)}
+		for i, f := range some {
+			p.offsets[i], p.possible = f.offset, p.possible|1<<i
+			switch f.shape {
+			case textShape:
+				p.offsets[i] += unsafe.Sizeof("") - numberBytes
+			case mapShape:
+				p.always |= 1 << i
+			default:
+			}
+		}
+		all = append(all, p)
+	}
+	return all
+}
+
+// in returns a bit for each field of row that is not NULL.
+func (p *presence) in(row unsafe.Pointer) (filled uint64) {
+	bit := func(offset uintptr) uint64 {
+		word := *(*uint64)(unsafe.Add(row, offset))
+		return (word | -word) >> 63
+	}
+	for at := len(p.offsets) - 8; at >= 0; at -= 8 {
+		o := (*[8]uintptr)(p.offsets[at:])
+		filled = filled<<8 | bit(o[0]) | bit(o[1])<<1 | bit(o[2])<<2 | bit(o[3])<<3 | bit(o[4])<<4 | bit(o[5])<<5 | bit(o[6])<<6 | bit(o[7])<<7
+	}
+	return filled&p.possible | p.always
+}
+
 func fieldOf[F, T any](row *T, f field) *F { return (*F)(unsafe.Add(unsafe.Pointer(row), f.offset)) }
 
 // wordAfter reads the eight bytes that follow text[at], little end first.
@@ -48,22 +93,22 @@ func wordAfter(text string, at int) uint64 {
 // A map is never NULL, only empty.
 // Like [Row], it is not meant for users.
 func (t *TableOf[T]) Pack(dst []byte, row *T) []byte {
-	for column, f := range t.fields {
-		switch f.shape {
-		case numberShape:
-			if bits := *fieldOf[uint64](row, f); bits != 0 {
-				dst = appendNumber(dst, column, bits)
+	for i := range t.presences {
+		for filled := t.presences[i].in(unsafe.Pointer(row)); filled != 0; filled &= filled - 1 {
+			column := i*fieldsPerPresence + bits.TrailingZeros64(filled)
+			switch f := t.fields[column]; f.shape {
+			case numberShape:
+				dst = appendNumber(dst, column, *fieldOf[uint64](row, f))
+			case textShape:
+				// On a 32-bit machine, the word also has an empty string's pointer.
+				if text := *fieldOf[string](row, f); text != "" {
+					dst = append(beginSized(dst, column, len(text)), text...)
+				}
+			case listShape:
+				dst = AppendList(dst, column, *fieldOf[[]string](row, f))
+			case mapShape:
+				dst = AppendMap(dst, column, *fieldOf[[]Attr](row, f))
 			}
-		case textShape:
-			if text := *fieldOf[string](row, f); text != "" {
-				dst = append(beginSized(dst, column, len(text)), text...)
-			}
-		case listShape:
-			if list := *fieldOf[[]string](row, f); list != nil {
-				dst = AppendList(dst, column, list)
-			}
-		case mapShape:
-			dst = AppendMap(dst, column, *fieldOf[[]Attr](row, f))
 		}
 	}
 	return dst
@@ -84,8 +129,7 @@ func (t *TableOf[T]) Unpack(packed Row, row *T) {
 // whose cells are in column order. It returns the part of packed that it read.
 // Like [Row], it is not meant for users.
 func (t *TableOf[T]) UnpackBefore(position int, packed Row, row *T) Row {
-	var empty T
-	*row = empty
+	clear(unsafe.Slice(row, 1)) // Assigning an empty T would clear one and then copy it.
 	for fields, at := t.fields[:position], 0; ; {
 		at = unpackPlainCells(packed, at, fields, unsafe.Pointer(row))
 		if at == len(packed) || packed.Column(at) >= position {

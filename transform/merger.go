@@ -69,6 +69,12 @@ func (m *Merger) Merge(copies []Copy) ([]*Merged, MergeOutcome) {
 		c.provisional = findNumber(packed.Row[len(c.ForFold):], provisionalColumn) != 0
 		m.sorted, hasProvisional = append(m.sorted, c), hasProvisional || c.provisional
 	}
+	if !hasProvisional && m.areDistinctAndInOrder() {
+		for _, c := range m.sorted {
+			m.emit(c)
+		}
+		return m.events, m.outcome
+	}
 	slices.SortStableFunc(m.sorted, func(a, b *Merged) int { return CompareRecords(&a.Event, &b.Event) })
 	if hasProvisional {
 		m.dropSuperseded()
@@ -86,6 +92,16 @@ func (m *Merger) Merge(copies []Copy) ([]*Merged, MergeOutcome) {
 		rest = rest[count:]
 	}
 	return m.events, m.outcome
+}
+
+// areDistinctAndInOrder is true for most jobs, whose events come from one log.
+func (m *Merger) areDistinctAndInOrder() bool {
+	for i := 1; i < len(m.sorted); i++ {
+		if CompareRecords(&m.sorted[i-1].Event, &m.sorted[i].Event) >= 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // dropSuperseded takes out each provisional record that was cut so early that

@@ -146,7 +146,11 @@ func (b *body) readFigure(line string) bool {
 		value, label, _ = strings.Cut(line, enDash)
 	}
 	name := figureName(skipBlanks(label))
-	if name != "" {
+	switch name {
+	case "":
+	case "ResidentSetSize", "ProportionalSetSize":
+		b.Keep(name, record.Trim(value))
+	default:
 		b.Set(name, record.Trim(value))
 	}
 	return name != ""

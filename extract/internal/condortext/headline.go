@@ -17,7 +17,11 @@ func (b *body) readHeadline(text string) bool {
 	case condorevent.Execute:
 		return b.setAfter("ExecuteHost", text, "Job executing on host:")
 	case condorevent.ImageSize:
-		return b.setAfter("Size", text, "Image size of job updated:")
+		size, ok := strings.CutPrefix(text, "Image size of job updated:")
+		if ok {
+			b.Keep("Size", skipBlanks(size))
+		}
+		return ok
 	case condorevent.Reconnected:
 		return b.setAfter("StartdName", text, "Job reconnected to")
 	case condorevent.Evicted:

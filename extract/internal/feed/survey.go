@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"io"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/joblake/joblake/extract/internal/clock"
 	"github.com/joblake/joblake/extract/internal/record"
+	"github.com/joblake/joblake/schemas"
 )
 
 // maxLeadInBytes is how far above its opening line a section can start, so that
@@ -78,21 +80,21 @@ func (s Survey) Openings(text string) (own, other bool, err error) {
 
 // HasOtherOpening is like [Survey.Openings] for the bytes of a log.
 func (s Survey) HasOtherOpening(ctx context.Context, source io.Reader) (bool, error) {
-	decoder, pending := newDecoder(source), ""
+	// Most logs get this pass, and it keeps no text, so one buffer serves all of it.
+	decoder, text := newDecoder(source), make([]byte, 0, maxLeadInBytes+2*chunkBytes)
 	for !decoder.done {
-		text, err := decoder.extend(pending, HeadBytes)
-		if err != nil {
+		if err := decoder.decode(chunkBytes, func(decoded []byte) { text = append(text, decoded...) }); err != nil {
 			return false, err
 		}
 		end := len(text)
 		if !decoder.done {
-			end = strings.LastIndexByte(text, '\n') + 1
+			end = bytes.LastIndexByte(text, '\n') + 1
 		}
-		if _, other, err := s.Openings(text[:end]); other || err != nil {
+		if _, other, err := s.Openings(string(schemas.Borrow(text[:end]))); other || err != nil {
 			return other, err
 		}
 		// The start of a line tells what it opens.
-		pending = text[end:min(len(text), end+maxLeadInBytes)]
+		text = append(text[:0], text[end:min(len(text), end+maxLeadInBytes)]...)
 		if err := ctx.Err(); err != nil {
 			return false, err
 		}

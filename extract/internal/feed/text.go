@@ -52,17 +52,25 @@ func Text(content []byte) string {
 
 // extend returns pending followed by the text of up to count more bytes.
 func (d *decoder) extend(pending string, count int) (string, error) {
-	buffers := chunks.Get().(*chunk)
-	defer chunks.Put(buffers)
 	var text strings.Builder
 	text.Grow(len(pending) + count)
 	text.WriteString(pending)
+	if err := d.decode(count, func(decoded []byte) { text.Write(decoded) }); err != nil {
+		return "", err
+	}
+	return text.String(), nil
+}
+
+// decode gives take the text of up to count more bytes, in parts that are valid during the call.
+func (d *decoder) decode(count int, take func([]byte)) error {
+	buffers := chunks.Get().(*chunk)
+	defer chunks.Put(buffers)
 	for count > 0 && !d.done {
 		held := copy(buffers.raw[:], d.partial)
 		read, err := d.source.Read(buffers.raw[held:min(held+count, chunkBytes)])
 		d.done = errors.Is(err, io.EOF)
 		if err != nil && !d.done {
-			return "", err
+			return err
 		}
 		count -= read
 		raw := buffers.raw[:held+read]
@@ -70,30 +78,29 @@ func (d *decoder) extend(pending string, count int) (string, error) {
 			d.hasBegun, d.isPlain = true, raw[0] < utf8.RuneSelf
 		}
 		if d.isPlain {
-			d.writeLines(&text, d.blanks.soften(raw, d.done))
+			take(d.endLines(d.blanks.soften(raw, d.done)))
 			continue
 		}
 		written, used, err := d.encoding.Transform(buffers.decoded[:], raw, d.done)
 		if err != nil && !errors.Is(err, transform.ErrShortSrc) {
-			return "", err
+			return err
 		}
 		d.partial = append(d.partial[:0], raw[used:]...)
-		d.writeLines(&text, d.blanks.soften(buffers.decoded[:written], d.done))
+		take(d.endLines(d.blanks.soften(buffers.decoded[:written], d.done)))
 	}
-	return text.String(), nil
+	return nil
 }
 
-// writeLines gives every line the end "\n". NFS leaves NUL bytes where it lost a
+// endLines gives every line the end "\n", in place. NFS leaves NUL bytes where it lost a
 // write, and the next record follows them directly. So several NULs end their
 // line, and one NUL stays there so that a cut value is not taken as whole.
-func (d *decoder) writeLines(text *strings.Builder, data []byte) {
+func (d *decoder) endLines(data []byte) []byte {
 	if len(data) == 0 {
-		return
+		return nil
 	}
 	if d.previous != '\r' && bytes.IndexByte(data, '\r') < 0 && bytes.IndexByte(data, 0) < 0 {
-		text.Write(data)
 		d.previous = data[len(data)-1]
-		return
+		return data
 	}
 	kept := data[:0]
 	for _, c := range data {
@@ -111,5 +118,5 @@ func (d *decoder) writeLines(text *strings.Builder, data []byte) {
 		}
 		d.previous = c
 	}
-	text.Write(kept)
+	return kept
 }

@@ -72,7 +72,7 @@ const (
 
 // appendHuffman appends a frame whose blocks hold only literals. page is not empty.
 func (c *compressor) appendHuffman(dst, page []byte) []byte {
-	const blockBytes = 64 << 10
+	const blockBytes = 128 << 10
 	dst = binary.LittleEndian.AppendUint32(append(dst, frameStart...), uint32(len(page)))
 	restBytes := len(page)
 	for block := range slices.Chunk(page, blockBytes) {

@@ -38,6 +38,10 @@ func (l *Loader) Load(set Set, selection Selection) (iter.Seq[[]Entry], error) {
 		if selection.AcrossBuckets {
 			key = key.WithoutBucket()
 		}
+		if len(l.entries) == cap(l.entries) {
+			// Left to append, these would be copied many times over on their way up.
+			l.entries, l.sorter.items = slices.Grow(l.entries, len(l.entries)), slices.Grow(l.sorter.items, len(l.entries))
+		}
 		l.sorter.items = append(l.sorter.items, item{key: key, start: uint32(len(l.entries))})
 		l.entries = append(l.entries, entry)
 	})
