@@ -1,6 +1,7 @@
 package spill
 
 import (
+	"bytes"
 	"slices"
 	"sync"
 
@@ -27,6 +28,7 @@ type Writer struct {
 type buffers struct {
 	unsorted, sorted []byte
 	sorter           sorter
+	parts            [][]byte
 }
 
 var idleBuffers = sync.Pool{New: func() any { return new(buffers) }}
@@ -93,7 +95,7 @@ func (w *Writer) flush() {
 	sizeBytes := int(marks[len(marks)-1].At)
 	switch {
 	case w.output.store.reserve(sizeBytes):
-		w.output.keep(w.appendSorted(nil, sizeBytes), marks)
+		w.output.keep(w.joinSorted(), marks)
 	case moved || sizeBytes < len(w.unsorted):
 		w.sorted = w.appendSorted(w.sorted[:0], sizeBytes)
 		w.output.write(w.sorted, marks)
@@ -123,6 +125,15 @@ func (w *Writer) dropRepeats() {
 		}
 	}
 	w.sorter.items = kept
+}
+
+// joinSorted returns the entries in new memory, which unlike make it does not first clear.
+func (w *Writer) joinSorted() []byte {
+	w.parts = w.parts[:0]
+	for _, item := range w.sorter.items {
+		w.parts = append(w.parts, w.unsorted[item.start:item.end])
+	}
+	return bytes.Join(w.parts, nil)
 }
 
 func (w *Writer) appendSorted(sorted []byte, sizeBytes int) []byte {
