@@ -2,12 +2,10 @@ package story
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
 	"slices"
-	"strings"
-	"unicode"
 
+	"github.com/joblake/joblake/internal/terminal"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -24,7 +22,7 @@ func (a *Answer) WriteJSON(w io.Writer) error {
 		if err != nil {
 			return err
 		}
-		if _, err := io.WriteString(w, before+escapeControls(string(encoded))); err != nil {
+		if _, err := io.WriteString(w, before+terminal.PrintableJSON(string(encoded))); err != nil {
 			return err
 		}
 		before, after = ",\n  ", "\n]\n"
@@ -45,17 +43,4 @@ func objectOf(job *Job) map[string]any {
 	object["doubt_advice"] = doubtsOf(job)
 	object["year_guessed"] = job.isYearGuessed
 	return object
-}
-
-// escapeControls escapes what JSON allows raw but a terminal would obey.
-func escapeControls(encoded string) string {
-	var escaped strings.Builder
-	for _, r := range encoded {
-		if r != '\n' && unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-			fmt.Fprintf(&escaped, `\u%04x`, r)
-		} else {
-			escaped.WriteRune(r)
-		}
-	}
-	return escaped.String()
 }

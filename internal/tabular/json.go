@@ -4,10 +4,11 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"io"
+	"strings"
 	"time"
-	"unicode"
+
+	"github.com/joblake/joblake/internal/terminal"
 )
 
 // jsonWriter writes an array with an object on each line, in the order of the columns.
@@ -58,14 +59,7 @@ func (w *jsonWriter) writeValue(value any) error {
 	if err := w.encoder.Encode(value); err != nil {
 		return err
 	}
-	// The encoder leaves some characters as they are that a terminal obeys.
-	for _, r := range string(bytes.TrimSuffix(w.encoded.Bytes(), []byte("\n"))) {
-		if r > '~' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			fmt.Fprintf(w.out, `\u%04x`, r)
-		} else {
-			w.out.WriteRune(r)
-		}
-	}
+	w.out.WriteString(terminal.PrintableJSON(strings.TrimSuffix(w.encoded.String(), "\n")))
 	return nil
 }
 

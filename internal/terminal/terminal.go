@@ -2,6 +2,7 @@
 package terminal
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -17,13 +18,29 @@ func Printable(text string) string {
 		switch {
 		case unicode.IsSpace(r):
 			return ' '
-		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
+		case isObeyed(r):
 			return -1
 		default:
 			return r
 		}
 	}, text)
 }
+
+// PrintableJSON escapes the characters that JSON allows as they are, but that a
+// terminal would obey.
+func PrintableJSON(encoded string) string {
+	var escaped strings.Builder
+	for _, r := range encoded {
+		if r > '~' && isObeyed(r) {
+			fmt.Fprintf(&escaped, `\u%04x`, r)
+		} else {
+			escaped.WriteRune(r)
+		}
+	}
+	return escaped.String()
+}
+
+func isObeyed(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
 
 // IsTerminal reports whether w is a screen, and not a file or a pipe.
 func IsTerminal(w io.Writer) bool {

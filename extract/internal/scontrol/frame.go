@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/joblake/joblake/extract/internal/clock"
+	"github.com/joblake/joblake/extract/internal/quantity"
 	"github.com/joblake/joblake/extract/internal/record"
-	"github.com/joblake/joblake/extract/internal/slurm"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -115,12 +115,12 @@ func (u *usage) fill(event *schemas.Event, out *record.Output) {
 	for i, value := range u {
 		switch name := usageKeys[i]; name {
 		case "AveDiskRead":
-			event.DiskReadBytes = slurm.ParseSize(value, 1)
+			event.DiskReadBytes = quantity.Size(value, 1)
 			if event.DiskReadBytes.Valid() {
 				continue
 			}
 		case "AveDiskWrite":
-			event.DiskWriteBytes = slurm.ParseSize(value, 1)
+			event.DiskWriteBytes = quantity.Size(value, 1)
 			if event.DiskWriteBytes.Valid() {
 				continue
 			}
@@ -136,7 +136,7 @@ func (u *usage) fill(event *schemas.Event, out *record.Output) {
 // show that figure. 0G is a job that has not been sampled.
 func parseMaxRAM(text string) schemas.Int {
 	if number, ok := strings.CutSuffix(text, "G"); ok && number != "" && number[len(number)-1]-'0' <= 9 {
-		if size := slurm.ParseSize(number, 1_000_000*1024); size.Value() > 0 {
+		if size := quantity.Size(number, 1_000_000*1024); size.Value() > 0 {
 			return size
 		}
 	}

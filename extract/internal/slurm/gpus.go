@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/joblake/joblake/extract/internal/quantity"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -89,7 +90,7 @@ func (g *gresFields) fill(event *schemas.Event) {
 	default:
 		return
 	}
-	event.RequestGPUs, event.AllocGPUs = positive(event.RequestGPUs), positive(event.AllocGPUs)
+	event.RequestGPUs, event.AllocGPUs = quantity.Positive(event.RequestGPUs), quantity.Positive(event.AllocGPUs)
 }
 
 // fillRequest reports whether GPUs were asked for, also if it cannot count them.
@@ -98,9 +99,9 @@ func (g *gresFields) fillRequest(event *schemas.Event) (named bool) {
 		return false
 	}
 	perJob, perNode, perTask := gpusIn(g.perJob), gpusIn(g.perNode), gpusIn(g.perTask)
-	event.RequestGPUs = cmp.Or(positive(event.RequestGPUs), perJob,
-		product(perNode, cmp.Or(event.AllocNodes, event.RequestNodes)),
-		product(perTask, positive(ParseNumber(g.tasks))), event.RequestGPUs)
+	event.RequestGPUs = cmp.Or(quantity.Positive(event.RequestGPUs), perJob,
+		quantity.Product(perNode, cmp.Or(event.AllocNodes, event.RequestNodes)),
+		quantity.Product(perTask, quantity.Positive(quantity.Number(g.tasks))), event.RequestGPUs)
 	return perNode.Valid() || perTask.Valid() || gpusIn(g.perSocket).Valid()
 }
 
@@ -117,10 +118,10 @@ func (g *gresFields) fillAllocation(event *schemas.Event) (named bool) {
 	switch {
 	case g.given != "" || int64(g.nodeLines) == event.AllocNodes.Value():
 	case g.nodeLines == 1:
-		gpus = product(gpus, event.AllocNodes)
+		gpus = quantity.Product(gpus, event.AllocNodes)
 	default:
 		gpus = schemas.Int{}
 	}
-	event.AllocGPUs, event.GPUType = cmp.Or(positive(event.AllocGPUs), gpus), cmp.Or(event.GPUType, gpuType)
+	event.AllocGPUs, event.GPUType = cmp.Or(quantity.Positive(event.AllocGPUs), gpus), cmp.Or(event.GPUType, gpuType)
 	return true
 }

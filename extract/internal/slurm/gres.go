@@ -3,6 +3,7 @@ package slurm
 import (
 	"strings"
 
+	"github.com/joblake/joblake/extract/internal/quantity"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -26,7 +27,7 @@ func parseGRES(list string) (gpus schemas.Int, gpuType string) {
 			continue
 		}
 		at := strings.LastIndexAny(rest, ":=")
-		count, model := ParseNumber(rest[at+1:]), rest[:max(at, 0)]
+		count, model := quantity.Number(rest[at+1:]), rest[:max(at, 0)]
 		if !count.Valid() {
 			count, model = countDevices(devices), rest
 		}
@@ -55,7 +56,7 @@ func cutGRES(list string) (entry, devices, rest string) {
 // countDevices counts IDX:0,2-3 or CNT:3. An entry that says neither stands for one.
 func countDevices(devices string) schemas.Int {
 	kind, numbers, _ := strings.Cut(devices, ":")
-	if count := ParseNumber(numbers); kind == "CNT" && count.Valid() {
+	if count := quantity.Number(numbers); kind == "CNT" && count.Valid() {
 		return count
 	}
 	if kind != "IDX" {
@@ -64,8 +65,8 @@ func countDevices(devices string) schemas.Int {
 	var count int64
 	for span := range strings.SplitSeq(numbers, ",") {
 		from, to, _ := strings.Cut(span, "-")
-		if first := ParseNumber(from); first.Valid() {
-			count += 1 + max(0, ParseNumber(to).Value()-first.Value())
+		if first := quantity.Number(from); first.Valid() {
+			count += 1 + max(0, quantity.Number(to).Value()-first.Value())
 		}
 	}
 	return schemas.IntOf(count)
@@ -74,7 +75,7 @@ func countDevices(devices string) schemas.Int {
 // gpusIn is NULL if the list names no GPUs, or 0 of them.
 func gpusIn(list string) schemas.Int {
 	gpus, _ := parseGRES(list)
-	return positive(gpus)
+	return quantity.Positive(gpus)
 }
 
 // optionsAskForGPUs reports whether a command line of sbatch, salloc or srun asks

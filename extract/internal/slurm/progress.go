@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"github.com/joblake/joblake/extract/internal/quantity"
 	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/schemas"
 )
@@ -146,7 +147,7 @@ func (r *Record) fillSuspension(poll schemas.Time, times *times) {
 		return
 	}
 	until, ranSeconds := event.EndTime, event.ElapsedSeconds
-	if before := ParseNumber(r.text(SecondsBeforeSuspend)); before.Valid() && times.lastSuspend.Valid() &&
+	if before := quantity.Number(r.text(SecondsBeforeSuspend)); before.Valid() && times.lastSuspend.Valid() &&
 		(!until.Valid() || !ranSeconds.Valid()) {
 		// These two hold whenever the poll was made.
 		until, ranSeconds = times.lastSuspend, schemas.FloatOf(float64(before.Value()))

@@ -21,13 +21,6 @@ func TestParseDuration(t *testing.T) {
 	})
 }
 
-func TestParseSize(t *testing.T) {
-	checkParse(t, func(text string) any { return ParseSize(text, mebibyte) }, map[string]string{
-		"62.50G": "67108864000", "3K": "3072", "2": "2097152", "1.5T": "1649267441664",
-		"": "NULL", "G": "NULL", "4GB": "NULL", "-1": "NULL", "0?": "NULL", "99999999P": "NULL",
-	})
-}
-
 func TestParseCount(t *testing.T) {
 	checkParse(t, ParseCount, map[string]string{"12": "12", "2K": "2048", "1-4": "1", "1-": "NULL", "18446744073709551614": "NULL"})
 }

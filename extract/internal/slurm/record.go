@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/joblake/joblake/extract/internal/clock"
+	"github.com/joblake/joblake/extract/internal/quantity"
 	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/schemas"
 )
@@ -162,7 +163,7 @@ func (r *Record) duration(field Field) (seconds schemas.Float) {
 func (r *Record) takeDuration(spelled, counted Field, secondsPerUnit float64) schemas.Float {
 	seconds := r.duration(spelled)
 	r.takeIf(spelled, seconds.Valid())
-	switch units := ParseNumber(r.text(counted)); {
+	switch units := quantity.Number(r.text(counted)); {
 	case units.Value() >= record.ImpossibleCount:
 		// As a limit, this is how Slurm says that there is none.
 		if counted != TimeLimitMinutes {

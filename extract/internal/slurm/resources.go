@@ -1,8 +1,10 @@
 package slurm
 
 import (
+	"cmp"
 	"strings"
 
+	"github.com/joblake/joblake/extract/internal/quantity"
 	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/schemas"
 )
@@ -68,24 +70,24 @@ func (r *Record) orCount(known schemas.Int, field Field) schemas.Int {
 	if !r.filled.has(field) {
 		return known
 	}
-	count := positive(r.count(field))
-	known = firstValid(known, count)
+	count := quantity.Positive(r.count(field))
+	known = cmp.Or(known, count)
 	r.takeIf(field, count.Valid() && count == known && !strings.Contains(r.text(field), "-"))
 	return known
 }
 
 func (r *Record) fillRequestedMemory(bytes schemas.Int) {
 	event := r.event
-	cpus, nodes := firstValid(event.AllocCPUs, event.RequestCPUs), firstValid(event.AllocNodes, event.RequestNodes)
+	cpus, nodes := cmp.Or(event.AllocCPUs, event.RequestCPUs), cmp.Or(event.AllocNodes, event.RequestNodes)
 	if r.filled.has(ReqMem) && event.StepID == "" {
 		total := parseReqMem(r.text(ReqMem), cpus, nodes)
-		bytes = firstValid(bytes, total)
+		bytes = cmp.Or(bytes, total)
 		r.takeIf(ReqMem, total.Valid() && total == bytes)
 	}
 	if !bytes.Valid() && r.filled&(1<<MemoryPerNode|1<<MemoryPerCPU) != 0 {
-		bytes = positive(firstValid(
-			product(ParseSize(r.text(MemoryPerNode), mebibyte), nodes),
-			product(ParseSize(r.text(MemoryPerCPU), mebibyte), cpus)))
+		bytes = quantity.Positive(cmp.Or(
+			quantity.Product(quantity.Size(r.text(MemoryPerNode), mebibyte), nodes),
+			quantity.Product(quantity.Size(r.text(MemoryPerCPU), mebibyte), cpus)))
 	}
 	event.RequestMemoryBytes = bytes
 }
@@ -102,12 +104,12 @@ func parseReqMem(text string, cpus, nodes schemas.Int) schemas.Int {
 	case 'c':
 		factor, text = cpus, text[:len(text)-1]
 	}
-	size := ParseSize(text, mebibyte)
+	size := quantity.Size(text, mebibyte)
 	if size.Value() >= perCPUFlag {
 		size, factor = schemas.IntOf(size.Value()-perCPUFlag), cpus
 	}
 	if size.Value() >= perCPUFlag {
 		return schemas.Int{}
 	}
-	return positive(product(size, factor))
+	return quantity.Positive(quantity.Product(size, factor))
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/joblake/joblake/extract/internal/clock"
+	"github.com/joblake/joblake/extract/internal/quantity"
 	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/schemas"
 )
@@ -62,7 +63,7 @@ func (r *Record) readTimes(poll schemas.Time) (times, schemas.Time) {
 	}
 	best.eligible = eligible.notBefore(best.submit)
 	if r.filled.has(LastSuspend) {
-		ranSeconds := ParseNumber(r.text(SecondsBeforeSuspend)).Value()
+		ranSeconds := quantity.Number(r.text(SecondsBeforeSuspend)).Value()
 		best.lastSuspend = r.readTime(LastSuspend).notBefore(best.start.AddSeconds(float64(ranSeconds)))
 	}
 	return best, poll

@@ -1,9 +1,11 @@
 package slurm
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/joblake/joblake/extract/internal/quantity"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -33,13 +35,13 @@ func parseTRES(list string) (tres resources) {
 		var number schemas.Int
 		switch key {
 		case "cpu":
-			number = positive(tres.count(value))
+			number = quantity.Positive(tres.count(value))
 			tres.cpus = number
 		case "mem":
-			number = positive(ParseSize(value, mebibyte))
+			number = quantity.Positive(quantity.Size(value, mebibyte))
 			tres.memoryBytes = number
 		case "node":
-			number = positive(tres.count(value))
+			number = quantity.Positive(tres.count(value))
 			tres.nodes = number
 		case "billing":
 			number = tres.count(value)
@@ -47,7 +49,7 @@ func parseTRES(list string) (tres resources) {
 				tres.billing = schemas.FloatOf(float64(number.Value()))
 			}
 		case "energy":
-			number, tres.energyJoules = ParseNumber(value), parseJoules(value)
+			number, tres.energyJoules = quantity.Number(value), parseJoules(value)
 		case "gres/gpu":
 			number, noGPUs = tres.count(value), false
 			tres.gpus = number
@@ -62,7 +64,7 @@ func parseTRES(list string) (tres resources) {
 		tres.more = tres.more || !number.Valid()
 	}
 	// The typed entries break the plain count down.
-	tres.gpus = firstValid(tres.gpus, typedGPUs)
+	tres.gpus = cmp.Or(tres.gpus, typedGPUs)
 	if noGPUs && (tres.cpus.Valid() || tres.nodes.Valid()) {
 		tres.gpus = schemas.IntOf(0)
 	}

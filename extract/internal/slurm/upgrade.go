@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joblake/joblake/extract/internal/quantity"
 	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/schemas"
 )
@@ -16,7 +17,7 @@ func FillFromAttrs(event *schemas.Event) {
 	upgradeNames(event)
 	upgradeUsage(event)
 	// The text's ResizeTime stays, since it may be in a zone that the event does not know.
-	if seconds := ParseNumber(record.TakeAttr(event, "resize_time")); seconds.Value() > 0 {
+	if seconds := quantity.Number(record.TakeAttr(event, "resize_time")); seconds.Value() > 0 {
 		event.ResizeTime = schemas.Unix(seconds.Value())
 	}
 	dropImpossibleAmounts(event)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/joblake/joblake/extract/internal/quantity"
 	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/schemas"
 )
@@ -23,10 +24,10 @@ func (r *Record) fillUsage() {
 	if cpu.Value() > 0 {
 		event.CPUSeconds = cpu
 	}
-	event.TaskCount = positive(r.takeCount(Tasks))
+	event.TaskCount = quantity.Positive(r.takeCount(Tasks))
 	if r.filled.has(MaxRSS) {
-		size := ParseSize(r.text(MaxRSS), 1)
-		event.MaxRSSBytes = positive(size)
+		size := quantity.Size(r.text(MaxRSS), 1)
+		event.MaxRSSBytes = quantity.Positive(size)
 		r.takeIf(MaxRSS, size.Valid())
 	}
 	in, out := parseUsage(r.text(UsageIn)), parseUsage(r.text(UsageOut))
@@ -49,11 +50,11 @@ func (r *Record) diskBytes(exact schemas.Int, average, largest Field) schemas.In
 		tasks = schemas.IntOf(1)
 	}
 	if tasks.Value() == 1 && r.filled.has(largest) {
-		size := ParseSize(r.text(largest), 1)
+		size := quantity.Size(r.text(largest), 1)
 		r.takeIf(largest, size.Valid())
 		return size
 	}
-	return product(ParseSize(r.text(average), 1), tasks)
+	return quantity.Product(quantity.Size(r.text(average), 1), tasks)
 }
 
 // usageTotals are the entries of a TRESUsageInTot or TRESUsageOutTot that have columns.
@@ -67,11 +68,11 @@ func parseUsage(list string) (totals usageTotals) {
 		key, value, list = cutTRES(list)
 		switch key {
 		case "mem":
-			totals.memoryBytes = positive(ParseSize(value, 1))
+			totals.memoryBytes = quantity.Positive(quantity.Size(value, 1))
 		case "fs/disk":
-			totals.diskBytes = ParseSize(value, 1)
+			totals.diskBytes = quantity.Size(value, 1)
 		case "gres/gpumem":
-			totals.gpuMemoryBytes = positive(ParseSize(value, 1))
+			totals.gpuMemoryBytes = quantity.Positive(quantity.Size(value, 1))
 		case "gres/gpuutil":
 			totals.gpuPercent = ParseCount(value)
 		}
@@ -106,8 +107,8 @@ var unitJoules = [256]float64{'K': 1e3, 'M': 1e6, 'G': 1e9, 'T': 1e12, 'P': 1e15
 func parseJoules(text string) schemas.Float {
 	// This is more than the largest machines use in a year.
 	const limit = 1e16
-	whole, rest, ok := cutNumber(text)
-	numerator, denominator, rest := cutFraction(rest)
+	whole, rest, ok := quantity.CutNumber(text)
+	numerator, denominator, rest := quantity.CutFraction(rest)
 	joules := float64(whole) + float64(numerator)/float64(denominator)
 	if rest != "" {
 		joules = math.Round(joules * unitJoules[rest[0]])

@@ -3,7 +3,7 @@ package slurmctld
 import (
 	"strings"
 
-	"github.com/joblake/joblake/extract/internal/slurm"
+	"github.com/joblake/joblake/extract/internal/quantity"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -39,7 +39,7 @@ func (m *jobMessage) fillResize(event *schemas.Event) {
 	case &resizeToNodes:
 		event.Host = m.details
 	case &resizeToCount:
-		event.AllocNodes = slurm.ParseNumber(m.details)
+		event.AllocNodes = quantity.Number(m.details)
 	default:
 		event.FailedHost = m.details
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/joblake/joblake/extract/internal/clock"
+	"github.com/joblake/joblake/extract/internal/quantity"
 	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/extract/internal/slurm"
 	"github.com/joblake/joblake/schemas"
@@ -198,7 +199,7 @@ func (m *jobMessage) fillPairs(event *schemas.Event, out *record.Output) {
 		case key == "Partition":
 			event.Queue = value
 		case key == "#CPUs" && slurm.IsNumber(value):
-			event.AllocCPUs = slurm.ParseNumber(value)
+			event.AllocCPUs = quantity.Number(value)
 		default:
 			out.Attr(key, value)
 		}
@@ -208,7 +209,7 @@ func (m *jobMessage) fillPairs(event *schemas.Event, out *record.Output) {
 func (m *jobMessage) fillExit(event *schemas.Event, out *record.Output) {
 	const highestSignal = 64
 	key, text, _ := strings.Cut(m.details, " ")
-	switch number := slurm.ParseNumber(text); {
+	switch number := quantity.Number(text); {
 	case !number.Valid() || m.subtype == subtypeExitSignal && number.Value() > highestSignal:
 		// One of Slurm's markers. The next line says what it stands for.
 		event.EventType, event.EventCode, event.State = schemas.TypeOther, "", ""

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/joblake/joblake/extract/internal/clock"
+	"github.com/joblake/joblake/extract/internal/quantity"
 	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/extract/internal/slurm"
 )
@@ -72,7 +73,7 @@ func cutStamp(text string) (stamp clock.Stamp, rest string, ok bool) {
 	rest = text[shortLength:]
 	if fraction, found := strings.CutPrefix(rest, "."); found {
 		digits := slurm.CountDigits(fraction)
-		date.Micros, rest = int(slurm.ParseNumber(fraction[:digits]).Value()%1e6), fraction[digits:]
+		date.Micros, rest = int(quantity.Number(fraction[:digits]).Value()%1e6), fraction[digits:]
 	}
 	return date.Stamp, rest, true
 }

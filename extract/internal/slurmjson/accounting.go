@@ -5,6 +5,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/joblake/joblake/extract/internal/quantity"
 	"github.com/joblake/joblake/extract/internal/slurm"
 	"github.com/joblake/joblake/schemas"
 )
@@ -121,7 +122,7 @@ func (p *parser) readStep(job *schemas.Event, step step) error {
 		case "tres.consumed.total":
 			p.record.Set(slurm.UsageOut, path, p.tresList(value))
 		case "tres.requested.max":
-			maxRSSBytes = slurm.ParseNumber(text(value.Get(`#(type=="mem").count`)))
+			maxRSSBytes = quantity.Number(text(value.Get(`#(type=="mem").count`)))
 			fallthrough
 		case "tres.requested.min", "tres.requested.average", "tres.consumed.max", "tres.consumed.min", "tres.consumed.average":
 			p.record.Set(slurm.Other, path, p.tresList(value))

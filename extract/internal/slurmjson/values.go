@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/joblake/joblake/extract/internal/quantity"
 	"github.com/joblake/joblake/extract/internal/slurm"
 )
 
@@ -106,7 +107,7 @@ func stateWord(words string) string {
 // exitCode returns status:signal for an exit in any of its shapes.
 func (p *parser) exitCode(value gjson.Result) string {
 	if !value.IsObject() || isWrappedNumber(value) {
-		waitStatus := slurm.ParseNumber(text(value))
+		waitStatus := quantity.Number(text(value))
 		if !waitStatus.Valid() {
 			return text(value)
 		}
@@ -119,7 +120,7 @@ func (p *parser) exitCode(value gjson.Result) string {
 	if signal == "" {
 		signal = text(value.Get("signal.signal_id"))
 	}
-	if slurm.ParseNumber(signal).Value() > 0 {
+	if quantity.Number(signal).Value() > 0 {
 		return p.record.Join("0:", signal)
 	}
 	if status := text(value.Get("return_code")); slurm.IsNumber(status) {
