@@ -11,9 +11,9 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-// Each folder of testdata/lakes is testdata/archive as a release loaded it.
+// Each numbered folder of testdata/lakes is testdata/archive as a release loaded it.
 func TestStoredLakesOpenWhole(t *testing.T) {
-	stored, err := filepath.Glob("../testdata/lakes/*")
+	stored, err := filepath.Glob("../testdata/lakes/v*[0-9]")
 	if err != nil || len(stored) == 0 {
 		t.Fatalf("found %v, %v", stored, err)
 	}

@@ -22,7 +22,7 @@ func TestAURLIsNoLake(t *testing.T) {
 	for _, command := range [][]string{
 		{"run", log}, {"backfill", log, "--from", "2019-03", "--to", "2019-03"}, {"status"}, {"verify"}, {"job", "8"}, {"report"}, {"duckdb"}, {"schema"},
 	} {
-		etl(t, append(command, "--lake", "s3://bucket/lake")...).want(t, 2, "", "docs/querying.md")
+		etl(t, append(command, "--lake", "s3://bucket/lake")...).want(t, 2, "", "docs/sharing.md")
 	}
 	t.Setenv("ETL_LAKE", "gs://bucket")
 	etl(t, "run", log).want(t, 2, "", "not a URL")

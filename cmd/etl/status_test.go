@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/parquet-go/parquet-go"
+
+	"github.com/joblake/joblake/schemas"
 )
 
 // lakeOfEvents has a job for each time, with one event.
@@ -141,6 +143,21 @@ func TestALakeOfTheFirstReleaseAnswersAsItIs(t *testing.T) {
 		"duckdb":            "union_by_name",
 	} {
 		etl(t, append(strings.Fields(command), "--lake", lake)...).want(t, 0, phrase, "")
+	}
+}
+
+// Both lakes have March closed. In the second, user2 was forgotten afterwards.
+func TestStoredInvoicesAndErasuresStillHold(t *testing.T) {
+	for name, userOf7302 := range map[string]string{"v2": "user2", "v2-erased": schemas.PseudonymPrefix} {
+		lake := t.TempDir()
+		if err := os.CopyFS(lake, os.DirFS("../../testdata/lakes/"+name)); err != nil {
+			t.Fatal(err)
+		}
+		wantAnswer(t, etl(t, "run", "../../testdata/archive", "--timezone", "UTC", "--lake", lake))
+		wantAnswer(t, etl(t, "verify", "--lake", lake))
+		wantAnswer(t, etl(t, "jobs", "--lake", lake), "7302 "+userOf7302)
+		wantAnswer(t, etl(t, "invoice", "--month", "2025-03", "--lake", lake), "closed", "P-100 2025-03 gpu gpu_hour 12.00 1.5 18.00")
+		wantAnswer(t, etl(t, "invoice", "--month", "2025-04", "--lake", lake), "amount total 0.00")
 	}
 }
 
