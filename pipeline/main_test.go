@@ -4,6 +4,7 @@ import (
 	"context"
 	"log"
 	"os"
+	"runtime/debug"
 	"testing"
 
 	"go.uber.org/goleak"
@@ -12,6 +13,8 @@ import (
 // TestMain also serves as the program of a spread run's tasks.
 func TestMain(m *testing.M) {
 	if len(os.Args) < 2 || os.Args[1] != TaskArgument {
+		// Thousands of tiny runs would otherwise spend a third of their CPU on collecting and remapping buffers.
+		debug.SetGCPercent(800)
 		goleak.VerifyTestMain(m)
 		return
 	}
