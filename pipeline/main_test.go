@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"flag"
 	"log"
 	"os"
 	"runtime/debug"
@@ -14,7 +15,10 @@ import (
 func TestMain(m *testing.M) {
 	if len(os.Args) < 2 || os.Args[1] != TaskArgument {
 		// Thousands of tiny runs would otherwise spend a third of their CPU on collecting and remapping buffers.
-		debug.SetGCPercent(800)
+		flag.Parse()
+		if flag.Lookup("test.bench").Value.String() == "" {
+			debug.SetGCPercent(800)
+		}
 		goleak.VerifyTestMain(m)
 		return
 	}
