@@ -10,6 +10,9 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
+// With what lies outside the heap, this keeps an export within 256 MiB.
+const exportMemoryBytes = 208 << 20
+
 type exportCommand struct {
 	Dir string `arg:"" predictor:"path" help:"The folder to write into. It is made if need be."`
 	filterFlags
@@ -36,6 +39,7 @@ func (c *exportCommand) Run(env *environment) error {
 	if err != nil {
 		return err
 	}
+	defer limitMemory(exportMemoryBytes)()
 	request := export.Request{Question: question, Dir: c.Dir, Format: c.Format}
 	if c.Pseudonymize {
 		request.Key, err = c.openKey(env)

@@ -26,6 +26,13 @@ func manageMemory() {
 	}
 }
 
+// limitMemory has the collector work harder rather than let the heap pass a size.
+func limitMemory(bytes int64) (restore func()) {
+	before := debug.SetMemoryLimit(-1)
+	debug.SetMemoryLimit(min(before, bytes))
+	return func() { debug.SetMemoryLimit(before) }
+}
+
 // adjustHeapGrowth has itself called again after the next collection.
 func adjustHeapGrowth() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}

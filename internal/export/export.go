@@ -36,12 +36,10 @@ func (r *Result) count(isInDoubt bool) {
 	}
 }
 
-// maxWorkers is enough to keep the one writer busy. More would only hold more rows in memory.
-const maxWorkers = 2
-
 // Write makes the export. If it fails, the folder's files stay as they were.
 func Write(ctx context.Context, r Request) (result Result, err error) {
-	r.Question.Workers = min(r.Question.Workers, maxWorkers)
+	// One reader keeps the one writer busy. More would only hold more rows in memory.
+	r.Question.Workers = 1
 	result.Files = []string{"jobs." + r.Format, "attempts." + r.Format}
 	if r.Format == SWF {
 		result.Files = result.Files[:1]

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -119,11 +120,15 @@ func (s AttemptScan[Result]) Run(ctx context.Context, q Question) error {
 	return nil
 }
 
-// jobSet holds jobs by a hash of their key, which takes a third of the memory.
-type jobSet map[xxh3.Uint128]struct{}
+// jobSet holds the sorted hashes of job keys: 16 bytes a job. A map of them takes 40.
+type jobSet []xxh3.Uint128
+
+func compareHashes(a, b xxh3.Uint128) int {
+	return cmp.Or(cmp.Compare(a.Hi, b.Hi), cmp.Compare(a.Lo, b.Lo))
+}
 
 func (s jobSet) has(jobKey string) bool {
-	_, found := s[xxh3.HashString128(jobKey)]
+	_, found := slices.BinarySearchFunc(s, xxh3.HashString128(jobKey), compareHashes)
 	return found
 }
 
@@ -142,7 +147,7 @@ func (s jobSet) attempts(all iter.Seq[*schemas.Attempt], outdated bool) iter.Seq
 
 func (q Question) chooseJobs(ctx context.Context, where filter[schemas.Job], files []File) (jobSet, error) {
 	chosen := jobSet{}
-	return chosen, q.Execute(ctx, JobScan[[]xxh3.Uint128]{
+	err := q.Execute(ctx, JobScan[[]xxh3.Uint128]{
 		Columns: []string{"job_key"},
 		Read: func(jobs iter.Seq[*Row[schemas.Job]]) (hashes []xxh3.Uint128) {
 			for job := range jobs {
@@ -150,10 +155,8 @@ func (q Question) chooseJobs(ctx context.Context, where filter[schemas.Job], fil
 			}
 			return hashes
 		},
-		Collect: func(hashes []xxh3.Uint128) {
-			for _, hash := range hashes {
-				chosen[hash] = struct{}{}
-			}
-		},
+		Collect: func(hashes []xxh3.Uint128) { chosen = append(chosen, hashes...) },
 	}.of(q, where, files))
+	slices.SortFunc(chosen, compareHashes)
+	return chosen, err
 }

@@ -2,22 +2,31 @@ package tabular
 
 import (
 	"encoding/json"
+	"errors"
 	"io"
 	"slices"
 	"time"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress/zstd"
 
 	"github.com/joblake/joblake/schemas"
 )
 
-// A row group is held in memory until it is full.
-const maxRowsPerGroup = 1 << 16
+const (
+	// A row group is held in memory until it is full.
+	maxRowsPerGroup = 1 << 15
+	// parquet-go visits every column at each call, so it is given many rows at once.
+	rowsPerBatch = 64
+)
 
 type parquetWriter struct {
 	out     *parquet.GenericWriter[any]
 	columns []Column
-	row     parquet.Row
+	nulls   []parquet.Value
+	// batch is the rows that wait, and row the one being built.
+	batch []parquet.Row
+	row   parquet.Row
 }
 
 // orderedGroup keeps the order of its fields, which a parquet.Group sorts by name.
@@ -30,14 +39,17 @@ func (g orderedGroup) Fields() []parquet.Field { return g.fields }
 
 func newParquetWriter(out io.Writer, columns []Column) *parquetWriter {
 	root := orderedGroup{Group: parquet.Group{}}
-	for _, column := range columns {
+	nulls := make([]parquet.Value, len(columns))
+	for i, column := range columns {
+		nulls[i] = parquet.NullValue().Level(0, levelNull, i)
 		node := parquet.Optional(nodeOf(column.Type))
 		root.Group[column.Name] = node
 		root.fields = slices.Concat(root.fields, parquet.Group{column.Name: node}.Fields())
 	}
-	return &parquetWriter{columns: columns, out: parquet.NewGenericWriter[any](out, parquet.NewSchema("rows", root),
-		parquet.Compression(&parquet.Zstd), parquet.MaxRowsPerRowGroup(maxRowsPerGroup), parquet.DataPageVersion(1),
-		parquet.DefaultEncoding(&parquet.Plain))}
+	writer := parquet.NewGenericWriter[any](out, parquet.NewSchema("rows", root),
+		parquet.Compression(&zstd.Codec{Level: zstd.SpeedFastest}), parquet.MaxRowsPerRowGroup(maxRowsPerGroup), parquet.DataPageVersion(1),
+		parquet.DefaultEncoding(&parquet.Plain))
+	return &parquetWriter{out: writer, columns: columns, nulls: nulls, batch: make([]parquet.Row, 0, rowsPerBatch)}
 }
 
 func nodeOf(columnType schemas.Type) parquet.Node {
@@ -67,11 +79,11 @@ const (
 )
 
 func (w *parquetWriter) Write(values []any) error {
-	w.row = w.row[:0]
+	w.row = w.batch[:rowsPerBatch][len(w.batch)][:0]
 	for i, value := range values {
 		switch value := value.(type) {
 		case nil:
-			w.row = append(w.row, parquet.NullValue().Level(0, levelNull, i))
+			w.row = append(w.row, w.nulls[i])
 		case []string:
 			w.appendList(value, i)
 		default:
@@ -82,7 +94,16 @@ func (w *parquetWriter) Write(values []any) error {
 			w.row = append(w.row, cell.Level(0, levelPresent, i))
 		}
 	}
-	_, err := w.out.WriteRows([]parquet.Row{w.row})
+	w.batch = append(w.batch, w.row)
+	if len(w.batch) == rowsPerBatch {
+		return w.flush()
+	}
+	return nil
+}
+
+func (w *parquetWriter) flush() error {
+	_, err := w.out.WriteRows(w.batch)
+	w.batch = w.batch[:0]
 	return err
 }
 
@@ -111,4 +132,4 @@ func parquetValue(value any, columnType schemas.Type) (parquet.Value, error) {
 	return parquet.ValueOf(value), nil
 }
 
-func (w *parquetWriter) Close() error { return w.out.Close() }
+func (w *parquetWriter) Close() error { return errors.Join(w.flush(), w.out.Close()) }
