@@ -20,6 +20,10 @@ var (
 	dateColumns = []string{"from", "to"}
 	// A spreadsheet adds midnight to a date whose cell is formatted as a time.
 	datePattern = regexp.MustCompile(`^(\d{1,4})([-./]) ?(\d\d?)[-./] ?(\d{1,4})\.?(?:[ T](?:0?0:00(?::00)?|12:00(?::00)? AM))?$`)
+	// Excel shows a typed date as 1-Apr-25.
+	spelledLayouts = []string{
+		"2 Jan 2006", "2 January 2006", "2-Jan-2006", "2-Jan-06", "Jan 2, 2006", "January 2, 2006", "Monday, January 2, 2006",
+	}
 )
 
 // dateOrder says whether a date such as 03/04/2025 begins with its day or its month.
@@ -71,6 +75,11 @@ func (s *sheet) readDay(r row, column string, order dateOrder, unset query.Day) 
 	}
 	refuse := func(cause string) (query.Day, error) {
 		return 0, s.errorf(r.line, "%s %q %s; write it as YYYY-MM-DD", column, text, cause)
+	}
+	for _, layout := range spelledLayouts {
+		if date, err := time.Parse(layout, text); err == nil {
+			return query.DayOfDate(date), nil
+		}
 	}
 	parts := datePattern.FindStringSubmatch(text)
 	if parts == nil {

@@ -55,6 +55,8 @@ func savedForms(t *testing.T, cells string) map[string]string {
 		"German":           "\ufeff" + german + ";;\r\n",
 		"American":         strings.Replace(clean, "2025-03-15", "3/15/2025", 1),
 		"British":          strings.Replace(clean, "2025-03-15", "15/03/2025 00:00", 1),
+		"month by name":    strings.Replace(clean, "2025-03-15", "15 march 2025", 1),
+		"typed into Excel": strings.Replace(clean, "2025-03-15", "15-Mar-25", 1),
 		"Unicode text":     utf16,
 		"old Mac":          strings.ReplaceAll(clean, "\n", "\r"),
 		"title and spaces": "Our cluster,,\n,,\n" + strings.ToUpper(strings.ReplaceAll(header, "_", " ")) + "\n,,\n" + strings.ReplaceAll(rows, ",", " , "),
