@@ -13,7 +13,7 @@ builds:
 
 archives:
   - wrap_in_directory: true
-    files: [LICENSE, README.md, docs/*.md, docs/*.png, docs/systemd/joblake*]
+    files: [LICENSE, README.md, docs/*.md, docs/*.png, docs/systemd/joblake*, testdata/archive/*, testdata/site/*]
 
 nfpms:
   - formats: [deb, rpm]
@@ -40,6 +40,10 @@ nfpms:
         dst: /usr/share/doc/joblake/docs/
       - src: docs/report.png
         dst: /usr/share/doc/joblake/docs/report.png
+      - src: testdata/archive/*
+        dst: /usr/share/doc/joblake/testdata/archive/
+      - src: testdata/site/*
+        dst: /usr/share/doc/joblake/testdata/site/
     scripts:
       postinstall: docs/systemd/postinstall.sh
 
