@@ -16,7 +16,11 @@ import (
 	"github.com/joblake/joblake/pipeline/internal/queue"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	// The processes here are goroutines, which must not each adopt the machine's zone.
+	time.Local = time.UTC
+	goleak.VerifyTestMain(m)
+}
 
 // fakeQueue lets a test play each process when it is submitted.
 type fakeQueue struct {
