@@ -15,10 +15,10 @@ var autumnMixes = []struct {
 	logs    string
 	isExact bool
 }{
-	{"sacct", false}, {"sacct-twice", false}, {"jobcomp", false}, {"controller", false}, {"sacct jobcomp", false}, {"sacct controller polls", false},
+	{"sacct", false}, {"sacct-twice", false}, {"jobcomp", false}, {"controller", false}, {"controller-twice", false}, {"jobcomp-twice", false}, {"sacct jobcomp", false}, {"sacct controller polls", false},
 	{"jobcomp controller", false}, {"controller controller-rotated", false}, {"sacct sacct-reversed", false},
 	{"sacct-unix sacct jobcomp controller", true},
-	{"events", false}, {"events-rotated", false}, {"users", false}, {"events users", false}, {"events-utc users", true},
+	{"events", false}, {"events-twice", false}, {"events-rotated", false}, {"users", false}, {"events users", false}, {"events-utc users", true},
 }
 
 // Each job is right or says that it may not be, and none is lost or doubled.

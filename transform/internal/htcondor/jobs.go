@@ -171,7 +171,7 @@ func (f *folder) foldJob(records jobRecords, out *fold.Output) fold.Signs {
 	job, log := &out.Job, &f.replay
 	out.Count(records.log)
 	out.Count(records.ads)
-	log.applyAll(records.log, out)
+	log.applyAll(withoutCopies(records.log), out)
 	ads := readAds(records.ads, log, out)
 	log.finish()
 	for i := range out.Attempts {

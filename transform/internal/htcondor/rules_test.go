@@ -252,3 +252,32 @@ func TestAWaitingJobPassesNoLimit(t *testing.T) {
 		t.Errorf("findings are %v", got)
 	}
 }
+
+func TestALogThatHoldsItselfAgain(t *testing.T) {
+	const evictedOnce = `
+		event 7.0 0 000
+		event 7.0 10 001 host=wn1
+		event 7.0 50 004
+		event 7.0 60 001 host=wn2
+		event 7.0 90 005 exit_code=0`
+	const held = `
+		event 7.0 10 012`
+	foldtest.Check(t, []foldtest.Case{
+		{"a whole job", evictedOnce + evictedOnce, `
+			job attempt_count=2 eviction_count=1 wall_seconds=70
+			attempt hosts=wn1 outcome=evicted
+			attempt hosts=wn2 outcome=completed`},
+		{"a hold without a release", held + held, `job hold_count=1`},
+		{"two real holds in one second", held + `
+			event 7.0 10 013` + held, `job hold_count=2`},
+		{"two real starts in one second", `
+			event 7.0 0 000
+			event 7.0 10 001 host=wn1
+			event 7.0 10 004
+			event 7.0 10 001 host=wn1
+			event 7.0 90 005 exit_code=0`, `
+			job attempt_count=2 wall_seconds=80
+			attempt outcome=evicted
+			attempt outcome=completed`},
+	})
+}
