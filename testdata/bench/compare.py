@@ -44,12 +44,12 @@ def race(kind: str, jobs: int, *peer: object) -> None:
     size_bytes = generate(kind, kind, jobs)
     ours = measure("etl", "run", kind, fresh_lake=True)
     lake_bytes = sum(file.stat().st_size for file in LAKE.rglob("*.parquet"))
-    zstd = measure("sh", "-c", f"find {kind} -type f -print0 | xargs -0 cat | zstd -1 -q")
+    zstd = measure("sh", "-c", f"find {kind} -type f -print0 | sort -z | xargs -0 cat | zstd -1 -q >logs.zst")
     print(
         f"{kind}: {size_bytes / 1e6:.0f} MB, {size_bytes / 1e6 / ours.cpu_seconds:.0f} MB per CPU second, "
         f"peer {measure(*peer).cpu_seconds / ours.cpu_seconds:.1f} times our CPU, "
         f"{ours.cpu_seconds / zstd.cpu_seconds:.1f} times zstd -1, peak {ours.peak_mib:.0f} MiB, "
-        f"{lake_bytes / jobs:.0f} lake bytes per job"
+        f"{lake_bytes / jobs:.0f} lake bytes per job, {lake_bytes / Path('logs.zst').stat().st_size:.2f} times the logs under zstd -1"
     )
     shutil.rmtree(kind)
 
@@ -69,12 +69,25 @@ def scale() -> None:
     shutil.rmtree("large")
 
 
+def spread() -> None:
+    generate("condor", "pool", 390_000, "--start", "2024-11-20", "--end", "2025-02-10", "--files", "400")
+    ordinary = measure("etl", "run", "pool", "--workers", 2, runs=1, fresh_lake=True)
+    tasks = measure("sh", "-c", "exec etl run pool --spread local --tasks 32 --json >summary.json", runs=1, fresh_lake=True)
+    summary = json.loads(Path("summary.json").read_text())
+    longest_seconds = summary["coordinator_cpu_seconds"] + sum(wave["longest_cpu_seconds"] for wave in summary["waves"])
+    print(
+        f"32 tasks: {ordinary.cpu_seconds / longest_seconds:.1f} times as fast as one core, "
+        f"for {tasks.cpu_seconds / ordinary.cpu_seconds:.2f} times the CPU, peak {tasks.peak_mib:.0f} MiB in one process"
+    )
+    shutil.rmtree("pool")
+
+
 def nights() -> None:
     generate("sacct", "year", 365_000, "--start", "2024-01-01", "--end", "2024-12-31")
     late = [file.rename(file.name) for file in sorted(Path("year").iterdir()) if file.name >= "sacct-2024-12-30"]
     year = measure("etl", "run", "year", runs=1, fresh_lake=True)
     late[0].rename("year" / late[0])
-    print(f"night 365: {measure('etl', 'run', 'year', runs=1).cpu_seconds / year.cpu_seconds:.1%} of the year's CPU")
+    print(f"one more day: {measure('etl', 'run', 'year', runs=1).cpu_seconds / year.cpu_seconds:.1%} of the CPU of loading the year")
 
     generate("snapshots", "many", 100_000)
     time.sleep(2.1)  # etl looks again at files that are younger than this.
@@ -90,4 +103,5 @@ if __name__ == "__main__":
     race("sacct", 130_000, "duckdb", "-f", HERE / "sacct.sql")
     race("snapshots", 15_000, sys.executable, HERE / "peers.py", "snapshots", "snapshots")
     scale()
+    spread()
     nights()
