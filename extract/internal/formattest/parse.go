@@ -3,6 +3,7 @@
 package formattest
 
 import (
+	"bytes"
 	"errors"
 	"flag"
 	"fmt"
@@ -229,6 +230,9 @@ func checkSound(t *testing.T, got *result) {
 		if event.Scheduler == "" || event.RecordKind == "" || event.EventType == "" || event.SourceLine.Value() < 1 {
 			t.Errorf("an event lacks its scheduler, kind, type or line:\n%s", describe(event))
 		}
+		if !isValidText(event) {
+			t.Errorf("an event has invalid UTF-8:\n%s", describe(event))
+		}
 		seen := map[string]bool{}
 		for _, attr := range event.Attrs {
 			if seen[attr.Key] || attr.Value == "" {
@@ -237,6 +241,13 @@ func checkSound(t *testing.T, got *result) {
 			seen[attr.Key] = true
 		}
 	}
+}
+
+func isValidText(event *schemas.Event) bool {
+	cleaned := *event
+	cleaned.Attrs = slices.Clone(event.Attrs)
+	schemas.Events.Clean(&cleaned)
+	return bytes.Equal(schemas.Events.Pack(nil, event), schemas.Events.Pack(nil, &cleaned))
 }
 
 // checkSame wants everything to agree, down to the offsets.

@@ -32,6 +32,7 @@ func Run(t *testing.T, format record.Format, samples ...string) {
 			t.Run("blocks", s.checkBlocks)
 			t.Run("pieces", s.checkPieces)
 			t.Run("cut", s.checkCuts)
+			t.Run("invalid UTF-8", s.checkInvalidBytes)
 			t.Run("saved forms", s.checkSavedForms)
 			t.Run("compressed", s.checkCompressed)
 			if i == 0 {
@@ -93,6 +94,16 @@ func (s suite) checkCuts(t *testing.T) {
 			t.Fatalf("cut after %q (-want +got):\n%s", s.sample[max(0, cut-60):cut],
 				cmp.Diff(describeAll(want), describeAll(got.events[:settled])))
 		}
+	}
+}
+
+// checkInvalidBytes spoils one byte at a time, which may be in a line above the
+// record that it ends up in.
+func (s suite) checkInvalidBytes(t *testing.T) {
+	const budgetBytes = 2 << 20
+	places := rand.New(rand.NewPCG(3, 4)).Perm(len(s.sample))
+	for _, at := range places[:min(len(places), budgetBytes/len(places)+1)] {
+		checkSound(t, s.how.read(t, s.sample[:at]+"\xff"+s.sample[at+1:]))
 	}
 }
 

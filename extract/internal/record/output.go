@@ -39,7 +39,7 @@ type Output struct {
 	scheduler *Scheduler
 	event     schemas.Event
 	keys      keySet
-	// No part of a block that is all ASCII needs cleaning.
+	// A record that is all ASCII needs no cleaning. One record may give many events.
 	lastText string
 	isASCII  bool
 }
@@ -98,8 +98,8 @@ func (o *Output) Emit(block *Block, start Position, provisional bool) {
 	default:
 		event.SourceLine = schemas.IntOf(start.Line)
 		event.SourceProvisional = schemas.BoolOf(provisional)
-		if block.Text != o.lastText {
-			o.lastText, o.isASCII = block.Text, isASCII(block.Text)
+		if text := block.Text[start.At:block.At]; text != o.lastText {
+			o.lastText, o.isASCII = text, isASCII(text)
 		}
 		if !o.isASCII {
 			schemas.Events.Clean(event)

@@ -29,7 +29,7 @@ func IndentBytes(line string) int {
 
 // Lasting returns text as valid UTF-8. A parser must pass through it whatever it
 // remembers for the events of later records, because [Output.Emit] cleans nothing
-// in a block that is all ASCII.
+// for a record that is all ASCII.
 func Lasting(text string) string { return schemas.CleanText(text) }
 
 // LinesFromEnd yields the whole lines of text, last first, each with its start.

@@ -14,7 +14,7 @@ func (p *parser) readStepOfLargeJob(above string, isFirst bool, object gjson.Res
 		if err := p.readAccountingJob(gjson.Parse(above), func() {}); err != nil {
 			return err
 		}
-		// The steps may be in a later block, which is not cleaned if it is all ASCII.
+		// Each step is emitted as a record of its own, which is not cleaned if it is all ASCII.
 		p.job.SlurmCluster = record.Lasting(p.job.SlurmCluster)
 		p.earlierStepsCPUSeconds = schemas.Float{}
 	}
