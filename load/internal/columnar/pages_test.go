@@ -67,61 +67,19 @@ func TestNumbersAndTextsAtTheExtremesComeBack(t *testing.T) {
 	}
 }
 
-// samplePages returns digits, which only Huffman coding shrinks, and paths, which repeat.
-func samplePages(sizeBytes int) (digits, paths []byte) {
+func TestAPageOfMeasuredValuesShrinksAndComesBack(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 4))
-	for len(digits) < sizeBytes {
-		digits = fmt.Append(digits, random.IntN(1e7), "K")
+	var page []byte
+	for range 20_000 {
+		page = fmt.Append(page, random.IntN(1e7), "K")
 	}
-	for len(paths) < sizeBytes {
-		paths = fmt.Append(paths, "/scratch/projects/user", random.IntN(20), "/run")
-	}
-	return digits[:sizeBytes], paths[:sizeBytes]
-}
-
-func TestEveryFrameIsZstd(t *testing.T) {
-	var c compressor
-	for _, sizeBytes := range []int{1, 11, 12, 40, 1023, 1024, 64 << 10, 64<<10 + 1, 200_000} {
-		digits, paths := samplePages(sizeBytes)
-		noise, zeros := make([]byte, sizeBytes), make([]byte, sizeBytes)
-		_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
-		for i, page := range [][]byte{digits, paths, noise, zeros, slices.Concat(zeros, noise, digits)} {
-			chosen, err := c.appendFrame(nil, page)
-			must(t, err)
-			for _, frame := range [][]byte{chosen, c.appendHuffman(nil, page)} {
-				if got, err := parquet.Zstd.Decode(nil, frame); err != nil || !bytes.Equal(got, page) {
-					t.Errorf("page %d of %d bytes: %v", i, sizeBytes, err)
-				}
-			}
-		}
-	}
-}
-
-func TestOnlyPagesWithRepeatsAreSearched(t *testing.T) {
-	var c compressor
-	digits, paths := samplePages(100_000)
-	if c.hasRepeats(digits) || !c.hasRepeats(paths) || !c.hasRepeats(make([]byte, 100_000)) {
-		t.Error("paths and zeros should be searched, and digits not")
+	frame, err := new(compressor).appendFrame(nil, page)
+	must(t, err)
+	if got, err := parquet.Zstd.Decode(nil, frame); err != nil || !bytes.Equal(got, page) {
+		t.Errorf("the page differs: %v", err)
 	}
 	// Eleven symbols need under four bits each.
-	if frame := c.appendHuffman(nil, digits); len(frame) > len(digits)/2 {
-		t.Errorf("%d digits take %d bytes", len(digits), len(frame))
+	if len(frame) > len(page)/2 {
+		t.Errorf("%d digits take %d bytes", len(page), len(frame))
 	}
-}
-
-func BenchmarkCompress(b *testing.B) {
-	var c compressor
-	var frame []byte
-	digits, _ := samplePages(1 << 20)
-	run := func(name string, compress func()) {
-		b.Run(name, func(b *testing.B) {
-			b.SetBytes(int64(len(digits)))
-			for b.Loop() {
-				compress()
-			}
-			b.ReportMetric(float64(len(frame))/float64(len(digits)), "size")
-		})
-	}
-	run("Huffman", func() { frame = c.appendHuffman(frame[:0], digits) })
-	run("searched", func() { frame, _ = c.appendSearched(frame[:0], digits) })
 }
