@@ -3,7 +3,6 @@
 package formattest
 
 import (
-	"bytes"
 	"errors"
 	"flag"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 	"testing"
 	"time"
 	_ "time/tzdata" // Tests name zones that a small system may lack.
+	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -230,9 +230,11 @@ func checkSound(t *testing.T, got *result) {
 		if event.Scheduler == "" || event.RecordKind == "" || event.EventType == "" || event.SourceLine.Value() < 1 {
 			t.Errorf("an event lacks its scheduler, kind, type or line:\n%s", describe(event))
 		}
-		if !isValidText(event) {
-			t.Errorf("an event has invalid UTF-8:\n%s", describe(event))
-		}
+		eachColumn(event, func(name, value string) {
+			if !utf8.ValidString(name) || !utf8.ValidString(value) {
+				t.Errorf("%q has invalid UTF-8:\n%s", name, describe(event))
+			}
+		})
 		seen := map[string]bool{}
 		for _, attr := range event.Attrs {
 			if seen[attr.Key] || attr.Value == "" {
@@ -241,13 +243,6 @@ func checkSound(t *testing.T, got *result) {
 			seen[attr.Key] = true
 		}
 	}
-}
-
-func isValidText(event *schemas.Event) bool {
-	cleaned := *event
-	cleaned.Attrs = slices.Clone(event.Attrs)
-	schemas.Events.Clean(&cleaned)
-	return bytes.Equal(schemas.Events.Pack(nil, event), schemas.Events.Pack(nil, &cleaned))
 }
 
 // checkSame wants everything to agree, down to the offsets.

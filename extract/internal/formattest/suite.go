@@ -74,13 +74,18 @@ func (s suite) checkBlocks(t *testing.T) {
 	}
 }
 
+// places returns every offset in a small sample. Of a large one, it returns as many
+// as budgetBytes allows if the sample is read once for each.
+func (s suite) places(seed rand.Source, budgetBytes int) []int {
+	all := rand.New(seed).Perm(len(s.sample))
+	return all[:min(len(all), budgetBytes/len(all)+1)]
+}
+
 // checkCuts reads the log as it is being written. What is not provisional must
 // stand as it does in the whole log.
 func (s suite) checkCuts(t *testing.T) {
-	// A small sample is cut at every byte, and a large one at as many as this allows.
 	const budgetBytes = 8 << 20
-	cuts := rand.New(rand.NewPCG(1, 2)).Perm(len(s.sample))
-	for _, cut := range cuts[:min(len(cuts), budgetBytes/len(cuts)+1)] {
+	for _, cut := range s.places(rand.NewPCG(1, 2), budgetBytes) {
 		got := s.how.read(t, s.sample[:cut])
 		settled := slices.IndexFunc(got.events, func(event schemas.Event) bool { return event.SourceProvisional.Value() })
 		if settled < 0 {
@@ -101,8 +106,7 @@ func (s suite) checkCuts(t *testing.T) {
 // record that it ends up in.
 func (s suite) checkInvalidBytes(t *testing.T) {
 	const budgetBytes = 2 << 20
-	places := rand.New(rand.NewPCG(3, 4)).Perm(len(s.sample))
-	for _, at := range places[:min(len(places), budgetBytes/len(places)+1)] {
+	for _, at := range s.places(rand.NewPCG(3, 4), budgetBytes) {
 		checkSound(t, s.how.read(t, s.sample[:at]+"\xff"+s.sample[at+1:]))
 	}
 }
