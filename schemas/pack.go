@@ -2,8 +2,6 @@ package schemas
 
 import (
 	"encoding/binary"
-	"math/bits"
-	"slices"
 	"unsafe"
 )
 
@@ -38,50 +36,28 @@ func newField(columnType Type, offset uintptr) field {
 	}
 }
 
-// presence finds the fields of a row that are not NULL. Most are, and a test with a
-// branch for each would take longer than packing the others.
-type presence struct {
-	// offsets has, for each field, the word that is 0 if it is NULL: a number's bits, a
-	// string's length or a list's pointer. Its length is a multiple of eight.
-	offsets []uintptr
-	// possible has a bit for each field, and always one for each map.
-	possible, always uint64
+// series is fields of one shape that follow each other in a row, and so in its memory.
+type series struct {
+	field
+	firstColumn, count int
 }
 
-const fieldsPerPresence = 64
-
-func newPresences(fields []field) (all []presence) {
-	for some := range slices.Chunk(fields, fieldsPerPresence) {
-		p := presence{offsets: make([]uintptr, (len(some)+7)/8*8)}
-		for i, f := range some {
-			p.offsets[i], p.possible = f.offset, p.possible|1<<i
-			switch f.shape {
-			case textShape:
-				p.offsets[i] += unsafe.Sizeof("") - numberBytes
-			case mapShape:
-				p.always |= 1 << i
-			default:
-			}
+func newSeries(fields []field) (all []series) {
+	for column, f := range fields {
+		if last := len(all) - 1; last >= 0 && all[last].shape == f.shape {
+			all[last].count++
+		} else {
+			all = append(all, series{f, column, 1})
 		}
-		all = append(all, p)
 	}
 	return all
 }
 
-// in returns a bit for each field of row that is not NULL.
-func (p *presence) in(row unsafe.Pointer) (filled uint64) {
-	bit := func(offset uintptr) uint64 {
-		word := *(*uint64)(unsafe.Add(row, offset))
-		return (word | -word) >> 63
-	}
-	for at := len(p.offsets) - 8; at >= 0; at -= 8 {
-		o := (*[8]uintptr)(p.offsets[at:])
-		filled = filled<<8 | bit(o[0]) | bit(o[1])<<1 | bit(o[2])<<2 | bit(o[3])<<3 | bit(o[4])<<4 | bit(o[5])<<5 | bit(o[6])<<6 | bit(o[7])<<7
-	}
-	return filled&p.possible | p.always
-}
-
 func fieldOf[F, T any](row *T, f field) *F { return (*F)(unsafe.Add(unsafe.Pointer(row), f.offset)) }
+
+func seriesOf[F, T any](row *T, s *series) []F {
+	return unsafe.Slice(fieldOf[F](row, s.field), s.count)
+}
 
 // wordAfter reads the eight bytes that follow text[at], little end first.
 func wordAfter(text string, at int) uint64 {
@@ -93,21 +69,21 @@ func wordAfter(text string, at int) uint64 {
 // A map is never NULL, only empty.
 // Like [Row], it is not meant for users.
 func (t *TableOf[T]) Pack(dst []byte, row *T) []byte {
-	for i := range t.presences {
-		for filled := t.presences[i].in(unsafe.Pointer(row)); filled != 0; filled &= filled - 1 {
-			column := i*fieldsPerPresence + bits.TrailingZeros64(filled)
-			switch f := t.fields[column]; f.shape {
-			case numberShape:
-				dst = appendNumber(dst, column, *fieldOf[uint64](row, f))
-			case textShape:
-				// On a 32-bit machine, the word also has an empty string's pointer.
-				if text := *fieldOf[string](row, f); text != "" {
-					dst = append(beginSized(dst, column, len(text)), text...)
+	for i := range t.series {
+		switch s := &t.series[i]; s.shape {
+		case numberShape:
+			dst = appendNumbers(dst, s.firstColumn, seriesOf[uint64](row, s))
+		case textShape:
+			dst = appendTexts(dst, s.firstColumn, seriesOf[string](row, s))
+		case listShape:
+			for k, items := range seriesOf[[]string](row, s) {
+				if items != nil {
+					dst = AppendList(dst, s.firstColumn+k, items)
 				}
-			case listShape:
-				dst = AppendList(dst, column, *fieldOf[[]string](row, f))
-			case mapShape:
-				dst = AppendMap(dst, column, *fieldOf[[]Attr](row, f))
+			}
+		case mapShape:
+			for k, attrs := range seriesOf[[]Attr](row, s) {
+				dst = AppendMap(dst, s.firstColumn+k, attrs)
 			}
 		}
 	}

@@ -2,6 +2,7 @@ package schemas
 
 import (
 	"encoding/binary"
+	"slices"
 )
 
 // Row is a packed row: a cell for each column that is not NULL. Rows are small
@@ -42,6 +43,18 @@ func (r Row) Number(at int) (number Number, next int) {
 // Text reads any other cell. The text of a list is its [Items], and that of a
 // map its [Entries].
 func (r Row) Text(at int) (text string, next int) { return Items(r).Item(at + 1) }
+
+// Find returns the offset of a column's cell, if the row has one.
+func (r Row) Find(column int) (at int, found bool) {
+	for at < len(r) && r.Column(at) != column {
+		if r.IsNumber(at) {
+			_, at = r.Number(at)
+		} else {
+			_, at = r.Text(at)
+		}
+	}
+	return at, at < len(r)
+}
 
 // Number is the value of a cell.
 // Like [Row], it is not meant for users.
@@ -148,6 +161,31 @@ func AppendMap(row []byte, column int, attrs []Attr) []byte {
 
 func appendNumber(row []byte, column int, bits uint64) []byte {
 	return binary.LittleEndian.AppendUint64(append(row, byte(column)), bits)
+}
+
+// appendNumbers appends the cells of neighbouring columns. It writes each, and
+// lets the next overwrite a NULL, which is faster than a branch that guesses wrong.
+func appendNumbers(row []byte, firstColumn int, numbers []uint64) []byte {
+	const cellBytes = 1 + numberBytes
+	row, end := slices.Grow(row, cellBytes*len(numbers)), len(row)
+	for i, bits := range numbers {
+		cell := row[end : end+cellBytes]
+		cell[0] = byte(firstColumn + i)
+		binary.LittleEndian.PutUint64(cell[1:], bits)
+		if bits != 0 {
+			end += cellBytes
+		}
+	}
+	return row[:end]
+}
+
+func appendTexts(row []byte, firstColumn int, texts []string) []byte {
+	for i, text := range texts {
+		if text != "" {
+			row = append(beginSized(row, firstColumn+i, len(text)), text...)
+		}
+	}
+	return row
 }
 
 func beginSized(row []byte, column, length int) []byte {

@@ -64,6 +64,18 @@ func TestAnEmptyListIsNotNull(t *testing.T) {
 	}
 }
 
+func TestFindStepsOverNumbersAndTexts(t *testing.T) {
+	row := Row(Events.Pack(nil, &Event{JobID: strings.Repeat("7", 300), JobNumber: IntOf(7), Host: "cn1"}))
+	if at, found := row.Find(Events.Index("host")); !found {
+		t.Error("the host was not found")
+	} else if host, _ := row.Text(at); host != "cn1" {
+		t.Errorf("the host is %q", host)
+	}
+	if _, found := row.Find(Events.Index("exit_code")); found {
+		t.Error("a NULL was found")
+	}
+}
+
 func TestLeadingNumber(t *testing.T) {
 	for id, want := range map[string]Int{
 		"869997.0": IntOf(869997), "123_[4-9]": IntOf(123), "7+1": IntOf(7), "-1.-1": IntOf(-1), "0": IntOf(0),

@@ -63,8 +63,8 @@ func (t *Table) Index(name string) int {
 // TableOf is a table whose rows have the Go type T.
 type TableOf[T any] struct {
 	*Table
-	fields    []field
-	presences []presence
+	fields []field
+	series []series
 }
 
 func newTable[T any](name, monthKey, doc string) *TableOf[T] {
@@ -83,6 +83,6 @@ func newTable[T any](name, monthKey, doc string) *TableOf[T] {
 		table.Columns = append(table.Columns, column)
 		table.fields = append(table.fields, newField(column.Type, declared.Offset))
 	}
-	table.presences = newPresences(table.fields)
+	table.series = newSeries(table.fields)
 	return table
 }

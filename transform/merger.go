@@ -69,19 +69,19 @@ func (m *Merger) Merge(copies []Copy) ([]*Merged, MergeOutcome) {
 		c.provisional = findNumber(packed.Row[len(c.ForFold):], provisionalColumn) != 0
 		m.sorted, hasProvisional = append(m.sorted, c), hasProvisional || c.provisional
 	}
-	if !hasProvisional && m.areDistinctAndInOrder() {
-		for _, c := range m.sorted {
-			m.emit(c)
-		}
-		return m.events, m.outcome
-	}
-	slices.SortStableFunc(m.sorted, func(a, b *Merged) int { return CompareRecords(&a.Event, &b.Event) })
+	// A sort cannot finish without comparing two of any copies that are equals.
+	hasEquals := false
+	slices.SortStableFunc(m.sorted, func(a, b *Merged) int {
+		order := CompareRecords(&a.Event, &b.Event)
+		hasEquals = hasEquals || order == 0
+		return order
+	})
 	if hasProvisional {
 		m.dropSuperseded()
 	}
 	for rest := m.sorted; len(rest) > 0; {
 		count := 1
-		for count < len(rest) && CompareRecords(&rest[0].Event, &rest[count].Event) == 0 {
+		for hasEquals && count < len(rest) && CompareRecords(&rest[0].Event, &rest[count].Event) == 0 {
 			count++
 		}
 		if count == 1 {
@@ -92,16 +92,6 @@ func (m *Merger) Merge(copies []Copy) ([]*Merged, MergeOutcome) {
 		rest = rest[count:]
 	}
 	return m.events, m.outcome
-}
-
-// areDistinctAndInOrder is true for most jobs, whose events come from one log.
-func (m *Merger) areDistinctAndInOrder() bool {
-	for i := 1; i < len(m.sorted); i++ {
-		if CompareRecords(&m.sorted[i-1].Event, &m.sorted[i].Event) >= 0 {
-			return false
-		}
-	}
-	return true
 }
 
 // dropSuperseded takes out each provisional record that was cut so early that
@@ -239,16 +229,9 @@ func Repeats(rows []schemas.Row) (isRepeat []bool) {
 
 // findNumber returns the value of a column, or 0.
 func findNumber(cells schemas.Row, column int) int64 {
-	for at := 0; at < len(cells); {
-		switch {
-		case cells.Column(at) == column:
-			number, _ := cells.Number(at)
-			return number.Int()
-		case cells.IsNumber(at):
-			_, at = cells.Number(at)
-		default:
-			_, at = cells.Text(at)
-		}
+	if at, found := cells.Find(column); found {
+		number, _ := cells.Number(at)
+		return number.Int()
 	}
 	return 0
 }

@@ -50,26 +50,35 @@ func (c *Changes) MonthsChanged() (months []calendar.Month) {
 // changeCounter finds one task's changes.
 type changeCounter struct {
 	Changes
-	job     schemas.Job
 	attempt schemas.Attempt
 	hashed  []byte
 }
 
-var afterDoubtsColumn = schemas.Jobs.Index("doubts") + 1
+var doubtsColumn = schemas.Jobs.Index("doubts")
 
 func (c *changeCounter) noteJob(row schemas.Row, isAdded bool) {
 	if !isAdded {
 		return
 	}
 	c.JobsUpdated++
-	schemas.Jobs.UnpackBefore(afterDoubtsColumn, row, &c.job)
-	if len(c.job.Doubts) == 0 {
+	if !hasDoubts(row) {
 		return
 	}
 	c.JobsInDoubt++
 	if c.DoubtExample == "" {
-		c.DoubtExample = fmt.Sprintf("job %s (%s)", c.job.JobID, strings.Join(c.job.Doubts, ", "))
+		var job schemas.Job
+		schemas.Jobs.Unpack(row, &job)
+		c.DoubtExample = fmt.Sprintf("job %s (%s)", job.JobID, strings.Join(job.Doubts, ", "))
 	}
+}
+
+func hasDoubts(job schemas.Row) bool {
+	at, found := job.Find(doubtsColumn)
+	if !found {
+		return false
+	}
+	doubts, _ := job.Text(at)
+	return doubts != ""
 }
 
 // noteAttempt takes what the attempt adds to the bill of each month. A month
