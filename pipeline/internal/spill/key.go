@@ -86,6 +86,14 @@ func firstEntry(stored []byte) (entry Entry, sizeBytes int) {
 	}, sizeBytes
 }
 
+func appendEntries(entries []Entry, stored []byte) []Entry {
+	for len(stored) > 0 {
+		entry, sizeBytes := firstEntry(stored)
+		entries, stored = append(entries, entry), stored[sizeBytes:]
+	}
+	return entries
+}
+
 // Digest stands for a set of rows. That of a union is the sum of its parts', so
 // tasks can tell whether rows have changed without seeing them side by side.
 type Digest uint64

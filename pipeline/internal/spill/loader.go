@@ -15,9 +15,11 @@ const maxBufferBytes = 32 << 20
 
 // Loader reads spill files for one goroutine, reusing its memory.
 type Loader struct {
-	entries, group []Entry
-	sorter         sorter
-	buffer         []byte
+	// series holds stored entries that are neighbours and have one key. Each has an item in sorter.
+	series [][]byte
+	sorter sorter
+	group  []Entry
+	buffer []byte
 }
 
 // Selection says which entries to load, and how to group them.
@@ -32,18 +34,18 @@ type Selection struct {
 // Load returns the selected entries by key, in order. A group is valid until
 // the next one, and its rows until the loader's next use.
 func (l *Loader) Load(set Set, selection Selection) (iter.Seq[[]Entry], error) {
-	l.entries, l.sorter.items = l.entries[:0], l.sorter.items[:0]
-	err := l.read(set, selection.Keys, selection.Skip, func(entry Entry) {
-		key := entry.Key
-		if selection.AcrossBuckets {
-			key = key.WithoutBucket()
+	l.series, l.sorter.items = l.series[:0], l.sorter.items[:0]
+	if _, diskBytes := set.spanBytes(selection.Keys); min(diskBytes, maxBufferBytes) > int64(cap(l.buffer)) {
+		l.buffer = make([]byte, 0, min(diskBytes+diskBytes/4, maxBufferBytes))
+	}
+	err := l.read(set, selection.Keys, func(stored []byte, isInBuffer bool) {
+		for key, series := range selection.seriesIn(stored) {
+			if isInBuffer {
+				series = l.keep(series)
+			}
+			l.sorter.items = append(l.sorter.items, item{key: key, start: uint32(len(l.series))})
+			l.series = append(l.series, series)
 		}
-		if len(l.entries) == cap(l.entries) {
-			// Left to append, these would be copied many times over on their way up.
-			l.entries, l.sorter.items = slices.Grow(l.entries, len(l.entries)), slices.Grow(l.sorter.items, len(l.entries))
-		}
-		l.sorter.items = append(l.sorter.items, item{key: key, start: uint32(len(l.entries))})
-		l.entries = append(l.entries, entry)
 	})
 	if err != nil {
 		return nil, err
@@ -52,16 +54,58 @@ func (l *Loader) Load(set Set, selection Selection) (iter.Seq[[]Entry], error) {
 	return l.groups, nil
 }
 
+// seriesIn yields the selected entries of stored, with neighbours together if they have one key.
+func (s Selection) seriesIn(stored []byte) iter.Seq2[Key, []byte] {
+	return func(yield func(Key, []byte) bool) {
+		for len(stored) > 0 {
+			first, _ := firstEntry(stored)
+			end, skippedBytes := 0, 0
+			for end < len(stored) && skippedBytes == 0 {
+				entry, sizeBytes := firstEntry(stored[end:])
+				if entry.Key != first.Key {
+					break
+				}
+				if s.Keys.Holds(entry.Key) && (s.Skip == nil || !s.Skip(entry)) {
+					end += sizeBytes
+				} else {
+					skippedBytes = sizeBytes
+				}
+			}
+			if s.AcrossBuckets {
+				first.Key = first.Key.WithoutBucket()
+			}
+			if end > 0 && !yield(first.Key, stored[:end]) {
+				return
+			}
+			stored = stored[end+skippedBytes:]
+		}
+	}
+}
+
+// keep moves entries that were just read to the end of those that the buffer keeps,
+// so that memory follows what is loaded and not what is read.
+func (l *Loader) keep(series []byte) []byte {
+	start := len(l.buffer)
+	l.buffer = append(l.buffer, series...)
+	return l.buffer[start:]
+}
+
 func (l *Loader) groups(yield func([]Entry) bool) {
-	defer clear(l.entries) // They would keep the rows alive.
-	for rest := l.sorter.items; len(rest) > 0; rest = rest[len(l.group):] {
+	defer func() {
+		// They would keep the rows alive.
+		clear(l.series)
+		clear(l.group[:cap(l.group)])
+	}()
+	for rest := l.sorter.items; len(rest) > 0; {
+		count := leadingEquals(rest)
 		l.group = l.group[:0]
-		for _, item := range rest[:leadingEquals(rest)] {
-			l.group = append(l.group, l.entries[item.start])
+		for _, item := range rest[:count] {
+			l.group = appendEntries(l.group, l.series[item.start])
 		}
 		if !yield(l.group) {
 			return
 		}
+		rest = rest[count:]
 	}
 }
 
@@ -71,10 +115,15 @@ func (l *Loader) KeepRows() { l.buffer = nil }
 // Scan visits the entries in a range, in no order, and holds one segment at a
 // time. A row is valid until the next segment is read.
 func (l *Loader) Scan(set Set, keys Range, visit func(Entry)) error {
-	return l.read(set, keys, func(entry Entry) bool {
-		visit(entry)
-		return true
-	}, nil)
+	return l.read(set, keys, func(stored []byte, _ bool) {
+		for len(stored) > 0 {
+			entry, sizeBytes := firstEntry(stored)
+			if keys.Holds(entry.Key) {
+				visit(entry)
+			}
+			stored = stored[sizeBytes:]
+		}
+	})
 }
 
 // Limit bounds the rows of one key.
@@ -117,22 +166,19 @@ func (l *Loader) Oversized(set Set, selection Selection, limit Limit) ([]Entry, 
 	return slices.SortedFunc(maps.Values(found), func(a, b Entry) int { return a.Key.Compare(b.Key) }), err
 }
 
-// read gives keep each entry in a range that skip does not pass over.
-func (l *Loader) read(set Set, keys Range, skip func(Entry) bool, keep func(Entry)) error {
+// read gives take the part of each segment that may hold keys. What comes from
+// disk lies in the buffer's spare room, where the next part goes too.
+func (l *Loader) read(set Set, keys Range, take func(stored []byte, isInBuffer bool)) error {
 	l.buffer = l.buffer[:0]
-	if _, diskBytes := set.spanBytes(keys); keep != nil && min(diskBytes, maxBufferBytes) > int64(cap(l.buffer)) {
-		l.buffer = make([]byte, 0, min(diskBytes+diskBytes/4, maxBufferBytes))
-	}
-	wanted := func(entry Entry) bool { return keys.Holds(entry.Key) && (skip == nil || !skip(entry)) }
 	for _, file := range set {
-		if err := l.readFile(file, keys, wanted, keep); err != nil {
+		if err := l.readFile(file, keys, take); err != nil {
 			return readError(err)
 		}
 	}
 	return nil
 }
 
-func (l *Loader) readFile(f *file, keys Range, wanted func(Entry) bool, keep func(Entry)) (err error) {
+func (l *Loader) readFile(f *file, keys Range, take func(stored []byte, isInBuffer bool)) (err error) {
 	var handle *os.File
 	defer func() { handle.Close() }() // Closing nil does no harm.
 	for i := range f.segments {
@@ -141,51 +187,27 @@ func (l *Loader) readFile(f *file, keys Range, wanted func(Entry) bool, keep fun
 		switch {
 		case start == end:
 		case segment.memory != nil:
-			for stored := segment.memory[start:end]; len(stored) > 0; {
-				entry, sizeBytes := firstEntry(stored)
-				if wanted(entry) {
-					keep(entry)
-				}
-				stored = stored[sizeBytes:]
-			}
+			take(segment.memory[start:end], false)
 		default:
 			if handle == nil {
 				handle, err = os.Open(f.path)
 			}
+			stored := l.spareRoom(int(end - start))
 			if err == nil {
-				err = l.readSpan(handle, segment.offset+start, int(end-start), wanted, keep)
+				_, err = handle.ReadAt(stored, segment.offset+start)
 			}
 			if err != nil {
 				return err
 			}
+			take(stored, true)
 		}
 	}
 	return nil
 }
 
-// readSpan leaves only the wanted entries in the buffer, so that memory follows
-// what is loaded and not what is read.
-func (l *Loader) readSpan(handle *os.File, offset int64, sizeBytes int, wanted func(Entry) bool, keep func(Entry)) error {
+func (l *Loader) spareRoom(sizeBytes int) []byte {
 	if cap(l.buffer)-len(l.buffer) < sizeBytes {
 		l.buffer = make([]byte, 0, max(sizeBytes, min(2*cap(l.buffer), maxBufferBytes)))
 	}
-	stored := l.buffer[len(l.buffer):][:sizeBytes]
-	if _, err := handle.ReadAt(stored, offset); err != nil {
-		return err
-	}
-	keptBytes := 0
-	for at := 0; at < len(stored); {
-		entry, entryBytes := firstEntry(stored[at:])
-		if wanted(entry) {
-			if keptBytes != at {
-				copy(stored[keptBytes:], stored[at:at+entryBytes])
-				entry.Row = schemas.Borrow(stored[keptBytes+headerBytes : keptBytes+entryBytes])
-			}
-			keep(entry)
-			keptBytes += entryBytes
-		}
-		at += entryBytes
-	}
-	l.buffer = l.buffer[:len(l.buffer)+keptBytes]
-	return nil
+	return l.buffer[len(l.buffer):][:sizeBytes]
 }
