@@ -119,6 +119,7 @@ func (l *Log) readStart() io.Reader {
 // tail returns the end of content that has sizeBytes, in a form that decodes alike.
 func (l *Log) tail(sizeBytes int64) ([]byte, error) {
 	var tail bytes.Buffer
+	tail.Grow(tailBytes + 2*bytes.MinRead)
 	if mark := string(l.content.held[:2]); mark == "\xff\xfe" || mark == "\xfe\xff" {
 		tail.WriteString(mark)
 	}
