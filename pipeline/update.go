@@ -67,11 +67,12 @@ func (c *cluster) apply(ctx context.Context, u update) (outcome, error) {
 func (c *cluster) merge(ctx context.Context, u update) (*merge.Output, error) {
 	events := slices.Concat(u.parsed.Events, u.removals)
 	merged, err := c.mergeWithinPolicy(ctx, merge.Input{
-		Files: c.Files(schemas.Events.Table), Events: events, HasRemovals: len(u.removals) > 0, Sources: u.parsed.Sources, Months: u.months,
-		Withdrawal: merge.NewWithdrawal(c.catalog, u.parsed.Changes, u.months), RewriteAll: c.needsRewrite, Sizes: c.sizes,
+		Files: c.Files(schemas.Events.Table), Events: events, HasRemovals: len(u.removals) > 0,
+		Groups: u.parsed.Groups, Sources: u.parsed.Sources, Months: u.months,
+		Withdrawal: merge.NewWithdrawal(c.catalog, u.parsed.Changes, u.months), RewriteAll: c.needsRewrite, Cluster: c.Name(), Sizes: c.sizes,
 	})
 	if u.isLast {
-		c.runner.Spills.Remove(events...)
+		c.runner.Spills.Remove(slices.Concat(events, u.parsed.Groups.Days)...)
 	}
 	if err != nil || u.force {
 		return merged, err

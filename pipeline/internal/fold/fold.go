@@ -10,8 +10,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/joblake/joblake/pipeline/internal/calendar"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
+	"github.com/joblake/joblake/pipeline/internal/folded"
 	"github.com/joblake/joblake/pipeline/internal/keys"
 	"github.com/joblake/joblake/pipeline/internal/merge"
 	"github.com/joblake/joblake/pipeline/internal/policy"
@@ -30,30 +30,12 @@ type Input struct {
 	Sizes   task.Sizes
 }
 
-// Output is the jobs that were folded.
+// Output is the jobs that were folded, here or by the merge.
 type Output struct {
 	// Refolded holds their groups. Old rows of these groups are out of date.
-	Refolded       keys.Set
-	Jobs, Attempts Rows
-	Warnings       []string
-	Refusals       []catalog.Refusal
-}
-
-// Rows is the folded rows of one table, keyed by package keys.
-type Rows struct {
-	Files []spill.Name
-	// Digests sums up the rows of each day.
-	Digests map[calendar.Day]spill.Digest
-}
-
-func (r *Rows) add(other Rows) {
-	if r.Digests == nil {
-		r.Digests = map[calendar.Day]spill.Digest{}
-	}
-	r.Files = append(r.Files, other.Files...)
-	for day, digest := range other.Digests {
-		r.Digests[day] += digest
-	}
+	Refolded keys.Set
+	folded.Tables
+	Refusals []catalog.Refusal
 }
 
 // Run folds the jobs.
@@ -66,11 +48,12 @@ func Run(ctx context.Context, runner task.Runner, in Input) (*Output, error) {
 	defer runner.Spills.Remove(gathered.spilled...)
 	out := &Output{Refolded: gathered.refolded, Refusals: gathered.refusals}
 	results, err := task.Wave(ctx, runner, gathered.tasks)
+	out.Add(in.Merged.Folded)
 	for _, result := range results {
-		out.Jobs.add(result.Jobs)
-		out.Attempts.add(result.Attempts)
-		out.Warnings, out.Refusals = append(out.Warnings, result.Warnings...), append(out.Refusals, result.Refusals...)
+		out.Add(result.Folded)
+		out.Refusals = append(out.Refusals, result.Refusals...)
 	}
+	slices.Sort(out.Warnings) // Their order must not depend on where a job was folded.
 	return out, err
 }
 

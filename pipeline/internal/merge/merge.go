@@ -1,6 +1,7 @@
 // Package merge is the stage that merges new events with the old ones of their
 // days. It encodes the row groups of the events files that change, and tells
-// the fold which jobs are concerned.
+// the fold which jobs are concerned. A job whose events all meet in one task is
+// folded there.
 package merge
 
 import (
@@ -10,6 +11,7 @@ import (
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/calendar"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
+	"github.com/joblake/joblake/pipeline/internal/folded"
 	"github.com/joblake/joblake/pipeline/internal/keys"
 	"github.com/joblake/joblake/pipeline/internal/layout"
 	"github.com/joblake/joblake/pipeline/internal/parse"
@@ -22,10 +24,11 @@ import (
 type Input struct {
 	// Files holds the events that the lake has.
 	Files []load.File
-	// Events and Sources are from the parse stage, and Months chooses the part to
-	// merge. Events may also hold the removals of an [Overruling].
+	// Events, Groups and Sources are from the parse stage, and Months chooses the part
+	// to merge. Events may also hold the removals of an [Overruling].
 	Events      []spill.Name
 	HasRemovals bool
+	Groups      parse.GroupIndex
 	Sources     parse.Sources
 	Months      calendar.Window
 	Withdrawal  Withdrawal
@@ -35,14 +38,16 @@ type Input struct {
 	Policy     Enforcement
 	// Verdicts are from a trial fold of the same input's events. They may concern any month.
 	Verdicts []spill.Name
+	Cluster  string
 	Sizes    task.Sizes
 }
 
 // Output is the merged events.
 type Output struct {
 	Rewrite layout.Rewrite
-	// ForFold holds the fold's columns of every event that was merged, keyed by
-	// group. Unmerged holds all the other events.
+	// Folded holds the jobs that were folded on the way. ForFold holds the fold's columns
+	// of every other event that was merged, keyed by group. Unmerged holds the rest.
+	Folded   folded.Tables
 	ForFold  []spill.Name
 	Unmerged []*layout.FileRange
 	// Links holds an entry without a row for each transform.Link in ForFold: its key
@@ -64,7 +69,7 @@ type Output struct {
 
 // Discard removes the spill files of a merge that will not be committed.
 func (o *Output) Discard(spills *spill.Store) {
-	spills.Remove(slices.Concat(o.ForFold, o.Links)...)
+	spills.Remove(slices.Concat(o.Folded.Jobs.Files, o.Folded.Attempts.Files, o.ForFold, o.Links)...)
 	for _, file := range o.Rewrite.New {
 		spills.Remove(file.RowGroups...)
 	}
@@ -95,7 +100,9 @@ func Run(ctx context.Context, runner task.Runner, in Input) (*Output, error) {
 	}
 	defer runner.Spills.Remove(old...)
 
-	shared := &settings{Rows: slices.Concat(old, in.Events, in.Verdicts), Sources: in.Sources, Months: in.Months, Policy: in.Policy, Sizes: in.Sizes}
+	shared := &settings{
+		Rows: slices.Concat(old, in.Events, in.Verdicts), Sources: in.Sources, Months: in.Months, Policy: in.Policy, Whole: wholeSettingsOf(in), Sizes: in.Sizes,
+	}
 	rows, err := runner.Spills.Open(shared.Rows...)
 	if err != nil {
 		return nil, err
@@ -126,6 +133,7 @@ func (o *Output) addResults(groups []layout.NewRowGroup, results []mergeResult, 
 	o.EventsByDay = map[calendar.Day]int64{}
 	for i, result := range results {
 		o.ForFold, o.Links, o.Refusals = append(o.ForFold, result.ForFold), append(o.Links, result.Links), append(o.Refusals, result.Refusals...)
+		o.Folded.Add(result.Folded)
 		o.EventsAdded, o.Removed = o.EventsAdded+result.EventsAdded, o.Removed+result.Removed
 		touched, linked = append(touched, result.Touched), append(linked, result.Linked)
 		for offset, count := range result.EventsByDay {

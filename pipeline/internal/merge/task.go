@@ -9,6 +9,7 @@ import (
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/calendar"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
+	"github.com/joblake/joblake/pipeline/internal/folded"
 	"github.com/joblake/joblake/pipeline/internal/keys"
 	"github.com/joblake/joblake/pipeline/internal/parse"
 	"github.com/joblake/joblake/pipeline/internal/policy"
@@ -30,12 +31,14 @@ type settings struct {
 	Sources parse.Sources
 	Months  calendar.Window
 	Policy  Enforcement
+	Whole   wholeSettings
 	Sizes   task.Sizes
 }
 
 // mergeResult is one task's part of an [Output].
 type mergeResult struct {
 	RowGroup, ForFold, Links spill.Name
+	Folded                   folded.Tables
 	Touched, Linked          keys.Set
 	EventsAdded, Removed     int64
 	// EventsByDay counts from the first day of the task's keys.
@@ -52,6 +55,7 @@ type merging struct {
 	merger          transform.Merger
 	copies          []transform.Copy
 	sources         sourceColumns
+	whole           *wholeFolder
 	forFold, links  *spill.Writer
 	touched, linked keys.Builder
 
@@ -66,23 +70,30 @@ func (t mergeTask) Do(_ context.Context, worker *task.Worker) (mergeResult, erro
 	if err != nil {
 		return mergeResult{}, err
 	}
+	isWhole, err := t.findWhole(worker.Spills, worker.Loader.Keys())
+	if err != nil {
+		return mergeResult{}, err
+	}
 	m := merging{
 		firstDay: keys.Day(t.Keys.From),
 		sources:  sourceColumns{sources: t.Settings.Sources, packed: map[parse.Pass]schemas.Row{}},
-		forFold:  worker.Spills.NewWriter(), links: worker.Spills.NewWriter(),
+		whole:    newWholeFolder(worker, t.Settings), forFold: worker.Spills.NewWriter(), links: worker.Spills.NewWriter(),
 	}
 	if enforced := &t.Settings.Policy; !enforced.Rules.IsEmpty() {
 		m.eraser, m.sweeps = enforced.Rules.NewEraser(), enforced.Sweeps
 	}
 	rowGroup, err := worker.Encode(schemas.Events.Table, func(rows *load.Encoder) {
 		for entries := range groups {
-			m.mergeGroup(entries, rows)
+			m.mergeGroup(entries, isWhole[0], rows)
+			isWhole = isWhole[1:]
 		}
 	})
+	tables, foldErr := m.whole.close()
 	forFold, forFoldErr := m.forFold.Close()
 	links, linksErr := m.links.Close()
-	m.RowGroup, m.ForFold, m.Links, m.Touched, m.Linked, m.Refusals = rowGroup, forFold, links, m.touched.Set(), m.linked.Set(), refusals
-	return m.mergeResult, cmp.Or(err, forFoldErr, linksErr)
+	m.RowGroup, m.Folded, m.ForFold, m.Links = rowGroup, tables, forFold, links
+	m.Touched, m.Linked, m.Refusals = m.touched.Set(), m.linked.Set(), refusals
+	return m.mergeResult, cmp.Or(err, foldErr, forFoldErr, linksErr)
 }
 
 // load returns the copies by group. Of a job that has too many in one day, it
@@ -113,7 +124,7 @@ func (t mergeTask) load(worker *task.Worker) (groups iter.Seq[[]spill.Entry], re
 	return groups, refusals, err
 }
 
-func (m *merging) mergeGroup(entries []spill.Entry, rows *load.Encoder) {
+func (m *merging) mergeGroup(entries []spill.Entry, isWhole bool, rows *load.Encoder) {
 	key := entries[0].Key.WithoutBucket()
 	group, lastLink := keys.Group(key), schemas.Int{}
 	var verdicts policy.Verdicts
@@ -141,13 +152,17 @@ func (m *merging) mergeGroup(entries []spill.Entry, rows *load.Encoder) {
 	}
 	for _, event := range events {
 		rows.Append(event.Row, event.Source)
-		m.forFold.Add(key, 0, event.ForFold)
 		m.Digest += spill.DigestOf(transform.Content(event.Row, event.ForFold))
 		m.EventsByDay[calendar.DayOf(event.Event.EventTime)-m.firstDay]++
 		if raw, ok := transform.Link(&event.Event); ok && schemas.IntOf(raw) != lastLink {
 			lastLink = schemas.IntOf(raw)
 			m.links.Add(key, uint64(raw), "")
 			m.linked.AddLink(group, raw)
+		}
+	}
+	if !isWhole || !m.whole.fold(group, events) {
+		for _, event := range events {
+			m.forFold.Add(key, 0, event.ForFold)
 		}
 	}
 	// A copy that was dropped or overruled may have had a raw number that none has now.

@@ -10,6 +10,7 @@ type Output struct {
 	// Events are keyed by keys.OfEvent, and tagged with their [Pass], as are
 	// Rejects. The columns that name their log are left to Sources.
 	Events, Rejects []spill.Name
+	Groups          GroupIndex
 	Sources         Sources
 	Changes         catalog.Changes
 	// Before holds the logs as they were before the run.

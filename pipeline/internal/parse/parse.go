@@ -93,17 +93,18 @@ func (o *Output) runWave(ctx context.Context, runner task.Runner, shared *settin
 	if err != nil {
 		return nil, err
 	}
-	files := make([]openedFile, 0, fileCount)
+	files, groups := make([]openedFile, 0, fileCount), make([]GroupIndex, len(results))
 	for i, result := range results {
 		if len(result.Files) != len(batches[i]) {
 			return nil, fmt.Errorf("a task gave results for %d of its %d files", len(result.Files), len(batches[i]))
 		}
 		o.Events, o.Rejects = append(o.Events, result.Events...), append(o.Rejects, result.Rejects...)
-		o.Sources = append(o.Sources, make([]Source, result.Passes))
+		o.Sources, groups[i] = append(o.Sources, make([]Source, result.Passes)), result.Groups
 		for k := range result.Files {
 			files = append(files, openedFile{&batches[i][k], &result.Files[k]})
 		}
 	}
+	o.Groups.add(groups)
 	return files, nil
 }
 

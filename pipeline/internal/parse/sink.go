@@ -41,6 +41,7 @@ func (c *Counts) Add(other Counts) {
 type sink struct {
 	pass            *logPass
 	events, rejects *spill.Writer
+	related         keys.Builder
 
 	totals catalog.Checkpoint
 	counts Counts
@@ -134,6 +135,7 @@ func (s *sink) send(event *schemas.Event) {
 	if s.events == nil {
 		s.events = s.pass.task.events.borrow()
 	}
+	noteRelated(&s.related, key, event)
 	event.EventSeq = transform.Sequence(event, 0)
 	spill.Pack(s.events, key, uint64(s.pass.number), schemas.Events, event)
 }
@@ -222,6 +224,8 @@ func (s *sink) close() {
 	if err := errors.Join(task.events.giveBack(s.events), task.rejects.giveBack(s.rejects)); err != nil {
 		task.fail(err)
 	}
+	task.groups.addRelated(s.related.Set())
 	s.pass.progress.add(s.totals.EndBytes - s.reportedBytes)
-	s.slurmCluster = "" // It would keep the piece's text in memory.
+	// A sink lasts as long as its log, and the name would keep the piece's text in memory.
+	s.slurmCluster, s.related = "", keys.Builder{}
 }

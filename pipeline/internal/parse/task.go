@@ -56,6 +56,7 @@ type settings struct {
 type taskResult struct {
 	Files           []fileResult
 	Events, Rejects []spill.Name
+	Groups          GroupIndex
 	Passes          int
 }
 
@@ -74,6 +75,7 @@ type taskState struct {
 	number          int
 	worker          *task.Worker
 	events, rejects writerPool
+	groups          groupIndexer
 	passes          atomic.Int64
 
 	mutex sync.Mutex
@@ -88,7 +90,8 @@ type logPosition struct{ file, member int }
 
 func (t parseTask) Do(ctx context.Context, worker *task.Worker) (taskResult, error) {
 	state := &taskState{settings: t.Settings, number: t.Number, worker: worker, parsed: map[string]logPosition{}}
-	state.events = writerPool{store: worker.Spills, findRepeats: findRepeats}
+	state.groups.days = worker.Spills.NewWriter()
+	state.events = writerPool{store: worker.Spills, findRepeats: findRepeats, noteKeys: state.groups.addDays}
 	state.rejects = writerPool{store: worker.Spills}
 	reader := &extract.Reader{SacctColumns: t.Settings.SacctColumns, SpoolDir: worker.Spills.Dir()}
 	defer reader.Close()
@@ -99,8 +102,9 @@ func (t parseTask) Do(ctx context.Context, worker *task.Worker) (taskResult, err
 	}
 	events, eventsErr := state.events.close()
 	rejects, rejectsErr := state.rejects.close()
-	result.Events, result.Rejects, result.Passes = events, rejects, int(state.passes.Load())
-	return result, cmp.Or(ctx.Err(), state.err, eventsErr, rejectsErr)
+	groups, groupsErr := state.groups.close()
+	result.Events, result.Rejects, result.Groups, result.Passes = events, rejects, groups, int(state.passes.Load())
+	return result, cmp.Or(ctx.Err(), state.err, eventsErr, rejectsErr, groupsErr)
 }
 
 func (t *taskState) fail(err error) {

@@ -13,6 +13,7 @@ import (
 type writerPool struct {
 	store       *spill.Store
 	findRepeats func([]spill.Entry) []bool
+	noteKeys    func([]spill.Key)
 
 	mutex sync.Mutex
 	idle  []*spill.Writer
@@ -27,7 +28,7 @@ func (p *writerPool) borrow() *spill.Writer {
 		return writer
 	}
 	writer := p.store.NewWriter()
-	writer.FindRepeats = p.findRepeats
+	writer.FindRepeats, writer.NoteKeys = p.findRepeats, p.noteKeys
 	return writer
 }
 

@@ -109,6 +109,9 @@ func (l *Loader) groups(yield func([]Entry) bool) {
 	}
 }
 
+// Keys returns the key of each group that was last loaded, in order.
+func (l *Loader) Keys() []Key { return l.sorter.distinctKeys() }
+
 // KeepRows lets the rows loaded so far outlast the loader's next use.
 func (l *Loader) KeepRows() { l.buffer = nil }
 
@@ -147,7 +150,7 @@ func (l *Loader) LoadWithin(set Set, selection Selection, limit Limit) (groups i
 
 // Oversized returns, in order, one entry of each key whose selected rows are past the limit.
 func (l *Loader) Oversized(set Set, selection Selection, limit Limit) ([]Entry, error) {
-	if totalBytes, _ := set.spanBytes(selection.Keys); totalBytes <= min(limit.SizeBytes, limit.Rows*headerBytes) {
+	if set.SizeBytes(selection.Keys) <= min(limit.SizeBytes, limit.Rows*headerBytes) {
 		return nil, nil
 	}
 	sizes, found := map[Key]Limit{}, map[Key]Entry{}

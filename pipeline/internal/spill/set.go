@@ -62,8 +62,13 @@ func (s Set) markedSizes(keys Range) iter.Seq2[Key, int64] {
 	}
 }
 
-// spanBytes returns how many bytes must be looked at to load a range, and how
-// many of them are on disk.
+// SizeBytes returns how many bytes must be looked at to load a range.
+func (s Set) SizeBytes(keys Range) int64 {
+	totalBytes, _ := s.spanBytes(keys)
+	return totalBytes
+}
+
+// spanBytes is SizeBytes, and also says how many of them are on disk.
 func (s Set) spanBytes(keys Range) (totalBytes, diskBytes int64) {
 	for _, file := range s {
 		for i := range file.segments {

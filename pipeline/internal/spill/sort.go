@@ -15,6 +15,7 @@ type item struct {
 // agree. Days and job numbers vary in few bits, so it beats comparing.
 type sorter struct {
 	items, spare []item
+	keys         []Key
 }
 
 // sort orders the items by key, and reports whether any had to move.
@@ -59,6 +60,15 @@ func (s *sorter) sortByWord(high bool, varying uint64) {
 		}
 		s.items, s.spare = s.spare, s.items
 	}
+}
+
+// distinctKeys returns the keys of the sorted items. They are valid until the next call.
+func (s *sorter) distinctKeys() []Key {
+	s.keys = s.keys[:0]
+	for rest := s.items; len(rest) > 0; rest = rest[leadingEquals(rest):] {
+		s.keys = append(s.keys, rest[0].key)
+	}
+	return s.keys
 }
 
 // leadingEquals returns how many of the items have the key of the first.

@@ -20,6 +20,8 @@ type Writer struct {
 	// FindRepeats, if set, is shown the entries of a key that has many, and
 	// says which of them to leave out.
 	FindRepeats func(entries []Entry) (isRepeat []bool)
+	// NoteKeys, if set, is shown the keys of each segment, each once.
+	NoteKeys func(keys []Key)
 
 	output *output
 	*buffers
@@ -90,6 +92,9 @@ func (w *Writer) flush() {
 	moved := w.sorter.sort()
 	if w.FindRepeats != nil {
 		w.dropRepeats()
+	}
+	if w.NoteKeys != nil {
+		w.NoteKeys(w.sorter.distinctKeys())
 	}
 	marks := marksOf(w.sorter.items, int64(w.output.store.segmentBytes/marksPerSegment))
 	sizeBytes := int(marks[len(marks)-1].At)

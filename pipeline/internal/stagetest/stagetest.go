@@ -83,8 +83,8 @@ func (l *Lake) Parse(files map[string]string) *parse.Output {
 // Merge merges what was parsed.
 func (l *Lake) Merge(parsed *parse.Output) *merge.Output {
 	merged, err := merge.Run(l.t.Context(), l.Runner, merge.Input{
-		Files: l.Cluster.Files(schemas.Events.Table), Events: parsed.Events, Sources: parsed.Sources, Months: l.Request.Window,
-		Withdrawal: merge.NewWithdrawal(l.Catalog, parsed.Changes, l.Request.Window), Sizes: l.Sizes,
+		Files: l.Cluster.Files(schemas.Events.Table), Events: parsed.Events, Groups: parsed.Groups, Sources: parsed.Sources, Months: l.Request.Window,
+		Withdrawal: merge.NewWithdrawal(l.Catalog, parsed.Changes, l.Request.Window), Cluster: "lab", Sizes: l.Sizes,
 	})
 	l.must(err)
 	return merged
