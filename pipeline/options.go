@@ -115,7 +115,7 @@ type sizes struct {
 }
 
 var defaultSizes = sizes{
-	residentBytes: 96 << 20, segmentBytes: 1 << 20, batchBytes: 1 << 20, commitBytes: 1 << 30,
+	residentBytes: 32 << 20, segmentBytes: 1 << 20, batchBytes: 1 << 20, commitBytes: 1 << 30,
 	task: task.Sizes{RowGroupBytes: 8 << 20, Job: spill.Limit{Rows: 2_000_000, SizeBytes: 1 << 30}},
 }
 
