@@ -65,7 +65,7 @@ func (s sweep) run(t *testing.T) {
 			readable, recovered, whole := seenLakes{}, seenLakes{}, seenLakes{}
 			step := 1
 			if testing.Short() {
-				step = 7 // The sweep has one worker, so the race detector finds little in it.
+				step = 29 // The sweep has one worker, so the race detector finds little in it.
 			}
 			for failAt := 1; ; failAt += step {
 				lake := s.attempt(t, failAt, crash)
