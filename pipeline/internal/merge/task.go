@@ -77,7 +77,8 @@ func (t mergeTask) Do(_ context.Context, worker *task.Worker) (mergeResult, erro
 	m := merging{
 		firstDay: keys.Day(t.Keys.From),
 		sources:  sourceColumns{sources: t.Settings.Sources, packed: map[parse.Pass]schemas.Row{}},
-		whole:    newWholeFolder(worker, t.Settings), forFold: worker.Spills.NewWriter(), links: worker.Spills.NewWriter(),
+		whole:    newWholeFolder(worker, t.Settings),
+		forFold:  worker.Spills.NewWriter(), links: worker.Spills.NewWriter(),
 	}
 	if enforced := &t.Settings.Policy; !enforced.Rules.IsEmpty() {
 		m.eraser, m.sweeps = enforced.Rules.NewEraser(), enforced.Sweeps
@@ -160,7 +161,8 @@ func (m *merging) mergeGroup(entries []spill.Entry, isWhole bool, rows *load.Enc
 			m.linked.AddLink(group, raw)
 		}
 	}
-	if !isWhole || !m.whole.fold(group, events) {
+	isFolded := isWhole && m.whole.fold(group, events)
+	if !isFolded {
 		for _, event := range events {
 			m.forFold.Add(key, 0, event.ForFold)
 		}

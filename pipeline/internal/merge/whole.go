@@ -27,7 +27,7 @@ type wholeSettings struct {
 	Cluster       string
 }
 
-// wholeSettingsOf returns none where the fold stage must see every job.
+// wholeSettingsOf turns the shortcut off where the fold stage must see every job.
 func wholeSettingsOf(in Input) wholeSettings {
 	if in.RewriteAll || !in.Policy.Rules.IsEmpty() {
 		return wholeSettings{}
@@ -43,18 +43,21 @@ func (t mergeTask) findWhole(spills *spill.Store, groups []spill.Key) (isWhole [
 		return isWhole, nil
 	}
 	days, err := spills.Open(shared.Days...)
+	if err != nil {
+		return nil, err
+	}
 	span := spill.Range{From: groups[0], Until: groups[len(groups)-1].Next()}
 	// Where ids do not rise with time, each task would go through the days of all groups.
-	if err != nil || days.SizeBytes(span) > t.Settings.Sizes.RowGroupBytes/2 {
-		return isWhole, err
+	if days.SizeBytes(span) > t.Settings.Sizes.RowGroupBytes/2 {
+		return isWhole, nil
 	}
 	related := shared.Related.Cursor()
 	for i, key := range groups {
 		isWhole[i] = keys.Group(key).Number > shared.HighestStored && !related.Holds(key)
 	}
 	at := 0
-	// The worker's loader holds the events.
-	return isWhole, new(spill.Loader).Scan(days, span, func(day spill.Entry) {
+	var loader spill.Loader // The worker's holds the events.
+	err = loader.Scan(days, span, func(day spill.Entry) {
 		// Most keys are of other tasks, and lie in the same gap as the one before.
 		if groups[at].Less(day.Key) || at > 0 && !groups[at-1].Less(day.Key) {
 			at, _ = slices.BinarySearchFunc(groups, day.Key, spill.Key.Compare)
@@ -63,6 +66,7 @@ func (t mergeTask) findWhole(spills *spill.Store, groups []spill.Key) (isWhole [
 			isWhole[at] = false
 		}
 	})
+	return isWhole, err
 }
 
 // wholeFolder folds the whole groups of one task.
@@ -77,8 +81,8 @@ func newWholeFolder(worker *task.Worker, shared *settings) *wholeFolder {
 	return &wholeFolder{folder: transform.Folder{Cluster: shared.Whole.Cluster}, rows: folded.NewWriter(worker.Spills, keys.All), limit: shared.Sizes.Job}
 }
 
-// fold is false for a group that is too large, which is left for the fold stage to refuse.
-func (f *wholeFolder) fold(group transform.Group, merged []*transform.Merged) bool {
+// fold leaves a group that is too large for the fold stage to refuse.
+func (f *wholeFolder) fold(group transform.Group, merged []*transform.Merged) (isFolded bool) {
 	var sizeBytes int64
 	f.events = f.events[:0]
 	for _, event := range merged {
