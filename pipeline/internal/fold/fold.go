@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"github.com/joblake/joblake/pipeline/internal/catalog"
-	"github.com/joblake/joblake/pipeline/internal/folded"
+	"github.com/joblake/joblake/pipeline/internal/jobrows"
 	"github.com/joblake/joblake/pipeline/internal/keys"
 	"github.com/joblake/joblake/pipeline/internal/merge"
 	"github.com/joblake/joblake/pipeline/internal/policy"
@@ -34,7 +34,7 @@ type Input struct {
 type Output struct {
 	// Refolded holds their groups. Old rows of these groups are out of date.
 	Refolded keys.Set
-	folded.Tables
+	jobrows.Tables
 	Refusals []catalog.Refusal
 }
 

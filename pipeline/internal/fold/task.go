@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"github.com/joblake/joblake/pipeline/internal/catalog"
-	"github.com/joblake/joblake/pipeline/internal/folded"
+	"github.com/joblake/joblake/pipeline/internal/jobrows"
 	"github.com/joblake/joblake/pipeline/internal/keys"
 	"github.com/joblake/joblake/pipeline/internal/spill"
 	"github.com/joblake/joblake/pipeline/internal/task"
@@ -30,12 +30,12 @@ type foldSettings struct {
 }
 
 type foldResult struct {
-	Folded   folded.Tables
+	Folded   jobrows.Tables
 	Refusals []catalog.Refusal
 }
 
 func (t foldTask) Do(ctx context.Context, worker *task.Worker) (foldResult, error) {
-	rows := folded.NewWriter(worker.Spills, t.Settings.Refolded)
+	rows := jobrows.NewWriter(worker.Spills, t.Settings.Refolded)
 	folder, emit := transform.Folder{Cluster: t.Settings.Cluster}, rows.Add
 	addGroup := func(group transform.Group, events []*schemas.Event, labels []uint64) {
 		folder.AddGroup(group, events, labels, emit)

@@ -11,7 +11,7 @@ import (
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/calendar"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
-	"github.com/joblake/joblake/pipeline/internal/folded"
+	"github.com/joblake/joblake/pipeline/internal/jobrows"
 	"github.com/joblake/joblake/pipeline/internal/keys"
 	"github.com/joblake/joblake/pipeline/internal/layout"
 	"github.com/joblake/joblake/pipeline/internal/parse"
@@ -47,7 +47,7 @@ type Output struct {
 	Rewrite layout.Rewrite
 	// Folded holds the jobs that were folded on the way. ForFold holds the fold's columns
 	// of every other event that was merged, keyed by group. Unmerged holds the rest.
-	Folded   folded.Tables
+	Folded   jobrows.Tables
 	ForFold  []spill.Name
 	Unmerged []*layout.FileRange
 	// Links holds an entry without a row for each transform.Link in ForFold: its key

@@ -9,7 +9,7 @@ import (
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/calendar"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
-	"github.com/joblake/joblake/pipeline/internal/folded"
+	"github.com/joblake/joblake/pipeline/internal/jobrows"
 	"github.com/joblake/joblake/pipeline/internal/keys"
 	"github.com/joblake/joblake/pipeline/internal/parse"
 	"github.com/joblake/joblake/pipeline/internal/policy"
@@ -38,7 +38,7 @@ type settings struct {
 // mergeResult is one task's part of an [Output].
 type mergeResult struct {
 	RowGroup, ForFold, Links spill.Name
-	Folded                   folded.Tables
+	Folded                   jobrows.Tables
 	Touched, Linked          keys.Set
 	EventsAdded, Removed     int64
 	// EventsByDay counts from the first day of the task's keys.

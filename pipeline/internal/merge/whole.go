@@ -6,7 +6,7 @@ import (
 
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/calendar"
-	"github.com/joblake/joblake/pipeline/internal/folded"
+	"github.com/joblake/joblake/pipeline/internal/jobrows"
 	"github.com/joblake/joblake/pipeline/internal/keys"
 	"github.com/joblake/joblake/pipeline/internal/parse"
 	"github.com/joblake/joblake/pipeline/internal/spill"
@@ -72,13 +72,13 @@ func (t mergeTask) findWhole(spills *spill.Store, groups []spill.Key) (isWhole [
 // wholeFolder folds the whole groups of one task.
 type wholeFolder struct {
 	folder transform.Folder
-	rows   *folded.Writer
+	rows   *jobrows.Writer
 	limit  spill.Limit
 	events []*schemas.Event
 }
 
 func newWholeFolder(worker *task.Worker, shared *settings) *wholeFolder {
-	return &wholeFolder{folder: transform.Folder{Cluster: shared.Whole.Cluster}, rows: folded.NewWriter(worker.Spills, keys.All), limit: shared.Sizes.Job}
+	return &wholeFolder{folder: transform.Folder{Cluster: shared.Whole.Cluster}, rows: jobrows.NewWriter(worker.Spills, keys.All), limit: shared.Sizes.Job}
 }
 
 // fold leaves a group that is too large for the fold stage to refuse.
@@ -96,7 +96,7 @@ func (f *wholeFolder) fold(group transform.Group, merged []*transform.Merged) (i
 	return true
 }
 
-func (f *wholeFolder) close() (folded.Tables, error) {
+func (f *wholeFolder) close() (jobrows.Tables, error) {
 	tables, err := f.rows.Close()
 	return tables, cmp.Or(f.folder.Err(), err)
 }

@@ -42,7 +42,7 @@ func TestTheMergeFoldsOnlyJobsOfWhichOneTaskHasAllEvents(t *testing.T) {
 			for _, job := range stagetest.Spilled(lake, schemas.Jobs, merged.Folded.Jobs.Files) {
 				got = append(got, job.JobID)
 			}
-			if want := append(test.want, "100"); !slices.Equal(got, want) {
+			if want := slices.Concat(test.want, []string{"100"}); !slices.Equal(got, want) {
 				t.Errorf("the merge folded %v, want %v", got, want)
 			}
 		})

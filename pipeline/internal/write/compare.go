@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/joblake/joblake/load"
-	"github.com/joblake/joblake/pipeline/internal/folded"
+	"github.com/joblake/joblake/pipeline/internal/jobrows"
 	"github.com/joblake/joblake/pipeline/internal/keys"
 	"github.com/joblake/joblake/pipeline/internal/layout"
 	"github.com/joblake/joblake/pipeline/internal/spill"
@@ -23,7 +23,7 @@ type changedTable struct {
 // jobs that are folded again come out as they were, and their files stay.
 func findChanged(ctx context.Context, runner task.Runner, in Input) ([]changedTable, error) {
 	tables := []changedTable{{table: schemas.Jobs.Table}, {table: schemas.Attempts.Table}}
-	for i, rows := range []folded.Rows{in.Folded.Jobs, in.Folded.Attempts} {
+	for i, rows := range []jobrows.Rows{in.Folded.Jobs, in.Folded.Attempts} {
 		var files []load.File
 		if !in.DropOld {
 			files = in.Cluster.Files(tables[i].table)
@@ -46,7 +46,7 @@ func findChanged(ctx context.Context, runner task.Runner, in Input) ([]changedTa
 	return tables, nil
 }
 
-func selectChanged(ctx context.Context, runner task.Runner, table *schemas.Table, ranges *layout.Layout, rows folded.Rows, refolded keys.Set) error {
+func selectChanged(ctx context.Context, runner task.Runner, table *schemas.Table, ranges *layout.Layout, rows jobrows.Rows, refolded keys.Set) error {
 	groups, err := layout.OldRowGroups(table, ranges.Ranges(), refolded.JobRanges())
 	if err != nil {
 		return err

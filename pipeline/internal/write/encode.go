@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/joblake/joblake/load"
-	"github.com/joblake/joblake/pipeline/internal/folded"
+	"github.com/joblake/joblake/pipeline/internal/jobrows"
 	"github.com/joblake/joblake/pipeline/internal/keys"
 	"github.com/joblake/joblake/pipeline/internal/layout"
 	"github.com/joblake/joblake/pipeline/internal/spill"
@@ -17,7 +17,7 @@ import (
 
 // The tags of old rows.
 const (
-	keptTag = folded.RowTag + 1 + iota
+	keptTag = jobrows.RowTag + 1 + iota
 	staleTag
 )
 
@@ -125,7 +125,7 @@ func appendCurrent(groups iter.Seq[[]spill.Entry], rows *load.Encoder, note func
 				rows.Append(entry.Row)
 			}
 			switch at, isSame := slices.BinarySearch(stale, entry.Row); {
-			case entry.Tag != folded.RowTag:
+			case entry.Tag != jobrows.RowTag:
 			case isSame:
 				isKept[at] = true
 			default:

@@ -1,6 +1,6 @@
-// Package folded puts folded jobs and attempts into spill files for the write
+// Package jobrows puts folded jobs and attempts into spill files for the write
 // stage. The fold stage does so, and the merge for the jobs that it folds itself.
-package folded
+package jobrows
 
 import (
 	"cmp"
