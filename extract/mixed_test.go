@@ -116,6 +116,9 @@ func TestRecordsAfterLongOutput(t *testing.T) {
 	for format, text := range recordOfEachFormat {
 		wantJobs(t, format, outputOf(300<<10)+ofJob(1, text), 1)
 	}
+	if testing.Short() {
+		return // The rest is many megabytes on one goroutine.
+	}
 	wantJobs(t, "after 16 MiB, compressed", compress(t, "zstd", outputOf(16<<20)+poll+outputOf(1<<20)), 1)
 	wantJobs(t, "after a hole", strings.Repeat("\x00", 16<<20)+table+outputOf(1<<20), 2)
 	wantJobs(t, "at the end", outputOf(17<<20)+poll+table, 1, 2)

@@ -29,7 +29,11 @@ func TestALineIsRoundedOnceAndAwayFromZero(t *testing.T) {
 func TestTheClosedInvoicesAndTheNextAddUpToTheCharges(t *testing.T) {
 	zone, _ := time.LoadLocation("Europe/Berlin")
 	users, prices := []string{"ada", "=ben", "'-cyd"}, []string{"0.05", "0.013", "2.675", "0"}
-	for seed := range uint64(8) {
+	seeds := uint64(8)
+	if testing.Short() {
+		seeds = 2
+	}
+	for seed := range seeds {
 		random, o := rand.New(rand.NewPCG(seed, 0)), newOffice(t, runOn(january-1, "ada", 1))
 		o.zone = zone
 		next, oldPrice, newPrice, newFrom, adasPayer := january, "0.5", "0.5", january.Date(), "ada"
