@@ -26,7 +26,7 @@ import (
 )
 
 // tablesVersion rises whenever a table gains or changes a column.
-const tablesVersion = 2
+const tablesVersion = 3
 
 // version says which release's rules a lake, cluster or file was written by.
 type version struct {

@@ -45,9 +45,9 @@ func TestAnOlderLakeIsRewrittenInEveryCluster(t *testing.T) {
 		mustRun(t, lake, archive, Options{Cluster: cluster})
 	}
 	for _, cluster := range []string{"a", "b"} {
-		editFile(t, filepath.Join(lake, "_etl/clusters", cluster, "manifest.json"), `"tables":2`, `"tables":0`)
+		editFile(t, filepath.Join(lake, "_etl/clusters", cluster, "manifest.json"), `"tables":3`, `"tables":0`)
 	}
-	editFile(t, filepath.Join(lake, "_etl/format.json"), `"tables":2`, `"tables":0`)
+	editFile(t, filepath.Join(lake, "_etl/format.json"), `"tables":3`, `"tables":0`)
 	want, before := contentOf(t, lake), filesUnder(t, lake)
 
 	mustRun(t, lake, archive, Options{Cluster: "a"})

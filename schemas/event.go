@@ -16,7 +16,7 @@ type Event struct {
 	StepID       string `column:"step_id" doc:"A Slurm step (batch, extern, 0), a task of a parallel Grid Engine job, or an HTCondor subproc other than 0."`
 	EventTime    Time   `column:"event_time" doc:"When it happened. A record with no time of its own takes the latest moment that it proves."`
 	EventSeq     Int    `column:"event_seq" doc:"The usual order within the job and second: the rank of the code and subtype times a million, plus the place among equals."`
-	RecordKind   string `column:"record_kind" doc:"event, job_ad, snapshot, sacct, jobcomp, controller, pbs_accounting, lsb_acct or ge_accounting."`
+	RecordKind   string `column:"record_kind" doc:"event, job_ad, snapshot, sacct, jobcomp, controller, pbs_accounting, lsb_acct, lsf_report, ge_accounting or qacct."`
 	EventType    string `column:"event_type" doc:"submit, start, usage, checkpoint, evict, requeue, end, cancel, hold, release, suspend, resume, disconnect, reconnect, reconnect_failed, error, transfer, snapshot, accounting or other."`
 	EventCode    string `column:"event_code" doc:"The scheduler's own code: 004, a job ad's JobStatus, a Slurm record's state, PBS's letter, LSF's type or Grid Engine's failed code."`
 	EventSubtype string `column:"event_subtype" doc:"Tells records of one code apart, such as which transfer or which controller message."`
@@ -97,6 +97,7 @@ type Event struct {
 	GPUMemoryBytes   Int   `column:"gpu_memory_bytes" doc:"Peak GPU memory: a step's total gres/gpumem, or GPUsMemoryUsage."`
 
 	UTCOffsetSeconds Int      `column:"utc_offset_seconds" doc:"If the record gives local times, how far the zone that they were read in is east of UTC at event_time. NULL if all its times are exact."`
+	SourceYearFrom   string   `column:"source_year_from" doc:"If the log gives no year, where the year of its times came from: flag, or mtime (a guess). NULL if the log gives it."`
 	TimeReadings     []string `column:"time_readings" doc:"Each way to read a record of the repeated autumn hour, and what speaks against it. The columns hold the likeliest, and the fold chooses. NULL if there is one way."`
 
 	Doubts    []string `column:"doubts" doc:"Why the record may be wrong, in the words of jobs.doubts. NULL if there is no reason."`

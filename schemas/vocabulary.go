@@ -20,6 +20,8 @@ const (
 	KindPBSAccounting = "pbs_accounting"
 	KindLSBAcct       = "lsb_acct"
 	KindGEAccounting  = "ge_accounting"
+	KindLSFReport     = "lsf_report"
+	KindQacct         = "qacct"
 )
 
 // Values of event_type.
@@ -99,6 +101,7 @@ const (
 	DoubtZoneConflict    = "zone_conflict"
 	DoubtImpossibleValue = "impossible_value"
 	DoubtSourcesDisagree = "sources_disagree"
+	DoubtRunaway         = "runaway"
 )
 
 // Values of a source's status.

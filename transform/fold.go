@@ -9,7 +9,7 @@ import (
 )
 
 // FoldVersion goes up whenever the same events would fold into other rows.
-const FoldVersion = 2
+const FoldVersion = 3
 
 // Result is one job with its attempts.
 type Result struct {

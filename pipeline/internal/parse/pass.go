@@ -26,6 +26,8 @@ type logPass struct {
 	progress *progress
 	// window holds the months to load.
 	window calendar.Window
+	// yearSource is empty if the log gives its years.
+	yearSource string
 	// held is the log as the lake holds it. It is empty if all records are new.
 	held *catalog.Log
 	// The records up to resumed are not parsed again.
@@ -46,6 +48,9 @@ func (t *taskState) parseLog(ctx context.Context, log *extract.Log, continued *c
 		return err
 	}
 	pass := &logPass{task: t, progress: progress, window: t.Window, held: nothingHeld}
+	if result.Log.AssumesYear() {
+		pass.yearSource = result.Log.YearSource
+	}
 	if result.Known != catalog.NoMatch {
 		pass.window, pass.held, result.Log.OverruledBy = t.WindowFor(continued), continued, continued.OverruledBy
 		if t.Replace || continued.IsOutdated() {

@@ -137,6 +137,7 @@ func (s *sink) send(event *schemas.Event) {
 	}
 	noteRelated(&s.related, key, event)
 	event.EventSeq = transform.Sequence(event, 0)
+	event.SourceYearFrom = s.pass.yearSource
 	spill.Pack(s.events, key, uint64(s.pass.number), schemas.Events, event)
 }
 
