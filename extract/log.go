@@ -44,6 +44,7 @@ type Log struct {
 	format   *record.Format
 	options  record.Options
 	spoolDir string
+	now      func() time.Time
 	// isShared says that the visit is itself shared work, and so cuts no pieces.
 	isShared bool
 

@@ -123,6 +123,7 @@ func TestYear(t *testing.T) {
 		file := write(t, t.TempDir(), "log", content)
 		check(t, os.Chtimes(file.Path, modified, modified))
 		withLog(t, file, func(log *Log) {
+			log.now = modified.AddDate(0, 1, 0).UTC
 			want := Year{First: test.first, Source: test.source, Yearless: test.dates[2] == '/'}
 			if want.Yearless {
 				want.FirstLine = strings.Split(content, "\n")[1]
@@ -131,5 +132,22 @@ func TestYear(t *testing.T) {
 				t.Errorf("%s: got %+v and %v, want %+v", test.dates, got, err, want)
 			}
 		})
+	}
+}
+
+func TestGuessedYearIsNotInTheFuture(t *testing.T) {
+	now := time.Date(2026, time.December, 31, 12, 0, 0, 0, time.UTC)
+	for _, modified := range []time.Time{now, now.AddDate(3, 0, 0)} {
+		// It is 02:00 on New Year's Day on Kiritimati.
+		for date, want := range map[string]int{"03/03 09:00:00": 2026, "01/01 02:00:00": 2027, "01/01 09:00:00": 2026} {
+			file := write(t, t.TempDir(), "log", submitAt(1, date))
+			check(t, os.Chtimes(file.Path, modified, modified))
+			withLog(t, file, func(log *Log) {
+				log.now = now.UTC
+				if got, err := log.Year(t.Context(), 0); err != nil || got.First != want {
+					t.Errorf("%s, modified in %d: got %d and %v, want %d", date, modified.Year(), got.First, err, want)
+				}
+			})
+		}
 	}
 }

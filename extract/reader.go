@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -101,6 +102,7 @@ type visitor struct {
 
 func (v visitor) visitContent(ctx context.Context, log *Log, content *content) error {
 	log.content, log.spoolDir = content, v.reader.SpoolDir
+	log.now = time.Now
 	log.options = record.Options{SacctColumns: v.reader.SacctColumns}
 	log.identify(ctx)
 	return v.visit(log)

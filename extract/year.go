@@ -57,7 +57,7 @@ func (l *Log) settleYear(ctx context.Context, flagYear int) (Year, error) {
 	case flagYear != 0:
 		year.First, year.Source = flagYear, schemas.FromFlag
 	default:
-		year.First, year.Source = dates.guessFirstYear(l.Modified), schemas.FromMtime
+		year.First, year.Source = dates.guessFirstYear(l.Modified, l.now()), schemas.FromMtime
 	}
 	return year, nil
 }
@@ -122,10 +122,20 @@ func isDate(stamp clock.Stamp) bool {
 }
 
 // guessFirstYear puts the last record on the latest such date that is not after
-// the day that follows modified, and any 29 February in a leap year.
-func (c *calendar) guessFirstYear(modified time.Time) int {
-	year, month, day := modified.UTC().AddDate(0, 0, 1).Date()
-	if c.last.Month > int(month) || c.last.Month == int(month) && c.last.Day > day {
+// the day that follows modified, and any 29 February in a leap year. A file may have
+// been stamped by a wrong clock, so the record must also have happened by now.
+func (c *calendar) guessFirstYear(modified, now time.Time) int {
+	const (
+		day = 24 * time.Hour
+		// furthestAhead is the zone that is furthest east, and an hour for a clock that is fast.
+		furthestAhead = 15 * time.Hour
+	)
+	latest := modified.UTC().Truncate(day).Add(2*day - time.Second)
+	if limit := now.UTC().Add(furthestAhead); limit.Before(latest) {
+		latest = limit
+	}
+	year, last := latest.Year(), c.last
+	if time.Date(year, time.Month(last.Month), last.Day, last.Hour, last.Minute, last.Second, 0, time.UTC).After(latest) {
 		year--
 	}
 	first := year - c.last.Year
