@@ -14,6 +14,9 @@ import (
 func Columns(event *schemas.Event) map[string]string {
 	columns := map[string]string{}
 	eachColumn(event, func(name, value string) { columns[name] = value })
+	if len(event.Doubts) > 0 {
+		columns["doubts"] = strings.Join(event.Doubts, ",")
+	}
 	return columns
 }
 

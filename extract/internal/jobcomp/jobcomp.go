@@ -18,7 +18,7 @@ const maxRecordLines = 100
 // Format is the log of JobCompType=jobcomp/filetxt.
 var Format = record.Format{
 	Name:          "jobcomp",
-	Version:       2,
+	Version:       3,
 	FillFromAttrs: slurm.FillFromAttrs,
 	Detect:        func(line, _ string, _ record.Options) bool { return startsRecord(line) },
 	OpeningBytes:  "J",

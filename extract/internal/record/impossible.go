@@ -14,17 +14,29 @@ const (
 
 	// earlyStartSeconds allows for clocks and zones that are wrong.
 	earlyStartSeconds = 24 * 60 * 60
+
+	// earliestSeconds is 3 January 1970. Unix time 0, which stands for a time that was
+	// never set, falls on the days before it if it is printed in one zone and read in another.
+	earliestSeconds = 2 * 24 * 60 * 60
+	// tooLateSeconds is 1 January 2200.
+	tooLateSeconds = 7_258_118_400
 )
 
-// IsImpossibleStart reports whether a start is over a day before the submission.
+// IsImpossibleTime reports whether a time is Unix time 0, earlier than that, or after 2199.
+func IsImpossibleTime(t schemas.Time) bool {
+	return t.Valid() && (t.UnixMicro() < earliestSeconds*1e6 || t.UnixMicro() >= tooLateSeconds*1e6)
+}
+
+// IsImpossibleStart reports whether a start is an impossible time, or over a day before the submission.
 func IsImpossibleStart(start, submit schemas.Time) bool {
-	return start.Valid() && submit.Valid() && submit.UnixMicro()-start.UnixMicro() > earlyStartSeconds*1e6
+	return IsImpossibleTime(start) || start.Valid() && submit.UnixMicro()-start.UnixMicro() > earlyStartSeconds*1e6
 }
 
 // IsImpossibleRunTime reports whether a run time reaches back to an impossible
 // start from the latest moment at which the job can have run.
 func IsImpossibleRunTime(seconds schemas.Float, submit, until schemas.Time) bool {
-	return seconds.Value() > until.Max(submit).SecondsSince(submit).Value()+earlyStartSeconds
+	earliestStart := submit.AddSeconds(-earlyStartSeconds).Max(schemas.Unix(earliestSeconds))
+	return seconds.Value() > until.Max(submit).SecondsSince(earliestStart).Value()
 }
 
 // DoubtImpossible marks an event whose record holds a value that cannot be true.
@@ -43,6 +55,10 @@ func DropImpossible(event *schemas.Event) {
 		event.TaskCount.Value(), event.StartCount.Value(), event.RestartCount.Value(), event.HoldCount.Value())
 	if largest >= ImpossibleCount {
 		dropCounts(event)
+	}
+	if IsImpossibleTime(event.SubmitTime) || IsImpossibleTime(event.EligibleTime) || IsImpossibleTime(event.EndTime) ||
+		IsImpossibleTime(event.ResizeTime) || IsImpossibleTime(event.LastVacateTime) {
+		dropTimes(event)
 	}
 	if IsImpossibleStart(event.FirstStartTime, event.SubmitTime) {
 		keepAsText(event, "first_start_time", event.FirstStartTime.Unix())
@@ -66,6 +82,21 @@ func dropCounts(event *schemas.Event) {
 		if count.value.Value() >= ImpossibleCount {
 			keepAsText(event, count.column, count.value.Value())
 			*count.value = schemas.Int{}
+		}
+	}
+}
+
+func dropTimes(event *schemas.Event) {
+	for _, moment := range [...]struct {
+		column string
+		value  *schemas.Time
+	}{
+		{"submit_time", &event.SubmitTime}, {"eligible_time", &event.EligibleTime}, {"end_time", &event.EndTime},
+		{"resize_time", &event.ResizeTime}, {"last_vacate_time", &event.LastVacateTime},
+	} {
+		if IsImpossibleTime(*moment.value) {
+			keepAsText(event, moment.column, moment.value.Unix())
+			*moment.value = schemas.Time{}
 		}
 	}
 }

@@ -9,12 +9,6 @@ import (
 
 const maxRejectTextBytes = 4 << 10
 
-// Events are kept from 1970 to 2200. Anything else is a misread date.
-var (
-	earliestTime = schemas.Unix(0)
-	latestTime   = schemas.Unix(7_258_118_400)
-)
-
 // Sink receives what a parser finds.
 type Sink interface {
 	// Event takes an event, which it may change and which is reused after the
@@ -93,8 +87,8 @@ func (o *Output) Emit(block *Block, start Position, provisional bool) {
 		o.Reject(block, start, "the record's job id is not one that the scheduler can give")
 	case !event.EventTime.Valid():
 		o.Reject(block, start, "the record has no time that can be read")
-	case event.EventTime.Before(earliestTime) || latestTime.Before(event.EventTime):
-		o.Reject(block, start, "the record's time is not between the years 1970 and 2200")
+	case IsImpossibleTime(event.EventTime):
+		o.Reject(block, start, "the record's time is Unix time 0, or not in the years 1970 to 2199")
 	default:
 		event.SourceLine = schemas.IntOf(start.Line)
 		event.SourceProvisional = schemas.BoolOf(provisional)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/joblake/joblake/schemas"
 )
@@ -58,7 +59,9 @@ func TestEmitRejects(t *testing.T) {
 		"can give":      emit(line, "1099511627777", schemas.Unix(1e9)),
 		"the scheduler": emit(line, "0", schemas.Unix(1e9)),
 		"no time":       emit(line, "1", schemas.Time{}),
-		"1970 and 2200": emit(line, "1", schemas.Unix(-1)),
+		"1970 to":       emit(line, "1", schemas.Unix(-1)),
+		"Unix time 0":   emit(line, "1", schemas.Unix(6*3600)),
+		"to 2199":       emit(line, "1", schemas.TimeOf(time.Date(2200, time.January, 1, 0, 0, 0, 0, time.UTC))),
 	} {
 		if got.event != nil || got.line != 8 || !strings.Contains(got.reason, reason) || got.text != line[:4096] {
 			t.Errorf("%s: line %d, reason %q, %d bytes of text", reason, got.line, got.reason, len(got.text))

@@ -16,7 +16,7 @@ import (
 // Format is the output of sacct, other than JSON.
 var Format = record.Format{
 	Name:          "sacct",
-	Version:       2,
+	Version:       3,
 	FillFromAttrs: slurm.FillFromAttrs,
 	Detect:        detect,
 	OpeningBytes:  openingBytes,

@@ -233,6 +233,22 @@ var valueCases = map[string]formattest.Case{
 			{"exit_code": "NULL"}, {"exit_code": "NULL", "exit_signal": "9"},
 		},
 	},
+	"impossible times": {
+		Zone: "America/Chicago",
+		Text: lines("JobID|State|Submit|Start|End|Elapsed",
+			"1|COMPLETED|1969-01-01T00:00:00|1969-01-01T00:00:00|@1|20151-09:15:00",
+			"2|COMPLETED|1970-01-01T00:00:00|1970-01-01T00:00:00|@1|3-00:00:00",
+			"2.0|COMPLETED||1969-12-31T18:00:00|@1|19786-15:15:00",
+			"3|COMPLETED|2224-03-04T09:05:00|@0|@1|00:10:00",
+			"4|COMPLETED|@0|@0|2200-01-01T00:00:00|00:10:00"),
+		Events: []row{
+			{"submit_time": "NULL", "start_time": "NULL", "elapsed_seconds": "NULL", "attrs.Submit": "1969-01-01T00:00:00"},
+			{"submit_time": "NULL", "start_time": "NULL", "elapsed_seconds": "259200", "doubts": "impossible_value"},
+			{"start_time": "NULL", "elapsed_seconds": "NULL", "suspended_seconds": "NULL"},
+			{"submit_time": "NULL", "start_time": "2024-03-04T15:05:00Z", "doubts": "impossible_value"},
+		},
+		Rejects: []string{"1970 to 2199"},
+	},
 	"other spellings of a time": {
 		Text: lines("JobID|End", "1|1709543700", "2|04/03/2024 09:15:00", "3|25/03/2024 9:15 PM", "4|Mon Mar  4 10:15:00 CET 2024"),
 		Events: []row{

@@ -14,7 +14,7 @@ import (
 // Format is the output of scontrol show job.
 var Format = record.Format{
 	Name:          "scontrol",
-	Version:       2,
+	Version:       3,
 	FillFromAttrs: slurm.FillFromAttrs,
 	Detect:        detect,
 	OpeningBytes:  "J",

@@ -14,6 +14,14 @@ func isImpossibleCount(text string, count schemas.Int) bool {
 	return count.Value() >= record.ImpossibleCount || !count.Valid() && IsNumber(text)
 }
 
+// dropImpossibleTime is for the times that others are measured from.
+func (r *Record) dropImpossibleTime(moment *schemas.Time) {
+	if record.IsImpossibleTime(*moment) {
+		record.DoubtImpossible(r.event)
+		*moment = schemas.Time{}
+	}
+}
+
 // dropImpossibleStart also drops a run time that Slurm counted from that start.
 func (r *Record) dropImpossibleStart(times *times) {
 	event := r.event

@@ -31,6 +31,8 @@ func (r *Record) fillProgress(poll schemas.Time) allocation {
 		event.TimeLimitSeconds = schemas.Float{} // A limit of 0 asks for none.
 	}
 	times, poll := r.readTimes(poll)
+	r.dropImpossibleTime(&times.submit)
+	r.dropImpossibleTime(&times.lastSuspend)
 	allocation := r.judgeAllocation(phase, &times)
 
 	if allocation == allocated {

@@ -17,8 +17,9 @@ func FillFromAttrs(event *schemas.Event) {
 	upgradeNames(event)
 	upgradeUsage(event)
 	// The text's ResizeTime stays, since it may be in a zone that the event does not know.
-	if seconds := quantity.Number(record.TakeAttr(event, "resize_time")); seconds.Value() > 0 {
-		event.ResizeTime = schemas.Unix(seconds.Value())
+	if resized := schemas.Unix(quantity.Number(record.Attr(event, "resize_time")).Value()); !record.IsImpossibleTime(resized) {
+		event.ResizeTime = resized
+		record.TakeAttr(event, "resize_time")
 	}
 	dropImpossibleAmounts(event)
 	fillGPUsFromAttrs(event)

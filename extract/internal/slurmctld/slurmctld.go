@@ -15,7 +15,7 @@ import (
 // Format is slurmctld.log, or the same messages in syslog.
 var Format = record.Format{
 	Name:          "slurmctld",
-	Version:       2,
+	Version:       3,
 	FillFromAttrs: fillFromAttrs,
 	Detect:        detect,
 	OpeningBytes:  "[<12JFMASOND",

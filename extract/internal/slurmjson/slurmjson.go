@@ -17,7 +17,7 @@ import (
 // Format is Slurm's JSON, from the accounting database or from the controller.
 var Format = record.Format{
 	Name:          "slurm-json",
-	Version:       2,
+	Version:       3,
 	FillFromAttrs: slurm.FillFromAttrs,
 	Detect:        detect,
 	OpeningBytes:  `{"`,
