@@ -14,9 +14,6 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-// ErrLocked is returned while another process writes to the cluster.
-var ErrLocked = errors.New("another run holds the lock")
-
 // Cluster is one cluster's part of a lake, as the last commit left it. It is
 // for package pipeline, not for users, who read a lake through [Lake.Files].
 type Cluster struct {

@@ -95,3 +95,13 @@ func removeTree(disk Disk, path string) error {
 	}
 	return unlessAbsent(disk.Remove(path))
 }
+
+// MakePrivateDir makes a folder that is closed to other users, unless it exists. What
+// lies within follows the umask, so that sharing it all is one chmod.
+func MakePrivateDir(path string) error {
+	path = filepath.Clean(path)
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return os.MkdirAll(path, 0o700)
+}
