@@ -101,4 +101,7 @@ type Job struct {
 	RestartCount     Int      `column:"restart_count" doc:"The scheduler's own count of restarts."`
 	HoldCount        Int      `column:"hold_count" doc:"Times held, where the log records holds."`
 	EventCount       Int      `column:"event_count" doc:"Its rows in events, steps included."`
+
+	InSacct      Bool `column:"in_sacct" doc:"Whether sacct has a record of this Slurm job, or of a waiting range that holds it. NULL for other schedulers."`
+	UntimedUntil Time `column:"untimed_until" doc:"If it has attempts whose run time no record states, the latest moment by which one of them had ended. Its hours are then too low."`
 }

@@ -15,9 +15,15 @@ const (
 	worthTuningBytes      = 4 << 30
 )
 
-// Signs is what the findings need to know beyond a job's columns.
+// Signs is what the findings and untimed_until need to know beyond a job's columns.
 type Signs struct {
 	CountedStarts int64 // by the scheduler
+	// StartlessAttempts is how many of those have a run time in the job's totals, and no row.
+	StartlessAttempts int64
+	// MissingUntil is when the last attempt that has neither had ended, if records tell.
+	MissingUntil schemas.Time
+	// StatesTotalTime says that a record states the run time of all attempts together.
+	StatesTotalTime bool
 	// These are for a scheduler that has no state for a job that passed a limit.
 	StoppedForMemory, StoppedForTime bool
 }

@@ -78,6 +78,7 @@ func (o *Output) Finish(signs Signs, sharesID bool) {
 	settleTimes(&o.Result)
 	job.StderrPath = stderrPath(job.StderrPath, job.WorkDir)
 	job.MemoryEfficiency = memoryEfficiency(job)
+	job.UntimedUntil = untimedUntil(&o.Result, &signs)
 	job.Findings = findings(&o.Result, signs)
 	for i := range o.Attempts {
 		labelAttempt(&o.Attempts[i], i+1, job)

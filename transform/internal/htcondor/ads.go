@@ -138,17 +138,17 @@ func takeAdState(ad *schemas.Event, log *replay) {
 }
 
 // addTotals lets the best ad's totals stand in for attempts that are missing or
-// were not measured.
-func (s *adSummary) addTotals(out *fold.Output, logHasTotalCPU bool) {
+// were not measured. It reports whether the job then has the run time of all.
+func (s *adSummary) addTotals(out *fold.Output, log *replay) (statesTotalTime bool) {
 	if s.best == nil {
-		return
+		return false
 	}
 	job := &out.Job
 	missing := s.starts > int64(len(out.Attempts)) || len(out.Attempts) == 0 && fold.Exited(job.State)
 	lacksWall, lacksCPU := missing, missing
 	for i := range out.Attempts {
 		lacksWall = lacksWall || !out.Attempts[i].WallSeconds.Valid()
-		lacksCPU = lacksCPU || !out.Attempts[i].CPUSeconds.Valid() && !logHasTotalCPU
+		lacksCPU = lacksCPU || !out.Attempts[i].CPUSeconds.Valid() && !log.totalCPUSeconds.Valid()
 	}
 	if missing {
 		job.StartTime = job.StartTime.Min(s.firstStart)
@@ -156,9 +156,12 @@ func (s *adSummary) addTotals(out *fold.Output, logHasTotalCPU bool) {
 	if lacksCPU {
 		job.CPUSeconds = job.CPUSeconds.Max(s.cpuSeconds)
 	}
-	if extra := fold.Less(totalWallSeconds(s.best), job.WallSeconds); lacksWall && extra.Valid() {
+	extra := fold.Less(totalWallSeconds(s.best), job.WallSeconds)
+	if lacksWall && extra.Valid() {
 		fold.AddTime(job, extra, fold.Allocation{CPUs: job.AllocCPUs, GPUs: job.AllocGPUs, Nodes: job.AllocNodes})
 	}
+	hasAllTime := job.WallSeconds.Valid() && (!lacksWall || extra.Valid())
+	return hasAllTime && !fold.LaterBy(log.missingUntil, s.best.EventTime, sameEndSeconds)
 }
 
 // totalWallSeconds adds the attempt that RemoteWallClockTime does not yet include.

@@ -13,8 +13,24 @@ func (r *replay) applyCloser(e *schemas.Event) {
 	if closed || !wasWaiting || codeNamesLimit(e.HoldCode) {
 		r.noteLimit(e.HoldCode, e.Reason, closed)
 	}
+	if !closed && r.endsUnseenAttempt(e) {
+		r.missingUntil = e.EventTime
+	}
 	r.endMatch(e)
 	r.leaveMachine(e)
+}
+
+// endsUnseenAttempt takes a closer that found no attempt to close, and reports whether the job ran up to it.
+func (r *replay) endsUnseenAttempt(e *schemas.Event) bool {
+	if r.over || r.job.State == schemas.Held {
+		return false
+	}
+	return fold.IsExecuting(r.job.State) || showsRun(e)
+}
+
+// showsRun reports whether a closer is that of an attempt, and not of a match or a wait.
+func showsRun(e *schemas.Event) bool {
+	return e.EventType == schemas.TypeRequeue || e.CPUSeconds.Value() > 0 || e.EventCode == codeTerminated
 }
 
 // noteLimit reads why the job was stopped. ofAttempt says that this ended its latest attempt.
@@ -118,7 +134,7 @@ func (r *replay) leaveMachine(e *schemas.Event) {
 	job.PeakMemoryBytes = job.PeakMemoryBytes.Max(knownBytes(e.MemoryBytes))
 	retried := e.EventType == schemas.TypeRequeue
 	// The table of a failed start shows only the input on its disk.
-	if retried || e.CPUSeconds.Value() > 0 || e.EventCode == codeTerminated {
+	if showsRun(e) {
 		r.ran = true
 		r.used.add(e)
 	}

@@ -183,7 +183,7 @@ func (f *folder) foldJob(records jobRecords, out *fold.Output) fold.Signs {
 	fold.Fill(&ads.given.MemoryBytes, log.memoryLimitBytes)
 	fold.AddUp(&out.Result, ads.given)
 	job.CPUSeconds = job.CPUSeconds.Max(log.totalCPUSeconds)
-	ads.addTotals(out, log.totalCPUSeconds.Valid())
+	statesTotalTime := ads.addTotals(out, log)
 	log.used.raise(job)
 	if job.State == schemas.Cancelled {
 		job.CancelledBy = cmp.Or(removerIn(job.Reason), ads.removedBy)
@@ -198,7 +198,10 @@ func (f *folder) foldJob(records jobRecords, out *fold.Output) fold.Signs {
 		fold.Update(&job.GridSite, ads.gridSite)
 	}
 	job.NativeState = statusName(job.State)
-	return fold.Signs{CountedStarts: ads.starts, StoppedForMemory: log.passed[memoryLimit], StoppedForTime: log.passed[timeLimit]}
+	return fold.Signs{
+		CountedStarts: ads.starts, MissingUntil: log.missingUntil, StatesTotalTime: statesTotalTime,
+		StoppedForMemory: log.passed[memoryLimit], StoppedForTime: log.passed[timeLimit],
+	}
 }
 
 // statusName returns HTCondor's name for the JobStatus of a job in this state.

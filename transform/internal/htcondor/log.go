@@ -18,6 +18,8 @@ type replay struct {
 	stateSince   schemas.Time
 	over         bool
 	ran          bool // something shows that the job ran, even if no 001 does
+	// missingUntil is the last end of an attempt whose 001 the log lacks.
+	missingUntil schemas.Time
 
 	// Of the latest attempt:
 	open           bool

@@ -70,8 +70,7 @@ func (r *replay) endMatch(e *schemas.Event) {
 	ended := r.match
 	r.match, r.input, r.lastCloser = match{}, inputTransfer{}, e.EventTime
 	// CPU time shows that the job did start, and that the log lacks its 001.
-	if !ended.seen || e.EventCode == codeTerminated || e.EventCode == codeAborted ||
-		e.EventType == schemas.TypeRequeue || e.CPUSeconds.Value() > 0 {
+	if !ended.seen || e.EventCode == codeAborted || showsRun(e) {
 		return
 	}
 	r.failedStarts++

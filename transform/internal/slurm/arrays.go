@@ -21,6 +21,10 @@ type leaderFacts struct {
 	kills     []sharedKill
 	// hasGPUs says that the waiting range names GPUs, which each of its tasks asked for.
 	hasGPUs bool
+	// inSacct is the most tasks that a waiting range of sacct lists. A range only shrinks.
+	inSacct ranges.List
+	// allInSacct is set by a range whose list cannot be read, as when sacct has cut it short.
+	allInSacct bool
 }
 
 type sharedKill struct {
@@ -31,6 +35,9 @@ type sharedKill struct {
 func (l *leaderFacts) add(e *schemas.Event, shape idShape) {
 	l.submitted.add(e)
 	l.hasGPUs = l.hasGPUs || shape == rangeID && namesGPUs(e)
+	if shape == rangeID && e.RecordKind == schemas.KindSacct && !isFinal(e) {
+		l.addSacctRange(e.JobID)
+	}
 	if !isKillRequest(e) || shape == taskID || shape == componentID {
 		return
 	}
@@ -42,6 +49,25 @@ func (l *leaderFacts) add(e *schemas.Event, shape idShape) {
 		}
 	}
 	l.kills = append(l.kills, kill)
+}
+
+func (l *leaderFacts) addSacctRange(id string) {
+	_, _, list := parseID(id)
+	tasks := ranges.ParseTasks(list)
+	l.allInSacct = l.allInSacct || tasks == nil
+	if tasks.Len() > l.inSacct.Len() {
+		l.inSacct = tasks
+	}
+}
+
+// sacctHasWaiting reports whether sacct has shown the task in a waiting range.
+func (l *leaderFacts) sacctHasWaiting(task string) bool {
+	if l == nil {
+		return false
+	}
+	// A task that no record names is the one that kept the array's number, which waits longest.
+	number := schemas.LeadingNumber(task)
+	return l.allInSacct || l.inSacct != nil && (!number.Valid() || l.inSacct.Contains(number.Value()))
 }
 
 // lastKill returns the latest kill request that covers the task, or nil.

@@ -14,7 +14,9 @@ import (
 // how the attempt ended, if there is one.
 func (j *jobFolder) makeAttempt(p *phase, lines *lineSummary, requeuedAt schemas.Time, out *fold.Output) *schemas.Event {
 	start, exact := j.startOf(p, lines)
-	j.lacksFirstPart = j.lacksFirstPart || !exact
+	if !exact {
+		j.firstPartUntil = start
+	}
 	attempt := out.AddAttempt(start)
 	j.describeAttempt(attempt, p, lines, out)
 	cause := endAttempt(attempt, p, lines, requeuedAt)

@@ -15,8 +15,8 @@ type jobFolder struct {
 	resized  []resizedAttempt
 	// hasGPUs says that some record names GPUs.
 	hasGPUs bool
-	// lacksFirstPart says that an attempt is known only from a resize on.
-	lacksFirstPart bool
+	// firstPartUntil is set if an attempt is known only from a resize on, and is that resize.
+	firstPartUntil schemas.Time
 }
 
 // fold fills out from the records of one job, and from what its array or
@@ -27,7 +27,7 @@ func (j *jobFolder) fold(events []*schemas.Event, fromLeader *leaderFacts, out *
 	}
 	job := out.Begin(schemas.Slurm)
 	out.Count(j.arrange(events))
-	j.resized, j.lacksFirstPart = j.resized[:0], false
+	j.resized, j.firstPartUntil = j.resized[:0], schemas.Time{}
 	j.hasGPUs = j.hasGPUs || fromLeader != nil && fromLeader.hasGPUs
 	facts := j.readFacts(job, fromLeader)
 	sharedKill := fromLeader.lastKill(job.TaskID)
@@ -37,23 +37,18 @@ func (j *jobFolder) fold(events []*schemas.Event, fromLeader *leaderFacts, out *
 	}
 	fold.AddUp(&out.Result, facts.given)
 	j.billResized(&out.Result)
-	missing := j.addStartless(job)
-	if j.lacksFirstPart {
-		missing++
-		if len(out.Attempts) == 1 {
-			job.StartTime = schemas.Time{}
-		}
+	signs = j.findMissing(j.addStartless(job), job.RestartCount.Value() > 0)
+	if j.firstPartUntil.Valid() && len(out.Attempts) == 1 {
+		job.StartTime = schemas.Time{}
 	}
-	if missing > 0 {
-		facts.countedStarts = max(facts.countedStarts, int64(len(out.Attempts))+missing)
-	}
+	job.InSacct = schemas.BoolOf(facts.inSacct || fromLeader.sacctHasWaiting(job.TaskID))
 	if facts.waited && !facts.ran {
 		fold.NeverRan(job)
 	}
 	if facts.holds.Count > 0 {
 		facts.holds.SetJob(job)
 	}
-	return fold.Signs{CountedStarts: facts.countedStarts}, true
+	return signs, true
 }
 
 // submission finds a job's first submit time.
@@ -79,10 +74,10 @@ func (s *submission) first() schemas.Time {
 
 // jobFacts is what a job's records say of the job as a whole.
 type jobFacts struct {
-	given         fold.Allocation
-	holds         fold.Holds
-	countedStarts int64
-	waited, ran   bool
+	given       fold.Allocation
+	holds       fold.Holds
+	inSacct     bool
+	waited, ran bool
 }
 
 // readFacts takes each value from the best record of the latest phase that states it.
@@ -98,6 +93,7 @@ func (j *jobFolder) readFacts(job *schemas.Job, fromLeader *leaderFacts) (facts 
 		e := r.Event
 		fold.Update(&job.RawJobID, e.RawJobID)
 		facts.ran = facts.ran || provesStart(e)
+		facts.inSacct = facts.inSacct || e.RecordKind == schemas.KindSacct
 		if isStep(e) {
 			continue
 		}
@@ -137,11 +133,6 @@ func (j *jobFolder) namingRecord() *schemas.Event {
 
 func (f *jobFacts) add(e *schemas.Event, submitLine schemas.Time, phase int) {
 	f.waited = f.waited || showsWait(e)
-	if starts := e.RestartCount.Value(); e.RestartCount.Valid() && e.StartTime.Valid() {
-		f.countedStarts = max(f.countedStarts, starts+1)
-	} else {
-		f.countedStarts = max(f.countedStarts, starts)
-	}
 	switch e.EventType {
 	case schemas.TypeHold:
 		f.holds.Hold(e.EventTime)
