@@ -20,7 +20,7 @@ func TestGPUsOutsideTheTRESLists(t *testing.T) {
 		{"SubmitLine", "sbatch -p gpu --gres=gpu:2 fit.sh", "NULL NULL true"},
 		{"SubmitLine", "/usr/bin/srun -N2 -G 2 fit", "NULL NULL true"},
 		{"SubmitLine", "sbatch -p gpu --parsable fit.sh --gpus 2", "0 0 NULL"},
-		{"SubmitLine", "sbatch --gpus=0 --wrap fit --gpus 2", "0 0 NULL"},
+		{"SubmitLine", "sbatch --gpus=0 --wrap fit", "0 0 NULL"},
 	} {
 		event := schemas.Event{
 			RecordKind: schemas.KindSacct, AllocNodes: schemas.IntOf(2), RequestGPUs: schemas.IntOf(0), AllocGPUs: schemas.IntOf(0),
@@ -29,6 +29,31 @@ func TestGPUsOutsideTheTRESLists(t *testing.T) {
 		fillGPUsFromAttrs(&event)
 		if got := event.RequestGPUs.String() + " " + event.AllocGPUs.String() + " " + event.GPUsUncounted.String(); got != c.want {
 			t.Errorf("%s=%s: asked, given and uncounted are %s, want %s", c.key, c.value, got, c.want)
+		}
+	}
+}
+
+func TestOptionsAskForGPUs(t *testing.T) {
+	for command, want := range map[string]bool{
+		"sbatch --time 90 --wrap ./fit.sh all --partition gpu --gpus 2": true,
+		"sbatch --wrap=python fit.py -G2":                               true,
+		"sbatch -o my logs/fit.out --gres=gpu:1 --wrap fit":             true,
+		"sbatch -J my second try --gres gpu fit.sh":                     true,
+		"sbatch --comment=for the paper --gpus-per-n=a100:2 fit.sh":     true,
+		"sbatch -n1 : --gpus 2 fit.sh":                                  true,
+		"srun -n1 ./feed --fast : --ntasks-per-gpu=2 ./fit":             true,
+		"srun --wait 30 --tres-per-task=cpu=2,gres/gpu=1 fit":           true,
+
+		"sbatch --time 90 fit --gpus 2":                    false,
+		"sbatch -J fit fit.sh --gpus 2":                    false,
+		"srun --unbuffered fit --gpus 2":                   false,
+		"sbatch --wrap ./fit.sh gpu --partition gpu":       false,
+		"sbatch --gres=shard:1 --gpu-freq=high fit.sh":     false,
+		"python fit.py --gpus 2":                           false,
+		"sbatch --gres-flags=enforce-binding -p gpu --- -": false,
+	} {
+		if got := optionsAskForGPUs(command); got != want {
+			t.Errorf("%s: got %t", command, got)
 		}
 	}
 }
