@@ -9,7 +9,7 @@ import (
 
 func detect(line, rest string, options record.Options) bool {
 	_, rest, _ = strings.Cut(rest, "\n")
-	if l := parseHeader(line, rest); l != nil && (options.IsMixed || l.isSacct()) {
+	if l := parseHeader(line, rest); l != nil && (l.isSacct() || options.IsMixed && l.isUsageTable()) {
 		return true
 	}
 	return isPlainlySacct(line) || opensCollected(line) || fitsNamedColumns(line, &options)

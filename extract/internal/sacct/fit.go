@@ -122,7 +122,7 @@ func (f *fitter) starts(column int) (least, most int) {
 func (f *fitter) deal(l *layout, fields []string, take func(from, to int)) fit {
 	surplus := len(fields) - len(l.columns)
 	f.pathsAreWords, f.pins, f.unsettled = false, f.pins[:0], f.unsettled[:0]
-	if surplus < 0 || surplus > maxSurplusFields || !hasID(l, fields[:l.idAt+surplus+1]) {
+	if surplus < 0 || surplus > maxSurplusFields || l.idAt >= 0 && !hasID(l, fields[:l.idAt+surplus+1]) {
 		return fitsNot
 	}
 	if !f.read(l, fields) {

@@ -50,28 +50,45 @@ func parseFixedHeader(line, rest string) *layout {
 // value may stand at either edge of its column, or follow empty ones.
 func (c *cutter) cutFixed(l *layout, line string, indent int) bool {
 	firstWord, _, _ := strings.Cut(line, " ")
-	return c.cutShifted(l, line, indent-l.indent) || c.cutShifted(l, line, 0) ||
-		c.cutShifted(l, line, l.spans[0].to-len(firstWord))
+	if c.cutShifted(l, line, indent-l.indent) || c.cutShifted(l, line, 0) {
+		return true
+	}
+	// Any short note would fit so.
+	return (l.isTimeless || mayHoldTime(line) || strings.Contains(line, "  ")) && c.cutShifted(l, line, l.spans[0].to-len(firstWord))
 }
 
 // cutShifted cuts a line that starts at byte shift of its row.
 func (c *cutter) cutShifted(l *layout, line string, shift int) bool {
-	if shift < 0 || shift+len(line) > l.spans[len(l.spans)-1].to {
+	if shift < 0 {
 		return false
 	}
 	within := func(at int) int { return min(max(at-shift, 0), len(line)) }
 	c.values = c.values[:0]
-	for _, span := range l.spans {
-		if gap := span.to - shift; gap >= 0 && gap < len(line) && line[gap] != ' ' {
-			return false
-		}
+	for i, span := range l.spans {
 		cell := line[within(span.from):within(span.to)]
+		if gap := span.to - shift; gap >= 0 && gap < len(line) && line[gap] != ' ' {
+			word, _, _ := strings.Cut(line[within(span.from):], " ")
+			if span.from < shift || len(word) <= len(cell) || !mayOverflow(l.columns[i].shape, word) {
+				return false
+			}
+			cell, shift = word, shift-(len(word)-len(cell))
+		}
 		if strings.HasPrefix(cell, " ") && within(span.to) < span.to-shift {
 			return false // The line stops within a value that is set to the right.
 		}
 		c.values = append(c.values, record.Trim(cell))
 	}
-	return slurm.CountDigits(c.values[l.idAt]) > 0
+	return shift+len(line) <= l.spans[len(l.spans)-1].to && (l.idAt < 0 || mayBeID(c.values[l.idAt]))
+}
+
+// mayBeID takes an id that is cut short, but not the start of a note such as "3 failed".
+func mayBeID(cell string) bool { return slurm.CountDigits(cell) > 0 && !strings.Contains(cell, " ") }
+
+// mayOverflow reports whether sacct prints a value in full though it is wider than its
+// column, which moves the rest of the row to the right. It does so with numbers, and
+// with a duration such as 12-03:04:05.
+func mayOverflow(s shape, value string) bool {
+	return s == shapeDuration && s.isProvenBy(value) || s == shapeQuantity && slurm.IsNumber(value)
 }
 
 // hasFixedID reports whether next has a job id in its place, unlike a footer

@@ -18,7 +18,7 @@ func parseHeader(line, rest string) *layout {
 	if best == nil {
 		best = parseDelimitedHeader(line, after)
 	}
-	if best == nil || !best.isSacct() && !best.isUsageTable() {
+	if best == nil || !best.isSacct() && !best.isUsageTable() && !best.isSideTable() {
 		return nil
 	}
 	best.header = line
@@ -41,6 +41,12 @@ func (l *layout) isSacct() bool {
 func (l *layout) isUsageTable() bool {
 	return l.idAt >= 0 && 3*l.unknownCount() < len(l.columns) &&
 		l.hasAny(slurm.MaxRSS, slurm.TotalCPU, slurm.UserCPU, slurm.UsageIn, slurm.Elapsed, slurm.State)
+}
+
+// isSideTable reports whether the columns are sacct's or sstat's, but have neither
+// an id nor a time. Such a table has no records, and ends the one above it.
+func (l *layout) isSideTable() bool {
+	return l.idAt < 0 && l.isTimeless && (l.spans != nil || 3*l.unknownCount() < len(l.columns))
 }
 
 // afterKnownName returns what follows the first of line's three leading words

@@ -42,7 +42,8 @@ var xdmodLayouts = sync.OnceValue(func() (layouts []*layout) {
 })
 
 // headerlessLayouts returns the layouts that a row may have if no header is
-// above it: those of the user's columns, and then Open XDMoD's.
+// above it: those of the user's columns with a delimiter, Open XDMoD's, and the
+// user's in fixed width.
 func headerlessLayouts(names []string) (layouts []*layout) {
 	columns, err := namedColumns(names)
 	if err != nil || newLayout(columns, "").check() != nil {
@@ -51,7 +52,7 @@ func headerlessLayouts(names []string) (layouts []*layout) {
 	for _, delimiter := range usualDelimiters {
 		layouts = append(layouts, layoutsWith(columns, delimiter)...)
 	}
-	return append(layouts, xdmodLayouts()...)
+	return append(append(layouts, xdmodLayouts()...), fixedLayout(columns, names))
 }
 
 // layoutsWith returns the layouts of sacct -p, which ends a row with the delimiter, and of -P.
@@ -107,18 +108,27 @@ func (p *parser) guessLayout(line string) *layout {
 	if p.layout != nil && p.layout.header != "" {
 		return nil
 	}
-	if !mayBeRow(record.Trim(line), len(p.options.SacctColumns) > 0) {
-		return p.guessDelimiter(record.Trim(line))
+	isNamed := len(p.options.SacctColumns) > 0
+	if !mayBeRow(record.Trim(line), isNamed) && (!isNamed || !mayHoldTime(line)) {
+		return nil
 	}
 	if p.headerless == nil {
 		p.headerless = headerlessLayouts(p.options.SacctColumns)
 	}
 	for _, l := range p.headerless {
-		if strings.Contains(line, l.delimiter) && p.row.cutStrictly(l, l.trim(line, 0).text) == fits {
+		if p.row.proves(l, l.trim(line, 0)) {
 			return l
 		}
 	}
 	return p.guessDelimiter(record.Trim(line))
+}
+
+// proves reports whether a line alone shows that it is a row of the layout, and cuts it.
+func (c *cutter) proves(l *layout, next line) bool {
+	if l.spans != nil {
+		return c.cutFixedStrictly(l, next)
+	}
+	return strings.Contains(next.text, l.delimiter) && c.cutStrictly(l, next.text) == fits
 }
 
 // parseOrphan deals with a line that comes before any layout. A row may have an
@@ -131,7 +141,7 @@ func (p *parser) parseOrphan(block *record.Block, start record.Position, line st
 	for rest := p.options.Head; rest != "" && p.ahead == nil; {
 		line, rest, _ = strings.Cut(rest, "\n")
 		p.ahead = parseHeader(record.Trim(line), rest)
-		if p.ahead == nil {
+		if p.ahead == nil || p.ahead.isSideTable() {
 			p.ahead = p.guessLayout(line)
 		}
 	}
@@ -141,7 +151,8 @@ func (p *parser) parseOrphan(block *record.Block, start record.Position, line st
 	case p.ahead != nil || p.options.IsMixed:
 		out.Reject(block, start, "no header above the row names its columns: give them with --sacct-format")
 	case named > 0:
-		return fmt.Errorf("the row does not fit the %d columns of --sacct-format: give them as they were given to sacct", named)
+		return fmt.Errorf("the row does not fit the %d columns of --sacct-format: "+
+			"give them as they were given to sacct, with any widths, as in jobname%%30", named)
 	default:
 		return errNoHeader
 	}

@@ -15,6 +15,9 @@ const (
 	maxDelimiterBytes = 64
 	// passOver stands among the user's names for a column that is not read.
 	passOver = "-"
+
+	addTimes = "add Submit, Start and End to sacct's --format, as in: " +
+		"sacct -P -D -S 2025-01-01 --format=JobID,User,Account,Partition,State,Submit,Start,End,Elapsed,AllocTRES,TotalCPU,MaxRSS"
 )
 
 // layout says how the rows of one dump are written. It never changes.
@@ -64,7 +67,7 @@ func (l *layout) check() error {
 	case l.idAt < 0:
 		return errors.New("there is no JobID column: add it to sacct's --format")
 	case !l.hasTime():
-		return errors.New("there is no time column: add Submit, Start and End to sacct's --format")
+		return errors.New("there is no time column: " + addTimes)
 	}
 	return l.checkDelimiter()
 }

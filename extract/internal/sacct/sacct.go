@@ -33,6 +33,8 @@ type parser struct {
 	ahead *layout
 	// layout is nil until the first header or row.
 	layout *layout
+	// interrupted is the layout, or nil, from before the last header without a job id.
+	interrupted *layout
 	// headerless caches the layouts to try where there is no header.
 	headerless []*layout
 	// spare is for looking at other lines than the current row.
@@ -189,10 +191,14 @@ func (p *parser) adoptHeader(line, rest string) bool {
 	if l != nil && l.delimiter != "\t" && line != record.Trim(line) {
 		l = parseHeader(record.Trim(line), rest)
 	}
-	if l != nil {
-		p.layout = l.renamed(p.options.SacctColumns)
+	if l == nil {
+		return false
 	}
-	return l != nil
+	if p.layout == nil || p.layout.idAt >= 0 {
+		p.interrupted = p.layout
+	}
+	p.layout = l.renamed(p.options.SacctColumns)
+	return true
 }
 
 func (p *parser) refuse(result fit, block *record.Block, start record.Position, out *record.Output) error {

@@ -101,6 +101,56 @@ var layoutCases = map[string]formattest.Case{
 			"      ann 7             two", "lines @1", "          7.batch           batch @1", "2 rows"),
 		Events: []row{{"job_name": "two\nlines", "user_name": "ann"}, {"step_id": "batch"}},
 	},
+	"fixed width, with values wider than their columns": {
+		Text: lines(
+			"JobID           Elapsed    CPUTime    UID                 End      NCPUS",
+			"------------ ---------- ---------- ------ ------------------- ----------",
+			"7            12-03:04:05 776-04:21:20 1200345 @1         64",
+			"8            1-03:04:05 72-04:21:20   5001 @1         64",
+			"9            1-03:04:05x 72-04:21:20   5001 @1         64"),
+		Events: []row{
+			{"elapsed_seconds": "1047845", "attrs.CPUTime": "776-04:21:20", "attrs.UID": "1200345", "alloc_cpus": "64"},
+			{"elapsed_seconds": "97445", "end_time": "2024-03-04T09:15:00Z", "alloc_cpus": "64"},
+		},
+		Rejects: []string{"does not fit"},
+	},
+	"fixed width without a header": {
+		SacctColumns: strings.Split("jobid,jobname,ncpus,maxrss,end,state", ","),
+		Text: lines("first try",
+			"6201             my fit          4            @1  COMPLETED ",
+			"6201.batch        batch          4    512000K @1  COMPLETED ",
+			"2 more, since 10:30", "3 failed",
+			"6202         long_name+          8            @1 CANCELLED+ ",
+			"6203                fit    8            @1    TIMEOUT "),
+		Events: []row{
+			{"job_name": "my fit", "alloc_cpus": "4"}, {"max_rss_bytes": "524288000"}, {"state": "cancelled", "job_name": "NULL"},
+		},
+		Rejects: []string{"does not fit"},
+	},
+	"fixed width without a header, in the user's widths": {
+		SacctColumns: strings.Split("User,JobID%20,-,jobname%-14,End", ","),
+		Text: lines(
+			"      ann                    7       reef a_longer_name  @1 ",
+			"                       7.batch       reef batch          @1 "),
+		Events: []row{{"user_name": "ann", "job_name": "a_longer_name", "account": "NULL"}, {"step_id": "batch"}},
+	},
+	"fixed width without a header, in other widths": {
+		SacctColumns: strings.Split("jobid,state,exitcode,end", ","),
+		Text:         lines("7                     COMPLETED      0:0 @1 "), Error: "jobname%30",
+	},
+	"a second table without ids or times": {
+		Text: lines(
+			"JobID             State                 End", "------------ ---------- -------------------", "7             COMPLETED @1",
+			"", "     NCPUS    Elapsed      State", "---------- ---------- ----------", "        16   00:10:00  COMPLETED",
+			"8             COMPLETED @1", "9             COMPLETED @1 torn",
+			header, plain, "NCPUS|JobName|User|State|Elapsed|MaxRSS", "16|fit|ann|COMPLETED|00:10:00|", plain),
+		Events:  []row{{"job_id": "7"}, {"job_id": "8"}, plainRow, plainRow},
+		Rejects: []string{"does not fit"},
+	},
+	"a first table without ids or times": {
+		Text: lines("JobName|State|Elapsed", "fit|COMPLETED|00:10:00", header, plain), Events: []row{plainRow},
+	},
+	"only a table without ids or times": {Text: lines("MaxRSS|AveCPU", "4K|00:10:00"), Error: formattest.ErrNotDetected.Error()},
 	"Open XDMoD's layouts, which are UTC": {
 		Zone: "Asia/Tokyo",
 		Text: lines(xdmodRow("high|", "cpu=4|cpu=8|"), xdmodRow("", "gpu:1|cpu=4|cpu=8|"), xdmodRow("", "cpu=4|cpu=8|"),

@@ -12,6 +12,9 @@ import (
 // checkHeader fails the file for a table without ids or times, unless that would
 // cost the good records beside it.
 func (p *parser) checkHeader() error {
+	if p.layout.isSideTable() {
+		return nil
+	}
 	lack := p.layout.check()
 	if lack == nil || p.options.Neighbours == nil || p.layout.checkDelimiter() != nil {
 		return lack
@@ -30,7 +33,12 @@ func (p *parser) parseUnnamed(block *record.Block, start record.Position, next l
 	if isHeader, seen, err := p.parseHeaderLine(block, raw, next); isHeader {
 		return seen, err
 	}
-	if l.spans == nil && strings.Count(next.text, l.delimiter)+1 >= len(l.columns) || l.spans != nil && mayHoldTime(next.text) {
+	switch {
+	case l.isSideTable() && (isRule(next.text) || p.spare.proves(l, next)):
+	case l.isSideTable():
+		// It has ended, and sacct --noheader may add rows to the table before it.
+		p.layout, block.Position = p.interrupted, start
+	case l.spans == nil && strings.Count(next.text, l.delimiter)+1 >= len(l.columns), l.spans != nil && mayHoldTime(next.text):
 		out.Reject(block, start, l.check().Error())
 	}
 	return true, nil
@@ -72,13 +80,11 @@ func (p *parser) date(l *layout, block *record.Block) (isFromBelow bool, reason 
 	const slackSeconds = 60
 	dating, ok := p.dating(l, block)
 	if !ok {
-		return false, "the table has no time column, and no other record in the file dates this job: " +
-			"add Submit, Start and End to sacct's --format"
+		return false, "the table has no time column, and no other record in the file dates this job: " + addTimes
 	}
 	event := p.event
 	if span := dating.End.SecondsSince(dating.Start); span.Valid() && event.ElapsedSeconds.Value() > span.Value()+slackSeconds {
-		return false, "the table has no time column, and this row ran longer than the attempt that the file dates: " +
-			"add Submit, Start and End to sacct's --format"
+		return false, "the table has no time column, and this row ran longer than the attempt that the file dates: " + addTimes
 	}
 	event.EventTime = event.EventTime.Max(dating.Time)
 	return dating.EndOffset > block.Offset+int64(block.At), ""
