@@ -17,6 +17,7 @@ type wording struct {
 const (
 	subtypeAllocate   = "allocate_resources"
 	subtypeBackfill   = "backfill"
+	subtypeCrontab    = "crontab"
 	subtypeExitStatus = "exit_status"
 	subtypeExitSignal = "exit_signal"
 	subtypeDeadline   = "deadline"
@@ -35,6 +36,7 @@ var wordings = [...]wording{
 	{"rpc_allocate_resources", "NodeList=", subtypeAllocate, schemas.TypeSubmit, "PENDING", schemas.Pending},
 	{"submit_batch_het_job", "", "submit", schemas.TypeSubmit, "PENDING", schemas.Pending},
 	{"submit_batch_pack_job", "", "submit", schemas.TypeSubmit, "PENDING", schemas.Pending},
+	{"Added", "from crontab entry ", subtypeCrontab, schemas.TypeSubmit, "PENDING", schemas.Pending},
 	{"REQUEST_KILL_JOB", "uid ", schemas.SubtypeKillRequest, schemas.TypeCancel, "CANCELLED", schemas.Cancelled},
 
 	{"job_complete", "WTERMSIG ", subtypeExitSignal, schemas.TypeEnd, "FAILED", schemas.Failed},

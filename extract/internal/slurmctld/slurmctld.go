@@ -167,6 +167,9 @@ func (m *jobMessage) fill(event *schemas.Event, out *record.Output) {
 		m.fillResize(event)
 	case m.subtype == subtypeBackfill:
 		event.Queue, event.Host, _ = strings.Cut(m.details[len(m.after):], " on ")
+	case m.subtype == subtypeCrontab:
+		_, uid, _ := strings.Cut(m.details, "uid=")
+		out.Attr("uid", uid[:slurm.CountDigits(uid)])
 	case m.eventType == schemas.TypeSubmit || m.eventType == schemas.TypeStart:
 		m.fillPairs(event, out)
 	case m.subtype == schemas.SubtypeKillRequest && slurm.IsNumber(m.details[len(m.after):]):

@@ -41,6 +41,7 @@ func TestMessages(t *testing.T) {
 		"_job_complete: JobId=7 done":                                             {"event_type": "end", "state": "NULL"},
 		"_job_complete: requeue JobId=7 per user/system request":                  {"event_type": "requeue", "state": "pending"},
 		"_slurm_rpc_kill_job: REQUEST_KILL_JOB job 7_[5-8] uid 5":                 {"job_id": "7_[5-8]", "event_subtype": "kill_request"},
+		"Added JobId=7 from crontab entry from uid=5, next start is 1709543160":   {"submit_time": at, "attrs.uid": "5"},
 		"Time limit exhausted for JobId=7":                                        {"state": "timeout"},
 		"requeue job 7 due to failure of node n1":                                 {"event_type": "requeue", "state": "node_fail"},
 		"Killing job_id 7 on failed node n1":                                      {"event_type": "end", "state": "node_fail"},
