@@ -210,6 +210,7 @@ func (l *Log) Parse(ctx context.Context, settings Settings) (Outcome, error) {
 	newClock := func() *clock.Clock { return clock.New(cmp.Or(settings.Zone, time.UTC), settings.FirstYear) }
 	logClock, options := newClock(), l.options
 	options.Coverage, options.Neighbours = new(record.Coverage), l.newNeighbours(ctx, newClock)
+	options.Preview = func(parser record.Parser) error { return l.feed(ctx, feed.Job{Parser: parser, Sink: record.Discard{}}) }
 	job := feed.Job{Sink: settings.Sink, SkipBytes: settings.SkipBytes}
 	if !l.isShared {
 		job.Piece = settings.Piece

@@ -77,6 +77,9 @@ func (r reading) read(t testing.TB, text string) *result {
 
 func (r reading) readFrom(t testing.TB, text string, source io.Reader) *result {
 	options := optionsFor(text)
+	options.Preview = func(parser record.Parser) error {
+		return feed.Job{Parser: parser, Sink: record.Discard{}, BlockBytes: r.blockBytes}.Parse(t.Context(), strings.NewReader(text))
+	}
 	if !r.force {
 		found, err := feed.Detect([]*record.Format{&r.format}, options)
 		if err != nil {
@@ -192,6 +195,9 @@ func Benchmark(b *testing.B, format record.Format, sample string) {
 	const logBytes = 32 << 20
 	text := strings.Repeat(sample, logBytes/len(sample)+1)
 	options := optionsFor(text)
+	options.Preview = func(parser record.Parser) error {
+		return feed.Job{Parser: parser, Sink: record.Discard{}}.Parse(b.Context(), strings.NewReader(text))
+	}
 	measure := func(b *testing.B, skipBytes int64) (count counter) {
 		b.SetBytes(int64(len(text)))
 		b.ReportAllocs()

@@ -66,6 +66,9 @@ type Options struct {
 	IsMixed bool
 	// Neighbours is nil if the parser cannot ask about the rest of its log.
 	Neighbours Neighbours
+	// Preview reads the whole log with another parser, and drops what that gives. It is nil
+	// if that cannot be done, and must not be called from a piece.
+	Preview func(Parser) error
 	// Coverage takes the spans of time that the log says it covers.
 	Coverage *Coverage
 }

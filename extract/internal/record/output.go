@@ -85,6 +85,8 @@ func (o *Output) Emit(block *Block, start Position, provisional bool) {
 		o.Reject(block, start, "the record has no job id")
 	case !o.scheduler.canGive(event.JobNumber) || !o.scheduler.canGive(event.RawJobNumber):
 		o.Reject(block, start, "the record's job id is not one that the scheduler can give")
+	case !event.EventTime.Valid() && len(event.Doubts) > 0:
+		o.Reject(block, start, "the record has no time that can be true")
 	case !event.EventTime.Valid():
 		o.Reject(block, start, "the record has no time that can be read")
 	case IsImpossibleTime(event.EventTime):

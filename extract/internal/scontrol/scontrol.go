@@ -22,7 +22,12 @@ var Format = record.Format{
 	NewParser:     newParser,
 }
 
-func detect(line, _ string, _ record.Options) bool { return startsRecord(line) || bannerID(line) != "" }
+// emptyPoll is all that scontrol prints if the controller knows no job.
+const emptyPoll = "No jobs in the system"
+
+func detect(line, _ string, _ record.Options) bool {
+	return startsRecord(line) || bannerID(line) != "" || line == emptyPoll
+}
 
 func opens(line string, _ *record.Options) bool { return startsWithJobID(line) || bannerID(line) != "" }
 

@@ -198,6 +198,7 @@ var factCases = map[string]formattest.Case{
 		Text:   job("   StartTime", "   ResizeTime=2024-03-04T09:10:00 FailedNode=kelp02\n   StartTime"),
 		Events: []row{{"resize_time": "2024-03-04T09:10:00Z", "failed_host": "kelp02"}},
 	},
+	"a poll without jobs": {Text: "Mon Mar  4 10:00:00 UTC 2024\nNo jobs in the system\n"},
 	"an impossible start": {
 		Text: job("RUNNING", "CANCELLED", "2024-03-04T09:05:00", "1970-01-01T00:00:00", "00:10:00", "19786-11:05:00"),
 		Events: []row{{

@@ -114,9 +114,7 @@ func (r *Record) fillState() phase {
 	if len(text) > len(word.code) {
 		event.CancelledBy = cancellerIn(text, event)
 	}
-	if event.State == schemas.Pending && isHold(event.Reason) {
-		event.State = schemas.Held
-	}
+	NoteHold(event, event.Reason)
 	switch {
 	case word.phase == phaseWaiting && r.kind == schemas.KindJobcomp:
 		return phaseRequeued
@@ -139,6 +137,13 @@ func cancellerIn(state string, event *schemas.Event) string {
 		return event.UserName
 	}
 	return uid
+}
+
+// NoteHold makes a pending job a held one if reason says so.
+func NoteHold(event *schemas.Event, reason string) {
+	if event.State == schemas.Pending && isHold(reason) {
+		event.State = schemas.Held
+	}
 }
 
 // isHold knows JobHeldUser, JobHeldAdmin, JobHoldMaxRequeue, and descriptions

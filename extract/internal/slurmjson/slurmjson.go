@@ -3,7 +3,9 @@
 package slurmjson
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -30,7 +32,7 @@ func opens(line string, _ *record.Options) bool {
 }
 
 // detect looks for the list of jobs, and then for a key that only Slurm's have.
-func detect(line, rest string, _ record.Options) bool {
+func detect(line, rest string, options record.Options) bool {
 	const lookAheadBytes = 32 << 10
 	if !opens(line, nil) {
 		return false
@@ -39,8 +41,7 @@ func detect(line, rest string, _ record.Options) bool {
 	jobs = jobs[:min(len(jobs), lookAheadBytes)]
 	has := func(text string) bool { return strings.Contains(jobs, text) }
 	if strings.HasPrefix(strings.TrimLeft(jobs, ": [\t\n"), "]") {
-		before := rest[:min(len(rest), lookAheadBytes)]
-		return strings.Contains(before, "openapi/") || strings.Contains(before, "data_parser/")
+		return pluginName.MatchString(options.Head) || pluginName.MatchString(rest[:min(len(rest), lookAheadBytes)])
 	}
 	// A wide job has a list of all its cores above its state, but below these.
 	return has(`"job_id"`) && (has(`"job_state"`) || has(`"submission"`)) ||
@@ -48,8 +49,14 @@ func detect(line, rest string, _ record.Options) bool {
 		has(`"allocation_nodes"`) && has(`"association"`)
 }
 
+// pluginName is in "meta", which is above the jobs up to 23.02 and below them since.
+// Slurm writes each slash as \/, and a program that saves the file again does not.
+var pluginName = regexp.MustCompile(`"(?:openapi|data_parser)\\?/(?:db)?v\d`)
+
 type parser struct {
-	clock             *clock.Clock
+	clock *clock.Clock
+	// outline costs a pass over the log at its first call, which only polls need.
+	outline           func() (*jsonstream.Outline, error)
 	scanner           jsonstream.Scanner
 	accounting, queue *slurm.Record
 
@@ -63,13 +70,21 @@ type parser struct {
 	earlierStepsCPUSeconds schemas.Float
 }
 
-func newParser(_ record.Options, clock *clock.Clock) record.Parser {
-	return newParserAt(jsonstream.Scanner{Key: "jobs", PartsKey: "steps"}, clock)
+func newParser(options record.Options, clock *clock.Clock) record.Parser {
+	outline := sync.OnceValues(func() (*jsonstream.Outline, error) {
+		found := &jsonstream.Outline{Key: "jobs", TrailerKey: "last_update"}
+		if options.Preview == nil {
+			return found, nil
+		}
+		return found, options.Preview(found)
+	})
+	return newParserAt(jsonstream.Scanner{Key: "jobs", PartsKey: "steps"}, clock, outline)
 }
 
-func newParserAt(scanner jsonstream.Scanner, clock *clock.Clock) *parser {
+func newParserAt(scanner jsonstream.Scanner, clock *clock.Clock, outline func() (*jsonstream.Outline, error)) *parser {
 	return &parser{
 		clock:      clock,
+		outline:    outline,
 		scanner:    scanner,
 		accounting: slurm.NewRecord(schemas.KindSacct, clock, ""),
 		queue:      slurm.NewRecord(schemas.KindSnapshot, clock, ""),
@@ -93,8 +108,8 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 		switch {
 		case above != "":
 			err = p.readStepOfLargeJob(above, partCount == 1, job, emit)
-		case strings.Contains(object, `"job_state"`) && job.Get("job_state").Exists():
-			err = p.readQueueJob(job, emit)
+		case mayHoldQueueJob(object) && job.Get("job_state").Exists():
+			err = p.readQueueJob(job, block, start)
 		default:
 			err = p.readAccountingJob(job, emit)
 		}
@@ -110,9 +125,14 @@ func (p *parser) Split(text string) (int, record.Parser) {
 	if len(cuts) == 0 {
 		return 0, nil
 	}
+	if mayHoldQueueJob(text) {
+		_, _ = p.outline() // A piece may not start that pass. It gets the error when it asks again.
+	}
 	last := cuts[len(cuts)-1]
-	return last.At, newParserAt(last.Next, p.clock.Fork())
+	return last.At, newParserAt(last.Next, p.clock.Fork(), p.outline)
 }
+
+func mayHoldQueueJob(text string) bool { return strings.Contains(text, `"job_state"`) }
 
 func (p *parser) begin(record *slurm.Record) {
 	p.record = record

@@ -34,6 +34,7 @@ func document(jobs string) string { return `{"jobs": [` + jobs + "]}\n" }
 const (
 	accountingTimes = `"nodes": "n1", "time": {"submission": 1709542800, "start": 1709543100, "end": 1709543700, "elapsed": 600}`
 	queueTimes      = `"nodes": "n1", "submit_time": 1709542800, "start_time": {"set": true, "number": 1709543100}, "end_time": 1709543700`
+	runningJob      = `{"job_id": 7, "job_state": ["RUNNING"], ` + queueTimes + `}`
 )
 
 var cases = map[string]formattest.Case{
@@ -77,6 +78,35 @@ var cases = map[string]formattest.Case{
 		Text:   document(`{"job_id": 7, "job_state": FAILED}, {"job_id": 8, "job_state": "FAILED", ` + queueTimes + `}`),
 		Events: []row{{"job_id": "8"}}, Rejects: []string{"not valid JSON"},
 	},
-	"a night without jobs":   {Text: `{"jobs": [], "meta": {"plugin": {"data_parser": "data_parser/v0.0.41"}}}`},
-	"another program's jobs": {Text: document(`{"job_id": 7, "status": "ok"}`), Error: formattest.ErrNotDetected.Error()},
+	"each poll has its own time": {
+		Text: `{"jobs": [` + runningJob + `], "last_update": {"set": true, "infinite": false, "number": 1709543400}}` + "\n" +
+			document(runningJob) + `{"jobs": [` + runningJob + `,` + runningJob + `], "last_update": 1709543500}` +
+			`{"jobs": [` + runningJob + `], "last_update": {"set": true, "number": 0}}`,
+		Events: []row{
+			{"event_time": "2024-03-04T09:10:00Z", "source_provisional": "false"},
+			{"event_time": "2024-03-04T09:05:00Z", "source_provisional": "false"},
+			{"event_time": "2024-03-04T09:11:40Z"}, {"event_time": "2024-03-04T09:11:40Z"},
+			{"event_time": "2024-03-04T09:05:00Z", "source_provisional": "false"},
+		},
+	},
+	"a poll that ends before its time": {
+		Text:   `{"jobs": [` + runningJob + `], "last_update": 170954340`,
+		Events: []row{{"event_time": "2024-03-04T09:05:00Z", "source_provisional": "true"}},
+	},
+	"a name is no time": {
+		Text:   document(`{"name": "last_update", "comment": "\"last_update\": 1709543400,", ` + runningJob[1:]),
+		Events: []row{{"event_time": "2024-03-04T09:05:00Z"}},
+	},
+	"the description is the reason": {
+		Text: document(`{"job_id": 7, "job_state": ["PENDING"], "state_description": "prolog failed", "state_reason": "JobHeldAdmin", ` +
+			queueTimes + `}, {"job_id": 8, "job_state": "PENDING", "state_description": "", "state_reason": "Priority", ` + queueTimes + `}`),
+		Events: []row{
+			{"state": "held", "reason": "prolog_failed", "attrs.state_reason": "JobHeldAdmin"}, {"state": "pending", "reason": "Priority"},
+		},
+	},
+	"no jobs, as Slurm writes it": {Text: "{\n\"jobs\": [\n],\n" + `"meta": {"plugin": {"data_parser": "data_parser\/v0.0.40"}}}`},
+	"no jobs, below the version":  {Text: `{"meta": {"plugin": {"type": "openapi\/dbv0.0.38"}},` + "\n\"jobs\": [\n]\n}\n"},
+	"no jobs of another program":  {Text: `{"jobs": [], "docs": "openapi/jobs.yaml"}`, Error: formattest.ErrNotDetected.Error()},
+	"a night without jobs":        {Text: `{"jobs": [], "meta": {"plugin": {"data_parser": "data_parser/v0.0.41"}}}`},
+	"another program's jobs":      {Text: document(`{"job_id": 7, "status": "ok"}`), Error: formattest.ErrNotDetected.Error()},
 }
