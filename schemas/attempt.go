@@ -21,7 +21,7 @@ type Attempt struct {
 	GridSite         string   `column:"grid_site" doc:"The site of an HTCondor glidein: GLIDEIN_Site, else GLIDEIN_ResourceName."`
 	StartTime        Time     `column:"start_time" doc:"When it started."`
 	EndTime          Time     `column:"end_time" doc:"When it ended. NULL while it runs, or if only job ads show it and none proves its end."`
-	WallSeconds      Float    `column:"wall_seconds" doc:"End minus start minus suspension. A running attempt counts up to its job's last event."`
+	WallSeconds      Float    `column:"wall_seconds" doc:"End minus start minus suspension. A running attempt counts up to its job's last event, and a runaway up to its time limit."`
 	SuspendedSeconds Float    `column:"suspended_seconds" doc:"Time suspended."`
 	Hosts            []string `column:"hosts" doc:"The hosts that it ran on, with ranges expanded."`
 	FailedHost       string   `column:"failed_host" doc:"The node that the log blames for its end."`

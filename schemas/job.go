@@ -41,7 +41,7 @@ type Job struct {
 	WaitReason   string   `column:"wait_reason" doc:"Slurm's last reason for keeping it waiting."`
 	HoldCode     Int      `column:"hold_code" doc:"HTCondor's reason code of the last hold."`
 	Findings     []string `column:"findings" doc:"Any of restart_loop, attempts_missing, out_of_memory, out_of_time, at_memory_limit, instant_failure, memory_overrequest, low_cpu_use. Empty if none."`
-	Doubts       []string `column:"doubts" doc:"Why the row may be wrong: any of ambiguous_time, zone_conflict, impossible_value, sources_disagree. Empty if none."`
+	Doubts       []string `column:"doubts" doc:"Why the row may be wrong: any of ambiguous_time, zone_conflict, impossible_value, sources_disagree, runaway. Empty if none."`
 
 	SubmitTime     Time `column:"submit_time" doc:"The first submission."`
 	EligibleTime   Time `column:"eligible_time" doc:"When it first became eligible to run."`

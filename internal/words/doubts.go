@@ -26,9 +26,15 @@ var doubts = map[string]Doubt{
 		Try: "Find the value in attrs of the job's events. Correct it in a copy of the log, and load that with --replace.",
 	},
 	schemas.DoubtSourcesDisagree: {
-		Says: "Copies of one record name different users, accounts or allocations. " +
-			"The larger value was taken, or the name that sorts last.",
-		Try: "Find the other values in conflicts of the job's events. Load the log that is right with --replace.",
+		Says: "Its records give different users, accounts, allocations or ends, and the larger value was taken. " +
+			"Or two HTCondor access points had a job with this id at once, and their events are mixed up.",
+		Try: "Compare the job's events and their conflicts, and load the log that is right with --replace. " +
+			"Give each access point its own --cluster.",
+	},
+	schemas.DoubtRunaway: {
+		Says: "Slurm's database shows it running over a day past its time limit, and no poll of the queue does, " +
+			"so the database has probably missed its end. It is counted up to its limit.",
+		Try: "Mend it with sacctmgr show runawayjobs. Then run etl collect, or load the output of sacct -j for this job.",
 	},
 }
 

@@ -26,6 +26,8 @@ type Signs struct {
 	StatesTotalTime bool
 	// These are for a scheduler that has no state for a job that passed a limit.
 	StoppedForMemory, StoppedForTime bool
+	// MissedDeadline says that the state timeout is for a date that the job could not keep, and not for its limit.
+	MissedDeadline bool
 }
 
 // findings returns what is worth a look in a job. The list is never nil.
@@ -40,7 +42,7 @@ func findings(result *Result, signs Signs) []string {
 	if job.State == schemas.OutOfMemory || signs.StoppedForMemory {
 		found = append(found, schemas.FindingOutOfMemory)
 	}
-	if job.State == schemas.Timeout || signs.StoppedForTime {
+	if job.State == schemas.Timeout && !signs.MissedDeadline || signs.StoppedForTime {
 		found = append(found, schemas.FindingOutOfTime)
 	}
 	if job.MemoryEfficiency.Value() >= atLimitEfficiency {

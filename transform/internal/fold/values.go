@@ -48,6 +48,11 @@ func Within(a, b schemas.Time, seconds int64) bool {
 	return a.Valid() && b.Valid() && !LaterBy(a, b, seconds) && !LaterBy(b, a, seconds)
 }
 
+// FarApart reports whether both times are known and more than the given seconds apart.
+func FarApart(a, b schemas.Time, seconds int64) bool {
+	return LaterBy(a, b, seconds) || LaterBy(b, a, seconds)
+}
+
 // InLaterSecond compares times of which only one may have a fraction.
 func InLaterSecond(t, earlier schemas.Time) bool { return t.Unix() > earlier.Unix() }
 

@@ -24,6 +24,9 @@ func (j *jobFolder) makeAttempt(p *phase, lines *lineSummary, requeuedAt schemas
 		attempt.Reason = cause.Reason
 		attempt.ExitCode, attempt.ExitSignal = exitOfAttempt(attempt.Outcome, p, lines)
 	}
+	if attempt.Outcome == schemas.Requeued && completedBeforeRequeue(p, lines) {
+		attempt.Outcome, attempt.ExitCode, attempt.ExitSignal = schemas.Completed, schemas.IntOf(0), schemas.Int{}
+	}
 	if attempt.Outcome == schemas.NodeFail {
 		attempt.FailedHost = failedHost(p)
 	}
@@ -31,8 +34,10 @@ func (j *jobFolder) makeAttempt(p *phase, lines *lineSummary, requeuedAt schemas
 	attempt.SuspendedSeconds = suspension(attempt, p, lines, until)
 	fold.Measure(attempt, until)
 	trustRunTimes(attempt, p, out)
+	capRunaway(attempt, p, out)
 
 	used := usageOf(p)
+	j.lacksCPUTime = j.lacksCPUTime || lacksCPUTime(p, attempt.StartTime)
 	attempt.CPUSeconds, attempt.PeakMemoryBytes = used.cpuSeconds, used.memoryBytes
 	attempt.PeakGPUMemoryBytes, attempt.PeakGPUUtilization = used.gpuMemoryBytes, peakGPUUtilization(used.peakBusyGPUs, attempt, p)
 	attempt.EnergyJoules = energyOf(p)

@@ -49,6 +49,37 @@ func endAttempt(attempt *schemas.Attempt, p *phase, lines *lineSummary, requeued
 	return nil
 }
 
+// completedBeforeRequeue reports whether the script of a requeued attempt had ended well by
+// itself, as that of a scrontab job does. sacct says REQUEUED of both that and an interruption.
+func completedBeforeRequeue(p *phase, lines *lineSummary) bool {
+	if lines.ending != nil {
+		return lines.ending.State == schemas.Completed
+	}
+	for _, r := range p.records {
+		if isFinal(r.Event) && r.RecordKind != schemas.KindSacct {
+			return r.State == schemas.Completed
+		}
+	}
+	// A script that traps the signal of a requeue may exit with 0 too, but only
+	// scrontab makes a job eligible on the minute every time.
+	const secondsPerMinute = 60
+	if best := p.best(); best == nil || best.EligibleTime.Unix()%secondsPerMinute != 0 {
+		return false
+	}
+	return slices.ContainsFunc(p.steps, func(r phasedRecord) bool { return r.StepID == batchStep && r.State == schemas.Completed })
+}
+
+// endsDisagree reports whether one format has two ends for one attempt.
+func (j *jobFolder) endsDisagree() bool {
+	for i := 1; i < len(j.records); i++ {
+		a, b := j.records[i-1], j.records[i]
+		if a.authority > liveAuthority && a.authority == b.authority && fold.EndsDisagree(a.Event, b.Event) {
+			return true
+		}
+	}
+	return false
+}
+
 // isCleanup reports whether e shows a job that has ended and still has its nodes.
 func isCleanup(e *schemas.Event) bool {
 	return (e.EventCode == wordCompleting || e.EventCode == wordStageOut) && e.EndTime.Valid()

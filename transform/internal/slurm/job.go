@@ -17,6 +17,8 @@ type jobFolder struct {
 	hasGPUs bool
 	// firstPartUntil is set if an attempt is known only from a resize on, and is that resize.
 	firstPartUntil schemas.Time
+	// lacksCPUTime says that some step's CPU time is not on record, so no efficiency can be told.
+	lacksCPUTime bool
 }
 
 // fold fills out from the records of one job, and from what its array or
@@ -28,6 +30,7 @@ func (j *jobFolder) fold(events []*schemas.Event, fromLeader *leaderFacts, out *
 	job := out.Begin(schemas.Slurm)
 	out.Count(j.arrange(events))
 	j.resized, j.firstPartUntil = j.resized[:0], schemas.Time{}
+	j.lacksCPUTime = false
 	j.hasGPUs = j.hasGPUs || fromLeader != nil && fromLeader.hasGPUs
 	facts := j.readFacts(job, fromLeader)
 	sharedKill := fromLeader.lastKill(job.TaskID)
@@ -37,7 +40,14 @@ func (j *jobFolder) fold(events []*schemas.Event, fromLeader *leaderFacts, out *
 	}
 	fold.AddUp(&out.Result, facts.given)
 	j.billResized(&out.Result)
-	signs = j.findMissing(j.addStartless(job), job.RestartCount.Value() > 0)
+	signs = j.findMissing(j.addStartless(out), job.RestartCount.Value() > 0)
+	signs.MissedDeadline = job.NativeState == wordDeadline
+	if j.lacksCPUTime {
+		job.CPUEfficiency = schemas.Float{}
+	}
+	if j.endsDisagree() {
+		out.Doubt(schemas.DoubtSourcesDisagree)
+	}
 	if j.firstPartUntil.Valid() && len(out.Attempts) == 1 {
 		job.StartTime = schemas.Time{}
 	}
@@ -158,7 +168,7 @@ func (j *jobFolder) foldPhases(sharedKill *schemas.Event, out *fold.Output) {
 		// These records may tell of an attempt whose start they do not give.
 		used := usageOf(&waiting)
 		used.addToJob(job)
-		job.CPUSeconds = used.cpuSeconds
+		job.CPUSeconds, j.lacksCPUTime = used.cpuSeconds, lacksCPUTime(&waiting, schemas.Time{})
 	}
 	for i := range j.attempts {
 		var running phase

@@ -37,6 +37,9 @@ const (
 	wordDeadline    = "DEADLINE"
 )
 
+// batchStep is the step that runs a job's script.
+const batchStep = "batch"
+
 // partOf is 0 for the ids that stand for their leading number itself: a plain
 // id, a range and the first component. It tells other tasks and components apart.
 func partOf(jobID string) uint32 {

@@ -24,7 +24,8 @@ func (j *jobFolder) attemptOfSubmission(submitted schemas.Time) (index int, foun
 
 // addStartless adds to the job the time of the startless records that no attempt
 // has taken, the best of each submission. It returns how many attempts they tell of.
-func (j *jobFolder) addStartless(job *schemas.Job) (attempts int64) {
+func (j *jobFolder) addStartless(out *fold.Output) (attempts int64) {
+	job := &out.Job
 	var records []phasedRecord
 	for _, r := range j.records {
 		if r.phase%2 == 0 && isStartless(r.Event) {
@@ -48,6 +49,10 @@ func (j *jobFolder) addStartless(job *schemas.Job) (attempts int64) {
 		if sinceResize := fold.Span(best.SubmitTime, best.EndTime); partsSeconds.Valid() && sinceResize.Valid() {
 			// In some releases a later part's run time includes the earlier parts.
 			seconds = schemas.FloatOf(min(seconds.Value(), sinceResize.Value()))
+		}
+		if best.RecordKind == schemas.KindSacct && fold.IsExecuting(best.State) && !best.EndTime.Valid() && isFarPast(seconds, job.TimeLimitSeconds) {
+			seconds = job.TimeLimitSeconds
+			out.Doubt(schemas.DoubtRunaway)
 		}
 		fold.AddTime(job, seconds, size)
 		cpuSeconds = cpuSeconds.Add(best.CPUSeconds)

@@ -133,3 +133,90 @@ func TestAPartitionIsDeleted(t *testing.T) {
 		{"a running job", submitted + "controller 7 10 start\n" + killed, "job state=node_fail wall=20\nattempt"},
 	})
 }
+
+func TestCPUTimeOfStepsThatADumpLacks(t *testing.T) {
+	foldtest.Check(t, []foldtest.Case{
+		{"an earlier dump has them", `
+			sacct 7/0 1000 COMPLETED start=0 end=1000 cpu=1000
+			sacct 7 2000 COMPLETED start=0 end=2000 alloc_cpus=1 cpu=1000
+			sacct 7/1 2000 COMPLETED start=1000 end=2000 cpu=1000`, `
+			job cpu=2000 cpu_efficiency=1
+			attempt cpu=2000`},
+		{"no dump has them", `
+			sacct 7 2000 COMPLETED start=0 end=2000 alloc_cpus=1 cpu=100
+			sacct 7/batch 2000 COMPLETED start=0 end=2000
+			sacct 7/3 2000 COMPLETED start=1900 end=2000 cpu=100`, `
+			job cpu=100 cpu_efficiency=NULL findings=
+			attempt`},
+		{"a step still runs", `
+			sacct 7 2000 RUNNING start=0 alloc_cpus=1 cpu=5
+			sacct 7/0 10 COMPLETED start=0 end=10 cpu=5
+			sacct 7/1 2000 RUNNING start=10`, `
+			job cpu=5 cpu_efficiency=NULL findings=
+			attempt`},
+		{"that step has ended", `
+			sacct 7/0 1000 RUNNING start=0
+			sacct 7 2000 COMPLETED start=0 end=2000 alloc_cpus=1 cpu=20
+			sacct 7/0 2000 COMPLETED start=0 end=2000 cpu=20`, `
+			job cpu_efficiency=0.01 findings=low_cpu_use
+			attempt`},
+	})
+}
+
+func TestRunaways(t *testing.T) {
+	const row = "sacct 7 30d RUNNING start=0 time_limit=3600 alloc_cpus=2\n"
+	foldtest.Check(t, []foldtest.Case{
+		{"a month for an hour", row + "snapshot 7 60 RUNNING start=0", `
+			job state=running wall=3600 core=7200 doubts=runaway
+			attempt outcome=running end=NULL wall=3600`},
+		{"a poll shows it", row + "snapshot 7 2d RUNNING start=0", `
+			job wall=2592000 doubts=
+			attempt`},
+		{"mended", row + "sacct 7 0 COMPLETED start=0 end=0", `
+			job state=completed wall=0 doubts=
+			attempt`},
+		{"under a day past its limit", "sacct 7 1d RUNNING start=0 time_limit=3600", `
+			job wall=86400 doubts=
+			attempt`},
+		{"suspended", "sacct 7 30d SUSPENDED start=0 suspended=29.5d time_limit=3600", `
+			job wall=43200 doubts=
+			attempt`},
+		{"no start on record", "sacct 7 0 RUNNING submit=0 elapsed=30d time_limit=3600", "job wall=3600 doubts=runaway"},
+	})
+}
+
+func TestARunThatCompletedBeforeItsRequeue(t *testing.T) {
+	const (
+		onTheMinute = "sacct 7 50 REQUEUED submit=0 eligible=40 start=40 end=50\n"
+		anyTime     = "sacct 7 50 REQUEUED submit=0 eligible=39 start=40 end=50\n"
+		script      = "sacct 7/batch 50 COMPLETED start=40 end=50\n"
+		completed   = "job state=pending lost_wall=0\nattempt outcome=completed exit_code=0"
+		lost        = "job state=pending lost_wall=10\nattempt outcome=requeued exit_code=NULL"
+	)
+	foldtest.Check(t, []foldtest.Case{
+		{"by its script", onTheMinute + script, completed},
+		{"by the completion log", anyTime + "jobcomp 7 50 COMPLETED submit=0 start=40 end=50", completed},
+		{"by the controller", anyTime + "controller 7 50.1 end state=completed\ncontroller 7 50.2 requeue", completed},
+		{"a script that traps the signal", anyTime + script, lost},
+		{"the controller knows better", onTheMinute + script + "controller 7 50.1 requeue\ncontroller 7 50.2 end state=completed", lost},
+		{"a script that was killed", onTheMinute + "sacct 7/batch 50 CANCELLED start=40 end=50", lost},
+	})
+}
+
+func TestAMissedDeadlineIsNoTimeLimit(t *testing.T) {
+	foldtest.Check(t, []foldtest.Case{
+		{"never ran", "sacct 7 50 DEADLINE state=timeout submit=0 end=50 elapsed=0", "job state=timeout findings= untimed_until=NULL"},
+	})
+}
+
+func TestTwoEndsOfOneAttempt(t *testing.T) {
+	const row = "sacct 7 90 COMPLETED submit=0 start=10 end=90\n"
+	foldtest.Check(t, []foldtest.Case{
+		{"one format", row + "sacct 7 20 COMPLETED submit=0 start=10 end=20", "job doubts=sources_disagree wall=80\nattempt"},
+		{"two formats", row + "jobcomp 7 20 COMPLETED submit=0 start=10 end=20", "job doubts=\nattempt"},
+		{"a resize", row + "sacct 7 20 RESIZING submit=0 start=10 end=20", "job doubts=\nattempt"},
+		{"no start", `
+			sacct 7 90 COMPLETED submit=0 end=90 elapsed=80
+			sacct 7 20 COMPLETED submit=0 end=20 elapsed=10`, "job doubts=sources_disagree"},
+	})
+}

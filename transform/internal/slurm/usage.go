@@ -2,10 +2,14 @@ package slurm
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/joblake/joblake/schemas"
 	"github.com/joblake/joblake/transform/internal/fold"
 )
+
+// cpuRoundingSeconds is how far the sum of the steps' CPU times may exceed their job's by rounding.
+const cpuRoundingSeconds = 1
 
 // usage is what a step, or an attempt, used.
 type usage struct {
@@ -19,6 +23,7 @@ type usage struct {
 // usageOf joins the figures of a phase's steps, sacct rows and polls.
 func usageOf(p *phase) usage {
 	accounted := sumSteps(p.steps)
+	stepsCPU := accounted.cpuSeconds
 	var polled usage
 	var finalCPU, earlierPartsCPU schemas.Float
 	settled := false
@@ -40,9 +45,10 @@ func usageOf(p *phase) usage {
 	if !settled {
 		accounted.raise(polled)
 	}
-	// A final row's CPU time is already the sum of its steps.
-	if finalCPU.Valid() {
-		accounted.cpuSeconds = finalCPU.Add(earlierPartsCPU)
+	// A final row's CPU time is the sum of the steps that touch its dump's span.
+	// Earlier dumps may hold others.
+	if final := finalCPU.Add(earlierPartsCPU); finalCPU.Valid() && stepsCPU.Value() < final.Value()+cpuRoundingSeconds {
+		accounted.cpuSeconds = final
 	}
 	return usage{
 		cmp.Or(accounted.cpuSeconds, polled.cpuSeconds),
@@ -54,12 +60,46 @@ func usageOf(p *phase) usage {
 	}
 }
 
+// lacksCPUTime reports whether the records show a step whose CPU time they do not state.
+// Accounting measures a step when it ends, and a dump leaves out those that ended before its span.
+func lacksCPUTime(p *phase, start schemas.Time) bool {
+	isMeasured := func(r phasedRecord) bool {
+		return r.CPUSeconds.Valid() && (isFinal(r.Event) || r.RecordKind != schemas.KindSacct)
+	}
+	return lacksFirstSteps(p, start) || !slices.ContainsFunc(p.records, isMeasured) && hasUnmeasuredStep(p.steps)
+}
+
+func hasUnmeasuredStep(steps []phasedRecord) bool {
+	for len(steps) > 0 {
+		var records []phasedRecord
+		records, steps = fold.CutSeries(steps, sameStep)
+		if last := records[len(records)-1]; fold.IsExecuting(last.State) && last.CPUSeconds.Value() == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// lacksFirstSteps reports whether the numbered steps begin late in the attempt, and not with step 0.
+func lacksFirstSteps(p *phase, start schemas.Time) bool {
+	const launchSeconds = 60
+	// Steps are sorted by id, so numbers come before names, and 0 first of all.
+	if len(p.steps) == 0 || schemas.LeadingNumber(p.steps[0].StepID).Value() == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(p.steps, func(r phasedRecord) bool {
+		return schemas.LeadingNumber(r.StepID).Valid() && !fold.LaterBy(r.StartTime, start, launchSeconds)
+	})
+}
+
+func sameStep(a, b phasedRecord) bool { return a.StepID == b.StepID }
+
 // sumSteps adds up CPU time and disk traffic, and takes the largest step's
 // memory and GPU use. A step's figures only grow, so of its records the largest counts.
 func sumSteps(steps []phasedRecord) (total usage) {
 	for len(steps) > 0 {
 		var records []phasedRecord
-		records, steps = fold.CutSeries(steps, func(a, b phasedRecord) bool { return a.StepID == b.StepID })
+		records, steps = fold.CutSeries(steps, sameStep)
 		var step usage
 		tasks := int64(1)
 		for _, r := range records {

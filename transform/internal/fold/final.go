@@ -1,0 +1,15 @@
+package fold
+
+import "github.com/joblake/joblake/schemas"
+
+// EndsDisagree reports whether two final records of one kind give one attempt different ends.
+func EndsDisagree(a, b *schemas.Event) bool {
+	if a.RecordKind != b.RecordKind || a.StartTime.Unix() != b.StartTime.Unix() || !FarApart(a.EndTime, b.EndTime, SameMomentSeconds) {
+		return false
+	}
+	// A job that is requeued at once may start again within the second.
+	if FarApart(a.SubmitTime, b.SubmitTime, 0) {
+		return false
+	}
+	return a.StartTime.Valid() || a.SubmitTime.Valid() && a.ElapsedSeconds.Max(b.ElapsedSeconds).Value() > 0
+}
