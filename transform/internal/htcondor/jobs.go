@@ -21,6 +21,8 @@ const (
 // jobRecords is the records of one job among those that had an id, each list in order of time.
 type jobRecords struct {
 	log, ads []*schemas.Event
+	// hasRival says that another access point's job had the id at the same time.
+	hasRival bool
 }
 
 type folder struct {
@@ -63,6 +65,7 @@ func (f *folder) foldID(events []*schemas.Event, out *fold.Output) {
 	}
 	f.splitAtSubmits(log)
 	f.matchAds()
+	markRivals(f.jobs)
 	for _, records := range f.jobs {
 		job := out.Begin(schemas.HTCondor)
 		job.JobID, job.JobNumber = events[0].JobID, events[0].JobNumber
@@ -151,7 +154,7 @@ func firstBegunAfter(jobs []jobRecords, t schemas.Time) int {
 	return sort.Search(len(jobs), func(i int) bool { return t.Before(jobs[i].began()) })
 }
 
-func (j jobRecords) began() schemas.Time {
+func (j *jobRecords) began() schemas.Time {
 	if len(j.log) > 0 {
 		return j.log[0].EventTime
 	}
@@ -159,7 +162,7 @@ func (j jobRecords) began() schemas.Time {
 }
 
 // distance is the seconds between the job's beginning and the ads' QDate.
-func (j jobRecords) distance(ads []*schemas.Event) float64 {
+func (j *jobRecords) distance(ads []*schemas.Event) float64 {
 	if len(ads) == 0 {
 		return math.Inf(1)
 	}
@@ -171,6 +174,9 @@ func (f *folder) foldJob(records jobRecords, out *fold.Output) fold.Signs {
 	job, log := &out.Job, &f.replay
 	out.Count(records.log)
 	out.Count(records.ads)
+	if records.hasRival || records.hasForeignAds() || finalAdsDisagree(records.ads) {
+		out.Doubt(schemas.DoubtSourcesDisagree)
+	}
 	log.applyAll(withoutCopies(records.log), out)
 	ads := readAds(records.ads, log, out)
 	log.finish()

@@ -31,10 +31,11 @@ type replay struct {
 
 	notes []attemptNotes // for each logged attempt
 
-	match        match
-	input        inputTransfer
-	lastCloser   schemas.Time
-	failedStarts int64
+	match          match
+	input          inputTransfer
+	lastCloser     schemas.Time
+	lastCloserCode string
+	failedStarts   int64
 
 	holds            fold.Holds
 	passed           [timeLimit + 1]bool // by limit

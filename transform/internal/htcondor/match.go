@@ -68,7 +68,9 @@ func isAddress(host string) bool {
 // endMatch counts the match that a closer ends as a failed start.
 func (r *replay) endMatch(e *schemas.Event) {
 	ended := r.match
-	r.match, r.input, r.lastCloser = match{}, inputTransfer{}, e.EventTime
+	ended.seen = ended.seen || r.isTurnedAway(e)
+	r.match, r.input = match{}, inputTransfer{}
+	r.lastCloser, r.lastCloserCode = e.EventTime, e.EventCode
 	// CPU time shows that the job did start, and that the log lacks its 001.
 	if !ended.seen || e.EventCode == codeAborted || showsRun(e) {
 		return
@@ -78,6 +80,18 @@ func (r *replay) endMatch(e *schemas.Event) {
 	if ended.host != "" {
 		r.job.FailedStartHosts = append(r.job.FailedStartHosts, ended.host)
 	}
+}
+
+// isTurnedAway reports whether a closer alone shows a match: it blames a host, and the job was waiting.
+func (r *replay) isTurnedAway(e *schemas.Event) bool {
+	if r.job.State != schemas.Pending || blamedHost(e) == "" {
+		return false
+	}
+	if attempt := r.out.LastAttempt(); attempt != nil && !fold.LaterBy(e.EventTime, attempt.EndTime, sameEndSeconds) {
+		return false
+	}
+	// A hold may repeat the words of the shadow's exception just before it.
+	return e.EventCode == r.lastCloserCode || !fold.Within(e.EventTime, r.lastCloser, sameEndSeconds)
 }
 
 // blamedHost returns the host of a 024, or of "Error from slot1@host: …".
