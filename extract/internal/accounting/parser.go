@@ -1,5 +1,6 @@
 // Package accounting holds what the accounting logs of PBS, LSF and Grid Engine
-// have in common: each line is a whole record, and most records sum up one run.
+// have in common: each line is a whole record, and most records sum up one run. It also
+// reads the local times of the reports that users get of such a run.
 package accounting
 
 import (
@@ -66,7 +67,7 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 		case reason != "":
 			out.Reject(block, start, reason)
 		case event != nil:
-			dropStartAfterEnd(event, out)
+			DropStartAfterEnd(event, out)
 			out.Emit(block, start, block.Unterminated())
 		}
 	}

@@ -80,9 +80,9 @@ func SetExit(event *schemas.Event, code int64) {
 // SetNeverRan marks the record of a job that ended without having started.
 func SetNeverRan(event *schemas.Event) { event.ElapsedSeconds = schemas.FloatOf(0) }
 
-// dropStartAfterEnd keeps such a start as text, as [record.DropImpossible] does
+// DropStartAfterEnd keeps such a start as text, as [record.DropImpossible] does
 // with one that is too early.
-func dropStartAfterEnd(event *schemas.Event, out *record.Output) {
+func DropStartAfterEnd(event *schemas.Event, out *record.Output) {
 	if event.StartTime.SecondsSince(event.EndTime).Value() > clockSkewSeconds {
 		out.Attr("start_time", strconv.FormatInt(event.StartTime.Unix(), 10))
 		event.StartTime = schemas.Time{}

@@ -70,20 +70,30 @@ func (r Record) setOutcome(event *schemas.Event, n *numbers, asked *requests) {
 
 // stateAfterKill tells from a job's usage why it was killed, which its record does not say.
 func (r Record) stateAfterKill(event *schemas.Event, code int64, asked *requests) string {
-	const sigkill = 9
-	memoryLimit := quantity.Product(asked.hardMemory, event.AllocCPUs)
+	const sigkill, sigxcpu = 9, 24
+	// Open Cluster Scheduler names the daemon that enforced a limit, in the place of a person.
+	deleter, _, _ := strings.Cut(r.text(deletedBy), "@")
+	byDaemon := deleter == "execd" || deleter == "qmaster"
+	// It also gives a job that a person deleted the code of a limit.
+	atLimit := byDaemon || deleter == "" && code == codeQmasterLimit
+
+	reached := func(bytes, limitPerSlot schemas.Int) bool {
+		limit := quantity.Product(limitPerSlot, event.AllocCPUs)
+		return limit.Valid() && bytes.Value() >= limit.Value()
+	}
+	residentBytes := quantity.Size(r.text(maxRSS), 1).Max(event.MaxRSSBytes)
 	ranSeconds := event.EndTime.SecondsSince(event.StartTime).Max(event.ElapsedSeconds).Value()
-	passed := func(limit schemas.Float) bool { return limit.Valid() && ranSeconds >= limit.Value() }
+	cpuSecondsPerSlot := event.CPUSeconds.Value() / float64(max(1, event.AllocCPUs.Value()))
+	passed := func(seconds float64, limit schemas.Float) bool { return limit.Valid() && seconds >= limit.Value() }
 	switch {
-	case memoryLimit.Valid() && r.peakVirtualBytes().Value() >= memoryLimit.Value():
+	case reached(r.peakVirtualBytes(), asked.hardVirtual),
+		event.ExitSignal.Value() == sigxcpu && reached(r.peakVirtualBytes(), asked.softVirtual),
+		atLimit && reached(residentBytes, asked.hardResident): // Not every release enforces h_rss.
 		return schemas.OutOfMemory
-	case passed(asked.hardSeconds), passed(asked.softSeconds):
+	case atLimit, passed(ranSeconds, asked.hardSeconds), passed(ranSeconds, asked.softSeconds), passed(cpuSecondsPerSlot, asked.cpuSeconds):
 		return schemas.Timeout
-	case r.text(deletedBy) != "":
-		// Open Cluster Scheduler also gives a deleted job the code of a limit.
+	case deleter != "":
 		return schemas.Cancelled
-	case code == codeQmasterLimit:
-		return schemas.Timeout
 	case event.ExitSignal.Value() == sigkill:
 		return schemas.Cancelled
 	default:

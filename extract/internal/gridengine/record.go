@@ -1,5 +1,5 @@
 // Package gridengine turns a record of Grid Engine's accounting file into an event,
-// for the formats that spell it as text and as JSON.
+// for the formats that spell it as text, as JSON and as qacct does.
 package gridengine
 
 import (
@@ -53,8 +53,8 @@ const (
 	deletedBy   = 46
 	maxRSS      = 47
 	submitHost  = 49
-	WorkDir     = 50
-	SubmitCmd   = 51
+	workDir     = 50
+	submitCmd   = 51
 )
 
 const (
@@ -67,7 +67,7 @@ var inAttrs = func() (places []int) {
 	for place := range Names {
 		switch place {
 		case queue, host, group, owner, jobName, jobNumber, account, submitTime, startTime, endTime, failed, wallClock,
-			largestRSS, project, slots, taskNumber, cpu, PETaskID, reservation, maxRSS, submitHost, WorkDir, SubmitCmd:
+			largestRSS, project, slots, taskNumber, cpu, PETaskID, reservation, maxRSS, submitHost, workDir, submitCmd:
 		default:
 			places = append(places, place)
 		}
@@ -109,16 +109,29 @@ func (r Record) Fits() bool {
 }
 
 // Begin starts an event for [Record.Fill].
-func Begin(out *record.Output) *schemas.Event { return out.Begin(&scheduler, schemas.KindGEAccounting) }
+func Begin(out *record.Output, recordKind string) *schemas.Event {
+	return out.Begin(&scheduler, recordKind)
+}
 
-// Fill fills the event's columns, or returns the reason for rejecting the record.
+// PlaceOf has the place of each of [Names].
+var PlaceOf = func() map[string]int {
+	places := map[string]int{}
+	for place, name := range Names {
+		places[name] = place
+	}
+	return places
+}()
+
+// Fill fills the event's columns, or returns the reason for rejecting the record. An
+// event that already has its times keeps them.
 func (r Record) Fill(event *schemas.Event, out *record.Output) (reason string) {
 	n, ok := r.numbers()
 	if !ok {
 		return "the record's fields are not of their types, so it is damaged"
 	}
-	event.SubmitTime, event.StartTime, event.EndTime = accounting.UnixTime(n.submit), accounting.UnixTime(n.start), accounting.UnixTime(n.end)
-	event.EventTime = cmp.Or(event.EndTime, event.StartTime, event.SubmitTime)
+	if !event.EventTime.Valid() {
+		accounting.SetTimes(event, accounting.UnixTime(n.submit), accounting.UnixTime(n.start), accounting.UnixTime(n.end))
+	}
 	if !event.EventTime.Valid() {
 		return whyNoTimes(n.failed.Value())
 	}
@@ -182,7 +195,7 @@ func (r Record) setNames(event *schemas.Event, out *record.Output) {
 	if id := r.text(reservation); id != "0" {
 		event.Reservation = id
 	}
-	event.SubmitHost, event.WorkDir, event.Command = r.text(submitHost), r.text(WorkDir), r.text(SubmitCmd)
+	event.SubmitHost, event.WorkDir, event.Command = r.text(submitHost), r.text(workDir), r.text(submitCmd)
 }
 
 func (r Record) setRun(event *schemas.Event, slotCount schemas.Int, out *record.Output) {

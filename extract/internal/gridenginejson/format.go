@@ -13,21 +13,13 @@ import (
 )
 
 // Format is the file common/accounting.jsonl of a cell.
-var Format = accounting.NewFormat("gridengine-json", 1, "{", isRecord, func(*clock.Clock) accounting.Reader { return new(reader) })
+var Format = accounting.NewFormat("gridengine-json", 2, "{", isRecord, func(*clock.Clock) accounting.Reader { return new(reader) })
 
 // isRecord leaves out reporting.jsonl, whose records have a type, and may cover only part of a run.
 func isRecord(line string) bool {
 	return strings.HasPrefix(line, `{"`) && strings.Contains(line, `"ru_wallclock":`) && strings.Contains(line, `"job_number":`) &&
 		strings.Contains(line, `"task_number":`) && !strings.Contains(line, `"type":`)
 }
-
-var placeOf = func() map[string]int {
-	places := map[string]int{}
-	for place, name := range gridengine.Names {
-		places[name] = place
-	}
-	return places
-}()
 
 type reader struct {
 	fields [len(gridengine.Names)]string
@@ -46,7 +38,7 @@ func (r *reader) Read(line string, _ bool, out *record.Output) (*schemas.Event, 
 		}
 		return nil, ""
 	}
-	event := gridengine.Begin(out)
+	event := gridengine.Begin(out, schemas.KindGEAccounting)
 	clear(r.fields[:])
 	r.out = out
 	end := r.readObject(line, 0, "", 0)
@@ -69,7 +61,7 @@ func (r *reader) take(group, key, value string) {
 	place := r.after[r.previous]
 	if gridengine.Names[place] != key {
 		var isKnown bool
-		place, isKnown = placeOf[key]
+		place, isKnown = gridengine.PlaceOf[key]
 		if !isKnown {
 			r.out.Attr(key, value)
 			return

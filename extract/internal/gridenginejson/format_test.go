@@ -34,6 +34,14 @@ var cases = map[string]formattest.Case{
 		"job_id": "7.3", "end_time": "2024-03-04T09:02:40.5Z", "state": "cancelled", "cancelled_by": "bo", "exit_signal": "9",
 		"cpu_seconds": "50.5", "memory_bytes": "4096", "reservation": "5", "time_limit_seconds": "600", "request_memory_bytes": "NULL",
 	}}},
+	"killed by a daemon": {
+		Text: job("bo@gate1", "execd@kelp01", ":37,", ":100,") + job("bo@gate1", "execd@kelp01", "h_rt=600", "h_rss=1M") +
+			job("bo@gate1", "qmaster@gate1") + job("h_rt=600", "h_rss=1M") + job("h_rt=600", "h_cpu=25"),
+		Events: []row{
+			{"state": "timeout", "cancelled_by": "NULL"}, {"state": "out_of_memory"}, {"state": "timeout"},
+			{"state": "cancelled", "cancelled_by": "bo"}, {"state": "timeout"},
+		},
+	},
 	"before 9.0.6": {Text: job("eusage", "usage"), Events: []row{{"cpu_seconds": "50.5"}}},
 	"a site's own usage, and keys to come": {
 		Text:   job(`0}}}`, `0}, "gpu": {"cpu": 9, "cards": [0, 1]}}, "shared": true, "note": null}`),

@@ -15,7 +15,7 @@ import (
 )
 
 // Format is the file common/accounting of a cell.
-var Format = accounting.NewFormat("gridengine", 1, queueBytes, isRecord, func(*clock.Clock) accounting.Reader { return new(reader) })
+var Format = accounting.NewFormat("gridengine", 2, queueBytes, isRecord, func(*clock.Clock) accounting.Reader { return new(reader) })
 
 const (
 	// queueBytes start the name of a queue.
@@ -62,13 +62,13 @@ func (r *reader) Read(line string, _ bool, out *record.Output) (*schemas.Event, 
 	if !ok || len(fields) == leastFields+1 {
 		return nil, "the record's fields are not of their types, so it was cut short or damaged"
 	}
-	if len(fields) > gridengine.SubmitCmd {
-		// Univa writes the byte 255 for a colon in these.
-		for _, place := range [...]int{gridengine.WorkDir, gridengine.SubmitCmd} {
+	if strings.IndexByte(line, 0xff) >= 0 {
+		// Univa writes the byte 255 for a colon within a field.
+		for place := range fields {
 			fields[place] = strings.ReplaceAll(fields[place], "\xff", ":")
 		}
 	}
-	event := gridengine.Begin(out)
+	event := gridengine.Begin(out, schemas.KindGEAccounting)
 	return event, gridengine.Record(fields).Fill(event, out)
 }
 

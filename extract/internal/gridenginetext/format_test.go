@@ -58,6 +58,20 @@ var cases = map[string]formattest.Case{
 			{"gpus_uncounted": "true", "request_memory_bytes": "NULL", "time_limit_seconds": "3600", "request_cpus": "1", "memory_bytes": "52428800"},
 		},
 	},
+	"limits with colons": {
+		Text: asking("-l h_rt=01\xff30\xff00,h_vmem=2.000G") + asking("-l h_rt=2\xff00\xff00\xff05") + asking("-l h_rt=1\ufffd\ufffd30"),
+		Events: []row{
+			{"time_limit_seconds": "5400", "request_memory_bytes": "4294967296"}, {"time_limit_seconds": "172805"}, {"time_limit_seconds": "3630"},
+		},
+	},
+	"a site's own resources": {
+		Text: asking("-l gpu_card=2,gpu_type=a100,h_data=4G,h_vmem=8G") + asking("-l gpu_c=6.0,gpus=0.5,mem_req=1G") +
+			asking("-l cuda=2,gpu=TRUE") + asking("-l cuda=11,gpu_mem=16G") + asking("-l num_gpus=3"),
+		Events: []row{
+			{"alloc_gpus": "2", "gpu_type": "a100", "request_memory_bytes": "8589934592"}, {"alloc_gpus": "1", "request_memory_bytes": "2147483648"},
+			{"alloc_gpus": "2", "gpus_uncounted": "NULL"}, {"alloc_gpus": "NULL", "request_memory_bytes": "NULL"}, {"alloc_gpus": "3"},
+		},
+	},
 	"a task of a parallel job in an array": {
 		Text:   job("NONE:2:0", "mpi:2:3", "0.0:NONE", "0.0:1.kelp01"),
 		Events: []row{{"job_id": "7.3", "step_id": "1.kelp01", "alloc_nodes": "NULL"}},

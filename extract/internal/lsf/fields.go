@@ -3,7 +3,10 @@ package lsf
 import (
 	"strings"
 
+	"github.com/joblake/joblake/extract/internal/accounting"
 	"github.com/joblake/joblake/extract/internal/quantity"
+	"github.com/joblake/joblake/extract/internal/record"
+	"github.com/joblake/joblake/schemas"
 )
 
 // fields reads a line from left to right. From the first field that is not of the
@@ -103,11 +106,35 @@ func (f *fields) whole() int64 {
 	return value
 }
 
-// word reads a string that has no quotes.
-func (f *fields) word() {
-	length := strings.IndexByte(f.rest, ' ')
-	if length < 0 || f.atText() {
-		length = 0
+// skipValue moves past a field that is in quotes in some records, and bare in others.
+func (f *fields) skipValue() {
+	if f.atText() {
+		f.text()
+	} else {
+		f.advance(max(0, strings.IndexByte(f.rest, ' ')))
 	}
-	f.advance(length)
+}
+
+// hosts reads a count and that many hosts into list. It returns their slots, or NULL
+// if there are none or the list is broken.
+func (f *fields) hosts(list *accounting.Hosts) schemas.Int {
+	list.Reset()
+	var slots int64
+	for count := f.whole(); count > 0 && !f.isBroken; count-- {
+		slots += AddHost(list, f.text())
+	}
+	if f.isBroken {
+		return schemas.Int{}
+	}
+	return quantity.Positive(schemas.IntOf(slots))
+}
+
+// AddHost adds an entry such as kelp01 or 16*kelp01 to list, and returns its slots.
+func AddHost(list *accounting.Hosts, entry string) (slots int64) {
+	if times, rest, ok := quantity.CutNumber(entry); ok && strings.HasPrefix(rest, "*") {
+		list.Add(rest[1:])
+		return min(times, record.ImpossibleCount)
+	}
+	list.Add(entry)
+	return 1
 }

@@ -3,7 +3,6 @@ package lsf
 import (
 	"cmp"
 	"math"
-	"strings"
 
 	"github.com/joblake/joblake/extract/internal/accounting"
 	"github.com/joblake/joblake/extract/internal/quantity"
@@ -17,9 +16,14 @@ const kibibyte = 1 << 10
 // releases have, up to idx. Its tail goes as far as its release does.
 type finish struct {
 	fields
-	event *schemas.Event
-	out   *record.Output
-	hosts *accounting.Hosts
+	event    *schemas.Event
+	out      *record.Output
+	hostList *accounting.Hosts
+
+	// The effective request is the user's, merged with that of the queue and with bsub -gpu.
+	request, effectiveRequest string
+	// tasks is NULL if the job never started.
+	tasks schemas.Int
 
 	status, exitStatus, exitInfo int64
 	// isOpenLava is true also for Volclava. Their records end soon after the head.
@@ -79,9 +83,8 @@ func (j *finish) readHead() {
 func (j *finish) readNames() (hasPostExec bool) {
 	e := j.event
 	e.UserName, e.Queue = j.text(), j.text()
-	request := j.text()
-	j.out.Attr("resReq", request)
-	e.RequestMemoryBytes, e.RequestGPUs = parseReserved(request)
+	j.request = j.text()
+	j.out.Attr("resReq", j.request)
 	j.keepText("dependCond")
 	j.keepText("preExecCmd")
 	names := [...]string{j.text(), j.text(), j.text(), j.text(), j.text(), j.text()}
@@ -99,25 +102,14 @@ func (j *finish) readNames() (hasPostExec bool) {
 	return hasPostExec
 }
 
-// readHosts reads those asked for and those given. A host is repeated for each of
-// its slots, or written as 16*host.
+// readHosts reads those asked for and those given, which have an entry for each task.
 func (j *finish) readHosts() {
 	for count := j.whole(); count > 0 && !j.isBroken; count-- {
 		j.keepText("askedHosts")
 	}
-	j.hosts.Reset()
-	var slots int64
-	for count := j.whole(); count > 0 && !j.isBroken; count-- {
-		host, onHost := j.text(), int64(1)
-		if times, rest, ok := quantity.CutNumber(host); ok && strings.HasPrefix(rest, "*") {
-			host, onHost = rest[1:], min(times, record.ImpossibleCount)
-		}
-		j.hosts.Add(host)
-		slots += onHost
-	}
-	if e := j.event; e.StartTime.Valid() {
-		j.hosts.Store(e)
-		e.AllocCPUs = quantity.Positive(schemas.IntOf(slots))
+	if tasks := j.hosts(j.hostList); j.event.StartTime.Valid() {
+		j.hostList.Store(j.event)
+		j.tasks, j.event.AllocCPUs = tasks, tasks
 	}
 }
 
@@ -177,12 +169,10 @@ func (j *finish) readTail() {
 	e.TimeLimitSeconds = accounting.Limit(schemas.FloatOf(float64(j.whole())))
 	j.keepNumber("options3")
 	j.keepNumber("avgMem")
-	effective := j.text()
-	j.out.Attr("effectiveResReq", effective)
-	if !e.RequestGPUs.Valid() {
-		// What bsub -gpu asks for shows only here.
-		_, e.RequestGPUs = parseReserved(effective)
-	}
+	j.effectiveRequest = j.text()
+	j.out.Attr("effectiveResReq", j.effectiveRequest)
+	j.readRunTime()
+	j.readSlots()
 }
 
 // skipLists moves past the options of the submission, and the usage of each host.
@@ -190,16 +180,47 @@ func (j *finish) skipLists() {
 	const numbersPerHost = 5
 	for count := j.whole(); count > 0 && !j.isBroken; count-- {
 		j.number()
-		j.text()
+		j.skipValue()
 	}
 	for count := j.whole(); count > 0 && !j.isBroken; count-- {
-		if j.atText() {
-			j.text()
-		} else {
-			j.word()
-		}
+		j.skipValue()
 		for range numbersPerHost {
 			j.number()
 		}
+	}
+}
+
+// readRunTime reads from srcCluster to runTime.
+func (j *finish) readRunTime() {
+	j.keepText("srcCluster")
+	j.keepNumber("srcJobId")
+	j.keepText("dstCluster")
+	j.keepNumber("dstJobId")
+	j.keepNumber("forwardTime")
+	j.skipValue() // flow_id
+	j.keepNumber("acJobWaitTime")
+	j.keepNumber("totalProvisionTime")
+	j.keepText("outdir")
+	if seconds := j.whole(); seconds > 0 && j.event.StartTime.Valid() {
+		const roundingSeconds = 2
+		SetRunTime(j.event, float64(seconds), roundingSeconds)
+	}
+}
+
+// readSlots reads on to allocSlots. They are more than the job's tasks if it has its
+// hosts to itself, or several cores for each task.
+func (j *finish) readSlots() {
+	const powerNumbers = 5
+	j.text() // subcwd
+	for networks := j.whole(); networks > 0 && !j.isBroken; networks-- {
+		j.skipValue()
+		j.number()
+	}
+	j.text() // affinity
+	for range powerNumbers {
+		j.number()
+	}
+	if slots := j.hosts(j.hostList); j.event.StartTime.Valid() {
+		j.event.AllocCPUs = j.event.AllocCPUs.Max(slots)
 	}
 }

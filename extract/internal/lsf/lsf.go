@@ -3,6 +3,7 @@
 package lsf
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/joblake/joblake/extract/internal/accounting"
@@ -12,9 +13,10 @@ import (
 )
 
 // Format is lsb.acct and its rotations.
-var Format = accounting.NewFormat("lsf", 1, `"`, isRecord, func(*clock.Clock) accounting.Reader { return new(reader) })
+var Format = accounting.NewFormat("lsf", 2, `"`, isRecord, func(*clock.Clock) accounting.Reader { return new(reader) })
 
-var scheduler = record.Scheduler{Name: schemas.LSF, MinJobNumber: 1, MaxJobNumber: accounting.MaxJobNumber}
+// Scheduler is for the formats of LSF.
+var Scheduler = record.Scheduler{Name: schemas.LSF, MinJobNumber: 1, MaxJobNumber: accounting.MaxJobNumber}
 
 // The types of record in lsb.acct.
 const (
@@ -54,20 +56,16 @@ func (r *reader) Read(line string, _ bool, out *record.Output) (*schemas.Event, 
 		return nil, ""
 	}
 
-	event := out.Begin(&scheduler, schemas.KindLSBAcct)
+	event := out.Begin(&Scheduler, schemas.KindLSBAcct)
 	event.EventCode = recordType
 	out.Attr("version", f.text())
 	event.EventTime = readTime(&f)
 	_, event.JobID = f.integer()
 	if recordType == jobResize {
-		event.EventType, event.JobID = schemas.TypeOther, withIndex(event.JobID, &f)
-		if f.isBroken {
-			return nil, shifted
-		}
-		return event, ""
+		return r.readResize(&f, event, out)
 	}
 
-	job := finish{fields: f, event: event, out: out, hosts: &r.hosts}
+	job := finish{fields: f, event: event, out: out, hostList: &r.hosts}
 	job.readHead()
 	switch {
 	case job.isBroken && holdsRecord(line[1:]), holdsRecord(job.rest):
@@ -78,7 +76,31 @@ func (r *reader) Read(line string, _ bool, out *record.Output) (*schemas.Event, 
 		return nil, "the record's jStatus is neither DONE nor EXIT"
 	}
 	job.readTail()
+	job.setReserved()
 	job.setOutcome()
+	return event, ""
+}
+
+// readResize reads the rest of a JOB_RESIZE, which has the allocation that ends with it.
+func (r *reader) readResize(f *fields, event *schemas.Event, out *record.Output) (*schemas.Event, string) {
+	event.EventType, event.EventSubtype = schemas.TypeOther, schemas.SubtypeResize
+	event.JobID = withIndex(event.JobID, f)
+	event.StartTime = readTime(f)
+	out.Attr("userId", f.number())
+	event.UserName = f.text()
+	out.Attr("resizeType", f.number())
+	// The manual has one time before the count of hosts, and the library's record has two.
+	out.Attr("lastResizeTime", f.number())
+	if ahead := *f; ahead.number() != "" && !ahead.atText() {
+		f.number()
+	}
+	slots := f.hosts(&r.hosts)
+	r.hosts.Store(event)
+	f.hosts(&r.hosts) // those that were added or taken away
+	if f.isBroken {
+		return nil, shifted
+	}
+	event.AllocCPUs = cmp.Or(f.hosts(&r.hosts), slots)
 	return event, ""
 }
 

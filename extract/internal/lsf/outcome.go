@@ -2,6 +2,7 @@ package lsf
 
 import (
 	"github.com/joblake/joblake/extract/internal/accounting"
+	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -57,44 +58,81 @@ var terminations = [...]struct{ name, state string }{
 	31: {"TERM_RC_RECLAIM", schemas.Preempted},
 }
 
+// Ending is what a record says of how a run, or a job that never started, ended.
+type Ending struct {
+	IsDone bool
+	// ExitInfo is why LSF killed the job, or 0.
+	ExitInfo int64
+	// WaitStatus has a signal in its low bits, or else 256 times the exit code. It is -1 if unknown.
+	WaitStatus int64
+}
+
+// ExitInfoOf returns the number of a name such as TERM_OWNER, or 0.
+func ExitInfoOf(name string) int64 {
+	for number, known := range terminations {
+		if known.name == name {
+			return int64(number)
+		}
+	}
+	return 0
+}
+
 func (j *finish) setOutcome() {
-	e, killedAs := j.event, ""
-	if j.exitInfo > 0 && j.exitInfo < int64(len(terminations)) {
-		e.Reason, killedAs = terminations[j.exitInfo].name, terminations[j.exitInfo].state
+	Ending{IsDone: j.status&statusDone != 0, ExitInfo: j.exitInfo, WaitStatus: j.exitStatus}.Store(j.event)
+	if !j.event.StartTime.Valid() {
+		j.event.EventSubtype = subtypeNeverStarted
+		accounting.SetNeverRan(j.event)
+	}
+}
+
+// Store sets the state and the exit of an event that has its owner and its start.
+func (end Ending) Store(e *schemas.Event) {
+	killedAs := ""
+	if end.ExitInfo > 0 && end.ExitInfo < int64(len(terminations)) {
+		e.Reason, killedAs = terminations[end.ExitInfo].name, terminations[end.ExitInfo].state
 	}
 	switch {
-	case j.status&statusDone != 0:
+	case end.IsDone:
 		e.State, killedAs = schemas.Completed, ""
 	case killedAs != "":
 		e.State = killedAs
-	case j.exitInfo == 0 && !e.StartTime.Valid():
+	case end.ExitInfo == 0 && !e.StartTime.Valid():
 		e.State = schemas.Cancelled
 	default:
 		e.State = schemas.Failed
 	}
-	if e.State == schemas.Cancelled && (j.exitInfo == termOwner || j.exitInfo == termForceOwner) {
+	if e.State == schemas.Cancelled && (end.ExitInfo == termOwner || end.ExitInfo == termForceOwner) {
 		e.CancelledBy = e.UserName
 	}
 	if !e.StartTime.Valid() {
-		e.EventSubtype = subtypeNeverStarted
-		accounting.SetNeverRan(e)
 		return
 	}
-	e.AllocGPUs = e.RequestGPUs
-	if j.exitInfo == termCheckpoint {
+	if end.ExitInfo == termCheckpoint {
 		e.Checkpointed = schemas.BoolOf(true)
 	}
 
-	// exitStatus is a wait status. LSF signals the job's shell, which exits with 128 more.
+	// LSF signals the job's shell, which exits with 128 more.
 	const shellSignalBase = 128
-	signal, code := j.exitStatus&0x7f, j.exitStatus>>8&0xff
+	signal, code := end.WaitStatus&0x7f, end.WaitStatus>>8&0xff
 	switch {
-	case j.exitStatus < 0:
+	case end.WaitStatus < 0:
 	case signal != 0:
 		e.ExitSignal = accounting.Signal(signal, 0)
 	case killedAs != "" && code > shellSignalBase:
 		e.ExitSignal = accounting.Signal(code, shellSignalBase)
 	case e.State == schemas.Completed, e.State == schemas.Failed && code != 0:
 		e.ExitCode = schemas.IntOf(code)
+	}
+}
+
+// SetRunTime takes the time that a job spent in the run state. It was suspended for
+// the rest of the time from its start to its end, if that is over slackSeconds.
+func SetRunTime(e *schemas.Event, seconds, slackSeconds float64) {
+	e.ElapsedSeconds = schemas.FloatOf(seconds)
+	if record.IsImpossibleStart(e.StartTime, e.SubmitTime) {
+		return
+	}
+	if rest := e.EndTime.SecondsSince(e.StartTime).Value() - seconds; rest > slackSeconds {
+		e.SuspendedSeconds = schemas.FloatOf(rest)
 	}
 }

@@ -18,9 +18,6 @@ func (r *reader) describe(event *schemas.Event, out *record.Output) {
 	event.UserName, event.GroupName, event.JobName, event.Queue = v[user].Value, v[group].Value, v[jobName].Value, v[queue].Value
 	event.Account, event.Reservation = v[account].Value, v[reservation].Value
 	_, event.SubmitHost, _ = strings.Cut(v[owner].Value, "@")
-	if event.EventType == schemas.TypeCancel {
-		event.CancelledBy, _, _ = strings.Cut(v[requestor].Value, "@")
-	}
 	switch name := v[project].Value; {
 	case name == "_pbs_project_default":
 	case event.Account == "":
@@ -41,24 +38,39 @@ func (r *reader) describe(event *schemas.Event, out *record.Output) {
 	} else if v[queueTime].Value != v[createTime].Value {
 		out.Attr("qtime", v[queueTime].Value)
 	}
-	switch event.EventType {
-	case schemas.TypeStart:
+	switch {
+	case event.EventCode == letterRestart:
+		event.State = schemas.Running
+	case event.EventType == schemas.TypeStart:
 		r.setRun(event, out)
 		event.State, event.EventTime = schemas.Running, event.StartTime
-	case schemas.TypeRequeue, schemas.TypeEnd:
+	case event.EventType == schemas.TypeRequeue, event.EventType == schemas.TypeEnd:
 		r.setRun(event, out)
 		v.setUsage(event, out)
 		v.setOutcome(event)
+	case event.EventCode == letterNextPhase, event.EventCode == letterPruned:
+		r.setRun(event, out)
+		event.EventSubtype = schemas.SubtypeResize
+	case event.EventCode == letterLastPhase:
+		r.setRun(event, out)
+		event.ElapsedSeconds = accounting.Duration(v[usedWall].Value)
+		v.keep(out, usedCPU, usedMemory)
 	default:
-		for _, f := range [...]field{startTime, endTime, execHost, usedCPU, usedMemory} {
-			out.Attr(v[f].Key, v[f].Value)
-		}
+		v.setNotice(event)
+		v.keep(out, startTime, endTime, execHost, usedCPU, usedMemory)
 	}
-	if !event.RequestMemoryBytes.Valid() && v[processMemory].Value != "" {
-		event.RequestMemoryBytes = quantity.Product(parseSize(v[processMemory].Value), cmp.Or(event.RequestCPUs, event.AllocCPUs))
+	if !event.RequestMemoryBytes.Valid() {
+		event.RequestMemoryBytes = v.impliedMemory(cmp.Or(event.RequestCPUs, event.AllocCPUs))
 	}
 	if event.StartTime.Valid() || event.Host != "" {
-		event.AllocGPUs, event.AllocMemoryBytes = event.RequestGPUs, event.RequestMemoryBytes
+		v.setGiven(event)
+	}
+}
+
+// keep puts fields into attrs, for a type of record in which they fill no column.
+func (v *values) keep(out *record.Output, fields ...field) {
+	for _, f := range fields {
+		out.Attr(v[f].Key, v[f].Value)
 	}
 }
 
@@ -87,78 +99,6 @@ func parseSize(text string) schemas.Int {
 		return quantity.Product(quantity.Size(text[:last], 1), schemas.IntOf(wordBytes))
 	}
 	return quantity.Size(text, 1)
-}
-
-func (v *values) setRequests(event *schemas.Event, out *record.Output) {
-	event.TimeLimitSeconds = accounting.Limit(parse(v[timeLimit], accounting.Duration, out))
-	event.RequestMemoryBytes = quantity.Positive(parse(v[memory], parseSize, out))
-	event.RequestCPUs = cmp.Or(quantity.Number(v[processors].Value), parse(v[cpus], quantity.Number, out))
-	event.RequestGPUs = parse(v[gpus], quantity.Number, out)
-	event.RequestNodes = parse(v[nodeCount], quantity.Number, out)
-
-	// OpenPBS turns a list of nodes into chunks, and states their totals.
-	list := v[nodes].Value
-	if list == "" && !event.RequestNodes.Valid() {
-		list = v[nodeCount].Value
-	}
-	if list != "" && v[chunks].Value == "" {
-		listedNodes, listedCPUs, listedGPUs := addUpNodes(list)
-		event.RequestCPUs = listedCPUs.Add(quantity.Number(v[processors].Value))
-		event.RequestNodes, event.RequestGPUs = cmp.Or(event.RequestNodes, listedNodes), cmp.Or(event.RequestGPUs, listedGPUs)
-	}
-}
-
-// addUpNodes reads Torque's 2:ppn=4:gpus=1+kelp01:ppn=2#shared.
-func addUpNodes(list string) (nodeTotal, cpuTotal, gpuTotal schemas.Int) {
-	list, _, _ = strings.Cut(list, "#")
-	for part := range strings.SplitSeq(list, "+") {
-		one := schemas.IntOf(1)
-		first, _, _ := strings.Cut(part, ":")
-		count, cpusEach := cmp.Or(quantity.Number(first), one), one
-		for property := range strings.SplitSeq(part, ":") {
-			switch name, value, _ := strings.Cut(property, "="); name {
-			case "ppn":
-				cpusEach = quantity.Number(value)
-			case "gpus", "gpu":
-				gpuTotal = gpuTotal.Add(quantity.Product(count, quantity.Number(value)))
-			}
-		}
-		nodeTotal, cpuTotal = nodeTotal.Add(count), cpuTotal.Add(quantity.Product(count, cpusEach))
-	}
-	return nodeTotal, cpuTotal, gpuTotal
-}
-
-// setRun sets when and where the job started.
-func (r *reader) setRun(event *schemas.Event, out *record.Output) {
-	v := &r.values
-	event.StartTime = accounting.UnixTime(parse(v[startTime], quantity.Number, out))
-	if v[execHost].Value == "" {
-		return
-	}
-	r.hosts.Reset()
-	var slots int64
-	for part := range strings.SplitSeq(v[execHost].Value, "+") {
-		host, indexes, _ := strings.Cut(part, "/")
-		r.hosts.Add(host)
-		slots += min(countSlots(indexes), record.ImpossibleCount)
-	}
-	r.hosts.Store(event)
-	event.AllocCPUs = quantity.Positive(schemas.IntOf(slots))
-	if v[execVnode].Value != "" {
-		event.AllocCPUs = cmp.Or(quantity.Number(v[cpus].Value), event.AllocCPUs)
-	}
-}
-
-// countSlots gives 1 for "5", 4 for "0-2,7" and 13 for "0*13".
-func countSlots(indexes string) (slots int64) {
-	if _, count, isMultiple := strings.Cut(indexes, "*"); isMultiple {
-		return quantity.Number(count).Value()
-	}
-	for span := range strings.SplitSeq(indexes, ",") {
-		first, last, _ := strings.Cut(span, "-")
-		slots += 1 + min(max(0, quantity.Number(last).Value()-quantity.Number(first).Value()), record.ImpossibleCount)
-	}
-	return slots
 }
 
 func (v *values) setUsage(event *schemas.Event, out *record.Output) {

@@ -13,7 +13,7 @@ import (
 )
 
 // Format is a file of server_priv/accounting.
-var Format = accounting.NewFormat("pbs", 1, "012", isRecord,
+var Format = accounting.NewFormat("pbs", 2, "012", isRecord,
 	func(logClock *clock.Clock) accounting.Reader { return &reader{clock: logClock} })
 
 var scheduler = record.Scheduler{Name: schemas.PBS, MaxJobNumber: accounting.MaxJobNumber}
@@ -115,7 +115,7 @@ func (r *reader) Read(line string, mayGoOn bool, out *record.Output) (*schemas.E
 	switch {
 	case !isOneRecord:
 		return nil, accounting.RunTogether
-	case r.values.isCutShort(event.EventType, last, mayGoOn):
+	case r.values.isCutShort(event, last, mayGoOn):
 		return nil, accounting.CutShort
 	}
 	r.describe(event, out)
@@ -155,17 +155,28 @@ func holdsHead(text string) bool {
 	}
 }
 
+// The letters that say more than their type of event.
+const (
+	letterRestart = "T" // in the place of S, from a checkpoint
+	letterMoved   = "M" // to another server
+
+	// OpenPBS begins a new phase of a run when the job gives back nodes.
+	letterPruned    = "s" // without the spare nodes that it started with
+	letterNextPhase = "c"
+	letterLastPhase = "e"
+)
+
 func typeOf(letter string) string {
 	switch letter {
 	case "Q":
 		return schemas.TypeSubmit
-	case "S":
+	case "S", letterRestart:
 		return schemas.TypeStart
 	case "R":
 		return schemas.TypeRequeue
 	case "E":
 		return schemas.TypeEnd
-	case "D", "A":
+	case "D", "A", letterMoved:
 		return schemas.TypeCancel
 	case "z":
 		return schemas.TypeSuspend

@@ -77,6 +77,59 @@ var cases = map[string]formattest.Case{
 			{"request_cpus": "NULL", "attrs.request_cpus": "4294967294"},
 		},
 	},
+	"memory that is not asked for as mem": {
+		Text: asking("vmem=64gb") + asking("mem=4gb vmem=16gb") + asking("nodes=2:ppn=4 pvmem=1gb") + asking("procs=2 pmem=1gb vmem=9gb"),
+		Events: []row{
+			{"request_memory_bytes": "68719476736"}, {"request_memory_bytes": "4294967296"},
+			{"request_memory_bytes": "8589934592"}, {"request_memory_bytes": "2147483648"},
+		},
+	},
+	"Torque's tasks": {
+		Text: job(" end=", " Resource_Request_2.0=-L tasks=2:lprocs=8:memory=16GB:gpus=1 end=") +
+			job(" end=", " Resource_Request_2.0=-L tasks=1:memory=1gb -L tasks=3:lprocs=2:usecores:memory=2gb end=") +
+			job(" end=", " Resource_Request_2.0=-L tasks=1:lprocs=all end="),
+		Events: []row{
+			{"request_cpus": "16", "request_memory_bytes": "34359738368", "alloc_gpus": "2", "attrs.tasks": "NULL"},
+			{"request_cpus": "7", "request_memory_bytes": "7516192768", "alloc_gpus": "NULL", "end_time": "2024-03-04T09:11:00Z"},
+			{"request_cpus": "NULL", "alloc_cpus": "6"},
+		},
+	},
+	"a Cray's compute nodes": {
+		Text: asking("mppnppn=24 mppwidth=96 ncpus=1 nodect=1") + asking("mppwidth=8 mppdepth=6 mppmem=1gb") + asking("mppwidth=6"),
+		Events: []row{
+			{"request_cpus": "96", "request_nodes": "4", "alloc_cpus": "96", "alloc_nodes": "4"},
+			{"alloc_cpus": "48", "alloc_nodes": "NULL", "alloc_memory_bytes": "8589934592"}, {"alloc_cpus": "6", "alloc_nodes": "2"},
+		},
+	},
+	"an exclusive node": {
+		Text: "03/04/2024 09:01:00;S;7.gate1;start=1709542860 exec_host=kelp01/0 exec_vnode=(kelp01:ncpus=1) Resource_List.mem=1gb " +
+			"Resource_List.ncpus=1 resource_assigned.mem=256gb resource_assigned.ncpus=64 resource_assigned.ngpus=4\n",
+		Events: []row{{"request_cpus": "1", "alloc_cpus": "64", "request_gpus": "NULL", "alloc_gpus": "4", "alloc_memory_bytes": "274877906944"}},
+	},
+	"types of GPU": {
+		Text: asking("gpu_type=v100 ngpus=1") + asking("ngpus=3 select=2:ngpus=1:gpu_type=v100+1:ngpus=1:gpu_model=a100") +
+			asking("gpu_type=v100 ngpus=0"),
+		Events: []row{{"gpu_type": "v100"}, {"gpu_type": "a100,v100"}, {"gpu_type": "NULL"}},
+	},
+	"the phases of a job that gives back nodes": {
+		Text: job(";E;", ";u;") + job(";E;", ";c;") + job(";E;", ";s;") + job(";E;", ";e;"),
+		Events: []row{
+			{"event_subtype": "NULL", "alloc_cpus": "NULL"}, {"event_subtype": "resize", "alloc_cpus": "6", "start_time": "2024-03-04T09:01:00Z"},
+			{"event_subtype": "resize"}, {"alloc_cpus": "6", "elapsed_seconds": "600", "cpu_seconds": "NULL", "event_type": "other"},
+		},
+	},
+	"a node fails under a job that may not be rerun": {
+		Text:   job("=0 ", "=-14 run_count=1 ") + "03/04/2024 09:11:00;D;8.gate1;Job deleted, execution node kelp01 down\n",
+		Events: []row{{"state": "node_fail", "event_type": "end"}, {"state": "node_fail", "failed_host": "kelp01", "cancelled_by": "NULL"}},
+	},
+	"checkpoints and moves": {
+		Text: "03/04/2024 09:00:00;C;7.gate1;Checkpointed\n03/04/2024 09:01:00;C;7.gate1;Checkpointed and held\n03/04/2024 09:02:00;C;7.gate1;\n" +
+			"03/04/2024 09:03:00;T;7.gate1;Restart from checkpoint\n03/04/2024 09:04:00;M;8.gate1;destination=tide@gate2\n",
+		Events: []row{
+			{"state": "NULL", "checkpointed": "true"}, {"state": "pending"}, {"state": "pending"},
+			{"event_type": "start", "start_time": "2024-03-04T09:03:00Z"}, {"event_type": "cancel", "reason": "moved to tide@gate2"},
+		},
+	},
 	"energy and reservation": {
 		Text:   job("=0 ", "=0 resources_used.energy_used=500 resvID=R24.gate1 ") + job("=0 ", "=0 resources_used.energy=0.5 "),
 		Events: []row{{"energy_joules": "500", "reservation": "R24.gate1"}, {"energy_joules": "1800000"}},

@@ -8,123 +8,6 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-// field is a key that fills a column.
-type field uint8
-
-const (
-	other field = iota
-	// These come before the job's name, so one that is repeated is part of the name.
-	user
-	group
-	account
-
-	project
-	jobName
-	queue
-	reservation
-	createTime
-	queueTime
-	eligibleTime
-	startTime
-	endTime
-	execHost
-	runCount
-	cpus
-	gpus
-	nodeCount
-	memory
-	timeLimit
-	usedCPU
-	usedMemory
-
-	// These stay in attrs too, since they say more than their columns.
-	owner
-	requestor
-	execVnode
-	exitStatus
-	startCount
-	chunks
-	nodes
-	processors
-	processMemory
-	usedWall
-	usedJoules
-	usedKilowattHours
-	fieldCount
-)
-
-func fieldOf(key string) field {
-	switch key {
-	case "user":
-		return user
-	case "group":
-		return group
-	case "account":
-		return account
-	case "project":
-		return project
-	case "jobname":
-		return jobName
-	case "queue":
-		return queue
-	case "resvID", "Resource_List.advres":
-		return reservation
-	case "ctime":
-		return createTime
-	case "qtime":
-		return queueTime
-	case "etime":
-		return eligibleTime
-	case "start":
-		return startTime
-	case "end":
-		return endTime
-	case "exec_host":
-		return execHost
-	case "run_count":
-		return runCount
-	case "Resource_List.ncpus":
-		return cpus
-	case "Resource_List.ngpus", "Resource_List.gpus", "Resource_List.gpu":
-		return gpus
-	case "Resource_List.nodect":
-		return nodeCount
-	case "Resource_List.mem":
-		return memory
-	case "Resource_List.walltime":
-		return timeLimit
-	case "resources_used.cput":
-		return usedCPU
-	case "resources_used.mem":
-		return usedMemory
-	case "owner":
-		return owner
-	case "requestor":
-		return requestor
-	case "exec_vnode":
-		return execVnode
-	case "Exit_status":
-		return exitStatus
-	case "start_count":
-		return startCount
-	case "Resource_List.select":
-		return chunks
-	case "Resource_List.nodes":
-		return nodes
-	case "Resource_List.procs":
-		return processors
-	case "Resource_List.pmem":
-		return processMemory
-	case "resources_used.walltime":
-		return usedWall
-	case "resources_used.energy_used":
-		return usedJoules
-	case "resources_used.energy":
-		return usedKilowattHours
-	}
-	return other
-}
-
 // values has the fields of one record, with the keys under which it gave them.
 type values [fieldCount]schemas.Attr
 
@@ -146,6 +29,11 @@ func (v *values) read(text string, out *record.Output) (last schemas.Attr, isOne
 		}
 		if !isQuoted {
 			value, text, keyLength = cutPlain(rest)
+		}
+		for f == taskRequest && strings.HasPrefix(text, "tasks=") {
+			// The value is options as they were typed: -L tasks=2:lprocs=8 -L tasks=1.
+			_, text, keyLength = cutPlain(text)
+			value = record.Trim(rest[:len(rest)-len(text)])
 		}
 		if mayHoldHead && holdsHead(value) && (!isQuoted || strings.Contains(value, ` account="`)) {
 			return last, false
@@ -224,13 +112,14 @@ func cutQuoted(text string, f field) (value, rest string, ok bool) {
 
 // isCutShort reports whether a record lacks what its type always has, or stops within
 // a field. One that mayGoOn must also have all that decides which event it is.
-func (v *values) isCutShort(eventType string, last schemas.Attr, mayGoOn bool) bool {
+func (v *values) isCutShort(event *schemas.Event, last schemas.Attr, mayGoOn bool) bool {
+	eventType := event.EventType
 	has := func(f field) bool { return v[f].Value != "" }
 	switch {
 	case eventType == schemas.TypeEnd && !has(exitStatus) && (!has(endTime) || last == v[endTime]):
 		return true
 	case mayGoOn && eventType == schemas.TypeSubmit && (!has(queue) || has(user) && !has(queueTime)),
-		mayGoOn && eventType == schemas.TypeStart && !has(startTime),
+		mayGoOn && eventType == schemas.TypeStart && !has(startTime) && event.EventCode != letterRestart,
 		mayGoOn && eventType == schemas.TypeRequeue && last.Key != "" && !has(endTime):
 		return true
 	}

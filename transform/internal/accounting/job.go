@@ -21,6 +21,15 @@ type Job struct {
 	startless *schemas.Event
 	// mayHaveRun says that the job may have runs besides those in runs.
 	mayHaveRun bool
+	// untimedUntil is the last record that proves a run which is not in runs, and has no run time.
+	untimedUntil schemas.Time
+
+	// repeats has, for a record of the log, the reports that tell of the same.
+	repeats map[*schemas.Event][]*schemas.Event
+	// carried has the attempts whose CPU time a later one states.
+	carried []int
+	// HasSeveralPeaks says that parts of the job ran side by side, and each states only its own memory.
+	HasSeveralPeaks bool
 }
 
 // run is the records that open and close one attempt. Either may be nil.
@@ -42,6 +51,7 @@ func (j *Job) Read(events []*schemas.Event) *schemas.Job {
 	job.ParentJobID, job.TaskID = splitID(first.JobID)
 	j.Count(events)
 	j.eventsOfJob, j.runs, j.startless = len(events), j.runs[:0], nil
+	j.untimedUntil, j.carried, j.HasSeveralPeaks = schemas.Time{}, nil, false
 	j.mayHaveRun = first.EventType != schemas.TypeSubmit && !NeverRan(first)
 	for _, e := range events {
 		j.describe(e)
@@ -52,7 +62,12 @@ func (j *Job) Read(events []*schemas.Event) *schemas.Job {
 			j.open(e)
 		case schemas.TypeRequeue, schemas.TypeEnd, schemas.TypeAccounting:
 			j.close(e)
-		case schemas.TypeSuspend, schemas.TypeResume, schemas.TypeCheckpoint:
+		case schemas.TypeCheckpoint:
+			j.mayHaveRun = true
+			if e.State == schemas.Pending {
+				j.close(e)
+			}
+		case schemas.TypeSuspend, schemas.TypeResume:
 			j.mayHaveRun = true
 		}
 	}
@@ -104,15 +119,24 @@ func (j *Job) close(e *schemas.Event) {
 	}
 	if closed == nil {
 		j.startless, j.mayHaveRun = e, j.mayHaveRun || !NeverRan(e)
+		if e.State == schemas.Pending && !NeverRan(e) && !e.ElapsedSeconds.Valid() && len(j.runs) == 0 {
+			j.AddUntimedRun(e.EventTime)
+		}
 		return
 	}
-	// A job that is requeued at once may start again within the second.
-	if earlier := closed.closer; earlier != nil && fold.LaterBy(earlier.EndTime, earlier.StartTime, fold.SameMomentSeconds) &&
-		fold.LaterBy(e.EndTime, earlier.EndTime, fold.SameMomentSeconds) {
+	// A job that is requeued at once may start again within the second. A checkpoint has no end of its own.
+	if earlier := closed.closer; earlier != nil && fold.LaterBy(e.EndTime, earlier.EndTime, fold.SameMomentSeconds) &&
+		(earlier.State == schemas.Completed || fold.LaterBy(earlier.EndTime, earlier.StartTime, fold.SameMomentSeconds)) {
 		j.Doubt(schemas.DoubtSourcesDisagree)
 	}
 	closed.closer = e
 }
+
+// AddUntimedRun notes a record, written at the given time, of a run whose start or end the log may lack.
+func (j *Job) AddUntimedRun(at schemas.Time) { j.untimedUntil = j.untimedUntil.Max(at) }
+
+// ClosingRecord returns the record that ends an attempt, or nil.
+func (j *Job) ClosingRecord(index int) *schemas.Event { return j.runs[index].closer }
 
 func (j *Job) addAttempt(r *run, isLast bool) {
 	attempt := j.AddAttempt(r.start)
@@ -127,6 +151,10 @@ func (j *Job) addAttempt(r *run, isLast bool) {
 			fold.Update(&attempt.Reservation, e.Reservation)
 		}
 	}
+	if r.opener != nil {
+		// Only a start says what the run was given. Its end repeats what it asked for.
+		given.Update(fold.AllocationIn(r.opener))
+	}
 	given.FillAttempt(attempt)
 	if hosts != "" {
 		attempt.Hosts = strings.Split(hosts, ",")
@@ -137,6 +165,7 @@ func (j *Job) addAttempt(r *run, isLast bool) {
 		attempt.ExitCode, attempt.ExitSignal = fold.ExitOf(end)
 		attempt.CPUSeconds, attempt.PeakMemoryBytes = end.CPUSeconds, end.MemoryBytes
 		attempt.EnergyJoules, attempt.Checkpointed = end.EnergyJoules, end.Checkpointed
+		attempt.SuspendedSeconds = end.SuspendedSeconds
 	case isLast:
 		attempt.Outcome = schemas.Running
 	}
@@ -173,33 +202,4 @@ func (j *Job) setState() {
 		job.ExitCode, job.ExitSignal = fold.ExitOf(last)
 		job.CancelledBy = last.CancelledBy
 	}
-}
-
-// Finish adds up the attempts, and emits the job.
-func (j *Job) Finish() {
-	job := &j.Job
-	for i := range j.Attempts {
-		fold.Measure(&j.Attempts[i], job.LastEventTime)
-	}
-	var signs fold.Signs
-	if job.RestartCount.Valid() && (len(j.runs) > 0 || j.mayHaveRun) {
-		signs.CountedStarts = job.RestartCount.Value() + 1
-	}
-	var given fold.Allocation
-	undated := j.startless != nil && !NeverRan(j.startless) && (j.startless.ElapsedSeconds.Valid() || j.startless.CPUSeconds.Valid())
-	if undated {
-		given, signs.CountedStarts = fold.AllocationIn(j.startless), max(signs.CountedStarts, int64(len(j.runs))+1)
-	}
-	fold.AddUp(&j.Result, given)
-	switch {
-	case len(j.runs) > 0:
-	case undated:
-		// The stated usage still counts, though it makes no attempt.
-		fold.AddTime(job, j.startless.ElapsedSeconds, given)
-		job.CPUSeconds, job.PeakMemoryBytes = j.startless.CPUSeconds, j.startless.MemoryBytes
-	case !j.mayHaveRun:
-		fold.NeverRan(job)
-		job.CPUSeconds = schemas.Float{}
-	}
-	j.Output.Finish(signs, j.eventsOfJob < j.eventsOfID)
 }

@@ -17,15 +17,23 @@ func NewScheduler(name string, rank func(*schemas.Event) int, foldID func(events
 	return fold.Scheduler{
 		Name:      name,
 		Rank:      rank,
-		HasPlace:  func(*schemas.Event) bool { return false },
+		HasPlace:  IsResize,
 		Part:      partOf,
 		NewFolder: func() fold.Folder { return &folder{rank: rank, foldID: foldID} },
 	}
 }
 
-// RankByStart is the rank for a log of ended runs alone. A record with a subtype is
-// of a job that did not start, which follows a run that ends in its second.
-func RankByStart(e *schemas.Event) int { return min(len(e.EventSubtype), 1) }
+// IsResize reports whether e changes the size of a running job. That can happen twice in a second.
+func IsResize(e *schemas.Event) bool { return e.EventSubtype == schemas.SubtypeResize }
+
+// RankByStart is the rank for a log of ended runs. A record with a subtype, other than
+// a resize, is of a job that did not start, which follows a run that ends in its second.
+func RankByStart(e *schemas.Event) int {
+	if IsResize(e) {
+		return 0
+	}
+	return min(len(e.EventSubtype), 1)
+}
 
 type folder struct {
 	rank   func(*schemas.Event) int
@@ -38,7 +46,7 @@ func (f *folder) AddGroup(_ fold.Group, events []*schemas.Event, _ []uint64, out
 	for ofID := range fold.ByID(events) {
 		slices.SortFunc(ofID, func(a, b *schemas.Event) int { return fold.CompareEvents(a, b, f.rank) })
 		f.job.eventsOfID = len(ofID)
-		f.foldID(ofID, &f.job)
+		f.foldID(f.job.setAsideRepeats(ofID), &f.job)
 	}
 }
 

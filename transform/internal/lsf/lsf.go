@@ -1,11 +1,13 @@
-// Package lsf folds the records of lsb.acct into jobs.
+// Package lsf folds the records of lsb.acct, and the reports in jobs' output, into jobs.
 package lsf
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/joblake/joblake/schemas"
 	"github.com/joblake/joblake/transform/internal/accounting"
+	"github.com/joblake/joblake/transform/internal/fold"
 )
 
 // Scheduler is LSF's entry in the registry.
@@ -13,23 +15,44 @@ var Scheduler = accounting.NewScheduler(schemas.LSF, accounting.RankByStart, fol
 
 // foldID tells jobs apart by their submit time, which a requeue keeps.
 func foldID(events []*schemas.Event, job *accounting.Job) {
-	// A resize has no submit time. It belongs to the job whose record comes next.
-	var submitted map[*schemas.Event]schemas.Time
-	if slices.ContainsFunc(events, isResize) {
-		submitted = map[*schemas.Event]schemas.Time{}
-		var next schemas.Time
-		for _, e := range slices.Backward(events) {
-			if !isResize(e) {
-				next = e.SubmitTime
-			}
-			submitted[e] = next
-		}
-	}
-	accounting.BySubmission(events, submitted, func(ofJob []*schemas.Event) {
+	accounting.BySubmission(events, impliedSubmissions(events), func(ofJob []*schemas.Event) {
 		if slices.ContainsFunc(ofJob, isFinish) {
 			foldJob(ofJob, job)
 		}
 	})
+}
+
+// impliedSubmissions finds the job of each resize, and of each report of an old release,
+// which state no submit time. That is the job whose record comes next, if it had been submitted.
+func impliedSubmissions(events []*schemas.Event) map[*schemas.Event]schemas.Time {
+	if !slices.ContainsFunc(events, func(e *schemas.Event) bool { return !e.SubmitTime.Valid() }) {
+		return nil
+	}
+	implied := map[*schemas.Event]schemas.Time{}
+	var next *schemas.Event
+	for _, e := range slices.Backward(events) {
+		switch {
+		case e.SubmitTime.Valid():
+			implied[e] = e.SubmitTime
+		case next != nil && continues(next, e):
+			implied[e] = implied[next]
+		default:
+			implied[e] = e.EventTime
+		}
+		if isFinish(e) {
+			next = e
+		}
+	}
+	return implied
+}
+
+// continues reports whether next is a later record of the job of e, which has no submit time.
+func continues(next, e *schemas.Event) bool {
+	if next.SubmitTime.Valid() {
+		return !e.EventTime.Before(next.SubmitTime)
+	}
+	return !fold.OwnersDiffer(e.UserName, next.UserName) &&
+		(e.State == schemas.Pending || !fold.LaterBy(next.StartTime, e.EventTime, fold.SilenceSeconds))
 }
 
 func isResize(e *schemas.Event) bool { return e.EventType == schemas.TypeOther }
@@ -39,6 +62,9 @@ func isFinish(e *schemas.Event) bool { return e.EventType == schemas.TypeAccount
 func foldJob(events []*schemas.Event, job *accounting.Job) {
 	row := job.Read(events)
 	markRequeues(job.Attempts, events)
+	if slices.ContainsFunc(events, isResize) {
+		addParts(job, events)
+	}
 	switch {
 	case row.State == schemas.Completed:
 		row.NativeState = "DONE"
@@ -58,5 +84,29 @@ func markRequeues(attempts []schemas.Attempt, events []*schemas.Event) {
 		if attempt.Outcome == schemas.Failed && hasLaterRecord {
 			attempt.Outcome, attempt.ExitCode, attempt.ExitSignal = schemas.Requeued, schemas.Int{}, schemas.Int{}
 		}
+	}
+}
+
+// addParts bills each resize's allocation up to that resize. The record that ends the run has the last.
+func addParts(job *accounting.Job, events []*schemas.Event) {
+	resizes := slices.DeleteFunc(slices.Clone(events), func(e *schemas.Event) bool { return !accounting.IsResize(e) })
+	for i := range job.Attempts {
+		attempt := &job.Attempts[i]
+		var parts []accounting.Part
+		for ; len(resizes) > 0 && !attempt.EndTime.Before(resizes[0].EventTime); resizes = resizes[1:] {
+			e := resizes[0]
+			if e.EventTime.Before(attempt.StartTime) {
+				job.AddUntimedRun(e.EventTime)
+				continue
+			}
+			size := fold.AllocationIn(e)
+			// A resize does not count GPUs, so they are taken to go with the hosts.
+			if gpus, nodes := attempt.AllocGPUs, attempt.AllocNodes.Value(); gpus.Valid() && nodes > 0 {
+				size.GPUs = schemas.IntOf(gpus.Value() * size.Nodes.Value() / nodes)
+			}
+			parts = append(parts, accounting.Part{Until: e.EventTime, Size: size})
+			attempt.Hosts = accounting.AddHosts(attempt.Hosts, strings.Split(e.Host, ","))
+		}
+		job.Resize(i, parts)
 	}
 }

@@ -59,5 +59,76 @@ func TestRules(t *testing.T) {
 				job job_id=1 event_count=2
 				attempt wall=10`,
 		},
+		{
+			Name: "suspension is not billed",
+			Events: `
+				lsb_acct 7 1010 completed submit=0 start=10 elapsed=200 suspended=800 alloc_cpus=8`,
+			Rows: `
+				job wall=200 core=1600
+				attempt suspended=800`,
+		},
+		{
+			Name: "each resize has the size that it ends",
+			Events: `
+				lsb_acct 1 110 resize event_type=other event_subtype=resize start=10 host=a,b alloc_cpus=8 alloc_nodes=2
+				lsb_acct 1 410 completed submit=0 start=10 host=a alloc_cpus=4 alloc_nodes=1 alloc_gpus=2
+				lsb_acct 2 110 resize event_type=other event_subtype=resize start=10 host=a,b alloc_cpus=8 alloc_nodes=2
+				lsb_acct 2 410 completed submit=0 start=310 host=a alloc_cpus=4 alloc_nodes=1`,
+			Rows: `
+				job core=2000 node=500 gpu=1000 alloc_cpus=4 hosts=a,b
+				attempt
+				job core=400 untimed_until=110
+				attempt`,
+		},
+		{
+			Name: "two ends of one run",
+			Events: `
+				lsb_acct 7 11 completed submit=0 start=10
+				lsb_acct 7 90 completed submit=0 start=10`,
+			Rows: `
+				job doubts=sources_disagree
+				attempt`,
+		},
+		{
+			Name: "a report adds nothing to the log's record of its run",
+			Events: `
+				lsf_report 1 99 completed submit=0 start=14 alloc_cpus=1 cpu=9 utc_offset=0
+				lsb_acct 1 102 completed submit=0 start=10 alloc_cpus=16 cpu=10
+				lsf_report 2 25 failed start=24 utc_offset=0
+				lsb_acct 2 11 failed submit=0 start=10`,
+			Rows: `
+				job wall=92 alloc_cpus=16 cpu=10 event_count=2 doubts=
+				attempt
+				job wall=1 last_event=11
+				attempt`,
+		},
+		{
+			Name: "a report of a run that the log lacks is an attempt",
+			Events: `
+				lsb_acct 1 20 pending submit=0 start=10
+				lsf_report 1 40 completed submit=0 start=30 utc_offset=0
+				lsf_report 2 20 pending start=10 utc_offset=0
+				lsb_acct 2 900 completed submit=0 start=800`,
+			Rows: `
+				job state=completed wall=20
+				attempt outcome=requeued
+				attempt outcome=completed
+				job state=completed wall=110
+				attempt outcome=requeued
+				attempt outcome=completed`,
+		},
+		{
+			Name: "old reports have no submit time, so a day of silence parts their jobs",
+			Events: `
+				lsf_report 7 20 failed start=10 utc_offset=0
+				lsf_report 7 40 completed start=30 utc_offset=0
+				lsf_report 7 9d completed start=8d utc_offset=0`,
+			Rows: `
+				job submit=NULL wall=20
+				attempt outcome=requeued
+				attempt
+				job wall=86400
+				attempt`,
+		},
 	})
 }

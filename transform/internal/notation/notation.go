@@ -33,6 +33,7 @@ var impliedStates = map[string]string{
 
 var accountingKinds = map[string]string{
 	schemas.KindPBSAccounting: schemas.PBS, schemas.KindLSBAcct: schemas.LSF, schemas.KindGEAccounting: schemas.GridEngine,
+	schemas.KindLSFReport: schemas.LSF, schemas.KindQacct: schemas.GridEngine,
 }
 
 var pbsTypes = map[string]string{

@@ -8,29 +8,55 @@ import (
 	"github.com/joblake/joblake/transform/internal/fold"
 )
 
-// cancel applies the first D or A that the job did not start after.
+// dispatchSeconds is how long a job may take to reach its node, and then to be killed there.
+const dispatchSeconds = 120
+
+// cancel applies the first D, A or M that the job did not go on after.
 func cancel(result *fold.Result, events []*schemas.Event) {
+	if !slices.ContainsFunc(events, isCancel) {
+		return
+	}
 	job, attempt := &result.Job, new(schemas.Attempt)
 	if n := len(result.Attempts); n > 0 {
 		attempt = &result.Attempts[n-1]
 	}
-	at := slices.IndexFunc(events, func(e *schemas.Event) bool { return isCancel(e) && !e.EventTime.Before(attempt.StartTime) })
+	var lastQueued schemas.Time
+	for _, e := range events {
+		if isQueued(e) {
+			lastQueued = e.EventTime
+		}
+	}
+	at := slices.IndexFunc(events, func(e *schemas.Event) bool {
+		switch {
+		case !isCancel(e):
+			return false
+		case e.EventCode == letterMoved:
+			return !job.EndTime.Valid() && !e.EventTime.Before(attempt.StartTime.Max(lastQueued))
+		}
+		// A job that is deleted on its way to its node still starts, and is killed at once.
+		return !e.EventTime.Before(attempt.StartTime) || job.State == schemas.Failed && fold.Within(e.EventTime, job.EndTime, dispatchSeconds)
+	})
 	if at < 0 {
 		return
 	}
 	request := events[at]
+	state := cmp.Or(request.State, schemas.Cancelled)
+	// The line may be written in the second after the kill that it asked for.
+	isTooLate := job.EndTime.Before(request.EventTime) &&
+		(!job.ExitSignal.Valid() || fold.LaterBy(request.EventTime, job.EndTime, fold.SameMomentSeconds))
 	switch {
 	case !job.EndTime.Valid():
-		fold.SetState(job, schemas.Cancelled, request.Reason, request.EventTime)
+		fold.SetState(job, state, request.Reason, request.EventTime)
 		if attempt.Outcome == schemas.Running {
-			attempt.EndTime, attempt.Outcome, attempt.Reason = request.EventTime, schemas.Cancelled, request.Reason
+			attempt.EndTime, attempt.Outcome, attempt.Reason = request.EventTime, state, request.Reason
+			attempt.FailedHost = request.FailedHost
 		}
-	case job.EndTime.Before(request.EventTime), isStoppedAtLimit(job):
+	case isTooLate, isStoppedAtLimit(job):
 		return
 	default:
-		job.State, job.Reason, job.ExitCode = schemas.Cancelled, request.Reason, schemas.Int{}
+		job.State, job.Reason, job.ExitCode = state, request.Reason, schemas.Int{}
 		if attempt.EndTime == job.EndTime {
-			attempt.Outcome, attempt.Reason, attempt.ExitCode = schemas.Cancelled, request.Reason, schemas.Int{}
+			attempt.Outcome, attempt.Reason, attempt.ExitCode = state, request.Reason, schemas.Int{}
 		}
 	}
 	job.CancelledBy = request.CancelledBy

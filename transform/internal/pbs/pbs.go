@@ -14,10 +14,19 @@ import (
 // Scheduler is PBS's entry in the registry.
 var Scheduler = accounting.NewScheduler(schemas.PBS, rank, foldID)
 
+const (
+	letterRestart   = "T" // in the place of S, from a checkpoint
+	letterMoved     = "M" // to another server
+	letterLastPhase = "e" // of a run that gave back nodes
+)
+
 // rank has R before S, since a job can start again in the second of its requeue.
 // Other letters, such as that of qalter, come after Q.
 func rank(e *schemas.Event) int {
 	const order = "Q?RSzrDAE"
+	if e.EventCode == letterRestart {
+		return strings.IndexByte(order, 'S')
+	}
 	if at := strings.Index(order, e.EventCode); at >= 0 {
 		return at
 	}
@@ -43,12 +52,15 @@ func foldID(events []*schemas.Event, job *accounting.Job) {
 		if strings.HasSuffix(ofJob[0].JobID, "[]") && !wasDeletedWhole(ofJob) {
 			return
 		}
+		ofJob = withExactRestarts(ofJob)
 		row := job.Read(ofJob)
 		if at := slices.IndexFunc(ofJob, isQueued); at >= 0 {
 			fold.Fill(&row.SubmitTime, ofJob[at].EventTime)
 		}
 		cancel(&job.Result, ofJob)
 		suspend(&job.Result, ofJob)
+		followCheckpoints(job, ofJob)
+		addPhases(job, ofJob)
 		job.Finish()
 	})
 }

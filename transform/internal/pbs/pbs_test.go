@@ -160,5 +160,137 @@ func TestRules(t *testing.T) {
 			Rows: `
 				job state=completed wall=60 core=120 cpu=100 findings=attempts_missing`,
 		},
+		{
+			Name: "a deletion just before the start, or just after the kill",
+			Events: `
+				pbs_accounting 1 9 D cancelled_by=bo
+				pbs_accounting 1 10 S submit=0
+				pbs_accounting 1 10 E submit=0 start=10 state=failed exit_signal=15
+				pbs_accounting 2 50 E submit=0 start=10 state=failed exit_signal=15
+				pbs_accounting 2 51 D
+				pbs_accounting 3 9 D
+				pbs_accounting 3 900 E submit=0 start=10 state=failed exit_code=1`,
+			Rows: `
+				job state=cancelled cancelled_by=bo findings=
+				attempt outcome=cancelled
+				job state=cancelled end=50
+				attempt outcome=cancelled
+				job state=failed
+				attempt outcome=failed`,
+		},
+		{
+			Name: "a move ends a job here, unless it comes back",
+			Events: `
+				pbs_accounting 1 0 Q submit=0
+				pbs_accounting 1 0 M event_type=cancel reason=moved
+				pbs_accounting 2 0 Q submit=0
+				pbs_accounting 2 5 M event_type=cancel
+				pbs_accounting 2 9 Q submit=0`,
+			Rows: `
+				job state=cancelled reason=moved end=0 wall=0
+				job state=pending`,
+		},
+		{
+			Name: "a job loses its first node and may not be rerun",
+			Events: `
+				pbs_accounting 7 10 S submit=0 host=a
+				pbs_accounting 7 70 D state=node_fail failed_host=a`,
+			Rows: `
+				job state=node_fail lost_wall=60
+				attempt outcome=node_fail failed_host=a`,
+		},
+		{
+			Name: "the start says what a run was given",
+			Events: `
+				pbs_accounting 7 10 S submit=0 request_cpus=1 alloc_cpus=64
+				pbs_accounting 7 20 E submit=0 start=10 request_cpus=1 alloc_cpus=1`,
+			Rows: `
+				job request_cpus=1 alloc_cpus=64 core=640
+				attempt`,
+		},
+		{
+			Name: "each phase counts at its own size",
+			Events: `
+				pbs_accounting 1 0 S submit=0 alloc_cpus=128 alloc_nodes=4 alloc_gpus=4
+				pbs_accounting 1 100 c submit=0 start=0 event_subtype=resize alloc_cpus=64 alloc_nodes=2
+				pbs_accounting 1 100 c submit=0 start=0 event_subtype=resize alloc_cpus=32 alloc_nodes=1
+				pbs_accounting 1 1000 e submit=0 start=0 elapsed=898 alloc_cpus=32 alloc_nodes=1
+				pbs_accounting 1 1000 E submit=0 start=0 alloc_cpus=128 alloc_nodes=4 alloc_gpus=4
+				pbs_accounting 2 1000 e submit=0 start=0 elapsed=900 alloc_cpus=32 alloc_nodes=1
+				pbs_accounting 2 1000 E submit=0 start=0 alloc_cpus=128 alloc_nodes=4`,
+			Rows: `
+				job wall=1000 core=41600 node=1300 gpu=400 alloc_cpus=32 doubts=
+				attempt
+				job core=41600 node=1300 gpu=NULL
+				attempt`,
+		},
+		{
+			Name: "Torque holds a job at a checkpoint twice, and states its CPU time once",
+			Events: `
+				pbs_accounting 7 0 S submit=0 alloc_cpus=8
+				pbs_accounting 7 50 C event_type=checkpoint
+				pbs_accounting 7 200 C event_type=checkpoint state=pending
+				pbs_accounting 7 300 T event_type=start start=300
+				pbs_accounting 7 400 C event_type=checkpoint state=pending
+				pbs_accounting 7 501 T event_type=start start=501
+				pbs_accounting 7 600 E submit=0 start=500 cpu=1600 elapsed=400 alloc_cpus=8`,
+			Rows: `
+				job state=completed wall=400 core=3200 cpu=1600 cpu_efficiency=0.5 lost_wall=0 findings= untimed_until=NULL
+				attempt wall=200 outcome=requeued checkpointed=true cpu=NULL
+				attempt wall=100 checkpointed=true
+				attempt wall=100 outcome=completed`,
+		},
+		{
+			Name: "OpenPBS counts on after a checkpoint, but not after a rerun",
+			Events: `
+				pbs_accounting 1 0 S submit=0 host=a alloc_cpus=64
+				pbs_accounting 1 99 C event_type=checkpoint state=pending
+				pbs_accounting 1 100 R submit=0 start=0 end=100 cpu=90 elapsed=100
+				pbs_accounting 1 200 T event_type=start start=200
+				pbs_accounting 1 250 E submit=0 start=200 cpu=130 elapsed=150 host=a alloc_cpus=1
+				pbs_accounting 2 99 C event_type=checkpoint state=pending
+				pbs_accounting 2 100 R submit=0 start=0 end=100 cpu=90 elapsed=100
+				pbs_accounting 2 250 E submit=0 start=200 cpu=130 elapsed=150
+				pbs_accounting 3 100 R submit=0 start=0 end=100 cpu=90 elapsed=100
+				pbs_accounting 3 400 E submit=0 start=200 cpu=130 elapsed=200`,
+			Rows: `
+				job cpu=130 core=9600 doubts=
+				attempt cpu=90 wall=100 lost=false
+				attempt cpu=40
+				job cpu=130 untimed_until=NULL
+				attempt cpu=90 checkpointed=true
+				attempt cpu=40
+				job cpu=220
+				attempt lost=true
+				attempt cpu=130`,
+		},
+		{
+			Name: "a restart whose end still names the first start",
+			Events: `
+				pbs_accounting 7 0 S submit=0
+				pbs_accounting 7 100 C event_type=checkpoint state=pending
+				pbs_accounting 7 500 T event_type=start start=500
+				pbs_accounting 7 550 E submit=0 start=0`,
+			Rows: `
+				job state=completed wall=150
+				attempt
+				attempt start=500`,
+		},
+		{
+			Name: "a restart, a requeue or a count of runs proves a run that the log lacks",
+			Events: `
+				pbs_accounting 1 500 T event_type=start start=500
+				pbs_accounting 1 550 E submit=0 start=500
+				pbs_accounting 2 30 R
+				pbs_accounting 2 50 E submit=0 start=40
+				pbs_accounting 3 50 E submit=0 start=40 restart_count=1`,
+			Rows: `
+				job untimed_until=500 findings=attempts_missing
+				attempt
+				job untimed_until=30 findings=attempts_missing
+				attempt
+				job untimed_until=40
+				attempt`,
+		},
 	})
 }
