@@ -9,12 +9,15 @@ import (
 	"github.com/joblake/joblake/extract/internal/gridenginetext"
 	"github.com/joblake/joblake/extract/internal/jobcomp"
 	"github.com/joblake/joblake/extract/internal/lsf"
+	"github.com/joblake/joblake/extract/internal/lsfreport"
 	"github.com/joblake/joblake/extract/internal/pbs"
+	"github.com/joblake/joblake/extract/internal/qacct"
 	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/extract/internal/sacct"
 	"github.com/joblake/joblake/extract/internal/scontrol"
 	"github.com/joblake/joblake/extract/internal/slurmctld"
 	"github.com/joblake/joblake/extract/internal/slurmjson"
+	"github.com/joblake/joblake/extract/internal/unread"
 )
 
 // formats lists every format. Of two that claim the same line, the first wins.
@@ -29,9 +32,11 @@ var formats = []*record.Format{
 	&lsf.Format,
 	&gridenginetext.Format,
 	&gridenginejson.Format,
+	&lsfreport.Format,
+	&qacct.Format,
 	&slurmctld.Format,
 	&slurmjson.Format,
-	&sacct.Format,
+	unread.WithoutSqueue(sacct.Format),
 }
 
 // Formats returns the names of the formats that can be read.
