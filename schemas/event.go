@@ -55,6 +55,7 @@ type Event struct {
 	FirstStartTime   Time  `column:"first_start_time" doc:"A job ad's first start, JobStartDate."`
 	ResizeTime       Time  `column:"resize_time" doc:"When a running Slurm job took the size that a poll or the controller's log shows."`
 	LastVacateTime   Time  `column:"last_vacate_time" doc:"A job ad's LastVacateTime: when an attempt, perhaps an earlier one, was last made to leave its host."`
+	ExitTime         Time  `column:"exit_time" doc:"When the job exited, by the closing line of a 005. It is exact even where event_time is local."`
 	ElapsedSeconds   Float `column:"elapsed_seconds" doc:"Run time as the record states it. 0 if it shows that the job has not run."`
 	SuspendedSeconds Float `column:"suspended_seconds" doc:"Time suspended so far: in this attempt, or for a job ad in all attempts."`
 	TimeLimitSeconds Float `column:"time_limit_seconds" doc:"The time limit."`
@@ -96,8 +97,8 @@ type Event struct {
 	PeakBusyGPUs     Float `column:"peak_busy_gpus" doc:"How many GPUs this step kept busy at its peak: its total gres/gpuutil over 100."`
 	GPUMemoryBytes   Int   `column:"gpu_memory_bytes" doc:"Peak GPU memory: a step's total gres/gpumem, or GPUsMemoryUsage."`
 
-	UTCOffsetSeconds Int      `column:"utc_offset_seconds" doc:"If the record gives local times, how far the zone that they were read in is east of UTC at event_time. NULL if all its times are exact."`
-	SourceYearFrom   string   `column:"source_year_from" doc:"If the log gives no year, where the year of its times came from: flag, or mtime (a guess). NULL if the log gives it."`
+	UTCOffsetSeconds Int      `column:"utc_offset_seconds" doc:"If the record gives local times, how far the zone that they were read in is east of UTC at event_time. NULL if all its times are exact, in any copy."`
+	SourceYearFrom   string   `column:"source_year_from" doc:"If the log gives no year, where the year of its times came from: flag, or mtime (a guess). NULL if a log with this record gives it."`
 	TimeReadings     []string `column:"time_readings" doc:"Each way to read a record of the repeated autumn hour, and what speaks against it. The columns hold the likeliest, and the fold chooses. NULL if there is one way."`
 
 	Doubts    []string `column:"doubts" doc:"Why the record may be wrong, in the words of jobs.doubts. NULL if there is no reason."`

@@ -54,8 +54,3 @@ func without(list []string, unwanted string) (rest []string) {
 	}
 	return rest
 }
-
-// Counted returns the events that make up the job which is being emitted. Those
-// of the repeated autumn hour are in the reading that the fold chose. It is for
-// package pipeline, not for users.
-func (f *Folder) Counted() []*schemas.Event { return f.out.Counted }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/joblake/joblake/schemas"
 	"github.com/joblake/joblake/transform/internal/fold"
+	"github.com/joblake/joblake/transform/internal/zones"
 )
 
 // FoldVersion goes up whenever the same events would fold into other rows.
@@ -15,7 +16,8 @@ const FoldVersion = 3
 type Result struct {
 	Job      schemas.Job
 	Attempts []schemas.Attempt
-	// Warnings tell of values that were left out, each naming the job.
+	// Warnings tell of values that were left out, each naming the job, and of records
+	// that were read in the wrong zone or year, in words that are the same for many jobs.
 	Warnings []string
 }
 
@@ -28,8 +30,12 @@ type Folder struct {
 	folders [len(schedulers)]fold.Folder
 	current fold.Folder // of the family that has not ended
 	out     fold.Output
+	emit    func(*Result)
 	moves   []fold.Move
-	err     error
+	zones   zones.Screen
+	// hasNotes says that the times of some events of the family were settled.
+	hasNotes bool
+	err      error
 
 	// Only Fold uses these.
 	segments, moved []segment

@@ -19,13 +19,21 @@ func pick(random *rand.Rand, choices ...string) string { return choices[random.I
 // randomEvents returns events that no scheduler would write, of one HTCondor family and
 // one Slurm family that use the given number and the next.
 func randomEvents(random *rand.Rand, number int) (text string, events []*schemas.Event) {
+	isMisread := random.IntN(3) == 0
 	moment := func() string {
-		return fmt.Sprint(random.IntN(3)/2*200_000+random.IntN(4)*20+random.IntN(4)) + pick(random, "", "", ".5")
+		shift := 0
+		if isMisread {
+			shift = []int{0, 0, 3600, 366 * 86400}[random.IntN(4)]
+		}
+		return fmt.Sprint(shift+random.IntN(3)/2*200_000+random.IntN(4)*20+random.IntN(4)) + pick(random, "", "", ".5")
 	}
 	maybe := func(column, value string) string { return pick(random, "", " "+column+"="+value) }
 	for range 1 + random.IntN(14) {
 		id := fmt.Sprintf(pick(random, "%[1]d", "%[1]d", "%[1]d", "%[2]d", "%[1]d_1", "%[1]d_1(%[2]d)", "%[1]d_2(%[1]d)", "%[1]d+1(%[2]d)", "%[1]d_[1-3]"), number, number+1)
 		values := maybe("cpu", "5") + maybe("alloc_cpus", "2") + maybe("exit_code", "1") + maybe("host", pick(random, "a", "b[1-2]", "["))
+		if isMisread {
+			values += maybe("utc_offset", pick(random, "0", "3600")) + maybe("source_year_from", "mtime") + maybe("exit_time", moment())
+		}
 		record := maybe("submit", moment()) + maybe("start", moment()) + maybe("end", moment()) + maybe("suspended", "30") +
 			maybe("elapsed", pick(random, "0", "9")) + maybe("user", pick(random, "ann", "ann", "bob"))
 		switch random.IntN(6) {

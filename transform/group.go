@@ -89,7 +89,7 @@ func (f *Folder) Regroup(round int, g Group, events []*schemas.Event, move func(
 		}
 		return
 	}
-	f.moves = regrouper.Regroup(round, fold.Group{Number: g.Number, Part: g.Part}, settleInOrder(events), f.moves[:0])
+	f.moves = regrouper.Regroup(round, fold.Group{Number: g.Number, Part: g.Part}, f.settleInOrder(g, events), f.moves[:0])
 	for _, m := range f.moves {
 		move(m.Index, Group{g.Scheduler, m.To.Number, m.To.Part}, m.Label)
 	}
@@ -107,7 +107,7 @@ func (f *Folder) AddGroup(g Group, events []*schemas.Event, labels []uint64, emi
 		return
 	}
 	f.current = folder
-	events, labels = settleAndMerge(events, labels)
+	events, labels = f.settleAndMerge(g, events, labels)
 	folder.AddGroup(fold.Group{Number: g.Number, Part: g.Part}, events, labels, f.outputTo(emit))
 }
 
@@ -118,7 +118,7 @@ func (f *Folder) EndFamily(emit func(*Result)) {
 		return
 	}
 	f.current.EndFamily(f.outputTo(emit))
-	f.current = nil
+	f.current, f.hasNotes = nil, false
 	f.out.ForgetKeys()
 }
 
@@ -136,11 +136,7 @@ func (f *Folder) folderOf(g Group) fold.Folder {
 }
 
 func (f *Folder) outputTo(emit func(*Result)) *fold.Output {
-	f.out.Cluster, f.out.Receiver = f.Cluster, receiver(emit)
+	f.out.Cluster, f.out.Receiver = f.Cluster, (*receiver)(f)
+	f.emit = emit
 	return &f.out
 }
-
-// receiver hands the schedulers' results to the caller under this package's type.
-type receiver func(*Result)
-
-func (emit receiver) Receive(result *fold.Result) { emit((*Result)(result)) }

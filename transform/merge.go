@@ -16,7 +16,7 @@ var attrsColumn = schemas.Events.Index("attrs")
 // on the order or number of merges.
 //
 // A value beats NULL, then the larger wins, which within a second prefers a
-// fractional time. Users, accounts and allocations that lose are listed in
+// fractional time. A zone or year stays assumed only if both copies assume it. Users, accounts and allocations that lose are listed in
 // Conflicts. Of the readings of the repeated autumn hour, those that both copies
 // allow remain. kept keeps its source and lists the other logs in
 // SourceCopies. A provisional record is not merged: it yields to a whole copy
@@ -35,9 +35,16 @@ func Merge(kept, other *schemas.Event) {
 	if len(kept.TimeReadings)+len(other.TimeReadings) > 0 {
 		other = mergeReadings(kept, other)
 	}
+	if kept.UTCOffsetSeconds.Valid() != other.UTCOffsetSeconds.Valid() {
+		other = takeExactTimes(kept, other)
+	}
 	state, ours := mergeStates(kept.State, other.State), billedIn(kept)
+	isExact, yearFrom := !kept.UTCOffsetSeconds.Valid() || !other.UTCOffsetSeconds.Valid(), surerYear(kept, other)
 	schemas.Events.KeepLarger(attrsColumn, kept, other)
-	kept.State = state
+	kept.State, kept.SourceYearFrom = state, yearFrom
+	if isExact {
+		kept.UTCOffsetSeconds = schemas.Int{}
+	}
 	kept.Doubts, kept.Conflicts = union(kept.Doubts, other.Doubts), union(kept.Conflicts, other.Conflicts)
 	noteConflicts(kept, ours, billedIn(other))
 	kept.Attrs = mergeAttrs(kept.Attrs, other.Attrs)
@@ -56,6 +63,14 @@ func Supersedes(whole, provisional *schemas.Event) bool {
 		strings.HasPrefix(whole.EventCode, provisional.EventCode) &&
 		strings.HasPrefix(whole.EventSubtype, provisional.EventSubtype) &&
 		CompareRecords(whole, provisional) != 0
+}
+
+// surerYear returns the source_year_from of two copies: none if either states its year, else the flag before a guess.
+func surerYear(a, b *schemas.Event) string {
+	if a.SourceYearFrom == "" || b.SourceYearFrom == schemas.FromMtime {
+		return a.SourceYearFrom
+	}
+	return b.SourceYearFrom
 }
 
 // mergeStates keeps a damaged copy's "unknown" from beating a real state.

@@ -67,6 +67,9 @@ func TestMerge(t *testing.T) {
 		{"field by field", "5 005 cpu=3 host=a source_id=x", "5.25 005 cpu=2 memory=7 source_id=y", "5.25 005 cpu=3 host=a memory=7 source_id=x", "[y]"},
 		{"the same log", "5 005 source_id=x", "5 005 source_id=x", "5 005 source_id=x", "[]"},
 		{"a damaged copy", "5 005 state=unknown", "5 005", "5 005", "[]"},
+		{"an exact copy", "5 005 utc_offset=3600 source_year_from=mtime", "5 005", "5 005", "[]"},
+		{"a given year", "5 005 utc_offset=0 source_year_from=mtime", "5 005 utc_offset=0 source_year_from=flag", "5 005 utc_offset=0 source_year_from=flag", "[]"},
+		{"a start in another season", "5 005 start=-4000 utc_offset=0", "5 005 start=-7600", "5 005 start=-7600 doubts=zone_conflict", "[]"},
 		{"provisional yields", "5 005 cpu=9 source_id=x source_provisional=true", "5 005 cpu=1 source_id=y", "5 005 cpu=1 source_id=y", "[]"},
 		{"provisional adds nothing", "5 005 source_id=x", "5 005 cpu=9 source_id=y source_provisional=true", "5 005 source_id=x", "[]"},
 		{"the longer provisional", "5 005 host=z source_id=x source_provisional=true", "5 005 host=ab source_id=y source_provisional=true", "5 005 host=ab source_id=y source_provisional=true", "[]"},
@@ -107,6 +110,7 @@ func TestMergeIgnoresOrderGroupingAndRepeats(t *testing.T) {
 		for i := range copies {
 			copies[i] = notation.Event("event 7.0 " + pick(random, "5", "5.25", "5.5") + " 005" +
 				pick(random, "", " cpu=1", " cpu=2") + pick(random, "", " host=b", " host=aa") +
+				pick(random, "", " utc_offset=0", " utc_offset=3600") + pick(random, "", " source_year_from=flag", " source_year_from=mtime") +
 				pick(random, "", " state=unknown", " state=failed", " state=") + pick(random, "", " source_provisional=true"))
 			for _, key := range random.Perm(3)[:random.IntN(4)] {
 				copies[i].Attrs = append(copies[i].Attrs, schemas.Attr{Key: fmt.Sprint(key), Value: pick(random, "x", "y")})

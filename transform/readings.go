@@ -2,11 +2,13 @@ package transform
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/joblake/joblake/schemas"
 	"github.com/joblake/joblake/transform/internal/autumn"
 	"github.com/joblake/joblake/transform/internal/fold"
+	"github.com/joblake/joblake/transform/internal/zones"
 )
 
 // mergeReadings gives two copies of a record the same times and readings: those that both
@@ -26,22 +28,65 @@ func mergeReadings(kept, other *schemas.Event) *schemas.Event {
 	return other
 }
 
+// takeExactTimes takes two copies of which one has local times, and gives that one the exact times that differ from
+// its own by a change of clocks. A wrong zone may agree with the true one in one season. It returns a copy of other.
+func takeExactTimes(kept, other *schemas.Event) *schemas.Event {
+	const hourSeconds = 60 * 60
+	timesOf := func(e *schemas.Event) [4]*schemas.Time {
+		return [...]*schemas.Time{&e.SubmitTime, &e.EligibleTime, &e.StartTime, &e.ResizeTime}
+	}
+	for i := range timesOf(kept) {
+		apart := timesOf(kept)[i].SecondsSince(*timesOf(other)[i]).Value()
+		if math.Abs(apart) != hourSeconds {
+			continue
+		}
+		other = new(*other)
+		local, exact := kept, other
+		if other.UTCOffsetSeconds.Valid() {
+			local, exact = other, kept
+		}
+		*timesOf(local)[i] = *timesOf(exact)[i]
+		fold.Update(&local.SuspendedSeconds, exact.SuspendedSeconds)
+		// A reader only guesses the hour of an eligible time in autumn.
+		if timesOf(local)[i] != &local.EligibleTime {
+			local.Doubts = fold.AddSorted(local.Doubts, schemas.DoubtZoneConflict)
+		}
+	}
+	return other
+}
+
 // labelledEvent is an event of a group, with its label and its place there.
 type labelledEvent struct {
+	// Event is stored itself, or a copy of that at other times.
 	*schemas.Event
-	label uint64
-	index int
+	stored  *schemas.Event
+	warning string
+	label   uint64
+	index   int
 }
 
 func compareLabelled(a, b labelledEvent) int {
 	return cmp.Or(cmp.Compare(a.label, b.label), CompareRecords(a.Event, b.Event), cmp.Compare(a.EventSeq.Value(), b.EventSeq.Value()))
 }
 
-// settle returns the events of a group, sorted, each in one reading. It changes none of them.
-func settle(events []*schemas.Event, labels []uint64) []labelledEvent {
+// openTimes says what may be left to settle about the times of a group's events.
+type openTimes struct{ autumn, zones bool }
+
+func (f *Folder) findOpenTimes(g Group, events []*schemas.Event) openTimes {
+	return openTimes{
+		autumn: slices.ContainsFunc(events, autumn.IsAmbiguous),
+		zones:  !settlesOwnZones(schedulers[g.Scheduler]) && f.zones.Suspects(events),
+	}
+}
+
+// settle returns the events of a group, each at its true times, or nil if all were. It changes none of them.
+func (open openTimes) settle(events []*schemas.Event, labels []uint64) []labelledEvent {
+	if open == (openTimes{}) {
+		return nil
+	}
 	settled := make([]labelledEvent, len(events))
 	for i, e := range events {
-		settled[i] = labelledEvent{Event: e, index: i}
+		settled[i] = labelledEvent{Event: e, stored: e, index: i}
 		if i < len(labels) {
 			settled[i].label = labels[i]
 		}
@@ -50,41 +95,56 @@ func settle(events []*schemas.Event, labels []uint64) []labelledEvent {
 	for rest := settled; len(rest) > 0; {
 		var ofJob []labelledEvent
 		ofJob, rest = fold.CutSeries(rest, func(a, b labelledEvent) bool { return a.label == b.label })
-		chosen := make([]*schemas.Event, len(ofJob))
-		for i := range ofJob {
-			chosen[i] = ofJob[i].Event
-		}
-		if slices.ContainsFunc(chosen, autumn.IsAmbiguous) {
-			autumn.Settle(chosen)
-		}
-		for i := range ofJob {
-			ofJob[i].Event = chosen[i]
-		}
+		open.settleJob(ofJob)
+	}
+	if !slices.ContainsFunc(settled, func(e labelledEvent) bool { return e.Event != e.stored }) {
+		return nil
 	}
 	return settled
 }
 
-// settleInOrder returns the events of a group, each in one reading and in its own place.
-func settleInOrder(events []*schemas.Event) []*schemas.Event {
-	if !slices.ContainsFunc(events, autumn.IsAmbiguous) {
+func (open openTimes) settleJob(ofJob []labelledEvent) {
+	chosen := make([]*schemas.Event, len(ofJob))
+	for i := range ofJob {
+		chosen[i] = ofJob[i].Event
+	}
+	// The hour comes first, or a record in the wrong one would seem to be in the wrong zone.
+	nearAutumn := slices.ContainsFunc(chosen, autumn.IsAmbiguous)
+	if nearAutumn {
+		autumn.Settle(chosen)
+	}
+	if open.zones {
+		for i, warning := range zones.Settle(chosen, nearAutumn) {
+			ofJob[i].warning = warning
+		}
+	}
+	for i := range ofJob {
+		ofJob[i].Event = chosen[i]
+	}
+}
+
+// settleInOrder returns the events of a group, each at its true times and in its own place.
+func (f *Folder) settleInOrder(g Group, events []*schemas.Event) []*schemas.Event {
+	settled := f.findOpenTimes(g, events).settle(events, nil)
+	if settled == nil {
 		return events
 	}
 	inOrder := make([]*schemas.Event, len(events))
-	for _, e := range settle(events, nil) {
+	for _, e := range settled {
 		inOrder[e.index] = e.Event
 	}
 	return inOrder
 }
 
-// settleAndMerge returns the events of a group, each in one reading, and their labels. Two
-// logs may have put one record into different hours, and those copies now become one.
-func settleAndMerge(events []*schemas.Event, labels []uint64) ([]*schemas.Event, []uint64) {
-	if !slices.ContainsFunc(events, autumn.IsAmbiguous) {
+// settleAndMerge returns the events of a group, each at its true times, and their labels. Two
+// logs may have put one record at different times, and those copies now become one.
+func (f *Folder) settleAndMerge(g Group, events []*schemas.Event, labels []uint64) ([]*schemas.Event, []uint64) {
+	settled := f.findOpenTimes(g, events).settle(events, labels)
+	if settled == nil {
 		return events, labels
 	}
-	settled := settle(events, labels)
 	slices.SortStableFunc(settled, compareLabelled)
-	events, labels = nil, nil
+	events, labels, f.hasNotes = nil, nil, true
 	for len(settled) > 0 {
 		var copies []labelledEvent
 		copies, settled = fold.CutSeries(settled, func(a, b labelledEvent) bool { return compareLabelled(a, b) == 0 })
@@ -92,6 +152,9 @@ func settleAndMerge(events []*schemas.Event, labels []uint64) ([]*schemas.Event,
 		for _, other := range copies[1:] {
 			kept = withoutSource(kept)
 			Merge(kept, withoutSource(other.Event))
+		}
+		if kept != copies[0].stored {
+			noteOrigins(kept, copies)
 		}
 		events, labels = append(events, kept), append(labels, copies[0].label)
 	}

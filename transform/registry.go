@@ -20,6 +20,9 @@ var schedulers = [...]*fold.Scheduler{
 	&gridengine.Scheduler,
 }
 
+// settlesOwnZones is true for PBS, whose records mix exact and local times. Its reader finds the true zone in each.
+func settlesOwnZones(s *fold.Scheduler) bool { return s == &pbs.Scheduler }
+
 // findScheduler returns a scheduler's place in the registry.
 func findScheduler(name string) (index uint8, known bool) {
 	for i, scheduler := range &schedulers {

@@ -122,6 +122,7 @@ func TestEachEndingGetsACauseAndAdvice(t *testing.T) {
 		{schemas.Job{State: schemas.Failed, ExitCode: number(127), StderrPath: "/run/7.err"}, []string{"cannot find a command", "Error file /run/7.err"}},
 		{schemas.Job{State: schemas.Failed, ExitCode: number(139)}, []string{"139 after signal 11", "SIGSEGV"}},
 		{schemas.Job{State: schemas.Timeout, TimeLimitSeconds: schemas.FloatOf(7200)}, []string{"limit of 2 hours", "about 3 hours with --time"}},
+		{schemas.Job{State: schemas.Timeout, NativeState: "DEADLINE"}, []string{"by its deadline", "later --deadline"}},
 		{schemas.Job{State: schemas.Preempted}, []string{"preempted", "Submit it again"}},
 		{schemas.Job{State: schemas.NodeFail}, []string{"A node failed under it", "seldom the job's fault"}},
 		{schemas.Job{State: schemas.Cancelled, UserName: "ada", CancelledBy: "ada"}, []string{"by its owner, ada"}},

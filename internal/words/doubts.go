@@ -16,9 +16,9 @@ var doubts = map[string]Doubt{
 		Try: "Load a log with exact times for that night, such as a dump from etl collect.",
 	},
 	schemas.DoubtZoneConflict: {
-		Says: "The stated run time is longer than the time from start to end, so the log was probably read in the wrong time zone. " +
-			"The stated run time was taken.",
-		Try: "Load the log again with --replace and the --timezone of the machine that wrote it.",
+		Says: "A log was read in the wrong time zone, as other times of the job or its stated run time show. " +
+			"It is counted once, by its exact times or that run time. If no time is exact, it may lie some hours off.",
+		Try: "Load that log again with --replace and the --timezone of the machine that wrote it.",
 	},
 	schemas.DoubtImpossibleValue: {
 		Says: "A record holds a value that cannot be true, such as a start long before the submission. " +

@@ -14,7 +14,7 @@ import (
 // Format is a series of job ads in any one of their three forms.
 var Format = record.Format{
 	Name:          "htcondor-ads",
-	Version:       2,
+	Version:       3,
 	FillFromAttrs: fillFromAttrs,
 	Detect: func(line, rest string, options record.Options) bool {
 		return (classad.FirstMention("ClusterId", line, rest, options.Head) ||

@@ -13,7 +13,7 @@ import (
 func AdFormat(name string, newReader func() classad.Reader) record.Format {
 	return record.Format{
 		Name:          name,
-		Version:       2,
+		Version:       3,
 		FillFromAttrs: FillFromAttrs,
 		Detect: func(line, rest string, options record.Options) bool {
 			return classad.FirstMention(`"EventTypeNumber"`, line, rest, options.Head) &&

@@ -211,10 +211,8 @@ func (b *Builder) Emit(block *record.Block, start record.Position, stamp clock.S
 		b.settleExit()
 	}
 	b.event.EventTime = b.clock.Next(stamp)
-	if b.endTag != "" && b.clock.LastIsAmbiguous() {
-		if closing, ok := endTagStamp(b.endTag); ok {
-			b.event.EventTime = b.clock.SettleLast(b.clock.Read(closing).Early)
-		}
+	if b.endTag != "" {
+		b.readEndTag()
 	}
 	if !b.event.EventTime.Valid() && stamp.Year == 0 && stamp.Month == 2 && stamp.Day == 29 {
 		b.out.Reject(block, start, "the year taken for this log has no 29 February; give the right one with --year")
@@ -222,6 +220,17 @@ func (b *Builder) Emit(block *record.Block, start record.Position, stamp clock.S
 	}
 	b.clock.Annotate(b.event)
 	b.out.Emit(block, start, false)
+}
+
+func (b *Builder) readEndTag() {
+	exited := endTagTime(b.endTag)
+	if exited.Valid() && b.clock.LastIsAmbiguous() {
+		b.event.EventTime = b.clock.SettleLast(exited)
+	}
+	// Other events may repeat the tag of an earlier attempt.
+	if b.code == Terminated {
+		b.event.ExitTime = exited
+	}
 }
 
 func (b *Builder) settleExit() {
@@ -242,18 +251,4 @@ func (b *Builder) settleExit() {
 	case event.ExitCode.Valid() || event.ExitSignal.Valid() || b.bySignal != "" && !isTrue(b.normal):
 		event.State = schemas.Failed
 	}
-}
-
-// endTagStamp reads `[ When = 1798220122; … ]` or "… at 2026-12-25T17:25:35Z …".
-func endTagStamp(tag string) (clock.Stamp, bool) {
-	if tag[0] == '[' {
-		for field := range classad.Fields(tag) {
-			if field.Name == "When" {
-				return clock.ParseUnix(field.Value)
-			}
-		}
-	}
-	_, after, _ := strings.Cut(tag, " at ")
-	stamp, _, ok := clock.Cut(after)
-	return stamp, ok && stamp.Exact
 }

@@ -19,6 +19,9 @@ func FillFromAttrs(event *schemas.Event) {
 	} else {
 		event.Attrs = slices.DeleteFunc(event.Attrs, func(attr schemas.Attr) bool { return setResource(event, attr.Key, attr.Value) })
 	}
+	if code == Terminated {
+		event.ExitTime = endTagTime(record.Attr(event, "ToE"))
+	}
 	if event.GridSite == "" {
 		host := event.Host
 		address := cmp.Or(record.Attr(event, "Host"), record.Attr(event, "ExecuteHost"), record.Attr(event, "StartdAddr"))

@@ -13,7 +13,7 @@ import (
 // Format is a series of events, each a header line, a body and a line of three dots.
 var Format = record.Format{
 	Name:          "htcondor-text",
-	Version:       2,
+	Version:       3,
 	FillFromAttrs: condorevent.FillFromAttrs,
 	Detect: func(line, _ string, _ record.Options) bool {
 		return new(header).parse(line) >= hasID

@@ -102,18 +102,6 @@ func mayEndAttempt(e *schemas.Event) bool {
 	}
 }
 
-// endsJob reports whether e is an end after which a job does not start again.
-func endsJob(e *schemas.Event) bool {
-	switch {
-	case e.EventType == schemas.TypeRequeue || e.EventSubtype == schemas.SubtypeKillRequest || e.EventSubtype == schemas.SubtypeEpoch:
-		return false
-	case e.State == schemas.NodeFail || e.State == schemas.Preempted:
-		return false
-	default:
-		return e.EventType == schemas.TypeEnd || schemas.IsOver(e.State)
-	}
-}
-
 // isMark reports whether the time of the event itself is one of its marks.
 func (r *record) isMark() bool {
 	return slices.Contains(r.readings[0].marks[:], r.readings[0].EventTime)

@@ -37,7 +37,7 @@ func newMark(r *record, role role, at schemas.Time) mark {
 	case resizeRole:
 		m.resizes = true
 	default:
-		m.mayEnd, m.endsJob, m.requeues = true, endsJob(e), e.EventType == schemas.TypeRequeue
+		m.mayEnd, m.endsJob, m.requeues = true, fold.EndsJob(e), e.EventType == schemas.TypeRequeue
 		if !mayEndAttempt(e) {
 			m.ends = r.kind
 		}

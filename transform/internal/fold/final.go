@@ -13,3 +13,15 @@ func EndsDisagree(a, b *schemas.Event) bool {
 	}
 	return a.StartTime.Valid() || a.SubmitTime.Valid() && a.ElapsedSeconds.Max(b.ElapsedSeconds).Value() > 0
 }
+
+// EndsJob reports whether e is an end after which a job does not start again.
+func EndsJob(e *schemas.Event) bool {
+	switch {
+	case e.EventType == schemas.TypeRequeue || e.EventSubtype == schemas.SubtypeKillRequest || e.EventSubtype == schemas.SubtypeEpoch:
+		return false
+	case e.State == schemas.NodeFail || e.State == schemas.Preempted:
+		return false
+	default:
+		return e.EventType == schemas.TypeEnd || schemas.IsOver(e.State)
+	}
+}

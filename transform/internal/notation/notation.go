@@ -31,6 +31,11 @@ var impliedStates = map[string]string{
 	"submit": "pending", "start": "running", "requeue": "pending", "suspend": "suspended", "resume": "running",
 }
 
+var htcondorTypes = map[string]string{
+	"000": schemas.TypeSubmit, "001": schemas.TypeStart, "004": schemas.TypeEvict, "005": schemas.TypeEnd, "009": schemas.TypeCancel,
+	"012": schemas.TypeHold, "013": schemas.TypeRelease, "023": schemas.TypeReconnect,
+}
+
 var accountingKinds = map[string]string{
 	schemas.KindPBSAccounting: schemas.PBS, schemas.KindLSBAcct: schemas.LSF, schemas.KindGEAccounting: schemas.GridEngine,
 	schemas.KindLSFReport: schemas.LSF, schemas.KindQacct: schemas.GridEngine,
@@ -70,7 +75,7 @@ func Event(line string) *schemas.Event {
 	case accountingKinds[e.RecordKind] != "":
 		implyAccounting(e)
 	case e.RecordKind == schemas.KindEvent || e.RecordKind == schemas.KindJobAd:
-		e.Scheduler = schemas.HTCondor
+		e.Scheduler, e.EventType = schemas.HTCondor, htcondorTypes[e.EventCode]
 	case !strings.ContainsAny(e.JobID, "_+") && e.RawJobID == "":
 		e.RawJobID = e.JobID
 	}

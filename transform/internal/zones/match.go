@@ -1,0 +1,212 @@
+package zones
+
+import (
+	"math"
+	"sort"
+	"strings"
+
+	"github.com/joblake/joblake/schemas"
+	"github.com/joblake/joblake/transform/internal/fold"
+)
+
+const (
+	// searchBudget is how many pairs of runs are compared for one id. Past that, nothing more is moved.
+	searchBudget = 1 << 24
+	// widestSeconds is how far apart two zones can be.
+	widestSeconds = eastmostSeconds - westmostSeconds
+	// recordedApartSeconds is how far two records that sum up a run may differ on one of its times.
+	recordedApartSeconds = 10
+)
+
+// search compares the accounts of one id.
+type search struct {
+	accounts   []*account
+	nearAutumn bool
+	budget     int
+	matches    []match
+}
+
+// shift is what must be added to a time to make it true.
+type shift struct {
+	years   int
+	seconds int64
+}
+
+// match is a run and one that looks like it in a better account.
+type match struct {
+	ours, theirs *run
+	account      *account // that has theirs
+	// shift is that of the last time that both have. anchors has that of each.
+	shift
+	anchors [roles]anchor
+	shared  int
+	// aligned counts those of the shared times that lie apart by just what zones can.
+	aligned int
+	// isAllowed is false where one zone's summer time would explain the two readings, and not the shift.
+	isAllowed bool
+}
+
+// isStrong reports whether the runs agree on a duration, and not just on a time.
+func (m *match) isStrong() bool { return m.shared > 1 }
+
+// agreesWith reports whether two matches of one run share a time, and shift all that they share alike.
+func (m *match) agreesWith(other *match) (agrees bool) {
+	for _, ours := range m.anchors[:m.shared] {
+		for _, theirs := range other.anchors[:other.shared] {
+			if ours.second == theirs.second && ours != theirs {
+				return false
+			}
+			agrees = agrees || ours == theirs
+		}
+	}
+	return agrees
+}
+
+// matchesOf returns the matches of a run. They are valid until the next call.
+func (s *search) matchesOf(a *account, ours *run) []match {
+	s.matches = s.matches[:0]
+	for _, other := range s.accounts {
+		if s.budget--; s.budget < 0 {
+			return nil
+		}
+		least, most := yearsBetween(a, other)
+		for years := least; other != a && years <= most; years++ {
+			if mayShiftYears(a, other, years) {
+				s.addMatches(a, other, ours, years)
+			}
+		}
+	}
+	return s.matches
+}
+
+// yearsBetween returns the numbers of years by which a could be moved to meet another account.
+func yearsBetween(a, other *account) (least, most int) {
+	if a.yearRank == statedYear {
+		return 0, 0
+	}
+	first, last := other.trueSpan()
+	const marginSeconds = 3 * daySeconds
+	least = int(math.Ceil((first.SecondsSince(a.last).Value() - marginSeconds) / yearSeconds))
+	most = int(math.Floor((last.SecondsSince(a.first).Value() + marginSeconds) / yearSeconds))
+	return least, most
+}
+
+// mayShiftYears lets the surer year win. Of two that are as sure the earlier does, since a copy is younger than its log.
+func mayShiftYears(a, other *account, years int) bool {
+	if years == 0 {
+		return compareZones(other.reading, a.reading) < 0 || other.yearRank < a.yearRank
+	}
+	return other.yearRank < a.yearRank || other.yearRank == a.yearRank && years < 0
+}
+
+func (s *search) addMatches(a, other *account, ours *run, years int) {
+	for role, t := range ours.times {
+		if !t.Valid() {
+			continue
+		}
+		t = addYears(t, years, a.offsetSeconds)
+		runs := other.byRole[role]
+		from := sort.Search(len(runs), func(i int) bool { return !fold.LaterBy(t, runs[i].times[role], widestSeconds) })
+		for _, theirs := range runs[from:] {
+			if s.budget--; s.budget < 0 || fold.LaterBy(theirs.times[role], t, widestSeconds) {
+				break
+			}
+			m := match{ours: ours, theirs: theirs, account: other, shift: shift{years: years}}
+			if firstSharedRole(ours, theirs) == role && m.compare(a.offsetSeconds) && s.weigh(a, &m) {
+				s.matches = append(s.matches, m)
+			}
+		}
+	}
+}
+
+func firstSharedRole(a, b *run) int {
+	role := 0
+	for !a.times[role].Valid() || !b.times[role].Valid() {
+		role++
+	}
+	return role
+}
+
+// compare reports whether the runs differ by nothing but a shift, and notes that.
+func (m *match) compare(offsetSeconds int64) bool {
+	slackSeconds := int64(loggedLateSeconds)
+	if m.ours.record != nil && m.theirs.record != nil {
+		slackSeconds = recordedApartSeconds
+	}
+	var previousApart int64
+	for role, t := range m.ours.times {
+		if !t.Valid() || !m.theirs.times[role].Valid() {
+			continue
+		}
+		second := addYears(t, m.years, offsetSeconds).Unix()
+		apart := m.theirs.times[role].Unix() - second
+		if drift := abs(apart - previousApart); m.shared > 0 && drift > slackSeconds {
+			_, mayChange := clockChangeBetween(m.anchors[m.shared-1].second, second, offsetSeconds, m.years)
+			if !mayChange || abs(drift-hourSeconds) > slackSeconds {
+				return false
+			}
+		}
+		previousApart, m.seconds = apart, roundToQuarter(apart)
+		if abs(apart-m.seconds) <= fold.SameMomentSeconds {
+			m.aligned++
+		}
+		m.anchors[m.shared] = anchor{second, m.seconds}
+		m.shared++
+	}
+	if !m.isStrong() && firstSharedRole(m.ours, m.theirs) == int(endRole) && m.ours.endsJob != m.theirs.endsJob {
+		return false
+	}
+	return m.ours.record == nil || m.theirs.record == nil || !areOtherRuns(m.ours.record, m.theirs.record, m.isStrong())
+}
+
+func roundToQuarter(seconds int64) int64 {
+	return int64(math.Round(float64(seconds)/quarterSeconds)) * quarterSeconds
+}
+
+// areOtherRuns reports whether two records differ in more than their times. It reads nothing that forgetting a user erases.
+func areOtherRuns(a, b *schemas.Event, agreeOnDuration bool) bool {
+	differ := func(x, y schemas.Int) bool { return x.Valid() && y.Valid() && x != y }
+	switch {
+	case fold.OwnersDiffer(a.UserName, b.UserName):
+		return true
+	case !agreeOnDuration || !a.StartTime.Valid() || !b.StartTime.Valid():
+		return false
+	case differ(a.RestartCount, b.RestartCount):
+		return true
+	}
+	// Only the records of an end show the same allocation for sure.
+	return schemas.IsOver(a.State) && schemas.IsOver(b.State) &&
+		(differ(a.AllocCPUs, b.AllocCPUs) || fold.Differ(firstHost(a.Host), firstHost(b.Host)))
+}
+
+// firstHost leaves out the domain, and all that formats may spell differently in a list.
+func firstHost(hosts string) string {
+	if end := strings.IndexAny(hosts, ".,"); end >= 0 {
+		return hosts[:end]
+	}
+	return hosts
+}
+
+// weigh reports whether a match's shift could bring a to the other account's zone, and notes whether it may.
+func (s *search) weigh(a *account, m *match) bool {
+	other := m.account
+	isOtherLocal := other.isLocal && other.correction == nil
+	apartSeconds := a.offsetSeconds - other.offsetSeconds
+	isWrittenAlike := a.isLocal && isOtherLocal && m.seconds == apartSeconds
+	m.isAllowed = true
+	switch {
+	case m.seconds == 0 || m.years != 0 && isWrittenAlike:
+		return true
+	case compareZones(other.reading, a.reading) >= 0 || !isZone(a.offsetSeconds-m.seconds):
+		return false
+	case isOtherLocal && abs(apartSeconds) <= hourSeconds:
+		// Both may be one zone, in winter and in summer. That repeats the clock's times only in autumn.
+		m.isAllowed = isWrittenAlike && !s.nearAutumn
+	}
+	return true
+}
+
+// isZone allows for an offset that was worked out from times of different seasons.
+func isZone(offsetSeconds int64) bool {
+	return westmostSeconds-hourSeconds <= offsetSeconds && offsetSeconds <= eastmostSeconds+hourSeconds
+}

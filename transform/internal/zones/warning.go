@@ -1,0 +1,42 @@
+package zones
+
+import (
+	"fmt"
+	"strings"
+)
+
+// warning is the same for all jobs whose records of one kind were moved alike.
+func warning(kind string, by shift) string {
+	if by.seconds == 0 {
+		return fmt.Sprintf("records of the kind %s have no year, and were read%s too %s, as other times of the same jobs show; "+
+			"those jobs are counted once, but others of that log may lie in the wrong year; "+
+			"load that log again with --year YEAR --replace", kind, amount(int64(by.years), "year"), direction(int64(by.years)))
+	}
+	flags := []string{"--timezone ZONE"}
+	if by.years != 0 {
+		flags = append(flags, "--year YEAR")
+	}
+	offset := amount(by.seconds/hourSeconds, "hour") + amount(by.seconds%hourSeconds/minuteSeconds, "minute")
+	return fmt.Sprintf("records of the kind %s were read in a zone that puts them%s too %s, as other times of the same jobs show; "+
+		"those jobs are counted once and have the doubt zone_conflict; load that log again with %s --replace",
+		kind, offset, direction(by.seconds), strings.Join(flags, " "))
+}
+
+// amount returns " 6 hours", or nothing for 0.
+func amount(count int64, unit string) string {
+	switch abs(count) {
+	case 0:
+		return ""
+	case 1:
+		return " 1 " + unit
+	default:
+		return fmt.Sprintf(" %d %ss", abs(count), unit)
+	}
+}
+
+func direction(added int64) string {
+	if added < 0 {
+		return "late"
+	}
+	return "early"
+}
