@@ -4,5 +4,5 @@
 // It does no I/O and reads no clock. Its results depend only on the set of
 // events that it is given, never on their order.
 //
-// docs/rules.md states each rule under the name of the function that applies it.
+// docs/rules.md states the rules.
 package transform

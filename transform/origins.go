@@ -56,6 +56,9 @@ func readNotes(out *fold.Output) {
 		}
 		if len(stored) == before {
 			stored = append(stored, e)
+		} else if slices.Contains(e.Doubts, schemas.DoubtZoneConflict) {
+			// Even a report that only repeats another record shows that its log has the wrong zone.
+			out.Doubt(schemas.DoubtZoneConflict)
 		}
 	}
 	out.Counted, out.Warnings = stored, append(out.Warnings, warnings...)

@@ -129,10 +129,7 @@ func firstSharedRole(a, b *run) int {
 
 // compare reports whether the runs differ by nothing but a shift, and notes that.
 func (m *match) compare(offsetSeconds int64) bool {
-	slackSeconds := int64(loggedLateSeconds)
-	if m.ours.record != nil && m.theirs.record != nil {
-		slackSeconds = recordedApartSeconds
-	}
+	slackSeconds := slackBetween(m.ours.record, m.theirs.record)
 	var previousApart int64
 	for role, t := range m.ours.times {
 		if !t.Valid() || !m.theirs.times[role].Valid() {
@@ -157,6 +154,19 @@ func (m *match) compare(offsetSeconds int64) bool {
 		return false
 	}
 	return m.ours.record == nil || m.theirs.record == nil || !areOtherRuns(m.ours.record, m.theirs.record, m.isStrong())
+}
+
+// slackBetween returns by how many seconds the durations of one run may differ. A log of lines or events has no record.
+func slackBetween(a, b *schemas.Event) int64 {
+	switch {
+	case a == nil || b == nil:
+		return loggedLateSeconds
+	case a.RecordKind == schemas.KindLSFReport || b.RecordKind == schemas.KindLSFReport:
+		// The execution host has its own idea of a start and an end.
+		return 5 * minuteSeconds
+	default:
+		return recordedApartSeconds
+	}
 }
 
 func roundToQuarter(seconds int64) int64 {

@@ -48,6 +48,12 @@ func TestWhichRecordsAreOneAttempt(t *testing.T) {
 			sacct 7 900 COMPLETED submit=300 start=300 end=900 alloc_cpus=1
 			jobcomp 7 7500 RESIZING submit=7200 start=7500 end=7500 utc_offset=0
 			jobcomp 7 8100 COMPLETED submit=7200 start=7500 end=8100 utc_offset=0`, "job doubts=zone_conflict\nattempt start=300 end=900"},
+		{"qacct beside its accounting file", `
+			ge_accounting 7 900 completed submit=0 start=60
+			qacct 7 8100 completed submit=7200 start=7260 utc_offset=0`, movedJob},
+		{"LSF's report beside its log", `
+			lsb_acct 7 900 completed submit=0 start=60
+			lsf_report 7 8070 completed start=7261 utc_offset=0`, movedJob},
 		{"the next run of an hourly job", `
 			sacct 7 3100 REQUEUED submit=-500 start=2800 end=3100
 			jobcomp 7 6700 COMPLETED submit=3100 start=6400 end=6700 utc_offset=0`, "job doubts=\nattempt\nattempt"},

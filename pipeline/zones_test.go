@@ -1,0 +1,64 @@
+package pipeline
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/joblake/joblake/schemas"
+)
+
+// In Unix times, job 1 ran on 31 January 2025 from 20:00 to 21:00 UTC, and job 2 on 1 February from 02:00 to 03:00.
+const exactDump = "JobID|User|State|Submit|Start|End|NCPUS|NodeList\n" +
+	"1|quentin|COMPLETED|1738353600|1738353600|1738357200|4|n1\n" +
+	"2|rosa|COMPLETED|1738375200|1738375200|1738378800|4|n1\n"
+
+// misreadLogs returns that dump beside a controller's log of both jobs, which gives these times.
+func misreadLogs(start1, end1, start2, end2 string) map[string]string {
+	const lines = "[%[2]s.000] sched: Allocate JobId=%[1]d NodeList=n1 #CPUs=4 Partition=%[4]s\n" +
+		"[%[2]s.500] sched: _hold_job_rec: hold on JobId=%[1]d by uid 0 for %[5]s\n" +
+		"[%[3]s.000] _job_complete: JobId=%[1]d WEXITSTATUS 0\n"
+	return map[string]string{
+		"sacct.txt":     exactDump,
+		"slurmctld.log": fmt.Sprintf(lines, 1, start1, end1, "batch", "secret") + fmt.Sprintf(lines, 2, start2, end2, "batch", "fun"),
+	}
+}
+
+var misreadZones = map[string]map[string]string{
+	"Tokyo":   misreadLogs("2025-02-01T05:00:00", "2025-02-01T06:00:00", "2025-02-01T11:00:00", "2025-02-01T12:00:00"),
+	"Chicago": misreadLogs("2025-01-31T14:00:00", "2025-01-31T15:00:00", "2025-01-31T20:00:00", "2025-01-31T21:00:00"),
+}
+
+func TestForgettingReachesEventsThatWereReadInTheWrongZone(t *testing.T) {
+	for zone, files := range misreadZones {
+		t.Run(zone, func(t *testing.T) {
+			lake := newLake(t, files, Options{})
+			figures := figuresOf(t, lake)
+			done, err := Forget(t.Context(), ForgetOptions{EraseOptions: erasing(lake), User: "quentin"})
+			if err != nil || done.Jobs != 1 {
+				t.Fatalf("got %+v, %v; want 1 job", done, err)
+			}
+			wantForgotten(t, lake, figures)
+			bringBack(t, lake, files, func(t *testing.T) { wantForgotten(t, lake, figures) })
+		})
+	}
+}
+
+func TestPruningGoesByTheTrueEndOfAJobThatWasReadInTheWrongZone(t *testing.T) {
+	for zone, files := range misreadZones {
+		t.Run(zone, func(t *testing.T) {
+			lake := newLake(t, files, Options{})
+			_, err := Prune(t.Context(), PruneOptions{EraseOptions: erasing(lake), Before: "2025-02"})
+			must(t, err)
+			wantOnlySecondJob(t, lake)
+		})
+	}
+}
+
+func wantOnlySecondJob(t *testing.T, lake string) {
+	t.Helper()
+	jobs, events := rows(t, lake, schemas.Jobs), rows(t, lake, schemas.Events)
+	if len(jobs) != 1 || jobs[0].JobID != "2" || jobs[0].CoreSeconds.Value() != 4*3600 || len(events) != 4 {
+		t.Errorf("%d events and these jobs are left, want job 2 with its 4:\n%s", len(events), figuresOf(t, lake))
+	}
+	wantSound(t, lake)
+}
