@@ -24,10 +24,10 @@ var FinalColumns = []string{
 // A line or event that tells of one moment is none. Nor is the record of a resized
 // attempt up to a resize, since the attempt went on.
 func FinalOf(e *schemas.Event) (final Final, isFinal bool) {
-	switch {
-	case e.EventType == schemas.TypeSnapshot:
+	switch e.EventType {
+	case schemas.TypeSnapshot:
 		isFinal = schemas.IsOver(e.State)
-	case e.EventType == schemas.TypeAccounting, e.EventType == schemas.TypeEnd, e.EventType == schemas.TypeRequeue:
+	case schemas.TypeAccounting, schemas.TypeEnd, schemas.TypeRequeue:
 		isRunning := e.State == schemas.Running || e.State == schemas.Suspended
 		isFinal = schemas.IsOver(e.State) || e.EndTime.Valid() && !isRunning
 	}

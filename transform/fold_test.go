@@ -117,6 +117,13 @@ const (
 		snapshot %[1]d 300 RUNNING submit=0 start=60 restart_count=0 user=ann host=cn1 memory=500
 		snapshot %[1]d 600 RUNNING submit=0 start=60 restart_count=0 user=ann host=cn1 memory=600
 		snapshot %[1]d 910 COMPLETED submit=0 start=60 end=900 restart_count=0 user=ann host=cn1 exit_code=0`
+	evictedJobText = `
+		event %[1]d.0 0 000 utc_offset=3600
+		event %[1]d.0 60 001 host=wn1 utc_offset=3600
+		event %[1]d.0 370 004 utc_offset=3600
+		event %[1]d.0 500 001 host=wn2 utc_offset=3600
+		event %[1]d.0 900 005 exit_code=0 utc_offset=3600
+		job_ad %[1]d.0 900 4 submit=0 start=500 end=900 start_count=2`
 	arrayTaskText = `
 		sacct 1_%[1]d(%[1]d) 900 COMPLETED submit=0 start=60 end=900 host=cn1 alloc_cpus=2 cpu=1500 user=ann exit_code=0
 		sacct 1_%[1]d(%[1]d)/batch 900 COMPLETED start=60 end=900 cpu=1500 max_rss=500
@@ -149,6 +156,7 @@ func BenchmarkFold(b *testing.B) {
 		{"htcondor", htcondorJobText, 200},
 		{"sacct", sacctJobText, 200},
 		{"snapshots", polledJobText, 200},
+		{"log-and-ad", evictedJobText, 200},
 		{"array", arrayTaskText, 200},
 		{"huge-array", arrayTaskText, 100_000},
 	} {

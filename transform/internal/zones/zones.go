@@ -12,7 +12,6 @@ import (
 	"slices"
 
 	"github.com/joblake/joblake/schemas"
-	"github.com/joblake/joblake/transform/internal/fold"
 )
 
 const (
@@ -29,66 +28,6 @@ const (
 	// loggedLateSeconds is how far a line or event may be from the moment that it tells of.
 	loggedLateSeconds = minuteSeconds
 )
-
-// Screen tells quickly that events need no [Settle]. It reuses its memory from call to call.
-type Screen struct{ exact [roles][]int64 }
-
-// Suspects reports whether some of the events may have been read in the wrong zone or year.
-func (s *Screen) Suspects(events []*schemas.Event) bool {
-	return !isReadAlike(events) && !s.exactTimesConfirm(events)
-}
-
-// isReadAlike reports whether all events were read in one zone and year, and none speaks against that.
-func isReadAlike(events []*schemas.Event) bool {
-	for _, e := range events {
-		first := events[0]
-		if e.UTCOffsetSeconds != first.UTCOffsetSeconds || e.SourceYearFrom != first.SourceYearFrom || exitsAtAnotherTime(e) {
-			return false
-		}
-		if e.SourceYearFrom != "" && fold.FarApart(e.EventTime, first.EventTime, otherYearSeconds/2) {
-			return false
-		}
-	}
-	return true
-}
-
-// exactTimesConfirm reports whether an exact record has each submission, start and end that the others have.
-func (s *Screen) exactTimesConfirm(events []*schemas.Event) bool {
-	for role := range roles {
-		s.exact[role] = s.exact[role][:0]
-	}
-	for _, e := range events {
-		if isAssumed(e) {
-			continue
-		}
-		for role, t := range timesIn(e) {
-			if t.Valid() {
-				s.exact[role] = append(s.exact[role], t.Unix())
-			}
-		}
-	}
-	for role := range roles {
-		slices.Sort(s.exact[role])
-	}
-	for _, e := range events {
-		if !isAssumed(e) {
-			continue
-		}
-		for role, t := range timesIn(e) {
-			if t.Valid() && !hasNear(s.exact[role], t.Unix()) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-func isAssumed(e *schemas.Event) bool { return e.UTCOffsetSeconds.Valid() || e.SourceYearFrom != "" }
-
-func hasNear(sorted []int64, second int64) bool {
-	at, _ := slices.BinarySearch(sorted, second-loggedLateSeconds)
-	return at < len(sorted) && sorted[at] <= second+loggedLateSeconds
-}
 
 // Settle replaces each event of one job id that was read in the wrong zone or year by a copy
 // at its true time. It returns a warning for each event, which is empty for most. The order
