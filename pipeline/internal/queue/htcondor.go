@@ -44,8 +44,10 @@ func (*htcondor) MaxSize(ctx context.Context) (int, error) {
 const submitFile = `request_memory = 1024
 should_transfer_files = NO
 transfer_executable = false
+requirements = true
 %s
 
+%s
 initialdir = .
 executable = ` + scriptFile + `
 arguments = $(Process)
@@ -53,6 +55,26 @@ error = $(Process)` + errorSuffix + `
 batch_name = %s
 queue %d
 `
+
+// anyDomain keeps condor_submit from demanding the access point's file system domain,
+// which it does unless the requirements mention that.
+const anyDomain = `requirements = ($(requirements)) && TARGET.FileSystemDomain =!= undefined`
+
+// domainLine returns anyDomain if no slot is in the access point's file system domain. By
+// default each machine is a domain of its own, whatever it mounts, and the tasks would
+// wait for ever. On a node that does lack the files, a task fails and says so.
+func domainLine(ctx context.Context) string {
+	domain, err := run(ctx, "", "condor_config_val", "FILESYSTEM_DOMAIN")
+	if err != nil {
+		return anyDomain
+	}
+	inDomain := fmt.Sprintf("FileSystemDomain == %q", strings.TrimSpace(domain))
+	slots, err := run(ctx, "", "condor_status", "-limit", "1", "-constraint", inDomain, "-af", "Name")
+	if err == nil && strings.TrimSpace(slots) != "" {
+		return ""
+	}
+	return anyDomain
+}
 
 var condorSubmitted = regexp.MustCompile(`(?m)^(\d+)\.\d+ - `)
 
@@ -62,7 +84,7 @@ func (h *htcondor) Submit(ctx context.Context, array Array) error {
 		return err
 	}
 	const name = "task.sub"
-	text := fmt.Sprintf(submitFile, strings.Join(h.SubmitOptions, "\n"), h.JobName, array.Size)
+	text := fmt.Sprintf(submitFile, strings.Join(h.SubmitOptions, "\n"), domainLine(ctx), h.JobName, array.Size)
 	if err := os.WriteFile(filepath.Join(array.Dir, name), []byte(text), 0o666); err != nil {
 		return err
 	}
@@ -79,7 +101,8 @@ func (h *htcondor) Submit(ctx context.Context, array Array) error {
 }
 
 func (h *htcondor) Poll(ctx context.Context) ([]Status, error) {
-	answer, err := run(ctx, "", "condor_q", h.clusterID, "-af", "ProcId", "JobStatus", "HoldReasonCode", "HoldReason")
+	const reason = "ifThenElse(JobStatus == 1, LastRejMatchReason, HoldReason)"
+	answer, err := run(ctx, "", "condor_q", h.clusterID, "-af", "ProcId", "JobStatus", "HoldReasonCode", reason)
 	if err != nil {
 		return nil, err
 	}
@@ -93,14 +116,16 @@ func (h *htcondor) Poll(ctx context.Context) ([]Status, error) {
 	return statuses, nil
 }
 
-func condorStatus(jobStatus, holdCode, holdReason string) Status {
+func condorStatus(jobStatus, holdCode, reason string) Status {
 	const (
 		idle, removed, completed, held = "1", "3", "4", "5"
 		byUser, submittedOnHold        = "1", "15"
 	)
 	switch {
-	case jobStatus == idle:
+	case jobStatus == idle && reason == "undefined":
 		return Status{State: Waiting}
+	case jobStatus == idle:
+		return Status{Waiting, reason}
 	case jobStatus == removed:
 		return Status{Failed, "removed"}
 	case jobStatus == completed:
@@ -108,9 +133,9 @@ func condorStatus(jobStatus, holdCode, holdReason string) Status {
 	case jobStatus != held:
 		return Status{State: Running}
 	case holdCode == byUser || holdCode == submittedOnHold:
-		return Status{Held, holdReason}
+		return Status{Held, reason}
 	default:
-		return Status{Stuck, "held: " + holdReason}
+		return Status{Stuck, "held: " + reason}
 	}
 }
 

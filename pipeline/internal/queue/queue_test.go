@@ -88,7 +88,7 @@ func TestSlurmGetsOneArray(t *testing.T) {
 func TestHTCondorGetsOneCluster(t *testing.T) {
 	calls := fake(t, map[string]string{
 		"condor_submit": `./task.sh 4; echo "31.0 - 31.4"`,
-		"condor_q":      `printf '%s\n' '0 2 undefined undefined' '1 1 undefined undefined' '2 5 1 via condor_hold' '3 5 34 over its memory limit'`,
+		"condor_q":      `printf '%s\n' '0 2 undefined undefined' '1 1 undefined no match found' '2 5 1 via condor_hold' '3 5 34 over its memory limit'`,
 		"condor_rm":     `echo "Couldn't find/remove all jobs matching constraint" >&2; exit 1`,
 	})
 	q, array, err := submit(t, "htcondor", 5, "accounting_group = hpc")
@@ -96,12 +96,30 @@ func TestHTCondorGetsOneCluster(t *testing.T) {
 		t.Fatal(err)
 	}
 	statuses := wantStates(t, q, Running, Waiting, Held, Stuck, Ended)
-	if err := q.Cancel(t.Context()); err != nil || statuses[3].Reason != "held: over its memory limit" {
+	if err := q.Cancel(t.Context()); err != nil || statuses[1].Reason != "no match found" ||
+		statuses[3].Reason != "held: over its memory limit" {
 		t.Errorf("got %v and %v", err, statuses)
 	}
 	wantAll(t, calls(), "condor_q <31>", `condor_rm <-constraint> <JobBatchName == "etl-test">`)
 	wantAll(t, contentOf(t, array.Dir, "task.sub"), "\naccounting_group = hpc\n", "\nqueue 5\n")
 	wantAll(t, contentOf(t, array.Dir, "out-4"), "4")
+}
+
+func TestHTCondorAsksForItsOwnDomainOnlyIfASlotIsInIt(t *testing.T) {
+	for slots, isAnyDomain := range map[string]bool{"echo slot1@wn1": false, "": true, "exit 1": true} {
+		calls := fake(t, map[string]string{
+			"condor_config_val": "echo ap1.example.org", "condor_status": slots, "condor_submit": `echo "31.0 - 31.0"`,
+		})
+		_, array, err := submit(t, "htcondor", 1, "requirements = HasNFS")
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantAll(t, calls(), `<FileSystemDomain == "ap1.example.org">`)
+		_, afterUsers, _ := strings.Cut(contentOf(t, array.Dir, "task.sub"), "requirements = HasNFS")
+		if strings.Contains(afterUsers, "requirements = ($(requirements)) && TARGET.FileSystemDomain") != isAnyDomain {
+			t.Errorf("after %q, the submit file ends in:%s", slots, afterUsers)
+		}
+	}
 }
 
 func TestARefusalHasTheSchedulersWords(t *testing.T) {
