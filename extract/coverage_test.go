@@ -54,7 +54,11 @@ func TestCollectedDumpsStateTheirSpan(t *testing.T) {
 		"days joined":        {collectedDump(2, "c") + one, []string{"c", "a", "b"}, 0, 1, 3},
 		"joined with a hole": {one + collectedDump(3) + collectedDump(4), []string{"a", "b"}, 0, 3, 5},
 		"amid other dumps":   {byHand + one + byHand, []string{`hand\n`, "a", "b", `hand\n`}, 0, 1, 2},
-		"by hand":            {byHand, []string{`hand\n`}, 0, 0, 0},
+		"single jobs": {
+			"# etl collect: sacct of single jobs at 2025-03-02T00:00:00Z" + collectedDump(1, `a\x7cb`)[strings.Index(one, "\n"):],
+			[]string{"a|b"}, 0, 0, 0,
+		},
+		"by hand": {byHand, []string{`hand\n`}, 0, 0, 0},
 		"other formats as names": {
 			collectedDump(1, "a", `x\n\nJobId=666 JobName=y\n`, "000 (666.000.000) 2025-03-01 00:00:00 Job submitted from host: <h>"),
 			[]string{"a", "x\n\nJobId=666 JobName=y\n", "000 (666.000.000) 2025-03-01 00:00:00 Job submitted from host: <h>"}, 0, 1, 2,

@@ -10,7 +10,7 @@ import (
 )
 
 type collectCommand struct {
-	Slurm    collectSlurmCommand    `cmd:"" help:"Add sacct's records since the last call, and a poll of scontrol, to an archive."`
+	Slurm    collectSlurmCommand    `cmd:"" help:"Add sacct's new and late records, and a poll of scontrol, to an archive."`
 	HTCondor collectHTCondorCommand `cmd:"" name:"htcondor" help:"Add the queue, and what is new in the event log and the history, to an archive."`
 }
 
@@ -30,12 +30,13 @@ type collectSlurmCommand struct {
 }
 
 func (*collectSlurmCommand) Help() string {
-	return `In an empty archive it begins two days ago. ` + collectExitsHelp + `
+	return `In an empty archive it begins two days ago. It asks for each moment again after 20 hours, for records that came late. ` +
+		collectExitsHelp + `
 
 Examples:
 
     etl collect slurm /archive/slurm --from 2025-01-01
-    etl collect slurm /archive/slurm --quiet; etl run /archive/slurm --quiet`
+    etl collect slurm /archive/slurm -q; etl run /archive/slurm --lake /data/lake --cluster hpc -q`
 }
 
 func (c *collectSlurmCommand) Run(env *environment) error {

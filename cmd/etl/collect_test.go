@@ -14,6 +14,7 @@ func fakeSlurm(t *testing.T) (bin string) {
 	bin = t.TempDir()
 	for name, script := range map[string]string{
 		"squeue":   "",
+		"sacctmgr": "echo SlurmDBD configuration:; echo PrivateData = none",
 		"scontrol": "echo No jobs in the system",
 		"sacct": `for arg; do case $arg in
 			--helpformat) echo JobID State Submit JobName Priority; exit;;

@@ -13,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/joblake/joblake/load"
@@ -26,7 +25,7 @@ var ErrLocked = errors.New("another etl collect holds the lock")
 var errNothing = errors.New("nothing to add")
 
 const (
-	// privateFolder holds the lock and the file being written. The search for logs leaves it out.
+	// privateFolder holds the lock, the file being written, and notes for the next call. The search for logs leaves it out.
 	privateFolder = ".etl-collect"
 	extension     = ".txt.gz"
 	// nameTime is the form of times in file names, which sort by it.
@@ -38,7 +37,7 @@ const (
 type archive struct {
 	dir  string
 	disk load.Disk
-	lock *flock.Flock
+	lock *load.Lock
 	// found has the paths of the files that were there when it was opened.
 	found []string
 	added []string
@@ -46,18 +45,21 @@ type archive struct {
 
 func openArchive(dir string, disk load.Disk) (*archive, error) {
 	a := &archive{dir: dir, disk: disk}
-	if err := disk.MkdirAll(a.private("")); err != nil {
+	err := load.MakePrivateDir(dir)
+	if err == nil {
+		err = disk.MkdirAll(a.private(""))
+	}
+	if err != nil {
 		return nil, fmt.Errorf("cannot use %s as an archive: %w", dir, err)
 	}
-	a.lock = flock.New(a.private("lock"), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
-	locked, err := a.lock.TryLock()
+	a.lock, err = load.TryLock(a.private("lock"), load.Exclusive)
 	switch {
+	case errors.Is(err, load.ErrLocked):
+		return nil, fmt.Errorf("%w of %s; try again when it has finished", ErrLocked, dir)
 	case errors.Is(err, fs.ErrPermission):
 		return nil, fmt.Errorf("%w; collect as the user who owns the archive", err)
 	case err != nil:
-		return nil, fmt.Errorf("cannot lock %s (on Lustre, mount with the flock option): %w", a.lock.Path(), err)
-	case !locked:
-		return nil, fmt.Errorf("%w of %s; try again when it has finished", ErrLocked, dir)
+		return nil, err
 	}
 	if err := a.list(); err != nil {
 		a.close()
@@ -92,9 +94,9 @@ type namedFile struct {
 	parts []string
 }
 
-func (a *archive) named(pattern *regexp.Regexp) []namedFile {
+func named(paths []string, pattern *regexp.Regexp) []namedFile {
 	var files []namedFile
-	for _, path := range a.found {
+	for _, path := range paths {
 		if match := pattern.FindStringSubmatch(strings.TrimSuffix(filepath.Base(path), extension)); match != nil {
 			files = append(files, namedFile{path: path, parts: match[1:]})
 		}
@@ -155,6 +157,20 @@ func (a *archive) publish(unfinished string, file newFile) error {
 	return cmp.Or(a.disk.SyncDir(folder), a.disk.SyncDir(a.dir))
 }
 
+// keep replaces a note in the private folder, whole or not at all.
+func (a *archive) keep(name, text string) error {
+	unfinished := a.private("unfinished")
+	output, err := a.disk.Create(unfinished)
+	if err != nil {
+		return a.explain(err)
+	}
+	_, err = io.WriteString(output, text)
+	if err := cmp.Or(err, output.Sync(), output.Close()); err != nil {
+		return a.explain(err)
+	}
+	return a.explain(a.disk.Rename(unfinished, a.private(name)))
+}
+
 func (a *archive) explain(err error) error {
 	if err == nil {
 		return nil
@@ -164,6 +180,14 @@ func (a *archive) explain(err error) error {
 
 // checkWhole reads a file to its end, where gzip has a checksum.
 func checkWhole(path string) error {
+	return readFile(path, func(content io.Reader) error {
+		_, err := io.Copy(io.Discard, content)
+		return err
+	})
+}
+
+// readFile gives read the content of a file of the archive.
+func readFile(path string, read func(content io.Reader) error) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -173,8 +197,9 @@ func checkWhole(path string) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(io.Discard, content)
-	return err
+	return read(content)
 }
+
+func formatTime(moment time.Time) string { return moment.UTC().Format(time.RFC3339) }
 
 func formatNameTime(moment time.Time) string { return moment.UTC().Format(nameTime) }

@@ -130,3 +130,26 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyANewArchiveIsClosedToOthers(t *testing.T) {
+	s := newSlurmSite(t)
+	for _, want := range []os.FileMode{0o700, 0o750} {
+		s.askedSpans()
+		info, err := os.Stat(s.options.Dir)
+		check(t, err)
+		equal(t, "mode", info.Mode().Perm(), want)
+		check(t, os.Chmod(s.options.Dir, 0o750))
+	}
+}
+
+func TestAnEarlierReleaseHoldsTheArchiveToo(t *testing.T) {
+	s := newSlurmSite(t)
+	s.askedSpans()
+	lock, err := os.Open(s.options.Dir + "/" + privateFolder + "/lock")
+	check(t, err)
+	defer lock.Close()
+	check(t, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX))
+	if _, err := s.slurm(); !errors.Is(err, ErrLocked) {
+		t.Errorf("the call gave %v", err)
+	}
+}

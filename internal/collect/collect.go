@@ -46,11 +46,11 @@ type collector struct {
 	result  Result
 }
 
-type step func(*collector, context.Context) error
+type step func(context.Context) error
 
 // collect takes every step although one fails, since what a scheduler shows now may
 // be gone by the next call.
-func collect(ctx context.Context, options Options, steps ...step) (Result, error) {
+func collect(ctx context.Context, options Options, stepsOf func(*collector) []step) (Result, error) {
 	if options.now == nil {
 		options.now = time.Now
 	}
@@ -65,8 +65,8 @@ func collect(ctx context.Context, options Options, steps ...step) (Result, error
 
 	c := &collector{Options: options, archive: archive}
 	var failures []error
-	for _, step := range steps {
-		err := step(c, ctx)
+	for _, step := range stepsOf(c) {
+		err := step(ctx)
 		failures = append(failures, err)
 		if ctx.Err() != nil || errors.As(err, new(refusal)) {
 			break

@@ -23,8 +23,9 @@ const (
 
 var errTimeout = errors.New("raise --timeout if it is only slow")
 
-// A user's own defaults for these commands would filter or reshape what they print.
-var ignoredVariables = []string{"SACCT_", "SACCTMGR_", "SCONTROL_", "SQUEUE_", "SLURM_JSON=", "SLURM_YAML="}
+// A user's own defaults for these commands would filter or reshape what they print. SLURM_CLUSTERS
+// would turn scontrol and squeue to another cluster, but not sacct.
+var ignoredVariables = []string{"SACCT_", "SACCTMGR_", "SCONTROL_", "SQUEUE_", "SLURM_JSON=", "SLURM_YAML=", "SLURM_CLUSTERS="}
 
 func environment() []string {
 	kept := slices.DeleteFunc(os.Environ(), func(variable string) bool {

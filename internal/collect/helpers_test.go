@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -22,10 +23,12 @@ type site struct {
 	now     time.Time
 }
 
+var usualPath = os.Getenv("PATH")
+
 func newSite(t *testing.T) *site {
 	s := &site{t: t, bin: t.TempDir(), now: march(10, 6)}
 	s.options = Options{Dir: filepath.Join(t.TempDir(), "archive"), now: func() time.Time { return s.now }}
-	s.write("path", os.Getenv("PATH")+"\n")
+	s.write("path", usualPath+"\n")
 	t.Setenv("PATH", s.bin)
 	return s
 }
@@ -78,7 +81,7 @@ func (s *site) takeLines(name string) []string {
 func (s *site) texts(prefix string) (texts []string) {
 	s.t.Helper()
 	check(s.t, filepath.WalkDir(s.options.Dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || entry.Name() == "lock" || entry.Name() == "slurm-cluster" {
+		if err != nil || entry.IsDir() || slices.Contains([]string{"lock", "slurm-cluster", openJobsFile}, entry.Name()) {
 			return err
 		}
 		text := unzip(s.t, path)

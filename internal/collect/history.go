@@ -46,7 +46,7 @@ func (c *collector) askHistory(ctx context.Context, log condorLog) error {
 // long after its end.
 func (c *collector) sinceLastDump(log condorLog) []string {
 	var newest []string
-	for _, file := range c.archive.named(historyDumpName) {
+	for _, file := range named(c.archive.found, historyDumpName) {
 		if file.parts[0] == log.name && (newest == nil || file.parts[1] > newest[1]) {
 			newest = file.parts
 		}

@@ -12,11 +12,13 @@ import (
 // HTCondor adds the queue, and what is new in the access point's logs. The queue comes
 // first, so that a job that leaves it meanwhile is in the history.
 func HTCondor(ctx context.Context, options Options) (Result, error) {
-	steps := []step{(*collector).dumpQueue}
-	for _, log := range []condorLog{eventLog, jobHistory, epochHistory} {
-		steps = append(steps, func(c *collector, ctx context.Context) error { return c.collectLog(ctx, log) })
-	}
-	return collect(ctx, options, steps...)
+	return collect(ctx, options, func(c *collector) []step {
+		steps := []step{c.dumpQueue}
+		for _, log := range []condorLog{eventLog, jobHistory, epochHistory} {
+			steps = append(steps, func(ctx context.Context) error { return c.collectLog(ctx, log) })
+		}
+		return steps
+	})
 }
 
 // condorLog is a log that the access point may be set to write.

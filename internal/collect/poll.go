@@ -3,7 +3,6 @@ package collect
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,16 +14,17 @@ import (
 // maxSecondLooks bounds the requests that one poll makes for single jobs.
 const maxSecondLooks = 100
 
-var errNotAPoll = errors.New("its output is not a JSON list of jobs")
+// dateLabel starts the line above the records of a text poll.
+const dateLabel = "captured "
 
 // pollController adds the jobs that the controller knows now. Only it shows those that are
-// held or wait for another.
+// held or wait for another. With --local, a federation's other clusters are left out.
 func (c *collector) pollController(ctx context.Context) error {
 	now := c.now()
 	file := newFile{name: "scontrol-" + formatNameTime(now), month: now}
 	err := c.archive.add(func(w io.Writer) (newFile, error) {
-		_, err := c.stream(ctx, func(r *bufio.Reader) error { return checkJSONPoll(io.TeeReader(r, w)) },
-			"scontrol", "--json", "--all", "--details", "show", "job")
+		_, err := c.stream(ctx, func(r *bufio.Reader) error { return copyJSONPoll(w, r, now) },
+			"scontrol", "--json", "--local", "--all", "--details", "show", "job")
 		return file, err
 	})
 	// JSON needs 23.02 and a plugin, and each way to lack it has other words.
@@ -32,59 +32,6 @@ func (c *collector) pollController(ctx context.Context) error {
 		return err
 	}
 	return c.archive.add(func(w io.Writer) (newFile, error) { return file, c.writeTextPoll(ctx, w) })
-}
-
-// checkJSONPoll reads scontrol's JSON to its end, one job at a time.
-func checkJSONPoll(r io.Reader) error {
-	decoder := json.NewDecoder(r)
-	if !nextTokenIs(decoder, '{') {
-		return errNotAPoll
-	}
-	hasJobs := false
-	for decoder.More() {
-		key, err := decoder.Token()
-		if err != nil {
-			return errNotAPoll
-		}
-		var ok bool
-		switch key {
-		case "jobs":
-			ok, hasJobs = skipList(decoder), true
-		case "errors":
-			var reported []json.RawMessage
-			ok = decoder.Decode(&reported) == nil && len(reported) == 0
-		default:
-			ok = decoder.Decode(new(json.RawMessage)) == nil
-		}
-		if !ok {
-			return errNotAPoll
-		}
-	}
-	if !hasJobs || !nextTokenIs(decoder, '}') {
-		return errNotAPoll
-	}
-	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return errNotAPoll
-	}
-	return nil
-}
-
-func nextTokenIs(decoder *json.Decoder, want json.Delim) bool {
-	token, err := decoder.Token()
-	return err == nil && token == want
-}
-
-func skipList(decoder *json.Decoder) bool {
-	if !nextTokenIs(decoder, '[') {
-		return false
-	}
-	var item json.RawMessage
-	for decoder.More() {
-		if decoder.Decode(&item) != nil {
-			return false
-		}
-	}
-	return nextTokenIs(decoder, ']')
 }
 
 // writeTextPoll keeps the records that no job's own text can have made or changed.
@@ -96,7 +43,7 @@ func (c *collector) writeTextPoll(ctx context.Context, w io.Writer) error {
 		return err
 	}
 	polledAt := c.now()
-	text, _, err := c.output(ctx, "scontrol", "--all", "--details", "show", "job")
+	text, _, err := c.output(ctx, "scontrol", "--local", "--all", "--details", "show", "job")
 	if err != nil {
 		return err
 	}
@@ -129,7 +76,7 @@ func (c *collector) lookAgain(ctx context.Context, w io.Writer, ids []string) (l
 	asked := min(len(ids), maxSecondLooks)
 	for _, id := range ids[:asked] {
 		polledAt := c.now()
-		text, _, err := c.output(ctx, "scontrol", "--all", "--details", "show", "job", id)
+		text, _, err := c.output(ctx, "scontrol", "--local", "--all", "--details", "show", "job", id)
 		if err != nil && !isExit(err) {
 			return nil, err
 		}
@@ -148,7 +95,7 @@ func (c *collector) lookAgain(ctx context.Context, w io.Writer, ids []string) (l
 
 // listJobs returns the raw id of every job that the controller knows.
 func (c *collector) listJobs(ctx context.Context) (map[string]bool, error) {
-	text, _, err := c.output(ctx, "squeue", "--all", "--noheader", "--states=all", "--format=%A")
+	text, _, err := c.output(ctx, "squeue", "--local", "--all", "--noheader", "--states=all", "--format=%A")
 	listed := map[string]bool{}
 	for id := range strings.FieldsSeq(text) {
 		listed[id] = true
@@ -158,7 +105,7 @@ func (c *collector) listJobs(ctx context.Context) (map[string]bool, error) {
 
 // writeRecords puts a date above the records, which have no time of their own.
 func writeRecords(w io.Writer, polledAt time.Time, records ...polledRecord) error {
-	if _, err := fmt.Fprintf(w, "captured %s\n", polledAt.UTC().Format(time.RFC3339)); err != nil {
+	if _, err := fmt.Fprintln(w, dateLabel+formatTime(polledAt)); err != nil {
 		return err
 	}
 	for _, record := range records {

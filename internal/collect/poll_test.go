@@ -84,10 +84,13 @@ func TestAJobThatLeavesDuringThePollCannotBeForged(t *testing.T) {
 }
 
 func TestThePollIsJSONIfThatIsWhole(t *testing.T) {
-	const whole = `{"jobs": [{"job_id": 1}, {"job_id": 2}], "meta": {}, "errors": [], "warnings": []}` + "\n"
+	const whole = `{"jobs": [{"job_id": 1}, {"job_id": 2}], "last_update": 1741586399, "meta": {}, "errors": [], "warnings": []}` + "\n"
+	timeless := `{"meta": {}, "jobs": [{"name": "` + strings.Repeat("}", 9000) + strings.Repeat(" ", 9000) + `"}]`
 	text := "captured 2025-03-10T06:00:00Z\n" + strings.TrimSpace(plainRecord(1)) + "\n\n"
 	for printed, want := range map[string]string{
 		whole: whole, whole[:30]: text, whole + whole: text, plainRecord(1): text, "{}": text,
+		timeless + "}\n": timeless + `, "last_update": 1741586400` + "\n}\n",
+		`{"jobs": [], "last_update": {"set": true, "number": 0}, "errors": []}`:     text,
 		`{"jobs": [], "errors": [{"error": "Unable to contact slurm controller"}]}`: text,
 	} {
 		t.Run("", func(t *testing.T) {
@@ -97,7 +100,7 @@ func TestThePollIsJSONIfThatIsWhole(t *testing.T) {
 			s.write("poll.json", printed)
 			_, err := s.slurm()
 			check(t, err)
-			equal(t, "poll for "+printed, s.texts("scontrol"), []string{want})
+			equal(t, fmt.Sprintf("poll for %.80s", printed), s.texts("scontrol"), []string{want})
 		})
 	}
 }

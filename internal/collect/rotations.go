@@ -64,7 +64,7 @@ func closeAll(files []*os.File) {
 // copiedBytes returns how far the archive has each file of a log, by the file's id.
 func (c *collector) copiedBytes(log condorLog) map[string]int64 {
 	copiedBytes := map[string]int64{}
-	for _, file := range c.archive.named(copyName) {
+	for _, file := range named(c.archive.found, copyName) {
 		if to, err := strconv.ParseInt(file.parts[2], 10, 64); err == nil && file.parts[0] == log.name {
 			copiedBytes[file.parts[1]] = max(copiedBytes[file.parts[1]], to)
 		}

@@ -9,7 +9,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"time"
 )
 
 // wantedColumns are asked for as far as the release knows them.
@@ -25,7 +24,8 @@ const lastColumn = "Priority"
 
 // The reader of sacct dumps knows these lines, and undoes these escapes.
 const (
-	openingLine = "# etl collect: sacct from %s to %s\n"
+	spanOpening = "# etl collect: sacct from %s to %s\n"
+	jobsOpening = "# etl collect: sacct of single jobs at %s\n"
 	closingLine = "# etl collect: end, rows %d\n"
 )
 
@@ -38,26 +38,13 @@ type sacct struct {
 	usualMessage string
 }
 
-func (c *collector) dumpAccounting(ctx context.Context) error {
-	command, err := c.examineSacct(ctx)
-	if err != nil {
-		return err
-	}
-	for _, wanted := range c.wantedSpans(c.now().Truncate(time.Second)) {
-		if err := c.dumpSpan(ctx, command, wanted); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (c *collector) examineSacct(ctx context.Context) (sacct, error) {
 	text, message, err := c.output(ctx, "sacct", "--helpformat")
 	if err != nil {
 		return sacct{}, err
 	}
 	known := strings.Fields(strings.ToLower(text))
-	command := sacct{usualMessage: message, flags: []string{"--allusers", "--duplicates", "--parsable2", "--noconvert"}}
+	command := sacct{usualMessage: message, flags: []string{"--allusers", "--duplicates", "--parsable2", "--noconvert", "--local"}}
 	for _, column := range wantedColumns {
 		if slices.Contains(known, strings.ToLower(column)) {
 			command.columns = append(command.columns, column)
@@ -80,21 +67,22 @@ func (c *collector) examineSacct(ctx context.Context) (sacct, error) {
 	return command, nil
 }
 
-func (c *collector) dumpSpan(ctx context.Context, command sacct, wanted span) error {
+// run writes a dump of the rows that args choose, below its opening line.
+func (d *dumper) run(ctx context.Context, w io.Writer, opening string, args ...string) (written dumpSummary, err error) {
 	// sacct escapes nothing, so only a delimiter that no job could know tells its values apart.
 	delimiter := "<" + rand.Text()[:14] + ">"
-	args := append(slices.Clone(command.flags), "--delimiter="+delimiter, "--format="+strings.Join(command.columns, ","),
-		fmt.Sprintf("--starttime=uts%d", wanted.from.Unix()), fmt.Sprintf("--endtime=uts%d", wanted.to.Unix()))
-
-	return c.archive.add(func(w io.Writer) (newFile, error) {
-		message, err := c.stream(ctx, func(r *bufio.Reader) error {
-			return writeDump(w, r, wanted, delimiter, len(command.columns))
-		}, "sacct", args...)
-		if err == nil {
-			err = c.judgeMessage(message, command.usualMessage)
-		}
-		return newFile{name: wanted.fileName(), month: wanted.from}, err
-	})
+	args = slices.Concat(d.sacct.flags, []string{"--delimiter=" + delimiter, "--format=" + strings.Join(d.sacct.columns, ",")}, args)
+	if _, err := io.WriteString(w, opening); err != nil {
+		return written, err
+	}
+	message, err := d.stream(ctx, func(r *bufio.Reader) (err error) {
+		written, err = writeRows(w, r, delimiter, d.sacct.columns)
+		return err
+	}, "sacct", args...)
+	if err != nil {
+		return written, err
+	}
+	return written, d.judgeMessage(message, d.sacct.usualMessage)
 }
 
 // judgeMessage does not trust an exit status of 0: a dump that lacks rows would close its hole for good.
@@ -112,28 +100,45 @@ func (c *collector) judgeMessage(message, usual string) error {
 	return nil
 }
 
-// writeDump turns sacct's output into one line for each row, with | between escaped values.
-func writeDump(w io.Writer, r *bufio.Reader, covered span, delimiter string, columns int) error {
+// dumpSummary says what a dump holds.
+type dumpSummary struct {
+	rows int
+	// users has two of the users, if there are that many, which tells whether any is another than the collector.
+	users map[string]bool
+}
+
+// writeRows turns sacct's output into one line for each row, with | between escaped values.
+func writeRows(w io.Writer, r *bufio.Reader, delimiter string, columns []string) (dumpSummary, error) {
 	escaper := strings.NewReplacer(append([]string{delimiter, "|"}, escapes...)...)
-	if _, err := fmt.Fprintf(w, openingLine, covered.from.UTC().Format(time.RFC3339), covered.to.UTC().Format(time.RFC3339)); err != nil {
-		return err
-	}
-	for lines := 0; ; lines++ {
-		row, err := readRow(r, delimiter, columns)
+	written, userAt := dumpSummary{users: map[string]bool{}}, slices.Index(columns, "User")
+	for isHeader := true; ; isHeader = false {
+		row, err := readRow(r, delimiter, len(columns))
 		switch {
-		case errors.Is(err, io.EOF) && lines > 0:
-			_, err := fmt.Fprintf(w, closingLine, lines-1)
-			return err
+		case errors.Is(err, io.EOF) && isHeader:
+			return written, errors.New("it printed nothing, not even a header")
 		case errors.Is(err, io.EOF):
-			return errors.New("it printed nothing, not even a header")
+			_, err := fmt.Fprintf(w, closingLine, written.rows)
+			return written, err
 		case err != nil:
-			return err
-		case lines == 0 && !strings.HasPrefix(row, "JobID"+delimiter):
-			return fmt.Errorf("it printed %.80q where its header should be", row)
+			return written, err
+		case isHeader && !strings.HasPrefix(row, "JobID"+delimiter):
+			return written, fmt.Errorf("it printed %.80q where its header should be", row)
+		case !isHeader:
+			written.rows++
+			if userAt >= 0 && len(written.users) < 2 {
+				written.noteUser(strings.SplitN(row, delimiter, userAt+2)[userAt])
+			}
 		}
 		if _, err := io.WriteString(w, escaper.Replace(row)+"\n"); err != nil {
-			return err
+			return written, err
 		}
+	}
+}
+
+// noteUser passes over the empty user of a step.
+func (s *dumpSummary) noteUser(user string) {
+	if user != "" {
+		s.users[user] = true
 	}
 }
 

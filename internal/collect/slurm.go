@@ -6,29 +6,75 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 	"strings"
+	"time"
 )
 
-// Slurm adds one poll of the controller, and sacct's dumps of the time since the last.
+// Slurm adds one poll of the controller, sacct's dumps of the time that is not settled,
+// and its rows of the jobs that have gone from both without an end.
 func Slurm(ctx context.Context, options Options) (Result, error) {
-	return collect(ctx, options, (*collector).checkSlurm, (*collector).pollController, (*collector).dumpAccounting)
+	return collect(ctx, options, func(c *collector) []step {
+		call := &slurmCall{collector: c, began: c.now().Truncate(time.Second)}
+		return []step{call.check, call.poll, call.account}
+	})
 }
 
-// checkSlurm refuses where the dumps would claim time for which they do not have every job.
-func (c *collector) checkSlurm(ctx context.Context) error {
-	text, _, err := c.output(ctx, "scontrol", "show", "config")
-	if err != nil {
-		return nil //nolint:nilerr // The poll reports a controller that is down, and sacct works without one.
-	}
+// slurmCall is what the steps of one call learn of the cluster.
+type slurmCall struct {
+	*collector
+	began time.Time
+	sight sight
+	// isPolled says that the controller has answered. pollPath is "" if that gave no file.
+	isPolled bool
+	pollPath string
+}
+
+// check refuses where the dumps would claim time for which they do not have every job.
+func (c *slurmCall) check(ctx context.Context) error {
+	// The poll reports a controller that is down, and sacct works without one.
+	text, _, _ := c.output(ctx, "scontrol", "--local", "show", "config")
 	config := parseSettings(text)
-	if err := c.checkSeesAllJobs(ctx, config); err != nil {
-		return refusal{err}
+	var unchecked error
+	c.sight, unchecked = c.checkSight(ctx, config)
+	if errors.As(unchecked, new(refusal)) {
+		return unchecked
 	}
 	if err := c.checkCluster(config["ClusterName"]); err != nil {
 		return refusal{err}
 	}
-	return nil
+	return unchecked
+}
+
+func (c *slurmCall) poll(ctx context.Context) error {
+	before := len(c.archive.added)
+	err := c.pollController(ctx)
+	c.isPolled = err == nil
+	if len(c.archive.added) > before {
+		c.pollPath = c.archive.added[before]
+	}
+	return err
+}
+
+func (c *slurmCall) account(ctx context.Context) error {
+	switch {
+	case c.sight == sightUnchecked:
+		return nil // The check has said why.
+	case c.sight == sightLikely && !c.isPolled:
+		return fmt.Errorf("%w: in this release of Slurm only a poll can tell", errUnchecked)
+	}
+	witness, err := c.findWitness(ctx, c.pollPath)
+	if err != nil {
+		return err
+	}
+	command, err := c.examineSacct(ctx)
+	if err != nil {
+		return err
+	}
+	d := &dumper{collector: c.collector, sacct: command, witness: witness, moment: c.now().Truncate(time.Second)}
+	if err := d.dumpWanted(ctx); err != nil {
+		return errors.Join(d.missed(), err)
+	}
+	return errors.Join(d.missed(), d.askForVanishedJobs(ctx, c.began))
 }
 
 // parseSettings reads lines of "Name = value". Of two with one name, it keeps the last.
@@ -42,36 +88,6 @@ func parseSettings(text string) map[string]string {
 	return settings
 }
 
-// checkSeesAllJobs is needed since sacct hides other people's jobs without a word.
-func (c *collector) checkSeesAllJobs(ctx context.Context, config map[string]string) error {
-	if config["AccountingStorageType"] != "accounting_storage/slurmdbd" {
-		return nil
-	}
-	// The database's settings come last, and they are the ones that sacct obeys.
-	text, _, err := c.output(ctx, "sacctmgr", "show", "config")
-	if err == nil {
-		config = parseSettings(text)
-	}
-	if !slices.Contains(strings.Split(config["PrivateData"], ","), "jobs") {
-		return nil
-	}
-	// Package os/user knows no user of LDAP in a static program.
-	user, _, err := c.output(ctx, "id", "-un")
-	if err != nil {
-		return err
-	}
-	user = strings.TrimSpace(user)
-	if user == "root" || strings.HasPrefix(config["SlurmUser"], user+"(") {
-		return nil
-	}
-	level, _, err := c.output(ctx, "sacctmgr", "--noheader", "--parsable2", "show", "user", user, "format=AdminLevel")
-	if err != nil || strings.Contains(level, "Operator") || strings.Contains(level, "Admin") {
-		return err
-	}
-	return fmt.Errorf("PrivateData=jobs hides other users' jobs from %[1]s, so the dumps would look complete and not be; "+
-		"collect as Slurm's own user, or have an administrator run: sacctmgr add user %[1]s Account=ACCOUNT AdminLevel=Operator", user)
-}
-
 // checkCluster keeps one cluster's dumps from being taken for where another's end.
 func (c *collector) checkCluster(name string) error {
 	path := c.archive.private("slurm-cluster")
@@ -83,7 +99,7 @@ func (c *collector) checkCluster(name string) error {
 	case name == "" || name == known:
 		return nil
 	case known == "":
-		return c.archive.explain(os.WriteFile(path, []byte(name+"\n"), 0o666))
+		return c.archive.keep("slurm-cluster", name+"\n")
 	}
 	return fmt.Errorf("%s is the archive of cluster %s, and this is %s; give each cluster its own, or delete %s if it was renamed",
 		c.Dir, known, name, path)

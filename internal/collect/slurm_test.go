@@ -2,7 +2,6 @@ package collect
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -16,8 +15,11 @@ const sacctScript = `for arg; do case $arg in
 	--format=*) format=${arg#*=};;
 	--starttime=uts*) from=${arg#*=uts};;
 	--endtime=uts*) to=${arg#*=uts};;
+	--jobs=*) jobs=${arg#*=};;
+	--allocations) probe=yes;;
 esac; done
-echo $from $to >> spans; echo "$d" >> delimiters; echo "$SLURM_TIME_FORMAT $SACCT_FORMAT $*" > call
+if [ "$jobs" ]; then echo $jobs from $from >> asked; elif [ ! "$probe" ]; then echo $from $to >> spans; fi
+echo "$d" >> delimiters; echo "$SLURM_TIME_FORMAT $SACCT_FORMAT $*" > call
 cat complaint >&2
 echo "$format" | sed "s/,/$d/g"
 . ./rows`
@@ -34,6 +36,9 @@ func newSlurmSite(t *testing.T) *site {
 	s.command("sacct", sacctScript)
 	s.command("scontrol", scontrolScript)
 	s.command("squeue", "cat listed")
+	s.command("sacctmgr", "cat database")
+	s.command("id", "echo carol")
+	s.write("database", "SlurmDBD configuration:\nPrivateData = none\n")
 	s.write("columns", "JobID   JobName\nMaxPages   Priority\n")
 	s.write("config", "ClusterName = prairie\n")
 	s.write("poll", "No jobs in the system\n")
@@ -61,38 +66,8 @@ func (s *site) askedSpans() string {
 	return strings.Join(spans, " ")
 }
 
-func (s *site) dumpPath(from, to time.Time) string {
-	return s.options.Dir + "/2025-03/" + span{from, to}.fileName() + extension
-}
-
-func TestSlurmGoesOnWhereTheArchiveEnds(t *testing.T) {
-	s := newSlurmSite(t)
-	equal(t, "an empty archive", s.askedSpans(), "8T06-9T00 9T00-10T00 10T00-10T06")
-	s.now = march(12, 2)
-	equal(t, "after a missed night", s.askedSpans(), "10T05-11T00 11T00-12T00 12T00-12T02")
-
-	check(t, os.Remove(s.dumpPath(march(9, 0), march(10, 0))))
-	check(t, os.Truncate(s.dumpPath(march(11, 0), march(12, 0)), 30))
-	s.now = march(12, 3)
-	equal(t, "holes without From", s.askedSpans(), "12T01-12T03")
-	s.options.From = march(7, 0)
-	equal(t, "holes with From", s.askedSpans(), "12T02-12T03 7T00-8T00 8T00-8T06 9T00-10T00 11T00-12T00")
-	equal(t, "no holes with From", s.askedSpans(), "12T02-12T03")
-
-	seen := map[string]bool{}
-	for _, delimiter := range s.takeLines("delimiters") {
-		if seen[delimiter] {
-			t.Errorf("the delimiter %s is used twice", delimiter)
-		}
-		seen[delimiter] = true
-	}
-}
-
-func TestSlurmDoesNotGoOnFromTheFuture(t *testing.T) {
-	s := newSlurmSite(t)
-	s.askedSpans()
-	s.now = march(9, 3)
-	equal(t, "spans", s.askedSpans(), "8T23-9T00 9T00-9T03")
+func (s *site) dumpPath(from, to, made time.Time) string {
+	return s.options.Dir + "/2025-03/" + dump{span: span{from, to}, made: made}.fileName() + extension
 }
 
 func TestNoValueBreaksARow(t *testing.T) {
@@ -106,7 +81,7 @@ JobID|JobName|Priority
 8||
 # etl collect: end, rows 2
 `})
-	if call := s.takeLines("call")[0]; !strings.HasPrefix(call, "%s  --allusers --duplicates --parsable2 --noconvert --delimiter=") {
+	if call := s.takeLines("call")[0]; !strings.HasPrefix(call, "%s  --allusers --duplicates --parsable2 --noconvert --local --delimiter=") {
 		t.Errorf("sacct was called as %s", call)
 	}
 }
@@ -120,27 +95,6 @@ func TestANewerSacctIsAskedForMore(t *testing.T) {
 		if !strings.Contains(call, want) {
 			t.Errorf("%s lacks %s", call, want)
 		}
-	}
-}
-
-func TestTheNextCallMakesUpForAFailedDump(t *testing.T) {
-	for name, c := range map[string]struct{ script, message string }{
-		"exit 1":          {`echo "sacct: error: Connection refused" >&2; exit 1`, "Connection refused"},
-		"error, exit 0":   {`echo "sacct: error: Too wide of a date range" >&2`, "Too wide"},
-		"killed":          {`kill -9 $$`, "killed"},
-		"half a row":      {`printf "9${d}x"`, "ends within the row"},
-		"too many values": {`echo "9${d}x${d}y${d}1"`, "4 values for 3 columns"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			s := newSlurmSite(t)
-			s.write("rows", fmt.Sprintf(`if [ $from = %d ]; then echo "7${d}partial${d}1"; %s; fi`, march(9, 0).Unix(), c.script))
-			result, err := s.slurm()
-			mustMention(t, err, c.message)
-			equal(t, "added", result.Added, []string{s.dumpPath(march(8, 6), march(9, 0))})
-			equal(t, "files", len(s.texts("")), 1)
-			s.write("rows", "")
-			equal(t, "next call", s.askedSpans(), "8T23-9T00 9T00-10T00 10T00-10T06")
-		})
 	}
 }
 
@@ -163,27 +117,6 @@ func TestSacctIsAskedAlthoughTheControllerIsDown(t *testing.T) {
 	equal(t, "dumps", len(result.Added), 3)
 }
 
-func TestAUserWhoSeesOnlyOwnJobsIsRefused(t *testing.T) {
-	for _, c := range []struct {
-		user, level string
-		refused     bool
-	}{{"carol", "None", true}, {"carol", "", true}, {"carol", "Operator", false}, {"slurm", "", false}, {"root", "", false}} {
-		t.Run(c.user+c.level, func(t *testing.T) {
-			s := newSlurmSite(t)
-			s.write("config", "AccountingStorageType = accounting_storage/slurmdbd\nPrivateData = none\n")
-			s.command("id", "echo "+c.user)
-			s.command("sacctmgr", `case "$*" in
-				*config) printf 'PrivateData = none\nSlurmDBD configuration:\nPrivateData = jobs,usage\nSlurmUser = slurm(64030)\n';;
-				*) echo `+c.level+`;; esac`)
-			result, err := s.slurm()
-			if c.refused {
-				mustMention(t, err, "AdminLevel=Operator")
-			}
-			equal(t, "added nothing", len(result.Added) == 0, c.refused)
-		})
-	}
-}
-
 func TestAnArchiveIsOneClusters(t *testing.T) {
 	s := newSlurmSite(t)
 	s.askedSpans()
@@ -191,4 +124,19 @@ func TestAnArchiveIsOneClusters(t *testing.T) {
 	result, err := s.slurm()
 	mustMention(t, err, "archive of cluster prairie, and this is tundra")
 	equal(t, "added", len(result.Added), 0)
+}
+
+func TestAllCommandsAskAboutOneCluster(t *testing.T) {
+	s := newSlurmSite(t)
+	t.Setenv("SLURM_CLUSTERS", "far")
+	const note = `case " $* " in *" --local "*) ;; *) echo "$0 $*";; esac >> elsewhere; echo $SLURM_CLUSTERS >> elsewhere; `
+	s.command("scontrol", note+scontrolScript)
+	s.command("squeue", note+"cat listed")
+	s.write("rows", note)
+	s.write("listed", "1\n")
+	s.write("poll", plainRecord(1)+plainRecord(1))
+	s.write("job-1", plainRecord(1))
+	s.askedSpans()
+	equal(t, "polls", len(s.texts("scontrol")), 1)
+	equal(t, "commands that may ask about another", len(s.takeLines("elsewhere")), 0)
 }

@@ -1,17 +1,24 @@
 package collect
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"time"
 )
 
+// A record may reach slurmdbd hours after its time, so one dump of a moment is not enough.
+// A moment is settled by a dump that is made settlingTime after it. Until it is that old,
+// it is dumped by the first two calls, so that frequent calls add little.
 const (
-	day = 24 * time.Hour
-	// overlap catches the records that reached the database late.
-	overlap = time.Hour
+	day           = 24 * time.Hour
+	settlingTime  = 20 * time.Hour
+	dumpsWhileNew = 2
 	// firstReach is how far back an empty archive begins.
 	firstReach = 2 * day
+	// usualReach is how far before the last dump's end a call looks for what is not settled.
+	// Further back, Slurm may have purged the jobs, and an empty dump would hide a gap.
+	usualReach = 7 * day
 	// clockSlack is how far the clocks of two machines that share an archive may differ.
 	clockSlack = 5 * time.Minute
 )
@@ -21,85 +28,131 @@ type span struct{ from, to time.Time }
 // dump is a file of sacct's rows.
 type dump struct {
 	span
+	made time.Time
 	path string
 }
 
-var dumpName = regexp.MustCompile(`^sacct-(\d{8}T\d{6}Z)-(\d{8}T\d{6}Z)$`)
+// A name without the third time is of a dump that was made at the end of its span, or, by
+// an earlier release, at any time since. Modification times would not survive a copy.
+var dumpName = regexp.MustCompile(`^sacct-(\d{8}T\d{6}Z)-(\d{8}T\d{6}Z)(?:-at-(\d{8}T\d{6}Z))?$`)
 
-func (s span) fileName() string {
-	return "sacct-" + formatNameTime(s.from) + "-" + formatNameTime(s.to)
+func (d dump) fileName() string {
+	name := "sacct-" + formatNameTime(d.from) + "-" + formatNameTime(d.to)
+	if d.made.After(d.to) {
+		name += "-at-" + formatNameTime(d.made)
+	}
+	return name
 }
 
-// wantedSpans returns what to ask sacct for. What is new comes first, so that a
-// failure in the past never holds up the present. Each part is in order of time, so that
-// the next call goes on where this one fails.
+// settledUntil returns how far a dump that is made now settles. It moves by whole hours, so
+// that frequent calls do not each add a dump of a few old minutes.
+func settledUntil(now time.Time) time.Time { return now.Add(-settlingTime).Truncate(time.Hour) }
+
+// wantedSpans returns what to ask sacct for. The holes that From reaches come last, so that
+// they never hold up the present. Each part is in order of time, so that the next call goes
+// on where this one stops.
 func (c *collector) wantedSpans(now time.Time) []span {
-	covered := c.coveredSpans(now)
-	if len(covered) == 0 {
-		from := now.Add(-firstReach)
-		if !c.From.IsZero() && c.From.Before(from) {
-			from = c.From
-		}
-		return splitAtMidnights(span{from, now})
+	dumps := c.wholeDumps(now)
+	var dumped, settled []span
+	for _, dump := range dumps {
+		dumped = append(dumped, dump.span)
+		settled = append(settled, span{dump.from, earlier(dump.to, settledUntil(dump.made))})
 	}
-	resume := covered[0].to.Add(-overlap)
-	wanted := splitAtMidnights(span{resume, now})
+	floor, ripe := c.floor(dumps, now), settledUntil(now)
+	wanted := slices.Concat(holes(span{floor, ripe}, settled, 1), holes(span{ripe, now}, dumped, dumpsWhileNew))
 	if !c.From.IsZero() {
-		for _, hole := range holes(span{c.From, resume}, covered) {
-			wanted = append(wanted, splitAtMidnights(hole)...)
-		}
+		wanted = append(wanted, holes(span{c.From, floor}, dumped, 1)...)
 	}
-	return wanted
+	var parts []span
+	for _, whole := range joined(wanted) {
+		parts = append(parts, splitAtMidnights(whole)...)
+	}
+	return parts
 }
 
-// coveredSpans returns the spans of the whole dumps that bear on this call, the one
-// that ends last first.
-func (c *collector) coveredSpans(now time.Time) []span {
+// floor returns the moment from which a call settles the archive. It is not before the first
+// dump, so that old files which were deleted stay away.
+func (c *collector) floor(dumps []dump, now time.Time) time.Time {
+	floor := now.Add(-firstReach)
+	if len(dumps) == 0 {
+		return earlier(floor, cmp.Or(c.From, floor))
+	}
+	for _, dump := range dumps {
+		floor = earlier(floor, dump.from)
+	}
+	return later(floor, dumps[0].to.Add(-usualReach))
+}
+
+// wholeDumps returns the archive's dumps, the one that ends last first. It reads that one,
+// and those since From, to see that they are whole.
+func (c *collector) wholeDumps(now time.Time) []dump {
 	var dumps []dump
-	for _, file := range c.archive.named(dumpName) {
+	for _, file := range named(c.archive.found, dumpName) {
 		from, fromErr := time.Parse(nameTime, file.parts[0])
 		to, toErr := time.Parse(nameTime, file.parts[1])
+		made, err := time.Parse(nameTime, file.parts[2])
+		if err != nil || made.After(now.Add(clockSlack)) {
+			made = to
+		}
 		if fromErr == nil && toErr == nil {
-			dumps = append(dumps, dump{span{from, to}, file.path})
+			dumps = append(dumps, dump{span{from, to}, made, file.path})
 		}
 	}
 	slices.SortFunc(dumps, func(a, b dump) int { return b.to.Compare(a.to) })
 
-	var covered []span
+	var whole []dump
 	for _, dump := range dumps {
-		if len(covered) > 0 && (c.From.IsZero() || dump.to.Before(c.From)) {
-			break
-		}
 		if dump.to.After(now.Add(clockSlack)) {
-			c.warnf("%s ends in the future, so a clock was or is wrong; if the dump is wrong, delete it, since it claims time that it does not cover", dump.path)
-		} else if err := checkWhole(dump.path); err != nil {
-			c.warnf("%s cannot be read (%v), so its time counts as missing; if it is still there after this call, delete it", dump.path, err)
-		} else {
-			covered = append(covered, dump.span)
+			c.warnf("%s ends in the future, so a clock was or is wrong; "+
+				"if the dump is wrong, delete it, since it claims time that it does not cover", dump.path)
+			continue
 		}
+		if len(whole) == 0 || !c.From.IsZero() && !dump.to.Before(c.From) {
+			if err := checkWhole(dump.path); err != nil {
+				c.warnf("%s cannot be read (%v), so its time counts as missing; if it is still there after this call, delete it", dump.path, err)
+				continue
+			}
+		}
+		whole = append(whole, dump)
 	}
-	return covered
+	return whole
 }
 
-// holes returns the parts of whole that no span covers.
-func holes(whole span, covered []span) []span {
-	var found []span
-	next := whole.from
-	for _, part := range slices.SortedFunc(slices.Values(covered), func(a, b span) int { return a.from.Compare(b.from) }) {
-		if !part.from.Before(whole.to) {
-			break
-		}
-		if part.from.After(next) {
-			found = append(found, span{next, part.from})
-		}
-		if part.to.After(next) {
-			next = part.to
+// holes returns the parts of whole that fewer than need of the spans cover.
+func holes(whole span, spans []span, need int) []span {
+	type edge struct {
+		at     time.Time
+		change int
+	}
+	edges := []edge{{at: whole.to}}
+	for _, part := range spans {
+		if from, to := later(part.from, whole.from), earlier(part.to, whole.to); from.Before(to) {
+			edges = append(edges, edge{from, +1}, edge{to, -1})
 		}
 	}
-	if next.Before(whole.to) {
-		found = append(found, span{next, whole.to})
+	slices.SortFunc(edges, func(a, b edge) int { return a.at.Compare(b.at) })
+	var found []span
+	from, covering := whole.from, 0
+	for _, next := range edges {
+		if covering < need && from.Before(next.at) {
+			found = append(found, span{from, next.at})
+		}
+		from = next.at
+		covering += next.change
 	}
 	return found
+}
+
+// joined makes one of each run of spans that meet.
+func joined(spans []span) (runs []span) {
+	for _, next := range spans {
+		if last := len(runs) - 1; last >= 0 && runs[last].to.Equal(next.from) {
+			runs[last].to = next.to
+		} else {
+			runs = append(runs, next)
+		}
+	}
+	return runs
 }
 
 // splitAtMidnights cuts a span at each midnight of UTC, since slurmdbd holds a whole
@@ -107,12 +160,23 @@ func holes(whole span, covered []span) []span {
 func splitAtMidnights(whole span) []span {
 	var parts []span
 	for from := whole.from; from.Before(whole.to); {
-		to := from.Truncate(day).Add(day)
-		if to.After(whole.to) {
-			to = whole.to
-		}
+		to := earlier(from.Truncate(day).Add(day), whole.to)
 		parts = append(parts, span{from, to})
 		from = to
 	}
 	return parts
+}
+
+func earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
 }

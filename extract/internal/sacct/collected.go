@@ -17,9 +17,12 @@ import (
 //	JobID|JobName|Submit
 //	7301|sweep\x7c32\nrelu|1740790800
 //	# etl collect: end, rows 1
+//
+// One of jobs that were asked for by their numbers opens with "sacct of single jobs at"
+// and a time, and covers no span.
 const (
 	collectedMark    = "# etl collect: "
-	collectedOpening = collectedMark + "sacct from "
+	collectedOpening = collectedMark + "sacct "
 	collectedClosing = collectedMark + "end, rows "
 )
 
@@ -51,10 +54,15 @@ func newParserFor(options record.Options, logClock *clock.Clock) record.Parser {
 	return &collectedParser{other: other}
 }
 
+// parseOpening returns an empty span for a dump that covers none.
 func parseOpening(line string) (record.Span, bool) {
-	times, ok := strings.CutPrefix(line, collectedOpening)
+	subject, ok := strings.CutPrefix(line, collectedOpening)
 	if !ok {
 		return record.Span{}, false
+	}
+	times, isSpan := strings.CutPrefix(subject, "from ")
+	if !isSpan {
+		return record.Span{}, strings.HasPrefix(subject, "of single jobs at ")
 	}
 	fromText, toText, _ := strings.Cut(times, " to ")
 	from, fromErr := time.Parse(time.RFC3339, fromText)
