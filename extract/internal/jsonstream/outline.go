@@ -48,6 +48,10 @@ func (o *Outline) At(offset int64) Document {
 func (o *Outline) Parse(block *record.Block, _ *record.Output) error {
 	text := block.Text
 	for at := block.At; at < len(text); at++ {
+		// Half of the text is indentation.
+		for strings.HasPrefix(text[at:], "    ") && at+4 < len(text) {
+			at += 4
+		}
 		switch c := text[at]; {
 		case c == '"':
 			end := stringEnd(text, at)
@@ -55,7 +59,9 @@ func (o *Outline) Parse(block *record.Block, _ *record.Output) error {
 				block.At = at
 				return nil
 			}
-			o.noteKey(text[at:min(len(text), at+maxTrailerBytes)], block.Offset+int64(at))
+			if length := end - at - 1; length == len(o.Key) || length == len(o.TrailerKey) {
+				o.noteKey(text[at:min(len(text), at+maxTrailerBytes)], block.Offset+int64(at))
+			}
 			at = end
 		case c <= ' ' || o.depth == 0:
 		case c == '{' || c == '[':

@@ -8,8 +8,8 @@ import (
 
 type row = formattest.Row
 
-// The samples are the output of Slurm 22.05.
-var samplePaths = []string{"testdata/sacct.json", "testdata/squeue.json"}
+// The samples are the output of Slurm 22.05, and two jobs of a poll of 26.05.
+var samplePaths = []string{"testdata/sacct.json", "testdata/squeue.json", "testdata/scontrol-26.json"}
 
 func TestSamples(t *testing.T) { formattest.Samples(t, Format, samplePaths...) }
 
