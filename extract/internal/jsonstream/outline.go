@@ -29,8 +29,8 @@ type Outline struct {
 	Key, TrailerKey string
 
 	documents []Document
-	// depth counts the open brackets of the last document.
-	depth int
+	// openBraces is that of the last document. It counts those in strings too, which as a rule come in pairs.
+	openBraces int
 }
 
 // At returns the document of the record at an offset in the log.
@@ -40,52 +40,58 @@ func (o *Outline) At(offset int64) Document {
 		return Document{}
 	}
 	found := o.documents[next-1]
-	found.IsUnfinished = next == len(o.documents) && o.depth > 0
+	found.IsUnfinished = next == len(o.documents) && o.openBraces > 0
 	return found
 }
 
-// Parse implements [record.Parser], and gives no events.
+// Parse implements [record.Parser], and gives no events. It searches rather than parses,
+// which is safe for keys, since a string cannot hold a bare quote.
 func (o *Outline) Parse(block *record.Block, _ *record.Output) error {
-	text := block.Text
-	for at := block.At; at < len(text); at++ {
-		// Half of the text is indentation.
-		for strings.HasPrefix(text[at:], "    ") && at+4 < len(text) {
-			at += 4
-		}
-		switch c := text[at]; {
-		case c == '"':
-			end := stringEnd(text, at)
-			if !block.Closed && max(end, at+maxTrailerBytes) >= len(text) {
-				block.At = at
-				return nil
-			}
-			if length := end - at - 1; length == len(o.Key) || length == len(o.TrailerKey) {
-				o.noteKey(text[at:min(len(text), at+maxTrailerBytes)], block.Offset+int64(at))
-			}
-			at = end
-		case c <= ' ' || o.depth == 0:
-		case c == '{' || c == '[':
-			o.depth++
-		case c == '}' || c == ']':
-			o.depth--
-		}
+	text, end := block.Text, len(block.Text)
+	if !block.Closed {
+		end -= maxTrailerBytes
 	}
-	block.At = len(text)
+	for block.At < end {
+		next := indexKey(text, block.At, end, o.Key)
+		if len(o.documents) > 0 {
+			o.readPart(text, block.At, next)
+		}
+		if next < end && arrayStart(memberAt(text, next), o.Key) > 0 {
+			o.documents, o.openBraces = append(o.documents, Document{offset: block.Offset + int64(next)}), 1
+		}
+		block.At = min(next+1, end)
+	}
 	return nil
 }
 
-// noteKey looks at text that starts with a string.
-func (o *Outline) noteKey(text string, offset int64) {
-	if arrayStart(text, o.Key) > 0 {
-		o.documents, o.depth = append(o.documents, Document{offset: offset}), 1
-		return
-	}
-	if o.depth == 0 || !strings.HasPrefix(text[1:], o.TrailerKey) {
-		return
-	}
-	value := gjson.Get("{"+text, o.TrailerKey)
-	// A number that ends the text may have more digits to come.
-	if last := &o.documents[len(o.documents)-1]; gjson.Valid(value.Raw) && !strings.HasSuffix(text, value.Raw) {
-		last.Trailer = gjson.Parse(strings.Clone(value.Raw))
+// readPart reads text[from:to], which is of the last document or follows it.
+func (o *Outline) readPart(text string, from, to int) {
+	o.openBraces += strings.Count(text[from:to], "{") - strings.Count(text[from:to], "}")
+	for at := indexKey(text, from, to, o.TrailerKey); at < to; at = indexKey(text, at+1, to, o.TrailerKey) {
+		member := memberAt(text, at)
+		value := gjson.Get("{"+member, o.TrailerKey)
+		// A number that ends the text may have more digits to come.
+		if gjson.Valid(value.Raw) && !strings.HasSuffix(member, value.Raw) {
+			o.documents[len(o.documents)-1].Trailer = value
+		}
 	}
 }
+
+// indexKey returns where key, with its quotes and a colon, first starts in text[from:to], or else to.
+func indexKey(text string, from, to int, key string) int {
+	// A search that starts with a quote stops at every string.
+	sought := key + `"`
+	for ; from < to; from++ {
+		at := strings.Index(text[from+1:min(len(text), to+len(sought))], sought)
+		if at < 0 {
+			break
+		}
+		from += at
+		if after := memberAt(text, from+1)[len(sought):]; text[from] == '"' && strings.HasPrefix(strings.TrimLeft(after, " \t\n"), ":") {
+			return from
+		}
+	}
+	return to
+}
+
+func memberAt(text string, at int) string { return text[at:min(len(text), at+maxTrailerBytes)] }

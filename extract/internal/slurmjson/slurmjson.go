@@ -132,7 +132,8 @@ func (p *parser) Split(text string) (int, record.Parser) {
 	return last.At, newParserAt(last.Next, p.clock.Fork(), p.outline)
 }
 
-func mayHoldQueueJob(text string) bool { return strings.Contains(text, `"job_state"`) }
+// mayHoldQueueJob leaves out the first quote, at each of which the search would stop.
+func mayHoldQueueJob(text string) bool { return strings.Contains(text, `job_state"`) }
 
 func (p *parser) begin(record *slurm.Record) {
 	p.record = record

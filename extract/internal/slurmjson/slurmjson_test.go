@@ -94,7 +94,7 @@ var cases = map[string]formattest.Case{
 		Events: []row{{"event_time": "2024-03-04T09:05:00Z", "source_provisional": "true"}},
 	},
 	"a name is no time": {
-		Text:   document(`{"name": "last_update", "comment": "\"last_update\": 1709543400,", ` + runningJob[1:]),
+		Text:   document(`{"name": "last_update", "comment": "\"last_update\": 1709543400, {}", ` + runningJob[1:]),
 		Events: []row{{"event_time": "2024-03-04T09:05:00Z"}},
 	},
 	"the description is the reason": {
