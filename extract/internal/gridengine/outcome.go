@@ -90,7 +90,8 @@ func (r Record) stateAfterKill(event *schemas.Event, code int64, asked *requests
 		event.ExitSignal.Value() == sigxcpu && reached(r.peakVirtualBytes(), asked.softVirtual),
 		atLimit && reached(residentBytes, asked.hardResident): // Not every release enforces h_rss.
 		return schemas.OutOfMemory
-	case atLimit, passed(ranSeconds, asked.hardSeconds), passed(ranSeconds, asked.softSeconds), passed(cpuSecondsPerSlot, asked.cpuSeconds):
+	case atLimit, passed(ranSeconds, asked.hardSeconds), passed(ranSeconds, asked.softSeconds),
+		passed(cpuSecondsPerSlot, asked.cpuSeconds):
 		return schemas.Timeout
 	case deleter != "":
 		return schemas.Cancelled

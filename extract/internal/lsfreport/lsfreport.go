@@ -16,18 +16,25 @@ import (
 var Format = record.Format{
 	Name:         "lsf-report",
 	Version:      1,
-	Detect:       func(line, _ string, _ record.Options) bool { return startsReport(line) },
+	Detect:       func(line, _ string, _ record.Options) bool { return mayStartReport(line) },
 	OpeningBytes: "S",
-	Opens:        func(line string, _ *record.Options) bool { return startsReport(line) },
+	Opens:        func(line string, _ *record.Options) bool { return mayStartReport(line) },
 	NewParser:    func(_ record.Options, logClock *clock.Clock) record.Parser { return &parser{clock: logClock} },
 }
 
 const subjectStart = "Subject: Job "
 
+// plain also takes out the no-break spaces that a mail program puts between words.
+func plain(line string) string { return record.Trim(strings.ReplaceAll(line, "\u00a0", " ")) }
+
 // startsReport knows "Subject: Job 7: <fit> in cluster <shore> Done" from the mail of a job that has started.
 func startsReport(line string) bool {
 	return strings.HasPrefix(line, subjectStart) && strings.Contains(line, ": <") &&
 		(strings.HasSuffix(line, "> Done") || strings.HasSuffix(line, "> Exited"))
+}
+
+func mayStartReport(line string) bool {
+	return strings.HasPrefix(line, "Subject:") && startsReport(plain(line))
 }
 
 type parser struct{ clock *clock.Clock }
@@ -39,7 +46,7 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 		if !ok {
 			return nil
 		}
-		line = record.Trim(line)
+		line = plain(line)
 		if strings.HasPrefix(line, executedStart) {
 			out.Reject(block, start, "the line is part of a report that has lost its subject, which has the job's id")
 		}
@@ -65,7 +72,7 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 // Split hands over at the subject of a report.
 func (p *parser) Split(text string) (int, record.Parser) {
 	for at, line := range record.LinesFromEnd(text) {
-		if startsReport(record.Trim(line)) {
+		if startsReport(plain(line)) {
 			return at, &parser{clock: p.clock.Fork()}
 		}
 	}

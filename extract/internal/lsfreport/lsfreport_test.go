@@ -95,6 +95,7 @@ var cases = map[string]formattest.Case{
 			job("Done\n", "Done\nTo: ann@example.org\nDate: Mon, 4 Mar 2024 09:32:01 +0000\n"),
 		Events: []row{{"job_id": "7"}},
 	},
+	"no-break spaces": {Text: job(" ", "\u00a0"), Events: []row{{"job_id": "7", "alloc_cpus": "4", "cpu_seconds": "6480"}}},
 	"an unknown start": {
 		Text: job("Started at "+started, "Started at unknown time in the past"), Events: []row{{"start_time": "NULL", "elapsed_seconds": "1800"}},
 	},

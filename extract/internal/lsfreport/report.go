@@ -58,7 +58,7 @@ func (r *report) read(block *record.Block) (isEnded bool) {
 		if !ok {
 			return false
 		}
-		line = record.Trim(line)
+		line = plain(line)
 		switch {
 		case line == "":
 		case startsReport(line):

@@ -39,7 +39,7 @@ var logs = []kind{
 	{"Grid Engine's reporting file", forGridEngine, []string{
 		`\d{10,16}:(acct|new_job|job_log|job_done|(queue|host)(_consumable)?|sharelog|new_ar|ar_\w+):`, `\{"time":\d+,"type":"`,
 	}},
-	{"the messages of a Grid Engine daemon", forGridEngine, []string{stamp + `\| *\w+\|[^|]+\|[CEWIPD]\|`}},
+	{"the log of a Grid Engine daemon", forGridEngine, []string{stamp + `\| *\w+\|[^|]+\|[CEWIPD]\|`}},
 	{"a mail from Grid Engine", forGridEngine, []string{`Job(-array task)? [\d.]+ \(.*\) (Complete|Aborted|Started)$`}},
 	{"the log of slurmd or slurmdbd", forSlurm, []string{`\[\d{4}-[^]]+\] (slurmd(bd)? version |\[\d+\.(batch|extern|\d+)\] )`}},
 	{"a workload trace in the Standard Workload Format (SWF)", forTrace, []string{

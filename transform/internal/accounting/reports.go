@@ -1,7 +1,10 @@
 package accounting
 
 import (
+	"cmp"
+	"math"
 	"slices"
+	"sort"
 
 	"github.com/joblake/joblake/schemas"
 	"github.com/joblake/joblake/transform/internal/fold"
@@ -14,35 +17,72 @@ func isReport(e *schemas.Event) bool {
 	return e.RecordKind == schemas.KindQacct || e.RecordKind == schemas.KindLSFReport
 }
 
-// reportLagSeconds is how far the times that an execution host reports may be from those in LSF's log.
-const reportLagSeconds = 300
+// The times that an execution host reports are usually within usualLagSeconds of those in
+// LSF's log, and always within reportLagSeconds.
+const usualLagSeconds, reportLagSeconds = 60, 300
 
 // setAsideRepeats takes out the reports of runs that the log has too. The events are in order.
 func (j *Job) setAsideRepeats(events []*schemas.Event) []*schemas.Event {
-	j.repeats = nil
+	j.repeats, j.moves = nil, nil
 	if len(events) == 1 || !slices.ContainsFunc(events, isReport) {
 		return events
 	}
 	logged := slices.DeleteFunc(slices.Clone(events), isReport)
 	j.repeats = map[*schemas.Event][]*schemas.Event{}
-	return slices.DeleteFunc(slices.Clone(events), func(e *schemas.Event) bool {
+	var kept []*schemas.Event
+	for _, e := range events {
 		if !isReport(e) {
-			return false
+			kept = append(kept, e)
+			continue
 		}
-		original := findOriginal(logged, e)
-		if original != nil {
+		if seconds := zoneShift(logged, e); seconds != 0 {
+			e = j.MoveToZone(e, seconds)
+			for _, t := range [...]*schemas.Time{&e.SubmitTime, &e.StartTime, &e.EndTime} {
+				*t = t.AddSeconds(float64(seconds))
+			}
+		}
+		if original := findOriginal(logged, e); original != nil {
 			j.repeats[original] = append(j.repeats[original], e)
+		} else {
+			kept = append(kept, e)
 		}
-		return original != nil
-	})
+	}
+	slices.SortStableFunc(kept, func(a, b *schemas.Event) int { return fold.CompareEvents(a, b, RankByStart) })
+	return kept
+}
+
+// zoneShift returns the seconds that bring an LSF report to the times of the log, if just one
+// zone's offset does, counting 0. Package zones has moved those that differ in nothing else. But a
+// report may start later than its record, lack the slots of an exclusive host, or be of another run.
+func zoneShift(logged []*schemas.Event, report *schemas.Event) (seconds int64) {
+	const quarterSeconds, widestSeconds = 15 * 60, 26 * 60 * 60
+	if report.RecordKind != schemas.KindLSFReport {
+		return 0
+	}
+	for _, e := range logged {
+		apart := cmp.Or(e.SubmitTime.SecondsSince(report.SubmitTime), e.EndTime.SecondsSince(report.EndTime))
+		shift := math.Round(apart.Value()/quarterSeconds) * quarterSeconds
+		fits := fold.Within(e.SubmitTime, report.SubmitTime.AddSeconds(shift), fold.SameMomentSeconds)
+		if !report.SubmitTime.Valid() {
+			fits = fold.Within(e.StartTime, report.StartTime.AddSeconds(shift), usualLagSeconds) &&
+				fold.Within(e.EndTime, report.EndTime.AddSeconds(shift), usualLagSeconds)
+		}
+		switch {
+		case !fits || math.Abs(shift) > widestSeconds || fold.OwnersDiffer(e.UserName, report.UserName):
+		case shift == 0, seconds != 0 && seconds != int64(shift):
+			return 0
+		default:
+			seconds = int64(shift)
+		}
+	}
+	return seconds
 }
 
 // findOriginal returns the record in logged that a report tells of, or nil.
 func findOriginal(logged []*schemas.Event, report *schemas.Event) *schemas.Event {
 	// A report is written before the log's record, as far as their clocks agree.
-	first, _ := slices.BinarySearchFunc(logged, report.EventTime.AddSeconds(-reportLagSeconds), func(e *schemas.Event, t schemas.Time) int {
-		return e.EventTime.Compare(t)
-	})
+	earliest := report.EventTime.AddSeconds(-reportLagSeconds)
+	first := sort.Search(len(logged), func(i int) bool { return !logged[i].EventTime.Before(earliest) })
 	var nearest *schemas.Event
 	for _, e := range logged[first:] {
 		if report.RecordKind == schemas.KindQacct && fold.LaterBy(e.EventTime, report.EventTime, 1) {
@@ -68,8 +108,9 @@ func secondsApart(a, b *schemas.Event) float64 {
 
 // isPrintedAs allows only for the fractions of a second that qacct may leave out.
 func isPrintedAs(e, printed *schemas.Event) bool {
-	agree := func(a, b schemas.Time) bool {
-		return a == b || fold.Within(a, b, 1) && (a.Unix() == b.Unix() || a.UnixMicro()%1e6 != 0)
+	agree := func(exact, shown schemas.Time) bool {
+		hasFraction := exact.UnixMicro()%1e6 != 0
+		return exact == shown || hasFraction && fold.Within(exact, shown, 1)
 	}
 	return e.EventCode == printed.EventCode && e.Host == printed.Host &&
 		agree(e.EventTime, printed.EventTime) && agree(e.StartTime, printed.StartTime)
@@ -85,18 +126,7 @@ func isReportedAs(e, report *schemas.Event) bool {
 	if !middle.Before(e.StartTime) && !e.EndTime.Before(middle) {
 		return true
 	}
-	return (e.State == schemas.Pending) == (report.State == schemas.Pending) && fold.Within(e.EndTime, report.EndTime, reportLagSeconds)
-}
-
-// Count makes events part of the job, and with them the reports that repeat them.
-func (j *Job) Count(events []*schemas.Event) {
-	j.Output.Count(events)
-	if len(j.repeats) == 0 {
-		return
-	}
-	for _, e := range events {
-		reports := j.repeats[e]
-		j.Counted = append(j.Counted, reports...)
-		j.Job.EventCount = j.Job.EventCount.Add(schemas.IntOf(int64(len(reports))))
-	}
+	// A short run may seem to lie beside itself. One that was requeued is not the one that followed it.
+	endsAlike := (e.State == schemas.Pending) == (report.State == schemas.Pending)
+	return endsAlike && fold.Within(e.EndTime, report.EndTime, reportLagSeconds)
 }

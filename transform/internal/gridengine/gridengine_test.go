@@ -120,5 +120,18 @@ func TestRules(t *testing.T) {
 				attempt outcome=requeued
 				attempt wall=10.25`,
 		},
+		{
+			Name: "qacct in the wrong zone is moved to the log's times",
+			Events: `
+				qacct 7 -21600 failed submit=-21600 elapsed=0 host=c event_subtype=c utc_offset=0
+				ge_accounting 7 0 failed submit=0 elapsed=0 host=c event_subtype=c
+				qacct 7 -21562 completed submit=-21569 start=-21569 cpu=30 host=b event_subtype=1 utc_offset=0
+				ge_accounting 7/1.b 38 completed submit=31 start=31 cpu=30 host=b
+				qacct 7 -21560 completed submit=-21600 start=-21570 cpu=2 host=a event_subtype=2 utc_offset=0
+				ge_accounting 7 40 completed submit=0 start=30 cpu=2 host=a`,
+			Rows: `
+				job submit=0 cpu=32 failed_start_count=1 event_count=6 doubts=zone_conflict
+				attempt start=30`,
+		},
 	})
 }

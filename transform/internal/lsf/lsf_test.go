@@ -130,5 +130,27 @@ func TestRules(t *testing.T) {
 				job wall=86400
 				attempt`,
 		},
+		{
+			Name: "a report in the wrong zone is moved to the log's times",
+			Events: `
+				lsf_report 1 -21500 completed submit=-21600 start=-21590 alloc_cpus=4 utc_offset=0
+				lsb_acct 1 100 completed submit=0 start=10 alloc_cpus=4
+				lsf_report 2 3697 completed submit=3600 start=3650 alloc_cpus=1 utc_offset=0
+				lsb_acct 2 100 completed submit=0 start=10 alloc_cpus=16
+				lsf_report 3 19895 completed start=19830 utc_offset=0
+				lsb_acct 3 100 completed submit=0 start=10
+				lsf_report 4 -3580 pending submit=-3600 start=-3590 utc_offset=0
+				lsb_acct 4 900 completed submit=0 start=500`,
+			Rows: `
+				job submit=0 core=360 first_event=100 event_count=2 doubts=zone_conflict
+				attempt start=10
+				job core=1440 doubts=zone_conflict
+				attempt start=10
+				job wall=90 doubts=zone_conflict
+				attempt start=10
+				job wall=410 doubts=zone_conflict
+				attempt start=10
+				attempt start=500`,
+		},
 	})
 }

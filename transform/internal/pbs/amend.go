@@ -34,7 +34,8 @@ func cancel(result *fold.Result, events []*schemas.Event) {
 			return !job.EndTime.Valid() && !e.EventTime.Before(attempt.StartTime.Max(lastQueued))
 		}
 		// A job that is deleted on its way to its node still starts, and is killed at once.
-		return !e.EventTime.Before(attempt.StartTime) || job.State == schemas.Failed && fold.Within(e.EventTime, job.EndTime, dispatchSeconds)
+		failedAtOnce := job.State == schemas.Failed && fold.Within(e.EventTime, job.EndTime, dispatchSeconds)
+		return failedAtOnce || !e.EventTime.Before(attempt.StartTime)
 	})
 	if at < 0 {
 		return

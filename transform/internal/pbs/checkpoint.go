@@ -1,6 +1,7 @@
 package pbs
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/joblake/joblake/schemas"
@@ -16,7 +17,7 @@ func isCheckpoint(e *schemas.Event) bool { return e.EventType == schemas.TypeChe
 
 // withExactRestarts makes each T and the later records of its run name one start. A T has
 // only the time at which it was written. It changes none of the events, which are in order.
-func withExactRestarts(events []*schemas.Event) []*schemas.Event {
+func withExactRestarts(events []*schemas.Event, job *accounting.Job) []*schemas.Event {
 	if !slices.ContainsFunc(events, isRestart) {
 		return events
 	}
@@ -25,14 +26,14 @@ func withExactRestarts(events []*schemas.Event) []*schemas.Event {
 	for i, e := range events {
 		switch {
 		case isRestart(e):
-			restart = new(*e)
+			restart = job.Copy(e)
 			events[i] = restart
 		case e.EventType == schemas.TypeStart:
 			start, restart = e, nil
 		case restart == nil || !e.StartTime.Valid():
 		case start != nil && e.StartTime == start.StartTime || fold.LaterBy(restart.EventTime, e.StartTime, dispatchSeconds):
 			// The record still names the job's first start.
-			events[i] = new(*e)
+			events[i] = job.Copy(e)
 			events[i].StartTime = restart.StartTime
 		case fold.Within(e.StartTime, restart.EventTime, dispatchSeconds):
 			restart.StartTime = e.StartTime
@@ -55,10 +56,18 @@ func followCheckpoints(job *accounting.Job, events []*schemas.Event) {
 	var unstated []int
 	for i := range job.Attempts {
 		attempt := &job.Attempts[i]
-		for len(events) > 0 && events[0].EventTime.Before(attempt.StartTime) {
+		for len(events) > 0 && fold.LaterBy(attempt.StartTime, events[0].EventTime, dispatchSeconds) {
 			events = events[1:]
 		}
-		restarts := slices.ContainsFunc(events, func(e *schemas.Event) bool { return isRestart(e) && e.StartTime == attempt.StartTime })
+		count := 0
+		lastMoment := cmp.Or(attempt.EndTime, attempt.StartTime)
+		for count < len(events) && !fold.LaterBy(events[count].EventTime, lastMoment, dispatchSeconds) {
+			count++
+		}
+		ofRun := events[:count]
+		restarts := slices.ContainsFunc(ofRun, func(e *schemas.Event) bool {
+			return isRestart(e) && e.StartTime == attempt.StartTime
+		})
 		switch {
 		case i == 0 && restarts:
 			job.AddUntimedRun(attempt.StartTime)
@@ -67,7 +76,7 @@ func followCheckpoints(job *accounting.Job, events []*schemas.Event) {
 		default:
 			stated, unstated = schemas.Attempt{}, nil
 		}
-		if slices.ContainsFunc(events, func(e *schemas.Event) bool { return stopsAtCheckpoint(e, attempt) }) {
+		if slices.ContainsFunc(ofRun, func(e *schemas.Event) bool { return stopsAtCheckpoint(e, attempt) }) {
 			attempt.Checkpointed = schemas.BoolOf(true)
 		}
 		if !attempt.CPUSeconds.Valid() {

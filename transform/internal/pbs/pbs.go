@@ -46,13 +46,13 @@ func isQueued(e *schemas.Event) bool { return e.EventType == schemas.TypeSubmit 
 func isCancel(e *schemas.Event) bool { return e.EventType == schemas.TypeCancel }
 
 func foldID(events []*schemas.Event, job *accounting.Job) {
-	events = inTrueZone(events)
+	events = inTrueZone(events, job)
 	slices.SortFunc(events, compare)
 	accounting.BySubmission(events, impliedSubmissions(events), func(ofJob []*schemas.Event) {
 		if strings.HasSuffix(ofJob[0].JobID, "[]") && !wasDeletedWhole(ofJob) {
 			return
 		}
-		ofJob = withExactRestarts(ofJob)
+		ofJob = withExactRestarts(ofJob, job)
 		row := job.Read(ofJob)
 		if at := slices.IndexFunc(ofJob, isQueued); at >= 0 {
 			fold.Fill(&row.SubmitTime, ofJob[at].EventTime)

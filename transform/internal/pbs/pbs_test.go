@@ -1,8 +1,11 @@
 package pbs_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
+	"github.com/joblake/joblake/transform"
 	"github.com/joblake/joblake/transform/internal/foldtest"
 )
 
@@ -293,4 +296,24 @@ func TestRules(t *testing.T) {
 				attempt`,
 		},
 	})
+}
+
+func TestAMovedRecordIsWarnedOfAndCountedAsStored(t *testing.T) {
+	events := foldtest.Events(`
+		pbs_accounting 1 -3580 D utc_offset=0
+		pbs_accounting 1 25 E submit=0 start=10 utc_offset=-3600 doubts=zone_conflict`)
+	var folder transform.Folder
+	jobs := 0
+	folder.Fold(slices.Clone(events), func(result *transform.Result) {
+		jobs++
+		if len(result.Warnings) != 1 || !strings.Contains(result.Warnings[0], "1 hour too early") {
+			t.Errorf("the warnings are %q", result.Warnings)
+		}
+		if got := folder.Counted()[0].EventTime; got != events[0].EventTime {
+			t.Errorf("the deletion is counted at %v, and stored at %v", got, events[0].EventTime)
+		}
+	})
+	if jobs != 1 {
+		t.Errorf("%d jobs", jobs)
+	}
 }

@@ -17,13 +17,16 @@ func addPhases(job *accounting.Job, events []*schemas.Event) {
 	if !slices.ContainsFunc(events, isPhase) {
 		return
 	}
+	byStart := map[schemas.Time][]*schemas.Event{}
+	for _, e := range events {
+		if isPhase(e) {
+			byStart[e.StartTime] = append(byStart[e.StartTime], e)
+		}
+	}
 	for i := range job.Attempts {
 		attempt := &job.Attempts[i]
 		var parts []accounting.Part
-		for _, e := range events {
-			if !isPhase(e) || e.StartTime != attempt.StartTime {
-				continue
-			}
+		for _, e := range byStart[attempt.StartTime] {
 			began := e.EventTime
 			if e.EventCode == letterLastPhase {
 				// The last phase also has a record at its end, for when the one at its start is in a file that is lost.

@@ -4,11 +4,13 @@ import (
 	"slices"
 
 	"github.com/joblake/joblake/schemas"
+	"github.com/joblake/joblake/transform/internal/accounting"
 )
 
 // A record with an exact time also has the local time at which it was written. If the
 // two do not fit the zone that the log was read in, the parser gives it the doubt
-// zone_conflict and its true offset.
+// zone_conflict and its true offset. Package zones is for records whose times are all
+// exact or all local, and leaves PBS alone.
 
 func showsOtherZone(e *schemas.Event) bool {
 	return slices.Contains(e.Doubts, schemas.DoubtZoneConflict)
@@ -19,28 +21,28 @@ func isLocal(e *schemas.Event) bool { return e.UTCOffsetSeconds.Valid() && !show
 // inTrueZone moves each local time into the zone that the nearest exact time shows. The
 // doubt passes to the records that were moved, so a job of exact times alone has none.
 // The events are in order, and it changes none of them.
-func inTrueZone(events []*schemas.Event) []*schemas.Event {
+func inTrueZone(events []*schemas.Event, job *accounting.Job) []*schemas.Event {
 	if !slices.ContainsFunc(events, showsOtherZone) {
 		return events
 	}
 	exact := slices.DeleteFunc(slices.Clone(events), isLocal)
-	moved := make([]*schemas.Event, len(events))
-	for i, original := range events {
-		e := new(*original)
-		moved[i] = e
+	moved := slices.Clone(events)
+	for i, e := range events {
 		if !isLocal(e) {
-			e.Doubts = slices.DeleteFunc(slices.Clone(e.Doubts), func(doubt string) bool { return doubt == schemas.DoubtZoneConflict })
+			moved[i] = new(*e)
+			moved[i].Doubts = slices.DeleteFunc(slices.Clone(e.Doubts), func(doubt string) bool {
+				return doubt == schemas.DoubtZoneConflict
+			})
 			continue
 		}
 		for len(exact) > 1 && distanceSeconds(exact[1], e) <= distanceSeconds(exact[0], e) {
 			exact = exact[1:]
 		}
 		if showsOtherZone(exact[0]) {
-			shiftSeconds := float64(e.UTCOffsetSeconds.Value() - exact[0].UTCOffsetSeconds.Value())
-			if e.StartTime == e.EventTime {
-				e.StartTime = e.StartTime.AddSeconds(shiftSeconds)
+			moved[i] = job.MoveToZone(e, e.UTCOffsetSeconds.Value()-exact[0].UTCOffsetSeconds.Value())
+			if e.EventType == schemas.TypeStart {
+				moved[i].StartTime = moved[i].EventTime
 			}
-			e.EventTime, e.Doubts = e.EventTime.AddSeconds(shiftSeconds), slices.Concat(e.Doubts, []string{schemas.DoubtZoneConflict})
 		}
 	}
 	return moved
