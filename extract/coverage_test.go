@@ -48,9 +48,9 @@ func TestCollectedDumpsStateTheirSpan(t *testing.T) {
 		"no jobs":            {collectedDump(1), nil, 0, 1, 2},
 		"in pieces":          {collectedDump(1, many...), many, 0, 1, 2},
 		"CRLF":               {strings.ReplaceAll(one, "\n", "\r\n"), []string{"a", "b"}, 0, 1, 2},
-		"cut after a row":    {strings.Split(one, "1001|")[0], []string{"a"}, 0, 0, 0},
-		"cut within a row":   {strings.Split(one, "|b|")[0], []string{"a"}, 1, 0, 0},
-		"a row taken out":    {strings.Replace(one, "1000|PENDING|a|1740787200\n", "", 1), []string{"b"}, 0, 0, 0},
+		"cut after a row":    {strings.Split(one, "1001|")[0], []string{"a"}, 0, 1, 2},
+		"cut within a row":   {strings.Split(one, "|b|")[0], []string{"a"}, 1, 1, 2},
+		"cut by a row":       {strings.Replace(one, "1000|PENDING|a|1740787200\n", "", 1), []string{"b"}, 0, 1, 2},
 		"days joined":        {collectedDump(2, "c") + one, []string{"c", "a", "b"}, 0, 1, 3},
 		"joined with a hole": {one + collectedDump(3) + collectedDump(4), []string{"a", "b"}, 0, 3, 5},
 		"amid other dumps":   {byHand + one + byHand, []string{`hand\n`, "a", "b", `hand\n`}, 0, 1, 2},
@@ -74,6 +74,7 @@ func TestCollectedDumpsStateTheirSpan(t *testing.T) {
 			if c.fromDay > 0 {
 				want.CoversFrom, want.CoversTo = march(c.fromDay), march(c.toDay)
 			}
+			want.IsCutShort = strings.HasPrefix(name, "cut ")
 			if outcome != want {
 				t.Errorf("outcome %+v, want %+v", outcome, want)
 			}

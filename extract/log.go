@@ -194,8 +194,10 @@ type Outcome struct {
 	// SeveralFormats says that records of other formats follow those of [Log.Format].
 	SeveralFormats bool
 	// CoversFrom and CoversTo are the span for which the log says that it has every
-	// job, in UTC. They are zero if it states none, or is cut short.
+	// job, in UTC. They are zero if it states none.
 	CoversFrom, CoversTo time.Time
+	// IsCutShort says that the log lacks its last line, and so may lack jobs of that span.
+	IsCutShort bool
 }
 
 // Parse reads the log's records, and waits for its pieces. It may be called more
@@ -222,8 +224,9 @@ func (l *Log) Parse(ctx context.Context, settings Settings) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	covered := options.Coverage.Longest()
+	covered, isWhole := options.Coverage.Longest()
 	outcome := Outcome{SeveralFormats: len(l.sections) > 1, CoversFrom: covered.From, CoversTo: covered.To}
+	outcome.IsCutShort = !isWhole && !covered.To.IsZero()
 	if used := logClock.Used(); used != nil {
 		outcome.Zone, outcome.ZoneStated = used.Zone, used.Stated
 	}

@@ -2,182 +2,158 @@ package load
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
-	"strings"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/joblake/joblake/schemas"
 )
 
-// Commit gathers changes to a cluster's tables and makes them together. It is
-// for package pipeline, not for users.
+// Commit gathers changes to a cluster's tables and makes them together.
 type Commit struct {
-	cluster *Cluster
-	changes map[string]*tableChange
-}
+	// Erases deletes the replaced files at once, even from under a reader.
+	Erases bool
 
-type tableChange struct {
-	added    []StagedFile
-	removed  map[string]bool
-	rowsMove bool
+	cluster *Cluster
+	added   []File
+	removed map[string]bool
 }
 
 // Begin starts a commit. A cluster has one at a time.
-func (c *Cluster) Begin() *Commit {
-	m := &Commit{cluster: c, changes: map[string]*tableChange{}}
-	for _, table := range schemas.Tables() {
-		m.changes[table.Name] = &tableChange{removed: map[string]bool{}}
-	}
-	return m
-}
+func (c *Cluster) Begin() *Commit { return &Commit{cluster: c, removed: map[string]bool{}} }
 
 // Create starts the file of table with the given month and name.
-// It is safe for concurrent use.
 func (m *Commit) Create(table *schemas.Table, month, name string) (*Writer, error) {
 	return m.cluster.Staging().Create(m.cluster.lake.disk, table, month, name)
 }
 
-// Replace is [Commit.ReplaceStaged] for closed writers.
-func (m *Commit) Replace(table *schemas.Table, old []File, written []*Writer, rowsMove bool) {
-	staged := make([]StagedFile, len(written))
-	for i, writer := range written {
-		staged[i] = writer.Staged()
-	}
-	m.ReplaceStaged(table, old, staged, rowsMove)
-}
-
-// ReplaceStaged takes old files out of table and puts new ones in, except those
-// that hold no rows. rowsMove says that a row of one old file may turn up in the
-// successor of another.
-func (m *Commit) ReplaceStaged(table *schemas.Table, old []File, staged []StagedFile, rowsMove bool) {
-	change := m.changes[table.Name]
-	change.rowsMove = change.rowsMove || rowsMove
+// Replace takes old files out of their tables and puts staged ones in, except those that
+// hold no rows.
+func (m *Commit) Replace(old []File, staged ...StagedFile) {
 	for _, file := range old {
-		change.removed[file.relative] = true
+		m.removed[file.Relative] = true
 	}
 	for _, file := range staged {
 		if file.Facts.Rows > 0 {
-			change.added = append(change.added, file)
+			m.add(file)
 		}
 	}
 }
 
-// installed returns the file that a staged one becomes.
-func (m *Commit) installed(table *schemas.Table, staged StagedFile) File {
-	file := m.cluster.lake.file(table, m.cluster.name, staged.Month, staged.Name)
+func (m *Commit) add(staged StagedFile) {
+	file := m.cluster.lake.fileAt(m.cluster.name, staged.Relative)
 	file.facts = staged.Facts
-	return file
+	m.added = append(m.added, file)
 }
 
-// Finish makes the changes and stores state with them. After an error either
-// nothing has changed, or the next [Lake.Lock] completes the commit.
-func (m *Commit) Finish(state []byte) error {
-	c := m.cluster
-	if !c.writable {
+// Finish makes the changes, and stores the state and the inventory with them. After an
+// error either nothing has changed, or the next [Lake.Lock] completes the commit.
+func (m *Commit) Finish(state []byte, inventory Inventory) error {
+	if !m.cluster.writable {
 		return nil
 	}
-	var plan journal
-	next := manifest{Version: c.lake.version, StateChecksum: checksum(xxh3.Hash(state)), PolicyChecksum: c.policyChecksum, Files: map[string]fileFacts{}}
-	files := map[string][]File{}
 	for _, table := range schemas.Tables() {
-		planned, err := m.planTable(&plan, table)
-		if err != nil {
+		if err := m.keepOneFileIn(table); err != nil {
 			return err
 		}
-		files[table.Name] = planned
-		for _, file := range planned {
-			next.Files[file.relative] = file.facts
+	}
+	return m.execute(state, inventory)
+}
+
+// keepOneFileIn gives a table a placeholder if it would have no file, and takes it out otherwise.
+func (m *Commit) keepOneFileIn(table *schemas.Table) error {
+	files := m.filesAfter(table)
+	if len(files) == 1 && files[0].isPlaceholder() && files[0].facts.Checksum != "" && !m.cluster.IsOutdated() {
+		return nil
+	}
+	placeholders := slices.DeleteFunc(slices.Clone(files), func(file File) bool { return !file.isPlaceholder() })
+	m.Replace(placeholders)
+	if len(files) > len(placeholders) {
+		return nil
+	}
+	month := placeholderMonth
+	if table.MonthKey == "" {
+		month = ""
+	}
+	writer, err := m.Create(table, month, placeholderName)
+	if err != nil {
+		return err
+	}
+	err = writer.Close()
+	m.add(writer.Staged())
+	return err
+}
+
+// filesAfter returns the files that a table will have, in order.
+func (m *Commit) filesAfter(table *schemas.Table) []File {
+	files := slices.DeleteFunc(slices.Concat(m.cluster.files[table.Name], m.added), func(file File) bool {
+		return m.removed[file.Relative] || file.tableName() != table.Name
+	})
+	slices.SortFunc(files, compareFiles)
+	return files
+}
+
+func (m *Commit) execute(state []byte, inventory Inventory) error {
+	c := m.cluster
+	next := manifest{
+		Version: c.lake.version, PolicyChecksum: c.policyChecksum, Inventory: &inventory, Files: map[string]fileFacts{},
+		State: c.relative(uniqueName("state", ".gob")), StateChecksum: checksum(xxh3.Hash(state)),
+	}
+	after := contents{files: map[string][]File{}}
+	for _, table := range schemas.Tables() {
+		for _, file := range m.filesAfter(table) {
+			after.files[table.Name] = append(after.files[table.Name], file)
+			next.Files[file.Relative] = file.facts
 		}
 	}
 	manifestText, err := json.Marshal(next)
 	if err != nil {
 		return err
 	}
-	if err := m.planState(&plan, stateFile, state); err != nil {
+	if err := errors.Join(c.stage(next.State, state), c.stage(c.relative(manifestFile), manifestText)); err != nil {
 		return err
 	}
-	if err := m.planState(&plan, manifestFile, manifestText); err != nil {
+	if err := c.execute(m.plan(next.State)); err != nil {
 		return err
 	}
-	if err := c.execute(&plan); err != nil {
-		return err
-	}
-	c.manifest, c.files, c.flaws = next, files, nil
+	c.manifest, c.hasManifest, c.contents = next, true, after
 	return nil
 }
 
-func (m *Commit) planState(plan *journal, name string, content []byte) error {
-	lake, staged := m.cluster.lake, m.cluster.Staging().newPath()
-	plan.add(phaseFinish, step{Action: install, Staged: staged, Target: m.cluster.relative(name)})
-	return writeSynced(lake.disk, lake.path(staged), content)
-}
-
-// planTable orders one table's changes so that no row shows twice and the table
-// is never without a file. It returns the files that the table will have.
-func (m *Commit) planTable(plan *journal, table *schemas.Table) ([]File, error) {
-	change := m.changes[table.Name]
-	// successors gives the staged path of each new file that has no step yet.
-	successors := map[string]string{}
-	var files []File
-	for _, staged := range change.added {
-		file := m.installed(table, staged)
-		successors[file.relative], files = staged.Path, append(files, file)
-	}
-	added := slices.Clone(files)
-
-	swaps, staying := 0, 0
-	for _, old := range m.cluster.Files(table) {
-		successor := successors[old.relative]
-		switch {
-		case successor == "" && !change.removed[old.relative]:
-			files = append(files, old)
-			staying++
-		case successor == "":
-			plan.add(phaseRemove, step{Action: remove, Target: old.relative})
-		case change.rowsMove && swaps > 0:
-			// Two files that trade rows cannot both be swapped in place.
-			plan.add(phaseRemove, step{Action: makeWay, Staged: successor, Target: old.relative})
-		default:
-			plan.add(phaseSwap, step{Action: install, Staged: successor, Target: old.relative})
-			delete(successors, old.relative)
-			swaps++
-		}
-	}
-	for _, file := range added {
-		if staged := successors[file.relative]; staged != "" {
-			plan.add(phaseAdd, step{Action: install, Staged: staged, Target: file.relative})
-		}
-	}
-	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.relative, b.relative) })
-	return m.planPlaceholder(plan, table, files, swaps+staying == 0)
-}
-
-// planPlaceholder keeps a file without rows in the table for as long as it has
-// no other. needed says that this is so at some point of the commit.
-func (m *Commit) planPlaceholder(plan *journal, table *schemas.Table, files []File, needed bool) ([]File, error) {
+// plan puts new files in before it takes old ones out, so that every row is in a table
+// folder even if the journal is lost halfway.
+func (m *Commit) plan(state string) *journal {
 	c := m.cluster
-	placeholder := c.lake.placeholder(table, c.name)
-	at := slices.IndexFunc(c.files[table.Name], File.isPlaceholder)
-	if at >= 0 {
-		placeholder = c.files[table.Name][at]
+	plan := &journal{Erases: m.Erases, Markers: c.markers}
+	plan.install(c.name, state)
+	for _, file := range m.added {
+		plan.install(c.name, file.Relative)
 	}
-	if needed && (placeholder.facts.Checksum == "" || c.IsOutdated()) {
-		writer, err := m.Create(table, placeholder.Month, placeholder.Name)
-		if err != nil {
-			return nil, err
+	for _, table := range schemas.Tables() {
+		for _, file := range c.files[table.Name] {
+			if m.removed[file.Relative] {
+				plan.retire(file.Relative)
+			}
 		}
-		if err := writer.Close(); err != nil {
-			return nil, err
-		}
-		placeholder = m.installed(table, writer.Staged())
-		plan.add(phasePrepare, step{Action: install, Staged: writer.Staged().Path, Target: placeholder.relative})
 	}
-	if len(files) == 0 {
-		return []File{placeholder}, nil
+	for _, old := range c.stateFiles() {
+		plan.retire(old)
 	}
-	if needed || at >= 0 {
-		plan.add(phaseFinish, step{Action: remove, Target: placeholder.relative})
+	return plan
+}
+
+// Drop takes a locked cluster out of the lake, with all its rows.
+func (c *Cluster) Drop() error {
+	if !c.writable {
+		return nil
 	}
-	return files, nil
+	commit := c.Begin()
+	for _, table := range schemas.Tables() {
+		commit.Replace(c.AllFiles(table))
+	}
+	if err := commit.execute(nil, Inventory{}); err != nil {
+		return err
+	}
+	return RemoveScratch(c.path(""))
 }

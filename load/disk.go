@@ -3,14 +3,14 @@ package load
 import (
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
 )
 
 // Disk is every operation by which a lake durably changes. Tests stand in for
-// it to fail each call in turn and to lose what was not synced. It is for this
-// module's own use.
+// it to fail each call in turn and to lose what was not synced.
 type Disk interface {
 	Create(path string) (DiskFile, error)
 	Rename(from, to string) error
@@ -71,9 +71,12 @@ func writeSynced(disk Disk, path string, content []byte) error {
 	return errors.Join(err, file.Close())
 }
 
-// writeAtomically leaves at path either the old content or the whole new one.
-func writeAtomically(disk Disk, temporary, path string, content []byte) error {
+// WriteAtomically leaves at path, durably, either the old content or the whole new one.
+// Two processes must not write to one path at once.
+func WriteAtomically(disk Disk, path string, content []byte) error {
+	temporary := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".unfinished")
 	if err := writeSynced(disk, temporary, content); err != nil {
+		_ = os.Remove(temporary) // The next call overwrites what is left.
 		return err
 	}
 	if err := disk.Rename(temporary, path); err != nil {
@@ -82,18 +85,25 @@ func writeAtomically(disk Disk, temporary, path string, content []byte) error {
 	return disk.SyncDir(filepath.Dir(path))
 }
 
-// removeTree removes a file, or a folder with all that is in it.
-func removeTree(disk Disk, path string) error {
-	var entries []os.DirEntry
-	if info, err := os.Lstat(path); err == nil && info.IsDir() {
-		entries, _ = os.ReadDir(path) // A folder that cannot be listed fails to be removed.
-	}
+// namesIn lists a folder. One that cannot be read is empty.
+func namesIn(dir string) (names []string) {
+	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if err := removeTree(disk, filepath.Join(path, entry.Name())); err != nil {
-			return err
-		}
+		names = append(names, entry.Name())
 	}
-	return unlessAbsent(disk.Remove(path))
+	return names
+}
+
+func isEmptyDir(dir string) bool {
+	entries, err := os.ReadDir(dir)
+	return err == nil && len(entries) == 0
+}
+
+func unlessAbsent(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
 }
 
 // MakePrivateDir makes a folder that is closed to other users, unless it exists. What

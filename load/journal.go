@@ -8,141 +8,188 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
-// The phases of a commit. Each is durable before the next begins, and those
-// that take rows away come before those that add them.
-const (
-	phasePrepare = iota // placeholders go into tables that would be left without a file
-	phaseRemove         // old files go
-	phaseSwap           // files are replaced in place
-	phaseAdd            // new files arrive
-	phaseFinish         // placeholders go, and the state follows the tables
-	phaseCount
-)
+// markerText is no Parquet, so every reader that meets it fails.
+const markerText = "etl is changing this folder. Ask again in a moment; if this file stays, run etl run.\n"
 
-// What a step does. Each can be done again after a crash, because a staged
-// file that is gone has been installed.
-const (
-	install = "install"  // rename Staged to Target
-	makeWay = "make-way" // remove Target, which Staged will replace later
-	remove  = "remove"   // remove Target
-)
-
-type step struct {
-	Action string `json:"action"`
-	Staged string `json:"staged,omitempty"`
-	Target string `json:"target"`
-}
-
-// journal is a commit's steps. Once it is on disk, the commit will happen.
+// journal is the renames of a commit. Once it is on disk, the commit will happen.
 type journal struct {
-	Phases [phaseCount][]step `json:"phases"`
+	Moves []move `json:"moves"`
+	// Markers holds the path of the marker in each table folder that changes.
+	Markers []string `json:"markers"`
+	Erases  bool     `json:"erases,omitempty"`
 }
 
-func (j *journal) add(phase int, s step) { j.Phases[phase] = append(j.Phases[phase], s) }
+// move can be done again after a crash, because a file that is gone has been moved.
+type move struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+func (j *journal) install(cluster, relative string) {
+	j.Moves = append(j.Moves, move{From: stagedPath(cluster, relative), To: relative})
+	j.mark(relative)
+}
+
+func (j *journal) retire(relative string) {
+	j.Moves = append(j.Moves, move{From: relative, To: retiredPath(relative)})
+	j.mark(relative)
+}
+
+func (j *journal) mark(relative string) {
+	marker := filepath.Join(filepath.Dir(relative), MarkerFile)
+	if !strings.HasPrefix(relative, stateFolder) && !slices.Contains(j.Markers, marker) {
+		j.Markers = append(j.Markers, marker)
+	}
+}
+
+// stage writes a file that a commit will put at a path.
+func (c *Cluster) stage(relative string, content []byte) error {
+	return writeSynced(c.lake.disk, c.lake.path(stagedPath(c.name, relative)), content)
+}
 
 func (c *Cluster) execute(plan *journal) error {
 	text, err := json.Marshal(plan)
 	if err != nil {
 		return err
 	}
-	if err := c.syncFolders(withParents(nil, c.relative(stagingFolder))); err != nil {
+	if err := c.lake.syncFolders(c.relative(stagingFolder)); err != nil {
 		return err
 	}
-	if err := writeAtomically(c.lake.disk, filepath.Join(c.scratch, journalFile), c.path(journalFile), text); err != nil {
+	if err := WriteAtomically(c.lake.disk, c.path(journalFile), text); err != nil {
 		return err
 	}
-	return c.replay(plan)
+	return c.replay(plan, journalFile)
 }
 
-// recover finishes the commit whose journal a dead or failed run left.
-func (c *Cluster) recover() error {
+// finishInterruptedCommit replays the journal that a dead or failed run left.
+func (c *Cluster) finishInterruptedCommit() error {
 	// That run may have written or removed a journal without syncing the fact.
-	if err := c.syncFolders([]string{c.relative("")}); err != nil {
+	if err := c.lake.syncFolders(c.relative("")); err != nil {
 		return err
 	}
-	text, err := os.ReadFile(c.path(journalFile))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	var plan journal
-	if err := json.Unmarshal(text, &plan); err != nil {
-		return fmt.Errorf("%s is damaged (%w); delete it and run again", c.path(journalFile), err)
-	}
-	return c.replay(&plan)
-}
-
-func (c *Cluster) replay(plan *journal) error {
-	var emptied []string
-	for _, steps := range plan.Phases {
-		var changed []string
-		for _, s := range steps {
-			if err := c.perform(s); err != nil {
-				return err
-			}
-			if s.Action == install {
-				changed = append(withParents(changed, filepath.Dir(s.Target)), filepath.Dir(s.Staged))
-			} else {
-				changed, emptied = append(changed, filepath.Dir(s.Target)), append(emptied, filepath.Dir(s.Target))
-			}
+	for name, decode := range map[string]func([]byte) (*journal, error){journalFile: decodeJournal, releasedJournalFile: decodeReleasedJournal} {
+		text, err := os.ReadFile(c.path(name))
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
 		}
-		if err := c.syncFolders(changed); err != nil {
+		if err != nil {
 			return err
 		}
-	}
-	for _, folder := range emptied {
-		_ = c.lake.disk.Remove(c.lake.path(folder)) // It fails, as it should, while the folder holds files.
-	}
-	if err := c.lake.disk.Remove(c.path(journalFile)); err != nil {
-		return err
-	}
-	return c.lake.disk.SyncDir(c.path(""))
-}
-
-func (c *Cluster) perform(s step) error {
-	if !filepath.IsLocal(s.Target) || s.Staged != "" && !filepath.IsLocal(s.Staged) {
-		return fmt.Errorf("%s names a file outside the lake; delete it and run again", c.path(journalFile))
-	}
-	disk, target := c.lake.disk, c.lake.path(s.Target)
-	if s.Action != remove {
-		if _, err := os.Lstat(c.lake.path(s.Staged)); err != nil {
-			return unlessAbsent(err)
+		plan, err := decode(text)
+		if err != nil || !plan.staysInLake() {
+			return fmt.Errorf("%s is damaged; delete it and run again", c.path(name))
 		}
-	}
-	if s.Action != install {
-		return unlessAbsent(disk.Remove(target))
-	}
-	if err := disk.MkdirAll(filepath.Dir(target)); err != nil {
-		return err
-	}
-	return disk.Rename(c.lake.path(s.Staged), target)
-}
-
-func (c *Cluster) syncFolders(folders []string) error {
-	slices.Sort(folders)
-	for _, folder := range slices.Compact(folders) {
-		if err := unlessAbsent(c.lake.disk.SyncDir(c.lake.path(folder))); err != nil {
+		if err := c.replay(plan, name); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// withParents appends a folder of the lake and all above it, any of which may be new.
-func withParents(folders []string, folder string) []string {
-	for ; folder != "."; folder = filepath.Dir(folder) {
-		folders = append(folders, folder)
-	}
-	return append(folders, ".")
+func decodeJournal(text []byte) (*journal, error) {
+	plan := new(journal)
+	return plan, json.Unmarshal(text, plan)
 }
 
-func unlessAbsent(err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+func (j *journal) staysInLake() bool {
+	paths := slices.Clone(j.Markers)
+	for _, m := range j.Moves {
+		paths = append(paths, m.From, m.To)
 	}
-	return err
+	return !slices.ContainsFunc(paths, func(path string) bool { return !filepath.IsLocal(path) })
+}
+
+// replay makes a commit, from wherever an earlier try has left it. Each step is durable
+// before the next begins.
+func (c *Cluster) replay(plan *journal, journalName string) error {
+	manifest := c.relative(manifestFile)
+	// From here on etl's own commands read the new files, wherever they lie.
+	if err := c.lake.moveAll([]move{{From: stagedPath(c.name, manifest), To: manifest}}); err != nil {
+		return err
+	}
+	if err := c.lake.putMarkers(plan.Markers); err != nil {
+		return err
+	}
+	if err := c.lake.moveAll(plan.Moves); err != nil {
+		return err
+	}
+	if err := c.lake.removeMarkers(plan.Markers); err != nil {
+		return err
+	}
+	if err := c.lake.removeRetired(plan.Erases); err != nil {
+		return err
+	}
+	if err := c.lake.disk.Remove(c.path(journalName)); err != nil {
+		return err
+	}
+	return c.lake.disk.SyncDir(c.path(""))
+}
+
+func (l *Lake) moveAll(moves []move) error {
+	var changed []string
+	for _, m := range moves {
+		changed = append(changed, filepath.Dir(m.From), filepath.Dir(m.To))
+		if _, err := os.Lstat(l.path(m.From)); errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err := l.disk.Rename(l.path(m.From), l.path(m.To)); err != nil {
+			return err
+		}
+	}
+	return l.syncFolders(changed...)
+}
+
+func (l *Lake) putMarkers(markers []string) error {
+	var changed []string
+	for _, marker := range markers {
+		changed = append(changed, filepath.Dir(marker))
+		// Writing it again would empty it for a moment, and Spark passes over an empty file.
+		if info, err := os.Stat(l.path(marker)); err == nil && info.Size() > 0 {
+			continue
+		}
+		if err := l.disk.MkdirAll(l.path(filepath.Dir(marker))); err != nil {
+			return err
+		}
+		if err := writeSynced(l.disk, l.path(marker), []byte(markerText)); err != nil {
+			return err
+		}
+	}
+	return l.syncFolders(changed...)
+}
+
+// removeMarkers also removes the folders that they leave empty.
+func (l *Lake) removeMarkers(markers []string) error {
+	var changed []string
+	for _, marker := range markers {
+		changed = append(changed, filepath.Dir(marker))
+		if err := unlessAbsent(l.disk.Remove(l.path(marker))); err != nil {
+			return err
+		}
+		// A table's own folder stays, since a run on another cluster may be about to use it.
+		for folder := filepath.Dir(marker); strings.Contains(folder, "=") && isEmptyDir(l.path(folder)); folder = filepath.Dir(folder) {
+			if err := l.disk.Remove(l.path(folder)); err != nil {
+				return err
+			}
+		}
+	}
+	return l.syncFolders(changed...)
+}
+
+// syncFolders syncs folders of the lake and all above them, any of which may be new.
+func (l *Lake) syncFolders(folders ...string) error {
+	for i := 0; i < len(folders); i++ {
+		if folders[i] != "." {
+			folders = append(folders, filepath.Dir(folders[i]))
+		}
+	}
+	slices.Sort(folders)
+	for _, folder := range slices.Compact(folders) {
+		if err := unlessAbsent(l.disk.SyncDir(l.path(folder))); err != nil {
+			return err
+		}
+	}
+	return nil
 }

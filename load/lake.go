@@ -1,17 +1,10 @@
 // Package load keeps the lake: its folders of Parquet, the state beside them,
 // the lock of each cluster, and the commit that changes them together.
-//
-// To read a lake, call [Open], [Lake.Files] and [Scan]. To write one, use
-// package pipeline.
-//
-// The write side is exported only for package pipeline, and is not meant for
-// users: [Prepare], [Lake.Lock], [Lake.Inspect], [Cluster], [Commit], [Writer],
-// [Encoder] and [Disk]. It does not check that the tables agree with each other.
 // docs/architecture.md states the invariants of a commit.
 package load
 
 import (
-	"crypto/rand"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,7 +14,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/joblake/joblake/load/internal/columnar"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -42,6 +34,8 @@ type Lake struct {
 	disk Disk
 	// version is that of this program; found is that of the lake.
 	version, found version
+	// allClusters is set during [Lake.LockAll].
+	allClusters *Lock
 }
 
 var errNoLake = errors.New("there is no lake")
@@ -52,14 +46,12 @@ func Open(dir string) (*Lake, error) {
 	if err != nil {
 		return nil, err
 	}
-	lake.version = version{Tables: tablesVersion, Fold: lake.found.Fold}
+	lake.disk, lake.version = SystemDisk{}, version{Tables: tablesVersion, Fold: lake.found.Fold}
 	return lake, lake.refuseNewer(lake.found)
 }
 
 // Prepare opens a lake for a run whose fold has the given version. The lake
 // need not exist: nothing is written until a cluster is locked.
-//
-// Like the rest of the write side, it is meant for package pipeline, not for users.
 func Prepare(dir string, foldVersion int, disk Disk) (*Lake, error) {
 	lake, err := findLake(dir)
 	if err != nil && !errors.Is(err, errNoLake) {
@@ -90,7 +82,9 @@ func findLake(dir string) (*Lake, error) {
 	if hasFormat {
 		return lake, nil
 	}
-	isLake := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == stateFolder || e.Name() == policyFile })
+	isLake := slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
+		return slices.Contains([]string{stateFolder, policyFile, settingsFile}, e.Name())
+	})
 	for _, cluster := range lake.Clusters() {
 		if written, ok := lake.versionOfFiles(cluster); ok {
 			isLake = true
@@ -141,9 +135,12 @@ func (l *Lake) stamp() error {
 	if stored, err := os.ReadFile(l.path(formatFile)); err == nil && string(stored) == string(text) {
 		return nil
 	}
-	// Runs on other clusters may be doing the same.
-	temporary := l.path(formatFile + "." + rand.Text())
-	if err := writeAtomically(l.disk, temporary, l.path(formatFile), text); err != nil {
+	turn, err := l.takeTurn(context.Background()) // Runs on other clusters may be doing the same.
+	if err != nil {
+		return err
+	}
+	defer turn.Close()
+	if err := WriteAtomically(l.disk, l.path(formatFile), text); err != nil {
 		return err
 	}
 	return errors.Join(l.disk.SyncDir(l.dir), l.disk.SyncDir(filepath.Dir(l.dir)))
@@ -154,33 +151,39 @@ func (l *Lake) Dir() string { return l.dir }
 
 func (l *Lake) path(relative string) string { return filepath.Join(l.dir, relative) }
 
+func (l *Lake) exists(relative string) bool {
+	_, err := os.Lstat(l.path(relative))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
 // Clusters returns the names of the lake's clusters, sorted.
 func (l *Lake) Clusters() []string {
 	var names []string
 	for _, table := range schemas.Tables() {
-		entries, _ := os.ReadDir(l.path(table.Name))
-		for _, entry := range entries {
-			if name, ok := strings.CutPrefix(entry.Name(), clusterPrefix); ok {
+		for _, folder := range namesIn(l.path(table.Name)) {
+			if name, ok := strings.CutPrefix(folder, clusterPrefix); ok {
 				names = append(names, name)
 			}
+		}
+	}
+	for _, name := range namesIn(l.path(clustersFolder)) {
+		if !slices.Contains(names, name) && l.lacksItsFolders(name) {
+			names = append(names, name)
 		}
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
-// Files lists the files that hold a cluster's rows of table, in order of time.
-func (l *Lake) Files(table *schemas.Table, cluster string) ([]File, error) {
-	files, err := l.list(table, cluster)
-	if err != nil {
-		return nil, err
-	}
-	if table.Index(columnar.NumberColumns[0]) >= 0 {
-		l.addBounds(table, cluster, files)
-	}
-	return slices.DeleteFunc(files, File.isPlaceholder), nil
+// lacksItsFolders reports whether a cluster that is in no table folder should be. In
+// earlier releases, deleting those folders was the way to be rid of a cluster.
+func (l *Lake) lacksItsFolders(cluster string) bool {
+	var found manifest
+	readJSON(l.path(filepath.Join(clustersFolder, cluster, manifestFile)), &found)
+	return found.Inventory != nil && len(found.Files) > 0 && !strings.HasPrefix(cluster, ".")
 }
 
+// list returns the files in a cluster's folders of a table, in order of time.
 func (l *Lake) list(table *schemas.Table, cluster string) ([]File, error) {
 	months := []string{""}
 	if table.MonthKey != "" {
@@ -202,8 +205,8 @@ func (l *Lake) list(table *schemas.Table, cluster string) ([]File, error) {
 			return nil, err
 		}
 		for _, entry := range entries {
-			if name, ok := strings.CutSuffix(entry.Name(), parquetSuffix); ok {
-				files = append(files, l.file(table, cluster, month, name))
+			if name := entry.Name(); strings.HasSuffix(name, parquetSuffix) {
+				files = append(files, l.fileAt(cluster, filepath.Join(tableFolder(table, cluster, month), name)))
 			}
 		}
 	}

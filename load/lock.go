@@ -75,3 +75,14 @@ func (l *Lock) Close() {
 		l.file.Close()
 	}
 }
+
+// isLocked asks whether a file has an exclusive lock, without taking any.
+func isLocked(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	wanted := syscall.Flock_t{Type: syscall.F_RDLCK}
+	return syscall.FcntlFlock(file.Fd(), syscall.F_GETLK, &wanted) == nil && wanted.Type != syscall.F_UNLCK
+}

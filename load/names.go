@@ -1,7 +1,9 @@
 package load
 
 import (
+	"crypto/rand"
 	"path/filepath"
+	"strings"
 
 	"github.com/joblake/joblake/schemas"
 )
@@ -15,18 +17,27 @@ const (
 	placeholderName  = "empty"
 	placeholderMonth = "1970-01"
 
-	policyFile = "policy.json"
+	// MarkerFile stands in each table folder for as long as a commit changes it.
+	MarkerFile = "commit-in-progress" + parquetSuffix
+
+	policyFile   = "policy.json"
+	settingsFile = "lake.json"
 
 	stateFolder    = "_etl"
 	formatFile     = stateFolder + "/format.json"
 	locksFolder    = stateFolder + "/locks"
 	clustersFolder = stateFolder + "/clusters"
+	retiredFolder  = stateFolder + "/retired"
+
+	// In locksFolder, beside the lock of each cluster, whose name begins with a letter:
+	allClustersLock = ".all"
+	readersLock     = ".readers"
+	turnLock        = ".turn"
 
 	// In each cluster's folder under clustersFolder:
 	manifestFile  = "manifest.json"
-	stateFile     = "state.gob"
 	lastRunFile   = "last-run.json"
-	journalFile   = "journal.json"
+	journalFile   = "commit.json"
 	scratchFolder = "scratch"
 	stagingFolder = "staging"
 
@@ -41,29 +52,22 @@ func tableFolder(table *schemas.Table, cluster, month string) string {
 	return filepath.Join(table.Name, clusterPrefix+cluster, table.MonthKey+"="+month)
 }
 
-// File is one Parquet file of a table. Path is all that a scan needs; a File from
-// [Lake.Files] can also spare it from opening the file.
-type File struct {
-	Path string
-	// Month is like "2024-12", or empty in a table that has no months.
-	Month string
-	// Name has no folder and no suffix.
-	Name string
-
-	relative string
-	facts    fileFacts
+// uniqueName returns a name that no file has had, such as 2025-03-01.k7fq2mzd4xwa.parquet.
+// It is random, since a count would start again if the lake's state were lost.
+func uniqueName(name, suffix string) string {
+	const randomLetters = 12
+	return name + "." + strings.ToLower(rand.Text()[:randomLetters]) + suffix
 }
 
-func (l *Lake) file(table *schemas.Table, cluster, month, name string) File {
-	relative := filepath.Join(tableFolder(table, cluster, month), name+parquetSuffix)
-	return File{Path: l.path(relative), Month: month, Name: name, relative: relative}
+// stagedPath is where a cluster's file lies until its commit puts it in place.
+func stagedPath(cluster, relative string) string {
+	return filepath.Join(clustersFolder, cluster, stagingFolder, flatName(relative))
 }
 
-func (l *Lake) placeholder(table *schemas.Table, cluster string) File {
-	if table.MonthKey == "" {
-		return l.file(table, cluster, "", placeholderName)
-	}
-	return l.file(table, cluster, placeholderMonth, placeholderName)
-}
+// retiredPath is where a file lies from the commit that replaces it until nobody reads it.
+func retiredPath(relative string) string { return filepath.Join(retiredFolder, flatName(relative)) }
 
-func (f File) isPlaceholder() bool { return f.Name == placeholderName }
+// flatName has no suffix, so that a search for all Parquet files of a lake passes it over.
+func flatName(relative string) string {
+	return strings.ReplaceAll(strings.TrimSuffix(relative, parquetSuffix), "/", "+")
+}

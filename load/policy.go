@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -36,6 +35,11 @@ type ForgottenUser struct {
 	// NameBytes is the name's length, without which every piece of a text would have to be hashed.
 	NameBytes int       `json:"name_bytes"`
 	Until     time.Time `json:"until"`
+	// UntilLocal is the latest local time in the user's records, as the logs spell it, so
+	// that they stay erased in any zone. It is zero in a policy of format 2.
+	UntilLocal time.Time `json:"until_local,omitzero"`
+	// InAnyYear says that some of those records gave no year.
+	InAnyYear bool `json:"in_any_year,omitempty"`
 }
 
 // Pruning says that the jobs which ended before a month are deleted.
@@ -96,7 +100,7 @@ func (l *Lake) readPolicy() (policy Policy, sum string, err error) {
 func (c *Cluster) ReadPolicy() (policy Policy, isPending bool, err error) {
 	policy, c.policyChecksum, err = c.lake.readPolicy()
 	if err == nil && c.policyChecksum == "" && c.manifest.PolicyChecksum != "" {
-		err = fmt.Errorf("%s is missing, so a run would bring back what was forgotten or pruned; restore it from a backup, or delete %s to accept that",
+		err = fmt.Errorf("%s is missing, so the lake no longer knows what was forgotten or pruned; restore it from a backup, or delete %s to accept that",
 			c.lake.path(policyFile), c.lake.path(stateFolder))
 	}
 	return policy, c.policyChecksum != c.manifest.PolicyChecksum, err
@@ -108,5 +112,5 @@ func (c *Cluster) WritePolicy(policy Policy) error {
 	if err != nil {
 		return err
 	}
-	return writeAtomically(c.lake.disk, filepath.Join(c.scratch, policyFile), c.lake.path(policyFile), append(text, '\n'))
+	return WriteAtomically(c.lake.disk, c.lake.path(policyFile), append(text, '\n'))
 }

@@ -58,8 +58,7 @@ func Scan[T any](table *schemas.TableOf[T], file File, query Query, visit func(*
 	})
 }
 
-// ScanPacked is [Scan] for rows that need not be unpacked. Like [schemas.Row],
-// it is meant for package pipeline, not for users.
+// ScanPacked is [Scan] for rows that need not be unpacked.
 func ScanPacked(table *schemas.Table, file File, query Query, visit func(schemas.Row) error) error {
 	filter := query.filter()
 	return file.eachGroup(table, filter, query.RowGroups, func(reader *columnar.Reader, group int) error {
@@ -124,7 +123,7 @@ func (f File) eachGroup(table *schemas.Table, filter columnar.Filter, chosen []i
 }
 
 func openParquet(table *schemas.Table, file File) (*os.File, *columnar.Reader, error) {
-	input, err := os.Open(file.Path)
+	input, err := file.open()
 	if err != nil {
 		return nil, nil, err
 	}

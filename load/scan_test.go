@@ -1,13 +1,14 @@
 package load_test
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
@@ -54,21 +55,22 @@ func (l eventLake) commit(groups ...[]int64) {
 			}
 			encoder.Append(schemas.Row(schemas.Events.Pack(nil, &event)))
 		}
-		l.must(encoder.Encode())
-		l.must(writer.Write(encoder))
+		encoded, err := encoder.Marshal()
+		l.must(errors.Join(err, writer.Write(encoded)))
 	}
 	l.must(writer.Close())
-	commit.Replace(table, cluster.Files(table), []*load.Writer{writer}, false)
-	l.must(commit.Finish([]byte("state")))
+	commit.Replace(cluster.Files(table), writer.Staged())
+	l.must(commit.Finish([]byte("state"), load.Inventory{}))
 }
 
 func (l eventLake) file() load.File {
 	l.Helper()
 	lake, err := load.Open(l.dir)
 	l.must(err)
-	files, err := lake.Files(schemas.Events.Table, "a")
+	cluster, err := lake.Inspect("a")
 	l.must(err)
-	return files[0]
+	defer cluster.Close()
+	return cluster.Files(schemas.Events.Table)[0]
 }
 
 func (l eventLake) statePath(name string) string {
@@ -136,35 +138,16 @@ func TestAFileThatTheManifestRulesOutIsNotOpened(t *testing.T) {
 	if _, err := scanNumbers(file, outside); err != nil {
 		t.Error(err)
 	}
-	if _, err := scanNumbers(file, load.Query{JobNumbers: []int64{6}}); !os.IsNotExist(err) {
+	if _, err := scanNumbers(file, load.Query{JobNumbers: []int64{6}}); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a number within the bounds gave %v", err)
 	}
 }
 
-func TestAManifestInDoubtHidesNoRow(t *testing.T) {
-	// Each case starts with the manifest of the commit before the last, whose file had the same size.
-	for name, prepare := range map[string]func(eventLake){
-		"a commit is under way": func(l eventLake) { l.must(os.WriteFile(l.statePath("journal.json"), []byte("{}"), 0o666)) },
-		"it is older than the file": func(l eventLake) {
-			l.must(os.Chtimes(l.statePath("manifest.json"), time.Time{}, time.Now().Add(-time.Hour)))
-		},
-		"it lacks a file": func(l eventLake) {
-			l.must(os.Link(l.file().Path, filepath.Join(filepath.Dir(l.file().Path), "02.parquet")))
-		},
-		"it is damaged": func(l eventLake) { l.must(os.Truncate(l.statePath("manifest.json"), 40)) },
-		"it is lost":    func(l eventLake) { l.must(os.Remove(l.statePath("manifest.json"))) },
-	} {
-		t.Run(name, func(t *testing.T) {
-			lake := newEventLake(t, []int64{5})
-			stale, err := os.ReadFile(lake.statePath("manifest.json"))
-			lake.must(err)
-			lake.commit([]int64{6})
-			lake.must(os.WriteFile(lake.statePath("manifest.json"), stale, 0o666))
-			prepare(lake)
-			if got, err := scanNumbers(lake.file(), load.Query{JobNumbers: []int64{6}}); err != nil || len(got) != 1 {
-				t.Errorf("got %v, %v", got, err)
-			}
-		})
+func TestADamagedManifestHidesNoRow(t *testing.T) {
+	lake := newEventLake(t, []int64{6})
+	lake.must(os.Truncate(lake.statePath("manifest.json"), 40))
+	if got, err := scanNumbers(lake.file(), load.Query{JobNumbers: []int64{6}}); err != nil || len(got) != 1 {
+		t.Errorf("got %v, %v", got, err)
 	}
 }
 

@@ -1,7 +1,6 @@
 package load
 
 import (
-	"crypto/rand"
 	"encoding/json"
 	"path/filepath"
 
@@ -12,8 +11,7 @@ import (
 )
 
 // Staging says where the files of a cluster's next commit are written. It is
-// plain data, so a task can write them without holding the lock. It is for
-// package pipeline, not for users.
+// plain data, so a task can write them without holding the lock.
 type Staging struct {
 	LakeDir, Cluster string
 	FoldVersion      int
@@ -21,13 +19,11 @@ type Staging struct {
 	Discard bool
 }
 
-// StagedFile is a finished file in staging, and the month and name that a
-// commit will give it. It is for package pipeline, not for users.
+// StagedFile is a finished file in staging.
 type StagedFile struct {
-	Month, Name string
-	// Path is relative to the lake.
-	Path  string
-	Facts fileFacts
+	// Relative is the path in the lake that a commit will give it.
+	Relative string
+	Facts    fileFacts
 }
 
 // Staging returns the cluster's staging folder.
@@ -35,20 +31,16 @@ func (c *Cluster) Staging() Staging {
 	return Staging{LakeDir: c.lake.dir, Cluster: c.name, FoldVersion: c.lake.version.Fold, Discard: !c.writable}
 }
 
-// newPath is random, so that tasks need not agree on names.
-func (s Staging) newPath() string {
-	return filepath.Join(clustersFolder, s.Cluster, stagingFolder, rand.Text())
-}
-
 // Create starts the file of table with the given month and name.
 func (s Staging) Create(disk Disk, table *schemas.Table, month, name string) (*Writer, error) {
-	w := &Writer{staged: StagedFile{Month: month, Name: name, Path: s.newPath()}, output: checksummed{hash: xxh3.New()}}
+	relative := filepath.Join(tableFolder(table, s.Cluster, month), uniqueName(name, parquetSuffix))
+	w := &Writer{table: table, staged: StagedFile{Relative: relative}, output: checksummed{hash: xxh3.New()}}
 	footer, err := json.Marshal(version{Tables: tablesVersion, Fold: s.FoldVersion})
 	if err != nil {
 		return nil, err
 	}
 	if !s.Discard {
-		file, err := disk.Create(filepath.Join(s.LakeDir, w.staged.Path))
+		file, err := disk.Create(filepath.Join(s.LakeDir, stagedPath(s.Cluster, relative)))
 		if err != nil {
 			return nil, err
 		}

@@ -11,11 +11,8 @@ import (
 )
 
 // Encoder gathers rows of one table and encodes them as a row group. Several
-// can work on one file at once. It is for package pipeline, not for users.
-type Encoder struct {
-	encoder *columnar.Encoder
-	encoded columnar.RowGroup
-}
+// can work on one file at once.
+type Encoder struct{ encoder *columnar.Encoder }
 
 // NewEncoder returns an encoder for rows of table.
 func NewEncoder(table *schemas.Table) *Encoder { return &Encoder{encoder: columnar.NewEncoder(table)} }
@@ -23,25 +20,20 @@ func NewEncoder(table *schemas.Table) *Encoder { return &Encoder{encoder: column
 // Append adds one row, given whole or in parts.
 func (e *Encoder) Append(parts ...schemas.Row) { e.encoder.Append(parts...) }
 
-// Encode turns the rows appended since the last call into the row group that
-// [Writer.Write] takes.
-func (e *Encoder) Encode() (err error) {
-	e.encoded, err = e.encoder.Flush()
-	return err
-}
-
 // Marshal turns the rows appended since the last call into the bytes that
-// [Writer.WriteMarshalled] takes, or nil if there are no rows. They are valid
+// [Writer.Write] takes, or nil if there are no rows. They are valid
 // until the next call.
 func (e *Encoder) Marshal() ([]byte, error) {
-	if err := e.Encode(); err != nil {
+	encoded, err := e.encoder.Flush()
+	if err != nil {
 		return nil, err
 	}
-	return e.encoded.Marshal()
+	return encoded.Marshal()
 }
 
-// Writer writes one file into staging. It is for package pipeline, not for users.
+// Writer writes one file into staging.
 type Writer struct {
+	table   *schemas.Table
 	staged  StagedFile
 	output  checksummed
 	parquet *columnar.Writer
@@ -61,11 +53,11 @@ func (c *checksummed) Write(data []byte) (int, error) {
 	return io.MultiWriter(c.hash, c.file).Write(data)
 }
 
-// Write adds the row group that the encoder last encoded.
-func (w *Writer) Write(rows *Encoder) error { return w.parquet.Write(rows.encoded) }
-
-// WriteMarshalled adds a row group from [Encoder.Marshal].
-func (w *Writer) WriteMarshalled(marshalled []byte) error {
+// Write adds a row group from [Encoder.Marshal].
+func (w *Writer) Write(marshalled []byte) error {
+	if marshalled == nil {
+		return nil
+	}
 	rows, err := columnar.UnmarshalRowGroup(marshalled)
 	if err != nil {
 		return err
@@ -85,6 +77,11 @@ func (w *Writer) Close() error {
 		facts.Numbers[i] = w.parquet.Range(column)
 	}
 	facts.Times = w.parquet.TimeRange()
+	for _, column := range markColumns {
+		if w.table == schemas.Jobs.Table && w.parquet.IsMarked(column) {
+			facts.Marks = append(facts.Marks, column)
+		}
+	}
 	file := w.output.file
 	w.parquet, w.output.file = nil, nil
 	if file == nil {

@@ -2,7 +2,7 @@ package pipeline
 
 import (
 	"fmt"
-	"os"
+	"time"
 
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
@@ -14,6 +14,7 @@ import (
 // cluster is a cluster of the lake that is open for work.
 type cluster struct {
 	*load.Cluster
+	lake    *load.Lake
 	catalog *catalog.Catalog
 	runner  task.Runner
 	sizes   task.Sizes
@@ -26,12 +27,17 @@ type cluster struct {
 	needsSweep bool
 	// lostFiles must be put back by that commit.
 	lostFiles []lostFile
+	// slurmClusterBefore is the name that the cluster held when it was opened.
+	slurmClusterBefore string
+	// commits counts those that this run has made.
+	commits int
+	now     func() time.Time
 	// scratchDir, if set, is removed by Close.
 	scratchDir string
 }
 
-func newCluster(opened *load.Cluster, options Options) (*cluster, error) {
-	c := &cluster{Cluster: opened, sizes: options.sizes.task, wasNew: opened.IsNew()}
+func newCluster(lake *load.Lake, opened *load.Cluster, options Options) (*cluster, error) {
+	c := &cluster{Cluster: opened, lake: lake, now: options.now, sizes: options.sizes.task, wasNew: opened.IsNew()}
 	scratch, err := c.prepareScratch(options)
 	if err != nil {
 		return nil, fmt.Errorf("cannot make the scratch folder: %w", err)
@@ -44,6 +50,8 @@ func newCluster(opened *load.Cluster, options Options) (*cluster, error) {
 
 // Close removes the scratch folder and releases the lock.
 func (c *cluster) Close() {
-	_ = os.RemoveAll(c.scratchDir) // The next run tries again.
+	if c.scratchDir != "" {
+		_ = c.removeScratch() // The next run tries again.
+	}
 	c.Cluster.Close()
 }

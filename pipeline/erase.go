@@ -13,7 +13,6 @@ import (
 	"github.com/joblake/joblake/pipeline/internal/parse"
 	"github.com/joblake/joblake/pipeline/internal/policy"
 	"github.com/joblake/joblake/schemas"
-	"github.com/joblake/joblake/transform"
 )
 
 // EraseOptions is what [Forget] and [Prune] have in common.
@@ -57,15 +56,9 @@ type survey func(ctx context.Context, clusters []*load.Cluster, current load.Pol
 func erase(ctx context.Context, options EraseOptions, look survey) (warnings []string, err error) {
 	options.run.Lake = options.Lake
 	r := &clusterRun{run: &run{settings: settings{Options: options.run.withDefaults()}}}
-	if _, err := load.Open(r.Lake); err != nil {
-		return nil, err
-	}
-	lake, err := load.Prepare(r.Lake, transform.FoldVersion, r.disk)
+	lake, err := openForChange(r.Options)
 	if err != nil {
 		return nil, err
-	}
-	if len(lake.Clusters()) == 0 {
-		return nil, fmt.Errorf("the lake at %s is empty; load it with etl run", r.Lake)
 	}
 	// Locking upgrades a lake, which must not happen if there is nothing to do.
 	hasWork, err := preview(ctx, lake, options, look)
@@ -80,7 +73,7 @@ func preview(ctx context.Context, lake *load.Lake, options EraseOptions, look su
 	var clusters []*load.Cluster
 	var current load.Policy
 	for _, name := range lake.Clusters() {
-		c, err := lake.Inspect(name, true)
+		c, err := lake.Inspect(name)
 		if err != nil {
 			return false, err
 		}
@@ -89,10 +82,10 @@ func preview(ctx context.Context, lake *load.Lake, options EraseOptions, look su
 		if err != nil {
 			return false, err
 		}
-		if c.Interrupted() && options.DryRun {
+		if c.IsHalfCommitted() && options.DryRun {
 			return false, fmt.Errorf("a commit to cluster %s was interrupted, so rows may be missing; etl run finishes it, and so does --yes", name)
 		}
-		clusters, current, hasWork = append(clusters, c), stored, hasWork || isPending || c.Interrupted()
+		clusters, current, hasWork = append(clusters, c), stored, hasWork || isPending || c.IsCommitting()
 	}
 	next, err := look(ctx, clusters, current)
 	if err != nil || reflect.DeepEqual(next, current) {
@@ -105,6 +98,11 @@ func preview(ctx context.Context, lake *load.Lake, options EraseOptions, look su
 }
 
 func (r *clusterRun) eraseLocked(ctx context.Context, lake *load.Lake, options EraseOptions, look survey) error {
+	unlock, err := lake.LockAll()
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	var locked []*cluster
 	var opened []*load.Cluster
 	for _, name := range lake.Clusters() {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -15,7 +16,6 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/joblake/joblake/load"
-	"github.com/joblake/joblake/schemas"
 )
 
 // sweep is a run that is made to fail at each of its disk calls in turn.
@@ -58,6 +58,11 @@ func (s sweep) attempt(t *testing.T, failAt int, crash bool) string {
 }
 
 func (s sweep) run(t *testing.T) {
+	recorder := &commitRecorder{t: t, lake: copyLake(t, s.before)}
+	recorder.record()
+	options := s.options
+	options.disk, options.Workers = recorder, 1
+	must(t, s.try(t, recorder.lake, options))
 	for _, crash := range []bool{false, true} {
 		t.Run(fmt.Sprint("crash=", crash), func(t *testing.T) {
 			t.Parallel()
@@ -73,8 +78,8 @@ func (s sweep) run(t *testing.T) {
 					t.Logf("%d fault points", failAt-1)
 					return
 				}
-				if hasTables(s.before) && readable.add(t, lake, isInTable) {
-					wantReadable(t, lake, failAt)
+				if readable.add(t, lake, bearsOnReaders) {
+					wantWholeCommit(t, lake, recorder.commits, failAt)
 				}
 				if recovered.add(t, lake, bearsOnNextRun) {
 					must(t, s.try(t, lake, s.options))
@@ -93,73 +98,38 @@ type seenLakes map[xxh3.Uint128]bool
 
 // add reports whether a lake's chosen files differ from those of each lake before.
 func (s seenLakes) add(t *testing.T, lake string, chosen func(lake, path string) bool) bool {
-	var hash xxh3.Hasher
+	var entries []string
 	for _, path := range slices.Sorted(maps.Keys(filesUnder(t, lake))) {
 		if chosen(lake, path) {
 			content, err := os.ReadFile(filepath.Join(lake, path))
 			must(t, err)
-			fmt.Fprintf(&hash, "%s %d %s", path, len(content), content)
+			// The random part of names differs from try to try.
+			path, content = randomPart.ReplaceAllString(path, "."), randomPart.ReplaceAll(content, []byte("."))
+			entries = append(entries, fmt.Sprintf("%s %d %s", path, len(content), content))
 		}
 	}
-	isNew := !s[hash.Sum128()]
-	s[hash.Sum128()] = true
+	slices.Sort(entries)
+	hash := xxh3.HashString128(strings.Join(entries, ""))
+	isNew := !s[hash]
+	s[hash] = true
 	return isNew
 }
 
-func isInTable(_, path string) bool { return !strings.HasPrefix(path, "_etl/") }
+var randomPart = regexp.MustCompile(`\.[a-z2-7]{12}\b`)
+
+func isInTable(_, path string) bool {
+	return strings.Contains(path, "/") && !strings.HasPrefix(path, "_etl/")
+}
+
+func bearsOnReaders(lake, path string) bool {
+	return isInTable(lake, path) || strings.HasSuffix(path, "/manifest.json")
+}
 
 // bearsOnNextRun leaves out the report of the last run, and staged files that no journal names.
 func bearsOnNextRun(lake, path string) bool {
 	cluster, _, isStaged := strings.Cut(path, "/staging/")
-	_, noJournal := os.Stat(filepath.Join(lake, cluster, "journal.json"))
+	_, noJournal := os.Stat(filepath.Join(lake, cluster, "commit.json"))
 	return !strings.HasSuffix(path, "last-run.json") && (noJournal == nil || !isStaged)
-}
-
-func hasTables(lake string) bool {
-	_, err := os.Stat(filepath.Join(lake, "events"))
-	return err == nil
-}
-
-// wantReadable checks what a query finds between a fault and the next run.
-func wantReadable(t *testing.T, lake string, failAt int) {
-	t.Helper()
-	filesIn := map[string]int{}
-	for path := range filesUnder(t, lake) {
-		table, _, _ := strings.Cut(path, "/")
-		filesIn[table]++
-		if table != "_etl" && table != "policy.json" && !strings.HasSuffix(path, ".parquet") {
-			t.Fatalf("call %d: %s is in a table", failAt, path)
-		}
-	}
-	for _, table := range schemas.Tables() {
-		if filesIn[table.Name] == 0 {
-			t.Fatalf("call %d: %s has no file", failAt, table.Name)
-		}
-	}
-	seen := map[string]bool{}
-	once := func(identity ...any) {
-		if key := fmt.Sprint(identity...); seen[key] {
-			t.Fatalf("call %d: %s shows twice", failAt, key)
-		} else {
-			seen[key] = true
-		}
-	}
-	for _, e := range rows(t, lake, schemas.Events) {
-		once("line ", e.SourceLine, " of ", e.SourceID)
-	}
-	// Keys and ids change as a job's records arrive, but not its raw id.
-	for _, job := range rows(t, lake, schemas.Jobs) {
-		if job.Scheduler == schemas.Slurm {
-			once("job ", job.RawJobID)
-		} else {
-			once("job ", job.JobID)
-		}
-	}
-	for _, attempt := range rows(t, lake, schemas.Attempts) {
-		once("attempt of ", attempt.JobID, " at ", attempt.StartTime)
-	}
-	rows(t, lake, schemas.Sources)
-	rows(t, lake, schemas.Rejects)
 }
 
 // growingSweep starts from logs that were cut in mid-record and loaded without
@@ -210,7 +180,7 @@ func TestEveryFaultInRecovery(t *testing.T) {
 		if wreck == "" {
 			t.Fatal("no crash left a journal")
 		}
-		if _, err := os.Stat(filepath.Join(wreck, "_etl/clusters/default/journal.json")); err == nil {
+		if _, err := os.Stat(filepath.Join(wreck, "_etl/clusters/default/commit.json")); err == nil {
 			s.before = wreck
 			break
 		}
@@ -246,4 +216,21 @@ func TestEveryFaultInPruning(t *testing.T) {
 		_, err := Prune(t.Context(), PruneOptions{EraseOptions: options, Before: "2024-12"})
 		return err
 	}).run(t)
+}
+
+func TestEveryFaultInUnloading(t *testing.T) {
+	t.Parallel()
+	kept := map[string]string{"kept": dumpOf(hourJob{job: 1, cpus: 4})}
+	s := sweep{before: newLake(t, kept, Options{})}
+	s.want = contentOf(t, s.before)
+	wrong := archiveOf(t, dumpOf(hourJob{job: 1, cpus: 8}, hourJob{job: 2, day: "2024-11-25"}))
+	mustRun(t, s.before, wrong, Options{})
+	s.erase = func(options EraseOptions) error {
+		_, err := Unload(t.Context(), UnloadOptions{Lake: options.Lake, Paths: []string{wrong}, run: options.run})
+		if err != nil && strings.Contains(err.Error(), "no log was loaded") {
+			return nil // The first try has done it.
+		}
+		return err
+	}
+	s.run(t)
 }

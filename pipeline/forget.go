@@ -36,13 +36,10 @@ type Forgetting struct {
 	// and EventsOfOthers those of them that name another owner.
 	Jobs, Events, EventsOfOthers, Rejects int64
 
-	// These still hold the name afterwards: columns of jobs, such as account, and the paths of logs.
-	Columns, Paths []string
-	Warnings       []string
+	// Columns are those of jobs, such as account, that still hold the name afterwards.
+	Columns  []string
+	Warnings []string
 }
-
-// maxListedPaths bounds [Forgetting.Paths]. A user may have had a log for every job.
-const maxListedPaths = 1000
 
 // Forget gives a user's jobs a pseudonym and erases what is private in them, in all
 // clusters. Hours, accounts and states stay. The lake remembers it, without the
@@ -75,7 +72,9 @@ type nameSearch struct {
 	name string
 	// ownsEvents is also true of a user whose only array is still waiting, and so is no job yet.
 	ownsEvents bool
-	newest     schemas.Time
+	// newestLocal is the latest local time of the events, as if it were UTC.
+	newest, newestLocal  schemas.Time
+	hasEventsWithoutYear bool
 }
 
 func (s *nameSearch) search(ctx context.Context, clusters []*load.Cluster) error {
@@ -83,9 +82,7 @@ func (s *nameSearch) search(ctx context.Context, clusters []*load.Cluster) error
 	return cmp.Or(
 		scanAll(ctx, clusters, schemas.Jobs, load.Query{}, holdsName, s.addJob),
 		scanAll(ctx, clusters, schemas.Events, load.Query{}, holdsName, s.addEvent),
-		scanAll(ctx, clusters, schemas.Sources, load.Query{}, holdsName, func(_ string, source *schemas.Source) { s.addPath(source.Path) }),
 		scanAll(ctx, clusters, schemas.Rejects, load.Query{}, holdsName, func(_ string, reject *schemas.Reject) {
-			s.addPath(reject.SourcePath)
 			if policy.Mentions(reject.Text, s.name, policy.WholeWord) {
 				s.Rejects++
 			}
@@ -106,21 +103,17 @@ func (s *nameSearch) addJob(_ string, job *schemas.Job) {
 }
 
 func (s *nameSearch) addEvent(_ string, event *schemas.Event) {
-	s.addPath(event.SourcePath)
 	isOwn := event.UserName == s.name || slices.Contains(event.Conflicts, "user_name="+s.name)
 	if !isOwn && !policy.EventMentions(event, s.name) {
 		return
 	}
 	s.Events, s.newest, s.ownsEvents = s.Events+1, s.newest.Max(event.EventTime), s.ownsEvents || isOwn
+	if offset := event.UTCOffsetSeconds; offset.Valid() {
+		s.newestLocal = s.newestLocal.Max(event.EventTime.AddSeconds(float64(offset.Value())))
+	}
+	s.hasEventsWithoutYear = s.hasEventsWithoutYear || event.SourceYearFrom != ""
 	if event.UserName != "" && event.UserName != s.name {
 		s.EventsOfOthers++
-	}
-}
-
-func (s *nameSearch) addPath(path string) {
-	at, isListed := slices.BinarySearch(s.Paths, path)
-	if !isListed && len(s.Paths) < maxListedPaths && policy.Mentions(path, s.name, policy.WholeWord) {
-		s.Paths = slices.Insert(s.Paths, at, strings.Clone(path))
 	}
 }
 
@@ -128,7 +121,10 @@ func (s *nameSearch) addPath(path string) {
 func (s *nameSearch) decide(current load.Policy, options ForgetOptions) load.Policy {
 	next := current
 	next.Key = cmp.Or(next.Key, rand.Text())
-	user := load.ForgottenUser{Pseudonym: next.Pseudonym(s.name), NameBytes: len(s.name), Until: time.Unix(s.newest.Unix(), 0).UTC()}
+	user := load.ForgottenUser{
+		Pseudonym: next.Pseudonym(s.name), NameBytes: len(s.name), InAnyYear: s.hasEventsWithoutYear,
+		Until: time.Unix(s.newest.Unix(), 0).UTC(), UntilLocal: time.Unix(s.newestLocal.Unix(), 0).UTC(),
+	}
 	at := slices.IndexFunc(next.Forgotten, func(known load.ForgottenUser) bool { return known.Pseudonym == user.Pseudonym })
 	s.WasForgotten = at >= 0
 	switch {
@@ -137,7 +133,7 @@ func (s *nameSearch) decide(current load.Policy, options ForgetOptions) load.Pol
 		return current
 	case s.WasForgotten:
 		next.Forgotten = slices.Clone(next.Forgotten)
-		next.Forgotten[at] = user
+		next.Forgotten[at] = widened(next.Forgotten[at], user)
 	case s.ownsEvents || options.Force && s.Events+s.Rejects > 0:
 		next.Forgotten = append(slices.Clone(next.Forgotten), user)
 	default:
@@ -148,4 +144,13 @@ func (s *nameSearch) decide(current load.Policy, options ForgetOptions) load.Pol
 		s.Pseudonym = user.Pseudonym
 	}
 	return next
+}
+
+// widened returns the later erasure of a user, such that it covers all that the earlier did.
+func widened(earlier, later load.ForgottenUser) load.ForgottenUser {
+	if earlier.UntilLocal.IsZero() || earlier.UntilLocal.After(later.UntilLocal) {
+		later.UntilLocal = earlier.UntilLocal
+	}
+	later.InAnyYear = later.InAnyYear || earlier.InAnyYear
+	return later
 }

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -129,17 +130,17 @@ func copyLake(t testing.TB, lake string) string {
 	return copied
 }
 
+var folderKeys = regexp.MustCompile(`\w+=`)
+
 // rowsOf reads a table as its readers do: whatever the folders hold.
 func rowsOf[T any](t testing.TB, dir string, table *schemas.TableOf[T]) (rows []T, partitions []string) {
 	t.Helper()
-	lake, err := load.Open(dir)
-	must(t, err)
-	for _, cluster := range lake.Clusters() {
-		files, err := lake.Files(table.Table, cluster)
+	for _, pattern := range []string{"*/*.parquet", "*/*/*.parquet"} {
+		paths, err := fs.Glob(os.DirFS(filepath.Join(dir, table.Name)), pattern)
 		must(t, err)
-		for _, file := range files {
-			must(t, load.Scan(table, file, load.Query{}, func(row *T) error {
-				rows, partitions = append(rows, *row), append(partitions, cluster+"/"+file.Month)
+		for _, path := range paths {
+			must(t, load.Scan(table, load.File{Path: filepath.Join(dir, table.Name, path)}, load.Query{}, func(row *T) error {
+				rows, partitions = append(rows, *row), append(partitions, folderKeys.ReplaceAllString(filepath.Dir(path), ""))
 				return nil
 			}))
 		}
@@ -213,4 +214,26 @@ func rewritten(t testing.TB, dir string, before map[string]fs.FileInfo) (paths [
 	}
 	slices.Sort(paths)
 	return paths
+}
+
+func statusOf(t testing.TB, dir string) ClusterStatus {
+	t.Helper()
+	lake, err := load.Open(dir)
+	must(t, err)
+	cluster, err := lake.Inspect("default")
+	must(t, err)
+	defer cluster.Close()
+	status, err := Status(t.Context(), cluster)
+	must(t, err)
+	return status
+}
+
+// removeFile deletes the one file of a lake that a pattern matches.
+func removeFile(t testing.TB, lake, pattern string) {
+	t.Helper()
+	paths, err := fs.Glob(os.DirFS(lake), pattern)
+	if err != nil || len(paths) != 1 {
+		t.Fatalf("%s matches %v, %v", pattern, paths, err)
+	}
+	must(t, os.Remove(filepath.Join(lake, paths[0])))
 }

@@ -32,10 +32,11 @@ func lastRunOf(cluster *load.Cluster) *LastRun {
 
 // recordRun records how the run ended, and returns its error.
 func (r *clusterRun) recordRun(c *cluster, runErr error) error {
-	if _, isUsage := errors.AsType[*UsageError](runErr); isUsage {
-		if c.wasNew {
-			return errors.Join(runErr, c.Abandon())
-		}
+	_, isUsage := errors.AsType[*UsageError](runErr)
+	if c.wasNew && c.commits == 0 && (isUsage || errors.Is(runErr, errDoubling)) {
+		return errors.Join(runErr, c.Drop())
+	}
+	if isUsage {
 		return runErr
 	}
 	last := LastRun{Started: r.started.UTC(), Finished: r.now().UTC(), Summary: r.summary}
@@ -55,13 +56,14 @@ func (r *clusterRun) recordRun(c *cluster, runErr error) error {
 
 // setLastRun keeps forgotten names out of the report's messages.
 func (c *cluster) setLastRun(last LastRun) error {
-	eraser, summary := c.rules.NewEraser(), &last.Summary
-	last.Error, summary.Warnings, summary.Failures = eraser.Text(last.Error), slices.Clone(summary.Warnings), slices.Clone(summary.Failures)
+	stored, summary := c.rules.NewEraser().Text, &last.Summary
+	last.Error, summary.Lake = stored(last.Error), stored(summary.Lake)
+	summary.Warnings, summary.Failures = slices.Clone(summary.Warnings), slices.Clone(summary.Failures)
 	for i, warning := range summary.Warnings {
-		summary.Warnings[i] = eraser.Text(warning)
+		summary.Warnings[i] = stored(warning)
 	}
 	for i, failure := range summary.Failures {
-		summary.Failures[i].Reason = eraser.Text(failure.Reason)
+		summary.Failures[i] = Failure{Path: stored(failure.Path), Reason: stored(failure.Reason)}
 	}
 	report, err := json.Marshal(last)
 	if err != nil {

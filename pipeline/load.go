@@ -1,13 +1,13 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/joblake/joblake/extract"
 	"github.com/joblake/joblake/pipeline/internal/calendar"
@@ -30,7 +30,7 @@ func (r *clusterRun) load(ctx context.Context, c *cluster, files []extract.File)
 	}
 	r.summary.Timezone = zone
 	request := plan.Request{Window: r.window, Replace: r.Replace, Zone: zone, ZoneIsAsked: r.zone != nil, Year: r.Year}
-	heldBefore := c.catalog.SlurmCluster
+	heldBefore, commitsBefore := c.catalog.SlurmCluster, c.commits
 	c.runner.Spills.Withhold(int64(len(files)) * fileBytes)
 	parsed, err := r.parse(ctx, c, files, request)
 	if err != nil {
@@ -43,22 +43,40 @@ func (r *clusterRun) load(ctx context.Context, c *cluster, files []extract.File)
 	r.summary.addParsed(parsed)
 	r.warnOfRenaming(c.catalog, heldBefore, parsed.Changes)
 	if c.catalog.Changed() {
-		if err := r.commitAll(ctx, c, parsed, request); err != nil {
-			return err
-		}
+		err = r.commitAll(ctx, c, parsed, request)
+	}
+	if err == nil || c.commits > commitsBefore {
+		err = cmp.Or(err, r.rememberZone(ctx, c, zone))
+	}
+	if err != nil {
+		return err
 	}
 	r.summary.EventsAdded = max(r.summary.EventsAdded, 0)
 	r.summary.Duplicates = max(r.summary.Records-r.summary.EventsAdded, 0)
 	if r.summary.FilesSeen == r.summary.FilesSkipped {
-		return fmt.Errorf("%w among the %d files in %s; is the archive mounted, and do --include and --exclude let its logs through?",
-			ErrNoLogs, r.summary.FilesSeen, listSome(r.Archives))
+		return r.noLogsError(parsed.SkippedExample)
 	}
 	r.warnOfEmptyArchives()
 	return nil
 }
 
+// noLogsError says why there is no log, given one of the files that were skipped.
+func (r *clusterRun) noLogsError(skipped parse.Failure) error {
+	archives := listSome(r.Archives)
+	switch {
+	case r.summary.FilesSeen == 1:
+		return fmt.Errorf("%w; %s: %s", ErrNoLogs, skipped.Path, skipped.Reason)
+	case r.summary.FilesSeen > 1:
+		return fmt.Errorf("%w among the %d files in %s; %s: %s", ErrNoLogs, r.summary.FilesSeen, archives, skipped.Path, skipped.Reason)
+	case len(r.Include)+len(r.Exclude) > 0:
+		return fmt.Errorf("%w in %s; do --include and --exclude let its logs through?", ErrNoLogs, archives)
+	default:
+		return fmt.Errorf("%w in %s, which holds no file; is the archive mounted?", ErrNoLogs, archives)
+	}
+}
+
 func (r *clusterRun) parse(ctx context.Context, c *cluster, files []extract.File, request plan.Request) (*parse.Output, error) {
-	c.catalog.SetDetection(fmt.Sprint(extract.Formats(), extract.ReaderVersion(""), r.SacctColumns))
+	c.catalog.SetDetection(r.SacctColumns)
 	streamDir := c.runner.Spills.Dir()
 	if r.slurm.Sorted != "" {
 		streamDir = r.Scratch // The next cluster needs them too.
@@ -74,7 +92,7 @@ func (r *clusterRun) parse(ctx context.Context, c *cluster, files []extract.File
 	for _, file := range files {
 		reading.Total += file.Stamp.SizeBytes
 	}
-	planned := plan.SortFiles(files, c.catalog, request, c.runner, r.sizes.batchBytes)
+	planned := plan.SortFiles(files, c.catalog, request, &c.rules, c.runner, r.sizes.batchBytes)
 	r.advance(&reading, planned.UnchangedBytes)
 	runner := c.runner
 	runner.ReportRead = func(sizeBytes int64) { r.advance(&reading, sizeBytes) }
@@ -114,21 +132,6 @@ func (r *clusterRun) warnOfRenaming(known *catalog.Catalog, heldBefore string, c
 		r.summary.warnf("cluster %s now holds %s, but still has records of %s from %s; give those logs with --replace to take them out",
 			r.Cluster, known.SlurmCluster, heldBefore, listSome(paths))
 	}
-}
-
-// chooseZone returns the name of the zone for logs that have none yet.
-func (r *clusterRun) chooseZone(c *cluster) (string, error) {
-	if r.zone != nil {
-		return r.zone.String(), nil
-	}
-	usual := c.catalog.UsualZone()
-	if usual == "" {
-		return machineZone().String(), nil
-	}
-	if _, err := time.LoadLocation(usual); err != nil {
-		return "", fmt.Errorf("this cluster's logs were read in the zone %s, which is not known here; set --timezone", usual)
-	}
-	return usual, nil
 }
 
 // commitAll puts what was parsed into the lake, oldest months first.

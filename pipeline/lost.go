@@ -3,8 +3,8 @@ package pipeline
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -25,37 +25,52 @@ type lostFile struct {
 
 const unknownRows = math.MaxInt64
 
-// findLostFiles returns the files of events that the manifest names and that are
-// gone. Without a manifest, it finds the months of which only jobs are left.
-func (c *cluster) findLostFiles(ctx context.Context) (lost []lostFile, err error) {
-	files, missing := c.Files(schemas.Events.Table), c.MissingFiles(schemas.Events.Table)
-	for path := range missing {
-		name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-		files = append(files, load.File{Path: path, Month: name[:min(len(name), len("2006-01"))], Name: name})
+// findLostFiles returns the files of events that the manifest names and that are gone.
+// Without a manifest, it finds the days of which the jobs show more than the events do.
+func (c *cluster) findLostFiles(ctx context.Context, eventsByDay map[calendar.Day]int64) (lost []lostFile, err error) {
+	if c.LacksManifest() {
+		return c.findLostDays(ctx, eventsByDay)
 	}
+	missing := c.MissingFiles(schemas.Events.Table)
+	files := slices.Concat(c.Files(schemas.Events.Table), missing)
 	slices.SortFunc(files, func(a, b load.File) int { return strings.Compare(a.Name, b.Name) })
 	ranges, err := layout.Of(files)
 	if err != nil {
 		return nil, err
 	}
-	for _, days := range ranges.Ranges() {
-		if rows, isMissing := missing[days.Old[0].Path]; isMissing {
-			lost = append(lost, lostFile{days.Old[0].Path, days.First, days.Last, rows})
-		}
+	for _, file := range missing {
+		first, _ := calendar.ParseDay(file.Name) // The layout has checked it.
+		days := ranges.RangeOf(first)
+		lost = append(lost, lostFile{path: file.Path, first: days.First, last: days.Last, rows: file.Rows()})
 	}
+	return lost, nil
+}
 
-	uncovered := map[*layout.FileRange]bool{}
+func (c *cluster) findLostDays(ctx context.Context, eventsByDay map[calendar.Day]int64) (lost []lostFile, _ error) {
+	var eventsOfJobs, events int64
+	daysOfJobs := map[calendar.Day]bool{}
+	columns := load.Query{Columns: []string{"first_event_time", "last_event_time", "event_count"}}
 	for _, file := range c.Files(schemas.Jobs.Table) {
 		// A damaged file of jobs shows nothing, and the rebuild replaces it.
-		_ = load.Scan(schemas.Jobs, file, load.Query{Columns: []string{"first_event_time", "last_event_time"}}, func(job *schemas.Job) error {
-			for _, moment := range [...]schemas.Time{job.FirstEventTime, job.LastEventTime} {
-				if days := ranges.RangeOf(calendar.DayOf(moment)); len(days.Old) == 0 && !uncovered[days] {
-					uncovered[days] = true
-					lost = append(lost, lostFile{fmt.Sprintf("the file of events from %s", days.First), days.First, days.Last, unknownRows})
-				}
-			}
+		_ = load.Scan(schemas.Jobs, file, columns, func(job *schemas.Job) error {
+			daysOfJobs[calendar.DayOf(job.FirstEventTime)] = true
+			daysOfJobs[calendar.DayOf(job.LastEventTime)] = true
+			eventsOfJobs += job.EventCount.Value()
 			return ctx.Err()
 		})
+	}
+	days := slices.Sorted(maps.Keys(daysOfJobs))
+	for _, day := range days {
+		if eventsByDay[day] == 0 {
+			lost = append(lost, lostFile{path: "the file with the events of " + day.String(), first: day, last: day, rows: unknownRows})
+		}
+	}
+	for _, count := range eventsByDay {
+		events += count
+	}
+	// In the midst of a commit, some jobs may be in two files.
+	if len(lost) == 0 && events < eventsOfJobs && !c.IsHalfCommitted() {
+		lost = append(lost, lostFile{path: "a file of events", first: days[0], last: days[len(days)-1], rows: eventsOfJobs})
 	}
 	return lost, ctx.Err()
 }
@@ -63,8 +78,9 @@ func (c *cluster) findLostFiles(ctx context.Context) (lost []lostFile, err error
 // checkLostFiles returns an error unless the run has put back all events of the lost files.
 func (c *cluster) checkLostFiles(changes catalog.Changes, eventsByDay map[calendar.Day]int64) error {
 	parsed := map[*catalog.Log]catalog.Change{}
+	isGiven := map[string]bool{}
 	for _, change := range changes {
-		parsed[change.Log] = change
+		parsed[change.Log], isGiven[change.Log.Path] = change, true
 	}
 	for _, file := range c.lostFiles {
 		var absent []string
@@ -75,9 +91,12 @@ func (c *cluster) checkLostFiles(changes catalog.Changes, eventsByDay map[calend
 				continue
 			}
 			change, wasParsed := parsed[log]
-			if !wasParsed || !change.Window.Holds(file.first.Month()) {
+			switch {
+			case !wasParsed && isGiven[log.Path]:
+				absent = append(absent, "what "+log.Path+" held before")
+			case !wasParsed || !change.Window.Holds(file.first.Month()):
 				absent = append(absent, log.Path)
-			} else if change.Before == nil || change.Before.Content != log.Content {
+			case change.Before == nil || change.Before.Content != log.Content:
 				hasNewRecords = true
 			}
 		}
@@ -91,9 +110,12 @@ func (c *cluster) checkLostFiles(changes catalog.Changes, eventsByDay map[calend
 			return fmt.Errorf("nothing was changed, because %s is lost and records of pruned months are no longer loaded; "+
 				"restore the file from a backup, or add --force to accept the loss of what it held of later jobs", file.path)
 		}
+		if len(absent) == 0 && events == 0 {
+			absent = []string{"the lake no longer knows their names"}
+		}
 		if len(absent) > 0 && (events < file.rows || hasNewRecords) {
 			return fmt.Errorf("nothing was changed, because %s is lost and this run does not load all its logs (%s); "+
-				"restore the file from a backup, or give those logs for all months, or add --force to accept the loss of their jobs", file.path, listSome(absent))
+				"restore the file from a backup, or give those logs for all months, or add --force to accept the loss of their jobs", file.path, listSome(slices.Compact(absent)))
 		}
 	}
 	return nil

@@ -1,20 +1,23 @@
 package pipeline
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/joblake/joblake/schemas"
 )
 
 func TestALostFileOfEventsCostsNoJobInSilence(t *testing.T) {
-	const lost = "events/cluster=default/month=2025-01/2025-01-01.parquet"
+	const lost = "events/cluster=default/month=2025-01/2025-01-01.*"
 	for name, alsoLost := range map[string]string{"alone": lost, "with the state": "_etl"} {
 		t.Run(name, func(t *testing.T) {
 			archive := newArchive(t, map[string]string{"january": dumpOf(hourJob{job: 1}), "february": dumpOf(hourJob{job: 2, day: "2025-02-10"})})
 			lake := t.TempDir()
 			mustRun(t, lake, archive, Options{})
 			lose := func() {
-				must(t, os.Remove(filepath.Join(lake, lost)))
+				removeFile(t, lake, lost)
 				must(t, os.RemoveAll(filepath.Join(lake, alsoLost)))
 			}
 			lose()
@@ -22,10 +25,10 @@ func TestALostFileOfEventsCostsNoJobInSilence(t *testing.T) {
 			wantJobs(t, lake, "default 1 4", "default 2 4")
 
 			lose()
-			_ = wantRefusal(t, lake, archive, Options{From: "2025-02"}, "2025-01-01", "all months")
+			_ = wantRefusal(t, lake, archive, Options{From: "2025-02"}, "2025-01-", "all months")
 			must(t, os.Remove(filepath.Join(archive, "january")))
 			for range 2 {
-				_ = wantRefusal(t, lake, archive, Options{}, "2025-01-01", "january", "--force")
+				_ = wantRefusal(t, lake, archive, Options{}, "2025-01-", "january", "--force")
 			}
 			mustRun(t, lake, archive, Options{Force: true})
 			wantJobs(t, lake, "default 2 4")
@@ -37,8 +40,35 @@ func TestCopiesInOtherLogsMakeUpForALostFile(t *testing.T) {
 	archive := newArchive(t, map[string]string{"a": dumpOf(hourJob{job: 1}), "b": dumpOf(hourJob{job: 2}, hourJob{job: 1})})
 	lake := t.TempDir()
 	mustRun(t, lake, archive, Options{})
-	must(t, os.Remove(filepath.Join(lake, "events/cluster=default/month=2025-01/2025-01-01.parquet")))
+	removeFile(t, lake, "events/*/*/*")
 	must(t, os.Remove(filepath.Join(archive, "a")))
 	mustRun(t, lake, archive, Options{})
 	wantJobs(t, lake, "default 1 4", "default 2 4")
+}
+
+func TestARebuildWithoutAManifestNoticesThatAMonthLacksAFile(t *testing.T) {
+	archive, lake := newArchive(t, newSite(1, 20).archive(30)), t.TempDir()
+	mustRun(t, lake, archive, Options{sizes: tinySizes})
+	files, err := filepath.Glob(filepath.Join(lake, "events/*/month=2024-11/*"))
+	if err != nil || len(files) < 2 {
+		t.Fatalf("the month has the files %v, %v", files, err)
+	}
+	must(t, errors.Join(os.Remove(files[1]), os.RemoveAll(filepath.Join(lake, "_etl"))))
+	_ = wantRefusal(t, lake, archiveOf(t, otherLog), Options{}, "is lost", "--force")
+}
+
+// A copy made without deleting, as by plain rsync, holds the files of several commits.
+func TestFilesOfTwoCommitsInOneFolderAreMerged(t *testing.T) {
+	archive, lake := archiveOf(t, dumpOf(hourJob{job: 1})), t.TempDir()
+	mustRun(t, lake, archive, Options{})
+	backup := copyLake(t, lake)
+	mustRun(t, lake, archiveOf(t, dumpOf(hourJob{job: 2})), Options{})
+	for _, table := range []string{"events", "jobs", "attempts", "sources"} {
+		must(t, os.CopyFS(filepath.Join(lake, table), os.DirFS(filepath.Join(backup, table))))
+	}
+	mustRun(t, lake, archive, Options{})
+	wantJobs(t, lake, "default 1 4", "default 2 4")
+	if events, sources := rows(t, lake, schemas.Events), rows(t, lake, schemas.Sources); len(events) != 2 || len(sources) != 2 {
+		t.Errorf("%d events and %d sources, want 2 of each", len(events), len(sources))
+	}
 }

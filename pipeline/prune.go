@@ -72,32 +72,77 @@ func Prune(ctx context.Context, options PruneOptions) (Pruning, error) {
 // count counts the jobs, and returns those that go although they have later events.
 func (p *Pruning) count(ctx context.Context, clusters []*load.Cluster) (overhangs []load.Overhang, err error) {
 	before := schemas.TimeOf(p.Before)
-	query := load.Query{Columns: []string{"scheduler", "job_id", "raw_job_id", "end_time", "first_event_time", "last_event_time", "attempt_count", "event_count"}}
+	guessed, err := lastGuessedTimes(ctx, clusters, before)
+	if err != nil {
+		return nil, err
+	}
+	var inWrongYear []load.Overhang
+	query := load.Query{Columns: []string{
+		"scheduler", "job_id", "raw_job_id", "end_time", "first_event_time", "last_event_time", "attempt_count", "event_count", "doubts",
+	}}
 	err = scanAll(ctx, clusters, schemas.Jobs, query, nil, func(cluster string, job *schemas.Job) {
+		id := jobInCluster{cluster, job.JobID}
 		hasLaterEvents := !job.LastEventTime.Before(before)
 		switch {
 		case job.EndTime.Valid() && job.EndTime.Before(before):
 			p.Jobs, p.Attempts, p.Events = p.Jobs+1, p.Attempts+job.AttemptCount.Value(), p.Events+job.EventCount.Value()
-			if hasLaterEvents {
-				overhangs = append(overhangs, overhangsOf(cluster, job)...)
+			if last := lastStoredTime(job); !last.Before(before) {
+				overhangs = append(overhangs, overhangsOf(cluster, job, last)...)
 			}
+			if last, isGuessed := guessed[id]; isGuessed {
+				inWrongYear = append(inWrongYear, overhangsOf(cluster, job, last)[0])
+			}
+			return
 		case !hasLaterEvents && !job.EndTime.Valid():
 			p.JobsKept, p.JobsWithoutEnd = p.JobsKept+1, p.JobsWithoutEnd+1
 		case job.FirstEventTime.Before(before):
 			p.JobsKept++
 		}
+		delete(guessed, id) // Those events may be of this job, which stays.
 	})
+	for _, overhang := range inWrongYear {
+		if _, isUnclaimed := guessed[jobInCluster{overhang.Cluster, overhang.JobID}]; isUnclaimed {
+			overhangs = append(overhangs, overhang)
+		}
+	}
 	slices.SortFunc(overhangs, func(a, b load.Overhang) int {
 		return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Scheduler, b.Scheduler), cmp.Compare(a.JobID, b.JobID), a.Until.Compare(b.Until))
 	})
 	return overhangs, err
 }
 
+type jobInCluster struct{ cluster, jobID string }
+
+// lastGuessedTimes returns, by job id, the last event from a moment on whose year is a guess.
+// Other records may have shown the fold that it belongs to a job of an earlier year.
+func lastGuessedTimes(ctx context.Context, clusters []*load.Cluster, from schemas.Time) (map[jobInCluster]schemas.Time, error) {
+	last := map[jobInCluster]schemas.Time{}
+	query := load.Query{
+		Columns: []string{"job_id", "event_time"},
+		Match:   &load.TextMatch{Columns: []string{"source_year_from"}, Texts: []string{schemas.FromMtime}},
+	}
+	return last, scanAll(ctx, clusters, schemas.Events, query, nil, func(cluster string, event *schemas.Event) {
+		if !event.EventTime.Before(from) {
+			id := jobInCluster{cluster, strings.Clone(event.JobID)}
+			last[id] = last[id].Max(event.EventTime)
+		}
+	})
+}
+
+// lastStoredTime allows for records that were read in the wrong zone, which keep their times as read.
+func lastStoredTime(job *schemas.Job) schemas.Time {
+	const widestOffsetSeconds = 26 * 3600
+	if slices.Contains(job.Doubts, schemas.DoubtZoneConflict) {
+		return job.LastEventTime.AddSeconds(widestOffsetSeconds)
+	}
+	return job.LastEventTime
+}
+
 // overhangsOf lists a job under each id that its records may give.
-func overhangsOf(cluster string, job *schemas.Job) (overhangs []load.Overhang) {
+func overhangsOf(cluster string, job *schemas.Job, until schemas.Time) (overhangs []load.Overhang) {
 	for _, id := range slices.Compact([]string{job.JobID, cmp.Or(job.RawJobID, job.JobID)}) {
 		overhangs = append(overhangs, load.Overhang{
-			Cluster: cluster, Scheduler: strings.Clone(job.Scheduler), JobID: strings.Clone(id), Until: job.LastEventTime.Value(),
+			Cluster: cluster, Scheduler: strings.Clone(job.Scheduler), JobID: strings.Clone(id), Until: until.Value(),
 		})
 	}
 	return overhangs

@@ -148,7 +148,7 @@ func (r *clusterRun) open(ctx context.Context, lake *load.Lake) (files []extract
 			return nil, nil, err
 		}
 	}
-	err = r.upgradeOthers(ctx, lake)
+	err = r.finishOthers(ctx, lake)
 	if err == nil {
 		locked, err = r.lock(ctx, lake, r.Cluster)
 	}

@@ -65,6 +65,9 @@ func TestOnlyWhatIsTouchedIsRewritten(t *testing.T) {
 		t.Errorf("summary: %+v", summary)
 	}
 	got := slices.DeleteFunc(rewritten(t, lake, before), func(path string) bool { return strings.HasPrefix(path, "_etl/") })
+	for i, path := range got {
+		got[i] = randomPart.ReplaceAllString(path, "")
+	}
 	want := []string{
 		"attempts/cluster=default/submit_month=2024-11/2024-11-01.parquet", "events/cluster=default/month=2025-06/2025-06-01.parquet",
 		"jobs/cluster=default/submit_month=2024-11/2024-11-01.parquet", "sources/cluster=default/sources.parquet",
@@ -142,9 +145,7 @@ func TestMonthsLeftOutAreWarnedOfAndLoadedLater(t *testing.T) {
 	if summary.LeftOut != 1 || len(summary.Warnings) != 1 || !strings.Contains(summary.Warnings[0], "ran in the chosen months") {
 		t.Errorf("January: %+v", summary)
 	}
-	status, err := Status(t.Context(), lake, "")
-	must(t, err)
-	if months := status[0].Months; len(months) != 1 || months[0].Month != "2025-02" || months[0].LogsPending != 1 {
+	if months := statusOf(t, lake).Months; len(months) != 1 || months[0].Month != "2025-02" || months[0].LogsPending != 1 {
 		t.Errorf("status: %+v", months)
 	}
 	if summary := mustRun(t, lake, archive, Options{}); summary.EventsAdded != 1 {
@@ -233,9 +234,11 @@ func TestARejectIsWarnedOfOnce(t *testing.T) {
 }
 
 func TestClustersLoadAtOnceButOneAtATimeEach(t *testing.T) {
-	archive, dir := newArchive(t, newSite(1, 30).archive(10)), filepath.Join(t.TempDir(), "lake")
+	archives, dir := map[string]string{}, filepath.Join(t.TempDir(), "lake")
 	var runs sync.WaitGroup
-	for _, cluster := range []string{"a", "b", "c"} {
+	for seed, cluster := range []string{"a", "b", "c"} {
+		archive := newArchive(t, newSite(uint64(seed), 30).archive(10))
+		archives[cluster] = archive
 		runs.Go(func() {
 			if _, err := tryRun(t, dir, archive, Options{Cluster: cluster}); err != nil {
 				t.Error(err)
@@ -250,10 +253,10 @@ func TestClustersLoadAtOnceButOneAtATimeEach(t *testing.T) {
 	held, err := lake.Lock("a")
 	must(t, err)
 	defer held.Close()
-	if _, err := tryRun(t, dir, archive, Options{Cluster: "a"}); !errors.Is(err, ErrLocked) {
+	if _, err := tryRun(t, dir, archives["a"], Options{Cluster: "a"}); !errors.Is(err, ErrLocked) {
 		t.Errorf("got %v", err)
 	}
-	mustRun(t, dir, archive, Options{Cluster: "b"})
+	mustRun(t, dir, archives["b"], Options{Cluster: "b"})
 }
 
 func TestTheLakeIsNotInput(t *testing.T) {

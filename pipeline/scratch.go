@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -18,17 +20,16 @@ const (
 	scratchPrefix = "etl-scratch-"
 	// stampFile says for which state of the lake a spread run has left its results.
 	stampFile = "stamp"
+	// elsewhereFile, in the lake's scratch folder, names the one in Options.Scratch.
+	elsewhereFile = "elsewhere"
 )
 
 // prepareScratch returns an empty folder for the rows that pass between tasks.
 // A spread run instead finds there what an earlier one left, if that can still be of use.
 func (c *cluster) prepareScratch(options Options) (dir string, err error) {
 	inLake := c.LastingScratchDir()
-	if inLake != "" && (options.Spread == "" || options.Scratch != "") {
-		_ = os.RemoveAll(inLake) // The next run tries again.
-	}
 	switch {
-	case options.Scratch == "" && (options.Spread == "" || inLake == ""):
+	case inLake == "" && options.Scratch == "":
 		return c.ScratchDir()
 	case inLake == "":
 		// A dry run holds no lock that would keep another out of its folder.
@@ -44,14 +45,33 @@ func (c *cluster) prepareScratch(options Options) (dir string, err error) {
 			return c.scratchDir, nil
 		}
 	}
-	if err := os.RemoveAll(c.scratchDir); err != nil {
+	if err := c.removeScratch(); err != nil {
 		return "", err
 	}
-	mode := os.FileMode(0o777)
-	if options.Scratch != "" {
-		mode = 0o700 // A closed lake keeps its rows from others, and a site's scratch folder does not.
+	if err := os.Mkdir(inLake, 0o777); err != nil || c.scratchDir == inLake {
+		return inLake, err
 	}
-	return c.scratchDir, os.Mkdir(c.scratchDir, mode)
+	if err := os.WriteFile(filepath.Join(inLake, elsewhereFile), []byte(c.scratchDir), 0o666); err != nil {
+		return "", err
+	}
+	// A closed lake keeps its rows from others, and a site's scratch folder does not.
+	return c.scratchDir, os.Mkdir(c.scratchDir, 0o700)
+}
+
+// removeScratch also removes what an earlier run left in a folder of its own choice, which
+// may hold a name that is about to be forgotten.
+func (c *cluster) removeScratch() error {
+	inLake := c.LastingScratchDir()
+	if inLake == "" {
+		return os.RemoveAll(c.scratchDir)
+	}
+	elsewhere, _ := os.ReadFile(filepath.Join(inLake, elsewhereFile))
+	if dir := string(elsewhere); strings.HasPrefix(filepath.Base(dir), scratchPrefix) && isOwn(dir) {
+		if err := load.RemoveScratch(dir); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(load.RemoveScratch(cmp.Or(c.scratchDir, inLake)), load.RemoveScratch(inLake))
 }
 
 func isOwn(path string) bool {
@@ -62,16 +82,13 @@ func isOwn(path string) bool {
 // lakeStamp changes with this program, and with any file of the cluster that a task may read.
 func (c *cluster) lakeStamp() string {
 	program, _ := os.Executable() // Without it, no task can be started.
-	paths := []string{program}
+	var stamps strings.Builder
+	if info, err := os.Stat(program); err == nil {
+		fmt.Fprintln(&stamps, program, info.Size(), info.ModTime().UnixNano())
+	}
 	for _, table := range schemas.Tables() {
 		for _, file := range c.Files(table) {
-			paths = append(paths, file.Path)
-		}
-	}
-	var stamps strings.Builder
-	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil {
-			fmt.Fprintln(&stamps, path, info.Size(), info.ModTime().UnixNano())
+			fmt.Fprintln(&stamps, file.Path) // No file changes under its name.
 		}
 	}
 	return shortHash(stamps.String())

@@ -61,9 +61,8 @@ func TestAJobPastTheLimitIsRefusedUntilItsLogIsMended(t *testing.T) {
 	archive, lake := newArchive(t, map[string]string{"job.log": otherLog + strings.Repeat(usageEvent("01", "1"), 11)}), t.TempDir()
 	wantRefusals := func(count int) {
 		t.Helper()
-		status, err := Status(t.Context(), lake, "")
-		if err != nil || len(status[0].RefusedJobs) != count {
-			t.Errorf("status: %+v, %v", status, err)
+		if status := statusOf(t, lake); len(status.RefusedJobs) != count {
+			t.Errorf("status: %+v", status)
 		}
 	}
 	summary := mustRun(t, lake, archive, options)

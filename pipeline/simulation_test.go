@@ -120,6 +120,25 @@ func (s *simulation) mistakeTheZone() {
 	s.run(Options{Replace: true, Force: true})
 }
 
+// unloadAndReload takes a rotated log out, after trying to load it into a second cluster.
+func (s *simulation) unloadAndReload() {
+	s.finishCopies()
+	s.run(Options{})
+	name := s.rotated[s.random.IntN(len(s.rotated))]
+	if _, err := tryRun(s.t, s.lake, archiveOf(s.t, s.everything[name]), Options{Cluster: "second", Timezone: s.zone}); !errors.Is(err, errDoubling) {
+		mustUnload(s.t, s.lake, "second") // It has no record.
+	}
+	mustUnload(s.t, s.lake, "", filepath.Join(s.archive, name))
+	s.run(Options{})
+}
+
+// loseAFile deletes one that the next run can make again from the events.
+func (s *simulation) loseAFile() {
+	if paths, _ := filepath.Glob(filepath.Join(s.lake, "[aj]*/*/*/*")); len(paths) > 0 {
+		must(s.t, os.Remove(paths[s.random.IntN(len(paths))]))
+	}
+}
+
 func (s *simulation) erase() {
 	options := EraseOptions{Lake: s.lake, run: Options{sizes: tinySizes, isolateTasks: s.isolateTasks, disk: quickDisk{}}}
 	s.finishCopies()
@@ -170,7 +189,7 @@ func (s *simulation) run(options Options) {
 
 func (s *simulation) step() {
 	l := s.logs[s.random.IntN(len(s.logs))]
-	choice := s.random.IntN(23)
+	choice := s.random.IntN(25)
 	switch {
 	case choice < 8:
 		l.grow(s.random.IntN(2500))
@@ -200,6 +219,10 @@ func (s *simulation) step() {
 		s.run(Options{From: month, To: month, MonthByMonth: true})
 	case choice < 21 && s.erases:
 		s.erase()
+	case choice == 21 && len(s.rotated) > 0 && !s.erases:
+		s.unloadAndReload()
+	case choice == 22:
+		s.loseAFile()
 	default:
 		s.run(Options{})
 	}

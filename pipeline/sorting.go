@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/joblake/joblake/load"
-	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/parse"
 )
 
@@ -33,7 +32,7 @@ const noSlurmCluster = ","
 func (r *run) sortIntoClusters(ctx context.Context, lake *load.Lake, names []string) (Summary, error) {
 	s := sorting{run: r, lake: lake, holders: map[string]string{}}
 	total := r.newSummary(lake)
-	likeliest, err := s.findHolders()
+	likeliest, err := s.findHolders(ctx)
 	if err != nil {
 		return total, err
 	}
@@ -64,10 +63,10 @@ func (r *run) sortIntoClusters(ctx context.Context, lake *load.Lake, names []str
 }
 
 // findHolders returns the held name whose cluster knows most files of the archives.
-func (s *sorting) findHolders() (likeliest string, err error) {
+func (s *sorting) findHolders(ctx context.Context) (likeliest string, err error) {
 	likeliest, mostFiles := noSlurmCluster, -1
 	for _, name := range s.lake.Clusters() {
-		held, knownFiles, err := s.inspect(name)
+		held, knownFiles, err := s.inspect(ctx, name)
 		if err != nil {
 			return "", err
 		}
@@ -88,28 +87,20 @@ func (s *sorting) findHolders() (likeliest string, err error) {
 }
 
 // inspect returns the Slurm cluster that a cluster holds, and how many files it knows in the archives.
-func (s *sorting) inspect(name string) (held string, knownFiles int, err error) {
-	opened, err := s.lake.Inspect(name, false)
+func (s *sorting) inspect(ctx context.Context, name string) (held string, knownFiles int, err error) {
+	known, err := inspectCatalog(ctx, s.lake, name)
 	if err != nil {
 		return "", 0, err
 	}
-	defer opened.Close()
-	c := &cluster{Cluster: opened}
-	c.catalog, err = catalog.Decode(opened.State())
-	if err != nil {
-		c.catalog = new(catalog.Catalog)
-		err := c.recoverFromEvents(context.Background())
-		return c.catalog.SlurmCluster, 0, err
-	}
 	for _, archive := range s.Archives {
 		root, _ := filepath.Abs(archive) // If this fails, so does the search.
-		for _, file := range c.catalog.Files {
+		for _, file := range known.Files {
 			if strings.HasPrefix(file.Path, root) {
 				knownFiles++
 			}
 		}
 	}
-	return c.catalog.SlurmCluster, knownFiles, nil
+	return known.SlurmCluster, knownFiles, nil
 }
 
 // load loads the records of one Slurm cluster into the cluster that holds it, or else one of its name.

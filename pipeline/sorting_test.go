@@ -68,7 +68,7 @@ func TestAChosenClusterTakesOnlyItsOwnRecords(t *testing.T) {
 func TestSlurmClustersNeverMerge(t *testing.T) {
 	holdsAlpha := newLake(t, map[string]string{"log": dumpOf(onAlpha)}, Options{Cluster: "hpc"})
 	holdsNoSlurm := newLake(t, map[string]string{"log": otherLog}, Options{Cluster: "pool1"})
-	mustRun(t, holdsNoSlurm, archiveOf(t, otherLog), Options{Cluster: "pool2"})
+	mustRun(t, holdsNoSlurm, archiveOf(t, yearlessLog), Options{Cluster: "pool2"})
 	for name, c := range map[string]struct {
 		lake, cluster, words string
 		files                map[string]string
@@ -86,7 +86,7 @@ func TestSlurmClustersNeverMerge(t *testing.T) {
 		})
 	}
 	mustRun(t, holdsNoSlurm, archiveOf(t, dumpOf(onBeta)), Options{})
-	wantJobs(t, holdsNoSlurm, "beta 1 8", "pool1 8.0 0", "pool2 8.0 0")
+	wantJobs(t, holdsNoSlurm, "beta 1 8", "pool1 8.0 0", "pool2 7.0 0")
 }
 
 func TestACutRecordNamesNoCluster(t *testing.T) {

@@ -17,7 +17,7 @@ type ClusterStatus struct {
 	Cluster string `json:"cluster"`
 	// LastRun is nil if no run is on record.
 	LastRun *LastRun `json:"last_run"`
-	// Interrupted says that a commit is under way, or waits for the next run.
+	// Interrupted says that a commit waits for the next run to finish it.
 	Interrupted bool `json:"interrupted"`
 	// Outdated says that an earlier release wrote the cluster, so that its doubts
 	// are not known until a run upgrades it.
@@ -63,29 +63,28 @@ type MonthStatus struct {
 	// LogsPending counts the logs that have records of this month which no run
 	// has loaded, because it chose other months or was stopped.
 	LogsPending int `json:"logs_pending"`
+	// Caveats is for the caller to fill.
+	Caveats []string `json:"caveats"`
 }
 
-// Status describes the named cluster of a lake, or each if cluster is empty.
-// It takes no lock.
-func Status(ctx context.Context, lakeDir, cluster string) ([]ClusterStatus, error) {
-	return eachCluster(lakeDir, cluster, false, func(c *load.Cluster) (ClusterStatus, error) {
-		now := schemas.TimeOf(time.Now())
-		counts, err := countFiles(ctx, c, now)
-		if err != nil {
-			return ClusterStatus{}, err
-		}
-		count := statusCounter{months: map[calendar.Month]*MonthStatus{}, days: map[calendar.Day]bool{}}
-		count.status = ClusterStatus{
-			Cluster: c.Name(), LastRun: lastRunOf(c), Interrupted: c.Interrupted(), Outdated: c.IsOutdated(), Doubts: sumDoubts(counts),
-			Months: []MonthStatus{}, FailedFiles: []Failure{}, RefusedJobs: []string{}, GuessedYears: []string{},
-		}
-		count.addRows(counts)
-		count.addSilences(counts)
-		count.addCatalog(c)
-		count.listMonths(calendar.DayOf(now))
-		err = count.addSources(c)
-		return count.status, err
-	})
+// Status describes a cluster.
+func Status(ctx context.Context, c *load.Cluster) (ClusterStatus, error) {
+	now := schemas.TimeOf(time.Now())
+	counts, err := countFiles(ctx, c, now)
+	if err != nil {
+		return ClusterStatus{}, err
+	}
+	count := statusCounter{months: map[calendar.Month]*MonthStatus{}, days: map[calendar.Day]bool{}}
+	count.status = ClusterStatus{
+		Cluster: c.Name(), LastRun: lastRunOf(c), Interrupted: c.IsInterrupted(), Outdated: c.IsOutdated(), Doubts: sumDoubts(counts),
+		Months: []MonthStatus{}, FailedFiles: []Failure{}, RefusedJobs: []string{}, GuessedYears: []string{},
+	}
+	count.addRows(counts)
+	count.addSilences(counts)
+	count.addCatalog(c)
+	count.listMonths(calendar.DayOf(now))
+	err = count.addSources(c)
+	return count.status, err
 }
 
 type statusCounter struct {
@@ -96,7 +95,7 @@ type statusCounter struct {
 
 func (c *statusCounter) month(month calendar.Month) *MonthStatus {
 	if c.months[month] == nil {
-		c.months[month] = &MonthStatus{Month: month.String(), DaysWithoutEvents: []int{}}
+		c.months[month] = &MonthStatus{Month: month.String(), DaysWithoutEvents: []int{}, Caveats: []string{}}
 	}
 	return c.months[month]
 }

@@ -67,7 +67,7 @@ func (c *cluster) apply(ctx context.Context, u update) (outcome, error) {
 func (c *cluster) merge(ctx context.Context, u update) (*merge.Output, error) {
 	events := slices.Concat(u.parsed.Events, u.removals)
 	merged, err := c.mergeWithinPolicy(ctx, merge.Input{
-		Files: c.Files(schemas.Events.Table), Events: events, HasRemovals: len(u.removals) > 0,
+		Files: c.Files(schemas.Events.Table), Events: events, Logs: c.catalog.Index(),
 		Groups: u.parsed.Groups, Sources: u.parsed.Sources, Months: u.months,
 		Withdrawal: merge.NewWithdrawal(c.catalog, u.parsed.Changes, u.months), RewriteAll: c.needsRewrite, Cluster: c.Name(), Sizes: c.sizes,
 	})
@@ -85,7 +85,7 @@ func (c *cluster) commit(ctx context.Context, u update, written *write.Output) e
 	isWhole := c.needsRewrite || c.needsSweep
 	in := commit.Input{
 		Cluster: c.Cluster, Catalog: c.catalog, Staged: written.Tables, Spills: c.runner.Spills, RowGroupBytes: c.sizes.RowGroupBytes,
-		WriteSources: isWhole || u.isFirst && c.catalog.SourcesChanged(), Policy: c.rules,
+		WriteSources: isWhole || u.isFirst && c.catalog.SourcesChanged(), Policy: c.rules, Erases: c.needsSweep, Now: c.now(),
 	}
 	if isWhole || u.isFirst && len(u.parsed.StaleRejects) > 0 {
 		in.Rejects = u.parsed
@@ -96,10 +96,23 @@ func (c *cluster) commit(ctx context.Context, u update, written *write.Output) e
 			return err
 		}
 	}
-	c.needsRewrite, c.needsSweep, c.lostFiles = false, false, nil
+	// Two runs must not each find that the other cluster lacks their logs.
+	turn, err := c.TakeTurn(ctx)
+	if err != nil {
+		return err
+	}
+	defer turn.Close()
+	if u.isFirst || u.isLast || isWhole {
+		if err := c.compareWithOthers(ctx, u); err != nil {
+			return err
+		}
+	}
 	if err := commit.Run(ctx, in); err != nil {
 		return err
 	}
+	c.needsRewrite, c.needsSweep = false, false
+	c.lostFiles, c.slurmClusterBefore = nil, c.catalog.SlurmCluster
+	c.commits++
 	return c.stampScratch()
 }
 

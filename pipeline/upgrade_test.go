@@ -41,9 +41,8 @@ func editFile(t *testing.T, path, old, replacement string) {
 
 func TestAnOlderLakeIsRewrittenInEveryCluster(t *testing.T) {
 	archive, lake := newArchive(t, newSite(1, 40).archive(10)), t.TempDir()
-	for _, cluster := range []string{"a", "b"} {
-		mustRun(t, lake, archive, Options{Cluster: cluster})
-	}
+	mustRun(t, lake, archive, Options{Cluster: "a"})
+	mustRun(t, lake, archiveOf(t, otherLog), Options{Cluster: "b"})
 	for _, cluster := range []string{"a", "b"} {
 		editFile(t, filepath.Join(lake, "_etl/clusters", cluster, "manifest.json"), `"tables":3`, `"tables":0`)
 	}
@@ -51,11 +50,8 @@ func TestAnOlderLakeIsRewrittenInEveryCluster(t *testing.T) {
 	want, before := contentOf(t, lake), filesUnder(t, lake)
 
 	mustRun(t, lake, archive, Options{Cluster: "a"})
-	for _, path := range rewritten(t, lake, before) {
-		delete(before, path)
-	}
-	for path := range before {
-		if strings.HasSuffix(path, ".parquet") {
+	for path := range filesUnder(t, lake) {
+		if before[path] != nil && strings.HasSuffix(path, ".parquet") {
 			t.Errorf("%s was not rewritten", path)
 		}
 	}
@@ -138,7 +134,7 @@ func TestVerifyFindsJobsThatAreNotTheFold(t *testing.T) {
 		must(t, os.Rename(filepath.Join(lake, table.Name, "cluster=default"), filepath.Join(lake, table.Name, "cluster=other")))
 	}
 	must(t, os.Rename(filepath.Join(lake, "_etl/clusters/default"), filepath.Join(lake, "_etl/clusters/other")))
-	editFile(t, filepath.Join(lake, "_etl/clusters/other/manifest.json"), "cluster=default", "cluster=other")
+	editFile(t, filepath.Join(lake, "_etl/clusters/other/manifest.json"), "default", "other")
 	verdicts, err := Verify(t.Context(), lake, "other")
 	if err != nil || len(verdicts[0].Problems) != 2 || !strings.Contains(verdicts[0].Problems[0].Fault, "differs from the fold") {
 		t.Errorf("got %v, %+v", err, verdicts)

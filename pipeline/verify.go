@@ -11,7 +11,6 @@ import (
 	"github.com/joblake/joblake/pipeline/internal/merge"
 	"github.com/joblake/joblake/pipeline/internal/write"
 	"github.com/joblake/joblake/schemas"
-	"github.com/joblake/joblake/transform"
 )
 
 // Verdict is what Verify found in one cluster.
@@ -42,13 +41,16 @@ const (
 func Verify(ctx context.Context, lakeDir, cluster string) ([]Verdict, error) {
 	// What lies outside the folders of all clusters is named once, with the first.
 	isFirst := true
-	return eachCluster(lakeDir, cluster, true, func(c *load.Cluster) (Verdict, error) {
+	return eachCluster(lakeDir, cluster, func(lake *load.Lake, c *load.Cluster) (Verdict, error) {
 		verdict := Verdict{Cluster: c.Name(), Problems: []Problem{}, NotChecked: []string{}}
-		if err := verdict.checkTables(ctx, c); err != nil {
+		if err := verdict.checkTables(ctx, lake, c); err != nil {
 			return verdict, err
 		}
 		strays, err := findStrays(lakeDir, c, isFirst)
 		isFirst = false
+		if !c.IsCurrent() {
+			return verdict, err // A commit's own files would pass for strays.
+		}
 		for _, stray := range strays {
 			verdict.add(stray+" is not a file that etl writes", moveAway)
 		}
@@ -56,9 +58,9 @@ func Verify(ctx context.Context, lakeDir, cluster string) ([]Verdict, error) {
 	})
 }
 
-func (v *Verdict) checkTables(ctx context.Context, c *load.Cluster) error {
-	if c.Interrupted() {
-		v.add("a commit was interrupted, so rows may be missing", "Run etl run on the archive: it finishes the commit first.")
+func (v *Verdict) checkTables(ctx context.Context, lake *load.Lake, c *load.Cluster) error {
+	if c.IsInterrupted() {
+		v.add("a commit was interrupted, so other programs cannot read the tables", "Run etl run on the archive: it finishes the commit first.")
 		return nil
 	}
 	if err := v.checkFiles(ctx, c); err != nil || len(v.Problems) > 0 {
@@ -75,7 +77,7 @@ func (v *Verdict) checkTables(ctx context.Context, c *load.Cluster) error {
 			"whether attempts and jobs are the fold of events, since an earlier etl wrote them by its own rules; the next etl run upgrades them")
 		return nil
 	}
-	return v.checkFold(ctx, c)
+	return v.checkFold(ctx, lake, c)
 }
 
 func (v *Verdict) add(fault, remedy string) { v.Problems = append(v.Problems, Problem{fault, remedy}) }
@@ -116,8 +118,8 @@ func (v *Verdict) checkFiles(ctx context.Context, c *load.Cluster) error {
 }
 
 // checkFold folds every job again, and sees which files differ from that.
-func (v *Verdict) checkFold(ctx context.Context, opened *load.Cluster) error {
-	c, err := newCluster(opened, Options{}.withDefaults())
+func (v *Verdict) checkFold(ctx context.Context, lake *load.Lake, opened *load.Cluster) error {
+	c, err := newCluster(lake, opened, Options{}.withDefaults())
 	if err != nil {
 		return err
 	}
@@ -138,12 +140,8 @@ func (v *Verdict) checkFold(ctx context.Context, opened *load.Cluster) error {
 }
 
 // eachCluster opens the named cluster, or each in turn, without changing it.
-// With hold, no run can start on it meanwhile.
-func eachCluster[T any](lakeDir, name string, hold bool, visit func(*load.Cluster) (T, error)) ([]T, error) {
-	if _, err := load.Open(lakeDir); err != nil {
-		return nil, err
-	}
-	lake, err := load.Prepare(lakeDir, transform.FoldVersion, nil)
+func eachCluster[T any](lakeDir, name string, visit func(*load.Lake, *load.Cluster) (T, error)) ([]T, error) {
+	lake, err := openForChange(Options{Lake: lakeDir})
 	if err != nil {
 		return nil, err
 	}
@@ -152,11 +150,11 @@ func eachCluster[T any](lakeDir, name string, hold bool, visit func(*load.Cluste
 		if name != "" && found != name {
 			continue
 		}
-		cluster, err := lake.Inspect(found, hold)
+		cluster, err := lake.Inspect(found)
 		if err != nil {
 			return nil, err
 		}
-		result, err := visit(cluster)
+		result, err := visit(lake, cluster)
 		cluster.Close()
 		if err != nil {
 			return nil, err
@@ -165,9 +163,6 @@ func eachCluster[T any](lakeDir, name string, hold bool, visit func(*load.Cluste
 	}
 	if len(results) == 0 && name != "" {
 		return nil, fmt.Errorf("the lake at %s has no cluster %s", lakeDir, name)
-	}
-	if len(results) == 0 {
-		return nil, fmt.Errorf("the lake at %s is empty; load it with etl run", lakeDir)
 	}
 	return results, nil
 }

@@ -1,11 +1,15 @@
 package pipeline
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"strings"
 	"time"
 	_ "time/tzdata" // Old login nodes have old zone files, or none.
+
+	"github.com/joblake/joblake/load"
 )
 
 // loadZone returns nil for the empty name.
@@ -44,4 +48,33 @@ func machineZone() *time.Location {
 		return zone
 	}
 	return time.Local
+}
+
+// chooseZone returns the name of the zone for logs that have none yet.
+func (r *clusterRun) chooseZone(c *cluster) (string, error) {
+	if r.zone != nil {
+		return r.zone.String(), nil
+	}
+	settings, err := c.lake.Settings()
+	if err != nil {
+		return "", err
+	}
+	name := cmp.Or(c.catalog.UsualZone(), settings.Zones[c.Name()])
+	if name == "" {
+		return machineZone().String(), nil
+	}
+	if _, err := time.LoadLocation(name); err != nil {
+		return "", fmt.Errorf("this cluster's zone is %s, which is not known here; set --timezone", name)
+	}
+	return name, nil
+}
+
+// rememberZone notes the zone of a run, which is the cluster's until a log needs one.
+func (r *clusterRun) rememberZone(ctx context.Context, c *cluster, zone string) error {
+	settings, err := c.lake.Settings()
+	if err != nil || r.DryRun || settings.Zones[c.Name()] == zone {
+		return err
+	}
+	// What a stopped run has committed needs its zone too.
+	return c.lake.ChangeSettings(context.WithoutCancel(ctx), func(settings *load.Settings) { settings.Zones[c.Name()] = zone })
 }

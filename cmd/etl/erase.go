@@ -1,38 +1,38 @@
 package main
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/joblake/joblake/internal/invoice"
-	"github.com/joblake/joblake/internal/query"
-	"github.com/joblake/joblake/internal/site"
 )
 
-// eraseFlags is what forget and prune have in common. No variable can make either destroy data.
-type eraseFlags struct {
-	lakeFlag
-	siteFlag
+// yesFlag is for the commands that destroy data. No variable can make them do so.
+type yesFlag struct {
 	Yes bool `env:"-" help:"Do it. Without this, say what would go and change nothing."`
 }
 
-// openSite returns the site's folder and its closed invoices. A mistyped --site must
-// not pass for a site that has closed no month.
-func (f *eraseFlags) openSite() (string, *invoice.Ledger, error) {
-	dir := site.Dir(f.Lake, f.Site)
-	if _, err := site.List(f.Lake, f.Site); err != nil {
-		return dir, nil, err
-	}
-	ledger, err := invoice.OpenLedger(dir)
-	return dir, ledger, err
+// eraseFlags is what forget and prune have in common.
+type eraseFlags struct {
+	lakeFlag
+	siteFlag
+	yesFlag
 }
 
-func (f *eraseFlags) invoices() (invoice.Request, error) {
-	source, err := query.Open(f.Lake, "")
-	return invoice.Request{Source: source, SiteDir: f.Site, Now: time.Now()}, err
+// invoices opens the lake as it is now, and checks its closed invoices.
+func (f *eraseFlags) invoices(env *environment, force bool) (invoice.Request, *invoice.Ledger, error) {
+	env.closeLakes()
+	source, err := env.openAsItIs(f.Lake, "")
+	if err := cmp.Or(err, f.checkSite()); err != nil {
+		return invoice.Request{}, nil, err
+	}
+	request := invoice.Request{Source: source, SiteDir: f.Site, Force: force, Now: time.Now()}
+	ledger, err := request.OpenLedger()
+	return request, ledger, err
 }
 
 // tense chooses the words for what was done, or for what would be.
-func (f *eraseFlags) tense(did, would string) string {
+func (f yesFlag) tense(did, would string) string {
 	if f.Yes {
 		return did
 	}

@@ -54,5 +54,5 @@ func TestPruningKeepsToTheInvoices(t *testing.T) {
 	wantWarning(t, c.etl("prune --before 2025-04 --yes --force"), exitOK, "not yet billed")
 	c.want("jobs --format ids", "2")
 	wantRefusal(t, c.etl("invoice --month 2025-03"), exitFailed, "were pruned")
-	c.wantColumns("invoice --month 2025-04 --close", invoiceFigures, "phys 2025-04 48 24.00")
+	c.wantColumns("invoice --month 2025-04 --close --force", invoiceFigures, "phys 2025-04 48 24.00")
 }

@@ -35,7 +35,7 @@ func (c *exportCommand) Run(env *environment) error {
 	if err := c.checkPlaces(); err != nil {
 		return usageError{err}
 	}
-	question, _, err := c.open()
+	question, _, err := c.open(env)
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (c *exportCommand) Run(env *environment) error {
 	}
 	env.printf("Wrote %s to %s in %s.", counts, strings.Join(result.Files, " and "), c.Dir)
 	c.warn(env, result, question.IsOutdated())
-	return nil
+	return env.warnOfCaveats(question)
 }
 
 func (c *exportCommand) checkPlaces() error {
@@ -99,11 +99,11 @@ func (c *exportCommand) warn(env *environment, result export.Result, isOutdated 
 	if result.Jobs == 0 {
 		env.warnf("no job matches; etl status lists the lake's clusters and months")
 	}
-	if result.JobsInDoubt > 0 {
-		env.warnf("warning: the figures of %s are in doubt; etl jobs --by doubts says why", words.Count(result.JobsInDoubt, "job"))
-	}
 	if isOutdated {
 		env.warnf("warning: an earlier release wrote this lake, so the newer columns are empty until etl run upgrades it")
+	}
+	if len(result.Removed) > 0 {
+		env.printf("Removed %s, which an earlier export wrote with names.", strings.Join(result.Removed, " and "))
 	}
 	if others := result.OtherFiles; c.Pseudonymize && len(others) > 0 {
 		env.warnf("warning: %s also holds %s, such as %s, which may show names", c.Dir, words.Count(int64(len(others)), "other file"), others[0])

@@ -10,55 +10,51 @@ import (
 	"github.com/joblake/joblake/internal/site"
 )
 
-type siteFlag struct {
-	Site string `placeholder:"DIR" predictor:"path" help:"The folder of groups.csv, rates.csv and capacity.csv (default: site, in the lake)."`
-}
-
 // filterFlags are shared by the commands that ask about a part of the lake. Those that
 // choose by names have no variable, since ETL_USER is often set for other programs.
 type filterFlags struct {
 	lakeFlag
 	siteFlag
-	Cluster  string   `group:"Filters" placeholder:"NAME" help:"Only this cluster."`
-	User     []string `group:"Filters" env:"-" placeholder:"NAME" help:"Only these users."`
-	Account  []string `group:"Filters" env:"-" placeholder:"NAME" help:"Only these accounts."`
-	Queue    []string `group:"Filters" env:"-" placeholder:"NAME" help:"Only these queues or partitions."`
-	From     string   `group:"Filters" placeholder:"YYYY-MM" help:"The first month."`
-	To       string   `group:"Filters" placeholder:"YYYY-MM" help:"The last month, included."`
-	Timezone string   `group:"Filters" default:"UTC" placeholder:"ZONE" help:"Where days and months begin, such as Europe/Berlin (default: UTC)."`
-	Where    []string `group:"Filters" env:"-" sep:"none" placeholder:"NAME=VALUE,…" help:"Only where a column, or a label of groups.csv, has one of these values. Repeat it for more."`
+	zoneFlag
+	Cluster string   `group:"Filters" placeholder:"NAME" help:"Only this cluster."`
+	User    []string `group:"Filters" env:"-" placeholder:"NAME" help:"Only these users."`
+	Account []string `group:"Filters" env:"-" placeholder:"NAME" help:"Only these accounts."`
+	Queue   []string `group:"Filters" env:"-" placeholder:"NAME" help:"Only these queues or partitions."`
+	From    string   `group:"Filters" placeholder:"YYYY-MM" help:"The first month."`
+	To      string   `group:"Filters" placeholder:"YYYY-MM" help:"The last month, included."`
+	Where   []string `group:"Filters" env:"-" sep:"none" placeholder:"NAME=VALUE,…" help:"Only where a column, or a label of groups.csv, has one of these values. Repeat it for more."`
 }
 
 // open returns what the flags ask about, and the site's files. A month that is not
 // given leaves that end of the period open.
-func (f *filterFlags) open() (query.Question, *site.Site, error) {
-	period, periodErr := f.period()
+func (f *filterFlags) open(env *environment) (query.Question, *site.Site, error) {
+	from, to, periodErr := f.months()
 	where, whereErr := f.conditions()
 	if err := cmp.Or(periodErr, whereErr); err != nil {
 		return query.Question{}, nil, err
 	}
-	source, err := query.Open(f.Lake, f.Cluster)
+	source, err := env.open(f.Lake, f.Cluster)
 	if err != nil {
 		return query.Question{}, nil, err
 	}
-	files, err := site.Open(f.Lake, f.Site)
-	if err != nil {
+	files, siteErr := f.openSite(env, source)
+	zone, zoneErr := f.zone(source, f.Site)
+	if err := cmp.Or(siteErr, zoneErr); err != nil {
 		return query.Question{}, nil, err
 	}
-	return query.Question{Source: source, Period: period, Where: where, Labels: files.Labels()}, files, nil
+	return query.Question{Source: source, Period: query.NewPeriod(from, to, zone), Where: where, Labels: files.Labels()}, files, nil
 }
 
-func (f *filterFlags) period() (query.Period, error) {
+func (f *filterFlags) months() (from, to time.Time, _ error) {
 	from, fromErr := optionalMonth("--from", f.From)
 	to, toErr := optionalMonth("--to", f.To)
-	zone, zoneErr := namedZone(f.Timezone)
-	if err := cmp.Or(fromErr, toErr, zoneErr); err != nil {
-		return query.Period{}, err
+	if err := cmp.Or(fromErr, toErr); err != nil {
+		return from, to, err
 	}
 	if f.To != "" && to.Before(from) {
-		return query.Period{}, usageError{fmt.Errorf("--from %s is after --to %s", f.From, f.To)}
+		return from, to, usageError{fmt.Errorf("--from %s is after --to %s", f.From, f.To)}
 	}
-	return query.NewPeriod(from, to, zone), nil
+	return from, to, nil
 }
 
 func (f *filterFlags) conditions() (conditions []query.Condition, _ error) {

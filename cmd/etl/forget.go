@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
@@ -18,7 +17,7 @@ import (
 type forgetCommand struct {
 	User string `required:"" env:"-" placeholder:"NAME" help:"The login name, as in the column user_name."`
 	eraseFlags
-	Force bool `env:"-" help:"Also forget a name that has no jobs, and that other records only mention."`
+	Force bool `env:"-" help:"Also forget a name that has no jobs, and that other records only mention. And accept the folder of closed invoices as it is."`
 }
 
 func (*forgetCommand) Help() string {
@@ -32,21 +31,20 @@ Examples:
 
 func (c *forgetCommand) Run(env *environment) error {
 	c.User = strings.TrimSpace(c.User)
-	siteDir, _, err := c.openSite()
+	request, _, err := c.invoices(env, c.Force)
 	if err != nil {
 		return err
 	}
+	siteDir := request.Source.SiteDir(c.Site)
 	options := pipeline.EraseOptions{Lake: c.Lake, DryRun: !c.Yes, Approve: func(next *load.Policy, rename func(*schemas.Attempt)) error {
-		request, err := c.invoices()
+		request, _, err := c.invoices(env, c.Force)
 		if err != nil {
 			return err
 		}
 		return invoice.RecordShifts(env.ctx, request, next, c.User, rename)
 	}}
 	done, err := pipeline.Forget(env.ctx, pipeline.ForgetOptions{EraseOptions: options, User: c.User, Force: c.Force})
-	for _, warning := range done.Warnings {
-		env.warnf("warning: %s", warning)
-	}
+	env.warnOf(done.Warnings)
 	if err != nil {
 		return err
 	}
@@ -63,8 +61,11 @@ func (c *forgetCommand) Run(env *environment) error {
 		env.printf("The lake has no jobs of %s, so nothing was changed.", c.User)
 		return nil
 	}
-	for _, holder := range append(holdersOf(done), site.FilesMentioning(c.User, siteDir, invoice.Dir(siteDir))...) {
-		env.printf("Still with the name: %s", holder)
+	if len(done.Columns) > 0 {
+		env.printf("Still with the name: values of %s, which stay as the logs give them", strings.Join(done.Columns, ", "))
+	}
+	for _, path := range site.FilesMentioning(c.User, append([]string{siteDir}, invoice.Dirs(siteDir)...)...) {
+		env.printf("Still with the name: %s", path)
 	}
 	env.printf("The logs in your archive, and backups and copies of the lake, still hold everything.")
 	if done.IsNew {
@@ -85,14 +86,4 @@ func (c *forgetCommand) printErased(env *environment, done pipeline.Forgetting) 
 	if !done.Until.IsZero() {
 		env.printf("Hours, accounts and states stay. A job submitted after %s UTC will have the name again.", done.Until.Format(time.DateTime))
 	}
-}
-
-func holdersOf(done pipeline.Forgetting) (holders []string) {
-	if len(done.Columns) > 0 {
-		holders = append(holders, fmt.Sprintf("values of %s, which stay as the logs give them", strings.Join(done.Columns, ", ")))
-	}
-	if len(done.Paths) > 0 {
-		holders = append(holders, fmt.Sprintf("the paths of logs in sources.path and source_path, such as %s", done.Paths[0]))
-	}
-	return holders
 }

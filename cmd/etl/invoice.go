@@ -1,13 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/joblake/joblake/internal/invoice"
-	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/tabular"
 	"github.com/joblake/joblake/load"
 )
@@ -15,11 +15,11 @@ import (
 type invoiceCommand struct {
 	lakeFlag
 	siteFlag
-	Month    string `required:"" env:"-" placeholder:"YYYY-MM" help:"The month to bill."`
-	Close    bool   `env:"-" help:"Store the lines in the site's folder, for good."`
-	Force    bool   `env:"-" help:"Close the month in spite of warnings."`
-	Timezone string `placeholder:"ZONE" help:"Where days and months begin, such as Europe/Berlin (default: as in the closed invoices, else UTC)."`
-	Format   string `enum:"table,csv,json" default:"table" env:"-" placeholder:"FORMAT" help:"table, csv or json (default: table)."`
+	Month string `required:"" env:"-" placeholder:"YYYY-MM" help:"The month to bill."`
+	Close bool   `env:"-" help:"Store the lines in the site's folder, for good."`
+	Force bool   `env:"-" help:"Close the month in spite of warnings, and accept the folder of closed invoices as it is."`
+	zoneFlag
+	Format string `enum:"table,csv,json" default:"table" env:"-" placeholder:"FORMAT" help:"table, csv or json (default: table)."`
 }
 
 func (*invoiceCommand) Help() string {
@@ -27,8 +27,8 @@ func (*invoiceCommand) Help() string {
 
 Examples:
 
-    etl invoice --month 2025-03 --timezone Europe/Berlin
-    etl invoice --month 2025-03 --timezone Europe/Berlin --close --format csv`
+    etl invoice --month 2025-03
+    etl invoice --month 2025-03 --close --format csv`
 }
 
 func (c *invoiceCommand) Run(env *environment) error {
@@ -38,16 +38,14 @@ func (c *invoiceCommand) Run(env *environment) error {
 		return err
 	case first.IsZero():
 		return usageError{errors.New("--month is empty; write it as 2025-03")}
-	case c.Force && !c.Close:
-		return usageError{errors.New("--force goes with --close")}
 	}
-	request, err := c.request()
+	request, err := c.request(env)
 	if err != nil {
 		return err
 	}
 	var bill *invoice.Invoice
 	if c.Close {
-		bill, err = invoice.Close(env.ctx, request, invoice.MonthOf(first), c.Force, load.SystemDisk{})
+		bill, err = invoice.Close(env.ctx, request, invoice.MonthOf(first), load.SystemDisk{})
 	} else {
 		bill, err = invoice.Show(env.ctx, request, invoice.MonthOf(first))
 	}
@@ -67,21 +65,15 @@ func (c *invoiceCommand) Run(env *environment) error {
 	return err
 }
 
-func (c *invoiceCommand) request() (request invoice.Request, err error) {
-	request = invoice.Request{SiteDir: c.Site, Now: time.Now()}
-	if c.Timezone != "" {
-		if request.Zone, err = namedZone(c.Timezone); err != nil {
-			return request, err
-		}
-	}
-	request.Source, err = query.Open(c.Lake, "")
-	return request, err
+func (c *invoiceCommand) request(env *environment) (invoice.Request, error) {
+	zone, zoneErr := c.asked()
+	source, openErr := env.openAsItIs(c.Lake, "")
+	request := invoice.Request{Source: source, SiteDir: c.Site, Zone: zone, Force: c.Force, Now: time.Now()}
+	return request, cmp.Or(zoneErr, openErr, c.checkSite())
 }
 
 func warnOfInvoice(env *environment, bill *invoice.Invoice) {
-	for _, warning := range bill.Warnings {
-		env.warnf("warning: %s", warning)
-	}
+	env.warnOf(slices.Concat(bill.Warnings, bill.Guards))
 	for _, note := range bill.Notes {
 		env.warnf("%s", note)
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/story"
 	"github.com/joblake/joblake/internal/terminal"
 )
@@ -9,10 +8,10 @@ import (
 type jobCommand struct {
 	JobID string `arg:"" help:"A job's id or job_key, or the number of an array, HTCondor cluster or DAG."`
 	lakeFlag
-	Cluster  string `placeholder:"NAME" help:"Look only in this cluster (default: in all)."`
-	Timezone string `default:"UTC" placeholder:"ZONE" help:"Show times in this zone (default: UTC)."`
-	All      bool   `help:"Tell of every job, attempt and failed node, however many there are."`
-	JSON     bool   `help:"Print an array of the jobs, each with its attempts and advice."`
+	Cluster string `placeholder:"NAME" help:"Look only in this cluster (default: in all)."`
+	zoneFlag
+	All  bool `help:"Tell of every job, attempt and failed node, however many there are."`
+	JSON bool `help:"Print an array of the jobs, each with its attempts and advice."`
 }
 
 func (*jobCommand) Help() string {
@@ -30,11 +29,11 @@ func (c *jobCommand) Run(env *environment) error {
 	if err != nil {
 		return err
 	}
-	zone, err := namedZone(c.Timezone)
+	source, err := env.open(c.Lake, c.Cluster)
 	if err != nil {
 		return err
 	}
-	source, err := query.Open(c.Lake, c.Cluster)
+	zone, err := c.zone(source, "")
 	if err != nil {
 		return err
 	}

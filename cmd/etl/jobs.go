@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -54,7 +55,7 @@ func (c *jobsCommand) Validate() error {
 }
 
 func (c *jobsCommand) Run(env *environment) error {
-	question, _, err := c.open()
+	question, _, err := c.open(env)
 	if err != nil {
 		return err
 	}
@@ -73,7 +74,7 @@ func (c *jobsCommand) Run(env *environment) error {
 	case c.Format == tabular.Table:
 		_, err = fmt.Fprintf(env.stdout, "\n%s\n", words.Count(total, noun))
 	}
-	return err
+	return cmp.Or(err, env.warnOfCaveats(question))
 }
 
 // limit is 0 if there is none.

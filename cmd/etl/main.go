@@ -18,6 +18,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/joblake/joblake/internal/collect"
+	"github.com/joblake/joblake/internal/invoice"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/terminal"
 	"github.com/joblake/joblake/pipeline"
@@ -58,6 +59,7 @@ type cli struct {
 	Collect  collectCommand  `cmd:"" group:"Load logs:" help:"Add a scheduler's logs to an archive."`
 	Run      runCommand      `cmd:"" group:"Load logs:" help:"Load what is new in the archives into the lake."`
 	Backfill backfillCommand `cmd:"" group:"Load logs:" help:"Load chosen months, committing each as it is done."`
+	Unload   unloadCommand   `cmd:"" group:"Load logs:" help:"Take logs, or a whole cluster, back out of the lake."`
 
 	Status statusCommand `cmd:"" group:"Check the lake:" help:"Show how fresh and how complete the lake is."`
 	Verify verifyCommand `cmd:"" group:"Check the lake:" help:"Check the lake's files, and its jobs against its events."`
@@ -88,6 +90,8 @@ type environment struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	getenv         func(string) string
+	// opened holds the lakes to close when the command ends.
+	opened []query.Source
 }
 
 // usageError marks an error in what was asked for.
@@ -133,6 +137,7 @@ func execute(args []string, env *environment) int {
 	if err := refuseLakeURL(command); err != nil {
 		return env.fail(err)
 	}
+	defer env.closeLakes()
 	return env.fail(command.Run(env))
 }
 
@@ -149,7 +154,7 @@ func (env *environment) fail(err error) int {
 	}
 	env.warnf("%s", strings.ReplaceAll(err.Error(), "\n", "; "))
 	switch {
-	case errors.As(err, new(usageError)), errors.As(err, new(*pipeline.UsageError)), errors.As(err, new(query.AskError)):
+	case errors.As(err, new(usageError)), errors.As(err, new(*pipeline.UsageError)), errors.As(err, new(query.AskError)), errors.Is(err, invoice.ErrNeedsZone):
 		return exitUsage
 	case errors.Is(err, pipeline.ErrLocked), errors.Is(err, collect.ErrLocked):
 		return exitLocked
@@ -162,6 +167,12 @@ func (env *environment) fail(err error) int {
 // so nothing in it can steer the terminal.
 func (env *environment) warnf(format string, args ...any) {
 	fmt.Fprintln(env.stderr, "etl:", terminal.Printable(fmt.Sprintf(format, args...)))
+}
+
+func (env *environment) warnOf(warnings []string) {
+	for _, warning := range warnings {
+		env.warnf("warning: %s", warning)
+	}
 }
 
 // printf is warnf for standard output.

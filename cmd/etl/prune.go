@@ -1,9 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
-	"time"
 
 	"github.com/joblake/joblake/internal/invoice"
 	"github.com/joblake/joblake/internal/words"
@@ -15,7 +13,8 @@ import (
 type pruneCommand struct {
 	Before string `required:"" env:"-" placeholder:"YYYY-MM" help:"The first month that stays."`
 	eraseFlags
-	Force bool `env:"-" help:"Also delete usage that no closed invoice has billed."`
+	zoneFlag
+	Force bool `env:"-" help:"Also delete usage that no closed invoice has billed, and accept the folder of closed invoices as it is."`
 }
 
 func (*pruneCommand) Help() string {
@@ -28,18 +27,20 @@ Examples:
 }
 
 func (c *pruneCommand) Run(env *environment) error {
-	_, ledger, err := c.openSite()
+	request, ledger, err := c.invoices(env, c.Force)
 	if err != nil {
 		return err
 	}
-	zone := cmp.Or(ledger.Zone, time.UTC)
+	asked, _ := c.asked() // The parser has checked it.
+	zone, _, err := ledger.ZoneFor(asked, request.Source)
+	if err != nil {
+		return err
+	}
 	options := pipeline.EraseOptions{Lake: c.Lake, DryRun: !c.Yes, Approve: func(next *load.Policy, _ func(*schemas.Attempt)) error {
 		return c.checkBilled(env, next.Pruned)
 	}}
 	done, err := pipeline.Prune(env.ctx, pipeline.PruneOptions{EraseOptions: options, Before: c.Before, Zone: zone})
-	for _, warning := range done.Warnings {
-		env.warnf("warning: %s", warning)
-	}
+	env.warnOf(done.Warnings)
 	if err != nil {
 		return err
 	}
@@ -62,24 +63,21 @@ func (c *pruneCommand) Run(env *environment) error {
 
 // checkBilled refuses to delete what is still to be billed, or with --force warns of it.
 func (c *pruneCommand) checkBilled(env *environment, pruned load.Pruning) error {
-	var before invoice.Month
-	request, err := c.invoices()
-	if err := cmp.Or(err, before.UnmarshalText([]byte(pruned.Month))); err != nil {
+	request, _, err := c.invoices(env, c.Force)
+	if err != nil {
 		return err
 	}
-	lines, err := invoice.Unbilled(env.ctx, request, before)
-	if err != nil || len(lines) == 0 {
+	unbilled, err := invoice.WhyNotPrune(env.ctx, request, pruned)
+	if err != nil || unbilled == "" {
 		return err
 	}
-	unbilled := fmt.Sprintf("usage before %s is not yet billed: %s for %s in all, such as one for %s", before,
-		words.Count(int64(len(lines)), "line"), invoice.Total(lines).StringFixed(2), lines[0].UsageMonth)
 	switch {
 	case c.Force:
 		env.warnf("warning: %s", unbilled)
 	case c.Yes:
-		return fmt.Errorf("nothing was deleted, because %s; close those months with etl invoice, or give them up with --force", unbilled)
+		return fmt.Errorf("nothing was deleted, because %s; to give that up, add --force", unbilled)
 	default:
-		env.warnf("warning: %s; to delete it takes --force", unbilled)
+		env.warnf("warning: %s; to prune all the same takes --force", unbilled)
 	}
 	return nil
 }

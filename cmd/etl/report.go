@@ -12,7 +12,7 @@ import (
 type reportCommand struct {
 	filterFlags
 	By      string `default:"account" env:"-" placeholder:"NAME" help:"Break the hours down by this text column of attempts, or label of groups.csv (default: account)."`
-	NoNames bool   `help:"Leave out every user, job and host."`
+	NoNames bool   `help:"Name no user, job or host, and nothing that is named after a user."`
 	Output  string `short:"o" predictor:"path" default:"report.html" placeholder:"FILE" help:"Where to write the page, or - for standard output (default: report.html)."`
 }
 
@@ -30,7 +30,7 @@ func (c *reportCommand) Run(env *environment) error {
 	if c.NoNames && report.IsName(c.By) {
 		return usageError{fmt.Errorf("--by %s would show names, which --no-names leaves out", c.By)}
 	}
-	question, files, err := c.open()
+	question, files, err := c.open(env)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/joblake/joblake/internal/invoice"
 	"github.com/joblake/joblake/pipeline"
 )
 
@@ -13,7 +14,7 @@ type loadFlags struct {
 	lakeFlag
 
 	Cluster     string   `placeholder:"NAME" help:"The cluster to load into (default: the lake's only one, or \"default\"; with several, the one that each Slurm record names)."`
-	Timezone    string   `placeholder:"ZONE" help:"The zone of local times, such as Europe/Berlin (default: as for most of the cluster's logs, else the machine's)."`
+	Timezone    string   `placeholder:"ZONE" help:"The zone of local times, such as Europe/Berlin (default: the cluster's, or in its first run the machine's)."`
 	Year        int      `placeholder:"N" help:"The year of the first event of logs whose dates have none (default: guessed from the file's time)."`
 	Include     []string `placeholder:"GLOB" sep:"none" help:"Read only files whose name or path matches. May be repeated."`
 	Exclude     []string `placeholder:"GLOB" sep:"none" help:"Leave out files and folders that match. May be repeated."`
@@ -21,7 +22,7 @@ type loadFlags struct {
 	Workers     int      `placeholder:"N" help:"How many cores to use (default: what the CPU and memory limits allow)."`
 	Scratch     string   `placeholder:"DIR" predictor:"path" help:"A folder for the run's temporary files (default: in the lake)."`
 	Replace     bool     `help:"Let the given logs take the place of every stored copy of their records, to mend a value, year or zone."`
-	Force       bool     `help:"With --replace, go ahead although other logs hold other records of the same jobs. Also accept the loss of events whose file and logs are gone."`
+	Force       bool     `help:"With --replace, go ahead although other logs hold other records of the same jobs. Also accept the loss of events whose file and logs are gone, or that two Slurm clusters share a name."`
 	Strict      bool     `help:"Exit 3 also if a record was rejected."`
 	DryRun      bool     `help:"Say what the run would do, and change nothing."`
 	Quiet       bool     `short:"q" help:"Print only trouble."`
@@ -74,15 +75,16 @@ func (f *loadFlags) load(env *environment, options pipeline.Options) error {
 	}
 	summary, err := pipeline.Run(env.ctx, options)
 	bar.clear()
+	if err == nil && !f.DryRun {
+		invoice.Adopt(env.ctx, f.Lake)
+	}
 	for _, failure := range summary.Failures {
 		env.warnf("%s failed: %s", failure.Path, failure.Reason)
 	}
 	for _, refusal := range summary.JobsRefused {
 		env.warnf("%s", refusal)
 	}
-	for _, warning := range summary.Warnings {
-		env.warnf("warning: %s", warning)
-	}
+	env.warnOf(summary.Warnings)
 	switch {
 	case err != nil && !errors.Is(err, pipeline.ErrNoLogs):
 	case f.JSON:

@@ -110,23 +110,24 @@ func TestBackfillStatusAndVerify(t *testing.T) {
 	etl(t, "backfill", sampleArchive, "--from", "2025-01", "--to", "2025-01", "--lake", lake).want(t, 0, "25 left out", "")
 	etl(t, "status", "--lake", lake).want(t, 0, "not yet loaded from 2 files", "")
 	etl(t, "backfill", sampleArchive, "--from", "2025-03", "--to", "2025-03", "--lake", lake).want(t, 0, "Committed 1 of 1 months", "")
-	etl(t, "status", "--lake", lake, "--max-age", "2d").want(t, 0, "2025-03      25     5         9     1         0  23h 55m from 03-06 09:15  1-2, 8-31\n", "")
+	etl(t, "status", "--lake", lake, "--max-age", "2d").want(t, 0, "2025-03      25     5         9     1         0  23h 55m from 03-06 09:15     none  1-2, 8-31\n", "")
 	etl(t, "status", "--lake", lake, "--max-age", "1ns", "--json").want(t, 1, `"open_jobs": 1`, "no successful run")
 	etl(t, "verify", "--lake", lake).want(t, 0, "is sound", "")
 
-	victim := filepath.Join(lake, "jobs/cluster=default/submit_month=2025-03/2025-03-01.parquet")
+	victims, _ := filepath.Glob(filepath.Join(lake, "jobs/*/*/*"))
+	victim := victims[0]
 	if err := os.Remove(victim); err != nil {
 		t.Fatal(err)
 	}
 	etl(t, "verify", "--lake", lake).want(t, 1, victim+" is missing", "needs mending")
 }
 
-func TestFilesHonourTheUmask(t *testing.T) {
+func TestANewLakeIsClosedToOthersAndItsFilesHonourTheUmask(t *testing.T) {
 	defer syscall.Umask(syscall.Umask(0o007))
 	lake := filepath.Join(t.TempDir(), "lake")
 	etl(t, "run", sampleArchive, "--lake", lake).want(t, 0, "", "")
 	err := filepath.Walk(lake, func(path string, info os.FileInfo, err error) error {
-		if err == nil && info.Mode().Perm()&^0o110 != 0o660 {
+		if err == nil && (path == lake && info.Mode().Perm() != 0o700 || path != lake && info.Mode().Perm()&^0o110 != 0o660) {
 			t.Errorf("%s has mode %v", path, info.Mode())
 		}
 		return err

@@ -1,13 +1,18 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
 
+	"github.com/joblake/joblake/internal/caveat"
 	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/internal/words"
+	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline"
+	"github.com/joblake/joblake/schemas"
 )
 
 type statusCommand struct {
@@ -48,8 +53,12 @@ func (a *age) UnmarshalText(text []byte) error {
 type clusterStatus struct {
 	pipeline.ClusterStatus
 	// CoveredUntil is nil if no dump states what it covers.
-	CoveredUntil *time.Time       `json:"covered_until"`
-	Gaps         []query.Interval `json:"gaps"`
+	CoveredUntil *time.Time  `json:"covered_until"`
+	Gaps         []load.Span `json:"gaps"`
+	// Timezone is empty until a run of this release, unless some log has needed one.
+	Timezone string `json:"timezone"`
+	// PrunedBefore is nil unless the lake is pruned.
+	PrunedBefore *time.Time `json:"pruned_before"`
 }
 
 func (c *statusCommand) Run(env *environment) error {
@@ -75,28 +84,46 @@ func (c *statusCommand) Run(env *environment) error {
 		c.MaxSilence.check(clusters, "no event and no dump", clusterStatus.lastNews))
 }
 
-func (c *statusCommand) read(env *environment) ([]clusterStatus, error) {
-	counted, err := pipeline.Status(env.ctx, c.Lake, c.Cluster)
+func (c *statusCommand) read(env *environment) (clusters []clusterStatus, _ error) {
+	source, err := env.open(c.Lake, c.Cluster)
 	if err != nil {
 		return nil, err
 	}
-	source, err := query.Open(c.Lake, c.Cluster)
-	if err != nil {
-		return nil, err
-	}
-	coverage, err := source.Coverage(env.ctx, time.Now())
-	if err != nil {
-		return nil, err
-	}
-	clusters := make([]clusterStatus, len(counted))
-	for i, status := range counted {
-		covered := coverage[status.Cluster]
-		clusters[i] = clusterStatus{ClusterStatus: status, Gaps: covered.Gaps()}
-		if len(covered) > 0 {
-			clusters[i].CoveredUntil = new(covered.End())
+	for _, cluster := range source.Chosen() {
+		counted, err := pipeline.Status(env.ctx, cluster)
+		if err != nil {
+			return nil, err
 		}
+		covered := query.CoverageOf(cluster, time.Now())
+		status := clusterStatus{ClusterStatus: counted, Gaps: covered.Gaps(), Timezone: source.ZoneName(cluster)}
+		if len(covered) > 0 {
+			status.CoveredUntil = new(covered.End())
+		}
+		if pruned := source.Policy.Pruned; pruned.Month != "" {
+			status.PrunedBefore = &pruned.Before
+		}
+		if err := addCaveats(env.ctx, source, &status); err != nil {
+			return nil, err
+		}
+		clusters = append(clusters, status)
 	}
 	return clusters, nil
+}
+
+func addCaveats(ctx context.Context, source query.Source, status *clusterStatus) error {
+	source.Clusters = []string{status.Cluster}
+	for i := range status.Months {
+		month := &status.Months[i]
+		first, _ := time.Parse(query.MonthLayout, month.Month) // It was written so.
+		caveats, err := caveat.Of(ctx, query.Question{Source: source, Period: query.NewPeriod(first, first, time.UTC)}, time.Now())
+		if err != nil {
+			return err
+		}
+		for _, found := range caveats {
+			month.Caveats = append(month.Caveats, found.Kind)
+		}
+	}
+	return nil
 }
 
 // check names the clusters whose latest moment is older than a, if that is set.
@@ -110,7 +137,7 @@ func (a age) check(clusters []clusterStatus, complaint string, latest func(clust
 	if len(stale) == 0 {
 		return nil
 	}
-	return fmt.Errorf("%s within %s on cluster %s", complaint, time.Duration(a), strings.Join(stale, ", "))
+	return fmt.Errorf("%s within %s on cluster %s", complaint, words.LongDuration(schemas.FloatOf(time.Duration(a).Seconds())), strings.Join(stale, ", "))
 }
 
 // lastSuccess is the zero time if no run has succeeded.

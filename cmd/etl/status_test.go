@@ -9,8 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/parquet-go/parquet-go"
-
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -67,24 +65,20 @@ func TestARecentEventEndsTheSilence(t *testing.T) {
 }
 
 func TestGapsAndCoveredMoments(t *testing.T) {
-	type dump struct {
-		Status string `parquet:"status,optional"`
-		From   int64  `parquet:"covers_from,optional,timestamp(microsecond)"`
-		To     int64  `parquet:"covers_to,optional,timestamp(microsecond)"`
-	}
-	january := func(day int) int64 { return time.Date(2025, time.January, day, 0, 0, 0, 0, time.UTC).UnixMicro() }
+	const dump = "# etl collect: sacct from %s to %s\nJobID|State|Start|End\n# etl collect: end, rows 0\n"
 	lake := lakeOfEvents(t, "2025-01-10T00:00:00")
-	err := parquet.WriteFile(filepath.Join(lake, "sources/cluster=default/sources.parquet"), []dump{
-		{"loaded", january(13), time.Now().Add(-time.Hour).UnixMicro()}, {"loaded", january(9), january(10)}, {"loaded", january(10), january(11)},
-	})
-	if err != nil {
-		t.Fatal(err)
+	at := func(offset time.Duration) string { return time.Now().Add(offset).UTC().Format(time.RFC3339) }
+	for from, to := range map[string]string{
+		"2025-01-13T00:00:00Z": at(-time.Hour), "2025-01-09T00:00:00Z": "2025-01-10T00:00:00Z", "2025-01-10T00:00:00Z": "2025-01-11T00:00:00Z",
+		at(-2 * time.Hour): at(time.Hour), // made by a wrong clock
+	} {
+		wantAnswer(t, etl(t, "run", fileWith(t, "dump", fmt.Sprintf(dump, from, to)), "--lake", lake))
 	}
 	for command, phrase := range map[string]string{
 		"status --max-silence 2h": "2025-01-11 00:00:00 to 2025-01-13 00:00:00 UTC (2d)\n    Try: etl collect slurm DIR --from 2025-01-11",
 		"status --json":           `"from": "2025-01-11T00:00:00Z"`,
 		"status --prometheus":     `joblake_gap_seconds{cluster="default"} 172800`,
-		"report -o -":             "No dump covers 2025-01-11 00:00 to 2025-01-13 00:00",
+		"report -o -":             "from 2025-01-11 00:00 to 2025-01-13 00:00",
 	} {
 		etl(t, append(strings.Fields(command), "--lake", lake)...).want(t, 0, phrase, "")
 	}

@@ -52,7 +52,7 @@ func (g *gauges) addCluster(s clusterStatus) {
 		g.add(labels, "last_run_failed", oneIf(s.LastRun.Error != ""), "1 if the last run failed.")
 		g.addTime(labels, "last_success", &s.LastRun.LastSuccess, "When the last successful run ended.")
 	}
-	g.add(labels, "commit_interrupted", oneIf(s.Interrupted), "1 while a commit is under way or waits for the next run.")
+	g.add(labels, "commit_interrupted", oneIf(s.Interrupted), "1 while a commit waits for the next run to finish it.")
 	g.addTime(labels, "newest_event", s.NewestEvent, "The newest event that is not in the future.")
 	if s.CoveredUntil != nil {
 		var gapSeconds float64
@@ -91,6 +91,7 @@ func (g *gauges) addMonth(labels string, m pipeline.MonthStatus, outdated bool) 
 	}
 	g.add(labels, "month_days_without_events", float64(len(m.DaysWithoutEvents)), "Days of the month, up to today, without an event.")
 	g.add(labels, "month_logs_pending", float64(m.LogsPending), "Logs with records of the month that are not yet loaded.")
+	g.add(labels, "month_caveats", float64(len(m.Caveats)), "Kinds of caveat on the month's figures.")
 	if m.LongestSilenceSeconds != nil {
 		g.add(labels, "month_longest_silence_seconds", *m.LongestSilenceSeconds, "The longest time between two events that begins in the month.")
 		g.addTime(labels, "month_longest_silence_from", m.LongestSilenceFrom, "When that silence began.")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -23,10 +24,16 @@ func printStatus(env *environment, s clusterStatus) {
 	env.printf("Cluster %s", s.Cluster)
 	env.printf("  Last run       %s", describeLastRun(s.LastRun))
 	if s.Interrupted {
-		env.printf("  Commit         under way or interrupted; rows may be missing until a run finishes it")
+		env.printf("  Commit         interrupted; other programs cannot read the tables until a run finishes it")
 	}
 	if s.NewestEvent != nil {
 		env.printf("  Newest event   %s", describeMoment(*s.NewestEvent))
+	}
+	if s.Timezone != "" {
+		env.printf("  Local times    %s", s.Timezone)
+	}
+	if s.PrunedBefore != nil {
+		env.printf("  Pruned before  %s UTC", s.PrunedBefore.Format(time.DateTime))
 	}
 	printGaps(env, s)
 	printDoubts(env, s)
@@ -77,7 +84,7 @@ func printDoubts(env *environment, s clusterStatus) {
 
 func printMonths(env *environment, months []pipeline.MonthStatus, outdated bool) {
 	thisMonth := time.Now().UTC().Format(query.MonthLayout)
-	rows := [][]string{{"Month", "Events", "Jobs", "Attempts", "Open", "In doubt", "Longest silence", "Days without events"}}
+	rows := [][]string{{"Month", "Events", "Jobs", "Attempts", "Open", "In doubt", "Longest silence", "Caveats", "Days without events"}}
 	for len(months) > 0 {
 		m, emptyMonths := months[0], slices.IndexFunc(months, hasRows)
 		if emptyMonths < 0 {
@@ -98,7 +105,7 @@ func printMonths(env *environment, months []pipeline.MonthStatus, outdated bool)
 			inDoubt = words.Unknown
 		}
 		rows = append(rows, []string{m.Month, humanize.Comma(m.Events), humanize.Comma(m.Jobs), humanize.Comma(m.Attempts),
-			humanize.Comma(m.OpenJobs), inDoubt, describeSilence(m), remark})
+			humanize.Comma(m.OpenJobs), inDoubt, describeSilence(m), cmp.Or(strings.Join(m.Caveats, ","), "none"), remark})
 		months = months[max(emptyMonths, 1):]
 	}
 	table := tabwriter.NewWriter(env.stdout, 0, 0, 2, ' ', tabwriter.AlignRight)

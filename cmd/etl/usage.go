@@ -42,7 +42,7 @@ func (c *usageCommand) Run(env *environment) error {
 	if format == tabular.Parquet && c.Output == "-" && terminal.IsTerminal(env.stdout) {
 		return usageError{errors.New("--format parquet is not for a terminal; name a file with --output")}
 	}
-	question, files, err := c.open()
+	question, files, err := c.open(env)
 	if err != nil {
 		return err
 	}
@@ -64,8 +64,13 @@ func (c *usageCommand) Run(env *environment) error {
 	if err != nil {
 		return fmt.Errorf("cannot write the answer: %w", err)
 	}
+	// Without --from that is no caveat, but the first rows are then only what is left of their months.
+	if pruned := question.Policy.Pruned.Month; pruned != "" && c.From == "" && format == tabular.Table && c.Output == "-" {
+		env.printf("")
+		env.printf("The jobs that ended before %s are pruned.", pruned)
+	}
 	warnOfUsage(env, summary)
-	return nil
+	return env.warnOfCaveats(question)
 }
 
 func (c *usageCommand) format() string {

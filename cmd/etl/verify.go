@@ -14,7 +14,7 @@ type verifyCommand struct {
 }
 
 func (*verifyCommand) Help() string {
-	return "Changes nothing. Exits 1 if something is damaged or a table folder holds a stray file, and 75 while a run holds a cluster."
+	return "Changes nothing. Exits 1 if something is damaged or a table folder holds a stray file."
 }
 
 func (c *verifyCommand) Run(env *environment) error {

@@ -25,15 +25,10 @@ type Request struct {
 type Result struct {
 	// Files and OtherFiles are names in the folder: those written, and those that were there.
 	Files, OtherFiles []string
+	// Removed holds the files with names that an earlier export wrote, and a pseudonymized one has removed.
+	Removed []string
 	// Attempts is 0 for [SWF], which has none.
-	Jobs, Attempts, JobsInDoubt int64
-}
-
-func (r *Result) count(isInDoubt bool) {
-	r.Jobs++
-	if isInDoubt {
-		r.JobsInDoubt++
-	}
+	Jobs, Attempts int64
 }
 
 // Write makes the export. If it fails, the folder's files stay as they were.
@@ -44,7 +39,7 @@ func Write(ctx context.Context, r Request) (result Result, err error) {
 	if r.Format == SWF {
 		result.Files = result.Files[:1]
 	}
-	out, err := openFolder(r.Dir, result.Files)
+	out, err := openFolder(r.Dir, result.Files, r.Key != nil || r.Format == SWF)
 	if err != nil {
 		return result, err
 	}
@@ -56,6 +51,11 @@ func Write(ctx context.Context, r Request) (result Result, err error) {
 	}
 	if err != nil {
 		return result, err
+	}
+	if r.Key != nil {
+		if result.Removed, err = out.removeFilesWithNames(); err != nil {
+			return result, cannotWrite(r.Dir, err)
+		}
 	}
 	result.OtherFiles, err = out.install()
 	return result, err

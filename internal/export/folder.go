@@ -13,11 +13,16 @@ import (
 	"strings"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/joblake/joblake/load"
 )
 
 // listFile holds a line for each file that an export wrote in the folder, with its
 // checksum. Any other file, and one that has been edited since, is somebody's work.
 const listFile = ".etl-export"
+
+// namelessMark, before a copy of a file's line, says that the file names nobody.
+const namelessMark = "nameless "
 
 // folder is the folder of an export that is being written.
 type folder struct {
@@ -25,6 +30,8 @@ type folder struct {
 	files []*newFile
 	// listed holds the lines of listFile that describe files which are there.
 	listed []string
+	// isNameless says that the new files name nobody.
+	isNameless bool
 }
 
 // newFile is written under a hidden name until the export is whole.
@@ -40,15 +47,15 @@ func listLine(name string, hash *xxh3.Hasher) string {
 }
 
 // openFolder starts the named files, unless one would take the place of a file that no export wrote.
-func openFolder(dir string, names []string) (*folder, error) {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+func openFolder(dir string, names []string, isNameless bool) (*folder, error) {
+	if err := load.MakePrivateDir(dir); err != nil {
 		return nil, cannotWrite(dir, err)
 	}
 	list, err := os.ReadFile(filepath.Join(dir, listFile))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, cannotWrite(dir, err)
 	}
-	f := &folder{dir: dir, listed: slices.Collect(strings.Lines(string(list)))}
+	f := &folder{dir: dir, isNameless: isNameless, listed: slices.Collect(strings.Lines(string(list)))}
 	for _, name := range names {
 		if err := f.checkOwn(name); err != nil {
 			return nil, err
@@ -80,7 +87,9 @@ func (f *folder) checkOwn(name string) error {
 	if isThere && !slices.Contains(f.listed, line) {
 		return fmt.Errorf("%s was not written by etl export, or has been changed since, so it is not overwritten; move it away or name another folder", path)
 	}
-	f.listed = slices.DeleteFunc(f.listed, func(other string) bool { return other != line && strings.HasSuffix(other, " "+name+"\n") })
+	f.listed = slices.DeleteFunc(f.listed, func(other string) bool {
+		return strings.TrimPrefix(other, namelessMark) != line && strings.HasSuffix(other, " "+name+"\n")
+	})
 	return nil
 }
 
@@ -105,6 +114,24 @@ func (f *folder) create(name string) (*newFile, error) {
 	return &newFile{Writer: bufio.NewWriterSize(io.MultiWriter(temporary, hash), 1<<16), name: name, temporary: temporary, hash: hash}, nil
 }
 
+// removeFilesWithNames removes those that earlier exports wrote, and that the new files do
+// not replace. One that has been edited since is somebody's work, and stays.
+func (f *folder) removeFilesWithNames() (removed []string, _ error) {
+	for _, listed := range f.listed {
+		_, name, _ := strings.Cut(strings.TrimSpace(listed), " ")
+		path := filepath.Join(f.dir, filepath.Base(name))
+		isReplaced := slices.ContainsFunc(f.files, func(file *newFile) bool { return file.name == name })
+		if line, err := lineOf(path); err != nil || line != listed || isReplaced || slices.Contains(f.listed, namelessMark+line) {
+			continue
+		}
+		if err := os.Remove(path); err != nil {
+			return removed, err
+		}
+		removed = append(removed, name)
+	}
+	return removed, nil
+}
+
 // install puts the files in their places, and returns the names of the folder's other files.
 func (f *folder) install() (others []string, _ error) {
 	list, err := f.create(listFile)
@@ -114,6 +141,9 @@ func (f *folder) install() (others []string, _ error) {
 	for _, file := range f.files {
 		err = errors.Join(err, file.Flush())
 		f.listed = append(f.listed, listLine(file.name, file.hash))
+		if f.isNameless {
+			f.listed = append(f.listed, namelessMark+listLine(file.name, file.hash))
+		}
 	}
 	slices.Sort(f.listed)
 	_, _ = list.WriteString(strings.Join(slices.Compact(f.listed), "")) // Flush returns the same error.

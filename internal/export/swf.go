@@ -34,7 +34,7 @@ const (
 
 var swfColumns = []string{
 	"wait_seconds", "wall_seconds", "alloc_cpus", "cpu_seconds", "peak_memory_bytes", "request_cpus", "time_limit_seconds",
-	"request_memory_bytes", "state", "user_name", "group_name", "queue", "doubts",
+	"request_memory_bytes", "state", "user_name", "group_name", "queue",
 }
 
 // swfJob is a job before its names are numbered.
@@ -43,7 +43,6 @@ type swfJob struct {
 	// figures is fields 3 to 11.
 	figures                     string
 	user, group, queue, cluster string
-	isInDoubt                   bool
 }
 
 // trace is what the header and the numbering need to know of all jobs.
@@ -71,7 +70,7 @@ func writeSWF(ctx context.Context, r Request, file io.Writer, result *Result) er
 	var all trace
 	err := query.JobScan[[]swfJob]{Columns: swfColumns, Read: readSWFJobs, Collect: func(jobs []swfJob) {
 		for i := range jobs {
-			result.count(jobs[i].isInDoubt)
+			result.Jobs++
 			unsorted <- all.add(&jobs[i])
 		}
 	}}.Run(ctx, r.Question)
@@ -97,8 +96,8 @@ func readSWFJobs(rows iter.Seq[*query.Row[schemas.Job]]) (jobs []swfJob) {
 		job := row.Stored
 		jobs = append(jobs, swfJob{
 			submit: cmp.Or(job.SubmitTime, job.StartTime, job.FirstEventTime).Value(), last: cmp.Or(job.EndTime, job.LastEventTime).Value(),
-			figures: swfFigures(job), isInDoubt: len(job.Doubts) > 0,
-			user: job.UserName, group: job.GroupName, queue: job.Queue, cluster: row.Cluster,
+			figures: swfFigures(job),
+			user:    job.UserName, group: job.GroupName, queue: job.Queue, cluster: row.Cluster,
 		})
 	}
 	return jobs

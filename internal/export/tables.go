@@ -20,7 +20,7 @@ func writeTables(ctx context.Context, r Request, jobsFile, attemptsFile io.Write
 
 	jobs, attemptsOfJobs := newTableWriter(r, schemas.Jobs, jobsFile, fail), int64(0)
 	err := query.JobScan[part]{
-		Fields: jobs.fields, Columns: []string{"attempt_count", "doubts"},
+		Fields: jobs.fields, Columns: []string{"attempt_count"},
 		Read: func(rows iter.Seq[*query.Row[schemas.Job]]) (read part) {
 			for row := range rows {
 				jobs.pack(&read, row.Cluster, row.Stored)
@@ -29,7 +29,7 @@ func writeTables(ctx context.Context, r Request, jobsFile, attemptsFile io.Write
 		},
 		Collect: func(read part) {
 			for job := range jobs.write(read) {
-				result.count(len(job.Doubts) > 0)
+				result.Jobs++
 				attemptsOfJobs += job.AttemptCount.Value()
 			}
 		},
@@ -56,8 +56,7 @@ func writeTables(ctx context.Context, r Request, jobsFile, attemptsFile io.Write
 		return err
 	}
 	if result.Attempts != attemptsOfJobs {
-		return fmt.Errorf("nothing was exported, because the jobs count %d attempts and %d were found; if a run changed the lake meanwhile, "+
-			"give the command again, and otherwise see etl verify", attemptsOfJobs, result.Attempts)
+		return fmt.Errorf("nothing was exported, because the jobs count %d attempts and %d were found; see etl verify", attemptsOfJobs, result.Attempts)
 	}
 	return nil
 }

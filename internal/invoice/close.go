@@ -8,9 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/joblake/joblake/load"
 )
@@ -18,12 +15,15 @@ import (
 // ErrWarned is returned, with the invoice, if closing a month would need force.
 var ErrWarned = errors.New("the invoice may be wrong")
 
+// ErrNeedsZone is returned for the first closing in a lake that has no one zone.
+var ErrNeedsZone = errors.New("the lake's clusters differ in zone; say once where months begin, with --timezone")
+
 // Close stores the invoice of a month, durably and once. It returns the stored invoice,
 // also if the month was closed before.
 //
-// Closers take turns, and each reads the ledger in its turn. No run or erasure can
-// commit meanwhile; one that is under way gives [load.ErrLocked].
-func Close(ctx context.Context, r Request, month Month, force bool, disk load.Disk) (*Invoice, error) {
+// Closers take turns, and each reads the ledger in its turn. A forget or prune that is
+// under way gives [load.ErrLocked].
+func Close(ctx context.Context, r Request, month Month, disk load.Disk) (*Invoice, error) {
 	// A folder without rates may be a mistyped one, in which nothing should be made.
 	if _, _, err := r.open(month); err != nil {
 		return nil, err
@@ -33,16 +33,29 @@ func Close(ctx context.Context, r Request, month Month, force bool, disk load.Di
 		return nil, err
 	}
 	defer unlock()
-	closed, b, err := r.open(month)
-	if err != nil {
-		return nil, err
-	}
-	if closed != nil {
-		closed.notef("%s was closed before, and stays as it is", month)
-		// The closer may have been stopped just before this step.
-		return closed, syncFolders(disk, closed.Path)
-	}
+	in, b, err := r.open(month)
 	switch {
+	case err != nil:
+		return nil, err
+	case in != nil:
+		in.notef("%s was closed before, and stays as it is", month)
+		err = syncFolders(disk, in.Path) // The closer may have been stopped just before this step.
+	default:
+		in, err = b.close(ctx, month, r.Force, disk)
+	}
+	if err != nil {
+		return in, err
+	}
+	if err := b.ledger.remember(ctx, r.Source.Lake); err != nil {
+		in.notef("the lake cannot remember this, so keep giving --site: %v", err)
+	}
+	return in, nil
+}
+
+func (b *books) close(ctx context.Context, month Month, force bool, disk load.Disk) (*Invoice, error) {
+	switch {
+	case !b.isZoneSettled:
+		return nil, ErrNeedsZone
 	case !b.isOver(month):
 		return nil, fmt.Errorf("%s is not over in %s, so it cannot be closed; leave out --close to see it so far", month, b.zone)
 	case b.next != 0 && month != b.next:
@@ -52,45 +65,38 @@ func Close(ctx context.Context, r Request, month Month, force bool, disk load.Di
 	if err != nil {
 		return nil, err
 	}
-	if len(in.Warnings) > 0 && !force {
+	if len(in.Warnings)+len(in.Guards) > 0 && !force {
 		return in, ErrWarned
 	}
 	if err := b.ledger.store(disk, in); err != nil {
 		return nil, fmt.Errorf("cannot store the invoice (%w); give the command again", err)
 	}
 	in.notef("closed %s as %s; back it up, since it cannot be remade from the logs", month, in.Path)
-	if err := b.ledger.writeMemo(disk, memo); err != nil {
+	if err := errors.Join(b.ledger.keepSite(disk, b.site), b.ledger.writeMemo(disk, memo)); err != nil {
 		in.notef("the next invoice will read all closed months again: %v", err)
 	}
 	return in, nil
 }
 
-// lock waits for other closers, and then keeps runs out of every cluster.
+// lock waits for other closers, and then keeps forget and prune out.
 func (r Request) lock(ctx context.Context, disk load.Disk) (unlock func(), err error) {
-	const retryDelay = 50 * time.Millisecond
-	dir := Dir(r.siteDir())
+	dir := filepath.Join(r.siteDir(), invoicesFolder)
 	if err := disk.MkdirAll(dir); err != nil {
 		return nil, fmt.Errorf("cannot store the invoice: %w", err)
 	}
-	// NFS grants an exclusive lock only on a file that is open for writing.
-	turn := flock.New(filepath.Join(dir, lockFile), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
-	if _, err := turn.TryLockContext(ctx, retryDelay); err != nil {
-		return nil, fmt.Errorf("cannot lock %s: %w", turn.Path(), err)
+	turn, err := load.WaitForLock(ctx, filepath.Join(dir, lockFile), load.Exclusive)
+	if err != nil {
+		return nil, fmt.Errorf("cannot store the invoice: %w", err)
 	}
-	var held []*load.Cluster
+	// A lake that no run of this release has written to may lack that lock.
+	erasing, err := r.Source.Lake.ExcludeErasing()
 	unlock = func() {
-		for _, cluster := range held {
-			cluster.Close()
-		}
+		erasing.Close()
 		turn.Close()
 	}
-	for _, name := range r.Source.Clusters {
-		cluster, err := r.Source.Lake.Inspect(name, true)
-		if err != nil {
-			unlock()
-			return nil, err
-		}
-		held = append(held, cluster)
+	if errors.Is(err, load.ErrLocked) {
+		unlock()
+		return nil, err
 	}
 	return unlock, nil
 }
@@ -102,7 +108,10 @@ func (l *Ledger) store(disk load.Disk, in *Invoice) error {
 	if err != nil {
 		return err
 	}
-	if err := write(disk, path, content, false); err != nil {
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		return &fs.PathError{Op: "create", Path: path, Err: fs.ErrExist}
+	}
+	if err := load.WriteAtomically(disk, path, content); err != nil {
 		return err
 	}
 	if err := syncFolders(disk, path); err != nil {
@@ -112,7 +121,8 @@ func (l *Ledger) store(disk load.Disk, in *Invoice) error {
 	if info, err := os.Stat(path); err == nil {
 		_ = os.Chmod(path, info.Mode()&^0o222)
 	}
-	in.Path, l.closed = path, append(l.closed, stored{in.Month, path, content})
+	in.Path = path
+	l.Zone, l.closed = in.Zone, append(l.closed, stored{in.Month, path, content})
 	return nil
 }
 
@@ -122,24 +132,7 @@ func (l *Ledger) writeMemo(disk load.Disk, m *memo) error {
 	if err != nil {
 		return err
 	}
-	return write(disk, filepath.Join(l.dir, memoFile), content, true)
-}
-
-// write lets path appear only once all its content is durable.
-func write(disk load.Disk, path string, content []byte, mayReplace bool) error {
-	temporary := filepath.Join(filepath.Dir(path), ".unfinished")
-	file, err := disk.Create(temporary)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	if _, err := os.Lstat(path); !mayReplace && !errors.Is(err, fs.ErrNotExist) {
-		return &fs.PathError{Op: "create", Path: path, Err: fs.ErrExist}
-	}
-	return disk.Rename(temporary, path)
+	return load.WriteAtomically(disk, filepath.Join(l.dir, memoFile), content)
 }
 
 // syncFolders makes an invoice's name durable, and that of its folder, which may be new.

@@ -77,18 +77,19 @@ func TestWhatCannotBeClosed(t *testing.T) {
 	refused(january-1, "the next is 2025-04")
 	refused(april+1, "the next is 2025-04")
 	o.zone = time.UTC
-	refused(april, "--timezone America/Denver")
+	refused(april, "closed in the zone America/Denver")
 	o.zone = nil
 
 	lake, err := load.Prepare(o.lake, 1, unsynced{})
 	o.must(err)
-	running, err := lake.Lock("hpc")
+	unlock, err := lake.LockAll()
 	o.must(err)
 	refused(april, load.ErrLocked.Error())
-	running.Close()
+	unlock()
 
 	o.must(os.Remove(o.path("2025-02.csv")))
-	refused(april, "2025-02.csv is missing")
+	_, err = Show(t.Context(), o.request(), april)
+	o.wantText(err, "2025-02.csv is missing")
 }
 
 func TestTwoClosersAtOnceBillALateLogOnce(t *testing.T) {
@@ -99,8 +100,9 @@ func TestTwoClosersAtOnceBillALateLogOnce(t *testing.T) {
 	notes := make([]string, 6)
 	for i := range notes {
 		request := o.request()
+		request.Force = true // February has no usage of its own.
 		closers.Go(func() {
-			in, err := Close(t.Context(), request, february, false, unsynced{})
+			in, err := Close(t.Context(), request, february, unsynced{})
 			if err != nil {
 				t.Error(err)
 				return
@@ -160,11 +162,11 @@ func (f failingFile) Write(data []byte) (int, error) {
 
 func TestAFaultLeavesNoInvoiceOrAWholeOne(t *testing.T) {
 	o := officeOfReleased(t)
-	durable := strings.Fields("mkdir create write sync rename:2025-01.csv syncdir syncdir")
+	durable := strings.Fields("mkdir create write sync rename:2025-01.csv syncdir syncdir syncdir")
 	for failAt := 1; ; failAt++ {
-		o.must(os.RemoveAll(o.path("")))
+		o.must(errors.Join(os.RemoveAll(o.path("")), os.RemoveAll(filepath.Join(o.lake, "lake.json"))))
 		disk := &failingDisk{failAt: failAt}
-		_, err := Close(t.Context(), o.request(), january, false, disk)
+		_, err := Close(t.Context(), o.request(), january, disk)
 		if errors.Is(err, syscall.ENOSPC) != (failAt <= len(durable)) {
 			t.Errorf("call %d of %q: got %v", failAt, disk.calls, err)
 		}

@@ -1,39 +1,37 @@
 package invoice
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/joblake/joblake/internal/site"
+	"github.com/joblake/joblake/internal/words"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
 
-// erasures is what etl forget and etl prune have done to a lake. Neither causes an adjustment.
+// erasures is what etl forget has done to a lake. It causes no adjustment.
 type erasures struct {
-	// prunedBefore is the first month whose usage is whole, or 0.
-	prunedBefore Month
-	shifts       []Shift
+	shifts []Shift
 	// pseudonym is the keyed hash that stands for a forgotten name.
 	pseudonym func(name string) string
 }
 
 func erasuresOf(policy load.Policy) (erasures, error) {
 	e := erasures{shifts: make([]Shift, len(policy.BilledShifts)), pseudonym: policy.Pseudonym}
-	var err error
-	if policy.Pruned.Month != "" {
-		err = e.prunedBefore.UnmarshalText([]byte(policy.Pruned.Month))
-	}
 	for i, text := range policy.BilledShifts {
-		err = cmp.Or(err, json.Unmarshal(text, &e.shifts[i]))
-	}
-	if err != nil {
-		return e, fmt.Errorf("the lake's policy.json is damaged (%w); restore it from a backup", err)
+		if err := json.Unmarshal(text, &e.shifts[i]); err != nil {
+			return e, damagedPolicy(err)
+		}
 	}
 	return e, nil
+}
+
+func damagedPolicy(cause error) error {
+	return fmt.Errorf("the lake's policy.json is damaged (%w); restore it from a backup", cause)
 }
 
 // Shift is a change that forgetting a user made to the cost of a closed month. It counts
@@ -85,7 +83,7 @@ func RecordShifts(ctx context.Context, r Request, next *load.Policy, user string
 
 // openIfAnyIsClosed returns nil for a site that has closed no month.
 func (r Request) openIfAnyIsClosed() (*books, error) {
-	ledger, err := OpenLedger(r.siteDir())
+	ledger, err := r.OpenLedger()
 	if err != nil || len(ledger.closed) == 0 {
 		return nil, err
 	}
@@ -128,14 +126,40 @@ func (b *books) billed(months []Month, now costs) (costs, error) {
 	return billed, nil
 }
 
-// Unbilled returns the lines that pruning before a month would keep from ever being billed:
-// the adjustments to the closed months before it, and the open ones. There are none if no
-// month is closed. To prune in the zone of the closed invoices, see [Ledger.Zone].
-func Unbilled(ctx context.Context, r Request, before Month) ([]Line, error) {
-	b, err := r.openIfAnyIsClosed()
-	if b == nil {
-		return nil, err
+// WhyNotPrune says what would never be billed if the lake were pruned, or returns "".
+func WhyNotPrune(ctx context.Context, r Request, pruned load.Pruning) (string, error) {
+	var before Month
+	if err := before.UnmarshalText([]byte(pruned.Month)); err != nil {
+		return "", err
 	}
+	for _, cluster := range r.Source.All {
+		if slices.ContainsFunc(cluster.Inventory().NotLoaded, func(left load.Omission) bool {
+			return left.From.Before(pruned.Before) && !left.To.Before(r.Source.Policy.Pruned.Before)
+		}) {
+			return fmt.Sprintf("cluster %s has records before %s that are not loaded, and then never can be; load them with etl run", cluster.Name(), before), nil
+		}
+	}
+	b, err := r.openIfAnyIsClosed()
+	if err != nil {
+		return "", err
+	}
+	if b == nil {
+		files, err := site.Open(r.siteDir())
+		if err != nil || files.Rates == nil {
+			return "", err
+		}
+		return fmt.Sprintf("there is a %s and no month is closed, so nothing before %s is billed; close those months with etl invoice", site.RatesFile, before), nil
+	}
+	lines, err := b.unbilled(ctx, before)
+	if err != nil || len(lines) == 0 {
+		return "", err
+	}
+	return fmt.Sprintf("usage before %s is not yet billed: %s for %s in all, such as one for %s; close those months with etl invoice",
+		before, words.Count(int64(len(lines)), "line"), Total(lines).StringFixed(amountPlaces), lines[0].UsageMonth), nil
+}
+
+// unbilled returns the adjustments to the closed months before a month, and the lines of the open ones.
+func (b *books) unbilled(ctx context.Context, before Month) ([]Line, error) {
 	months := slices.DeleteFunc(slices.Clone(b.adjustable), func(month Month) bool { return month >= before })
 	for month := b.next; month < before; month++ {
 		months = append(months, month)

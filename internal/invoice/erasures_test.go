@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -65,16 +66,16 @@ func TestUsageThatWasLateWhenItsUserWasForgottenIsBilledOnce(t *testing.T) {
 
 func TestPruning(t *testing.T) {
 	o := newOffice(t, runOn(january, "ada", 2), runOn(february, "ada", 4), runOn(march, "ada", 6))
-	unbilled := func(before Month) []Line {
-		lines, err := Unbilled(t.Context(), o.request(), before)
+	whyNot := func(before Month) string {
+		reason, err := WhyNotPrune(t.Context(), o.request(), load.Pruning{Month: before.String(), Before: before.Date()})
 		o.must(err)
-		return lines
+		return "(" + reason + ")"
 	}
-	o.want(unbilled(march))
+	o.wantText(whyNot(march), "no month is closed")
 	o.close(january)
-	o.want(unbilled(february))
+	o.wantText(whyNot(february), "()")
 	o.add(runOn(january, "ben", 8))
-	o.want(unbilled(march), "ada 2025-02 4 0.5 2", "ben 2025-01 8 0.5 4")
+	o.wantText(whyNot(march), "2 lines for 6.00")
 
 	o.policy.Pruned.Month = march.String()
 	o.writePolicy()

@@ -1,6 +1,7 @@
 package invoice
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -16,21 +17,24 @@ type Request struct {
 	Source query.Source
 	// SiteDir is what --site names, or "".
 	SiteDir string
-	// Zone is nil for that of the closed invoices, else UTC.
+	// Zone is nil for the lake's.
 	Zone *time.Location
-	Now  time.Time
+	// Force accepts the closed invoices as they are, and closes a month in spite of warnings.
+	Force bool
+	Now   time.Time
 }
 
-func (r Request) siteDir() string { return site.Dir(r.Source.Lake.Dir(), r.SiteDir) }
+func (r Request) siteDir() string { return r.Source.SiteDir(r.SiteDir) }
 
 // books is all that an open invoice follows from.
 type books struct {
-	source   query.Source
-	site     *site.Site
-	ledger   *Ledger
-	zone     *time.Location
-	erasures erasures
-	now      time.Time
+	source        query.Source
+	site          *site.Site
+	ledger        *Ledger
+	zone          *time.Location
+	isZoneSettled bool
+	erasures      erasures
+	now           time.Time
 
 	// adjustable are the closed months that are not pruned. next is the month to close
 	// next, or 0 if none is closed.
@@ -38,39 +42,33 @@ type books struct {
 	next       Month
 }
 
-// open returns the month's invoice if it is closed, and else the books. A closed month
-// can be printed whatever has become of the site's files.
+// open returns the books, and the month's invoice if it is closed. A closed month can be
+// printed whatever has become of the tables and the site's files.
 func (r Request) open(month Month) (*Invoice, *books, error) {
-	ledger, err := OpenLedger(r.siteDir())
+	ledger, err := r.OpenLedger()
 	if err != nil {
 		return nil, nil, err
 	}
-	b := &books{ledger: ledger, now: r.Now}
-	if b.zone, err = ledger.zoneFor(r.Zone); err != nil {
+	b := &books{source: r.Source, ledger: ledger, now: r.Now}
+	if b.zone, b.isZoneSettled, err = ledger.ZoneFor(r.Zone, r.Source); err != nil {
 		return nil, nil, err
 	}
 	if closed, err := ledger.Closed(month); closed != nil || err != nil {
-		return closed, nil, err
+		return closed, b, err
 	}
-	policy, err := r.Source.Lake.Policy()
-	if err != nil {
+	if err := r.Source.Check(); err != nil {
 		return nil, nil, err
 	}
-	if b.erasures, err = erasuresOf(policy); err != nil {
+	if b.erasures, err = erasuresOf(r.Source.Policy); err != nil {
 		return nil, nil, err
 	}
-	if b.adjustable, b.next, err = ledger.adjustable(b.erasures.prunedBefore); err != nil {
-		return nil, nil, err
-	}
-	if b.site, err = r.openSite(); err != nil {
-		return nil, nil, err
-	}
-	b.source, err = r.Source.Listed()
+	b.adjustable, b.next = ledger.adjustable()
+	b.site, err = r.openSite()
 	return nil, b, err
 }
 
 func (r Request) openSite() (*site.Site, error) {
-	files, err := site.Open(r.Source.Lake.Dir(), r.SiteDir)
+	files, err := site.Open(r.siteDir())
 	if err == nil && files.Rates == nil {
 		err = fmt.Errorf("there is no %s in %s; write one as docs/billing.md shows, or name another folder with --site", site.RatesFile, files.Dir)
 	}
@@ -94,8 +92,8 @@ func Show(ctx context.Context, r Request, month Month) (*Invoice, error) {
 
 // draft returns an open month's invoice, and what to remember once it is closed.
 func (b *books) draft(ctx context.Context, month Month) (*Invoice, *memo, error) {
-	if month < b.erasures.prunedBefore {
-		return nil, nil, fmt.Errorf("the jobs that ended before %s were pruned, so %s cannot be billed", b.erasures.prunedBefore, month)
+	if month < b.ledger.prunedBefore {
+		return nil, nil, fmt.Errorf("the jobs that ended before %s were pruned, so %s cannot be billed", b.ledger.prunedBefore, month)
 	}
 	in, before := &Invoice{Month: month, Zone: b.zone}, b.ledger.readMemo()
 	var closed []Month
@@ -113,11 +111,8 @@ func (b *books) draft(ctx context.Context, month Month) (*Invoice, *memo, error)
 	}
 	after.keepAccepted(before, priced, changed)
 	in.warnOfJobs(priced, before)
-	if err := b.warnOfLogs(ctx, in); err != nil {
-		return nil, nil, err
-	}
-	b.addNotes(in, before, after)
-	return in, after, nil
+	b.addNotes(in)
+	return in, after, cmp.Or(b.addCaveats(ctx, in), b.addGuards(ctx, in, priced), b.guardClosedMonths(ctx, in, changed, priced, before))
 }
 
 // due returns what some months, which are in order, cost now beyond what is billed for them.

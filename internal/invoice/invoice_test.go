@@ -6,7 +6,6 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -46,7 +45,8 @@ func TestTheClosedInvoicesAndTheNextAddUpToTheCharges(t *testing.T) {
 				adasPayer = []string{"P-1", "=ben", "ada"}[random.IntN(3)]
 				o.write("groups.csv", "user_name,payer\nada,"+adasPayer+"\n")
 			case 2:
-				o.close(next)
+				_, err := o.tryToClose(next, true)
+				o.must(err)
 				next++
 			case 3:
 				if month := january + Month(random.IntN(4)); len(o.runs[month]) > 0 {
@@ -99,11 +99,10 @@ func TestOnlyClosedMonthsThatChangedAreReadAgain(t *testing.T) {
 	o.add(runOn(february, "ben", 8))
 
 	// Only reading this file would show what has become of it.
-	path := filepath.Join(o.lake, "attempts/cluster=hpc/submit_month=2025-01/2025-01-01.parquet")
+	path := o.request().Source.Files(schemas.Attempts.Table)[0].Path
 	info, err := os.Stat(path)
 	o.must(err)
 	o.must(os.WriteFile(path, make([]byte, info.Size()), 0o600))
-	o.must(os.Chtimes(path, time.Time{}, info.ModTime()))
 	o.want(o.show(march).Lines, "ada 2025-03 6 0.5 3", "ben 2025-02 8 0.5 4")
 
 	o.must(os.Remove(o.path(memoFile)))
@@ -111,16 +110,18 @@ func TestOnlyClosedMonthsThatChangedAreReadAgain(t *testing.T) {
 	o.wantText(err, path)
 }
 
-func TestNotesSayWhatCausedAdjustments(t *testing.T) {
-	o := newOffice(t, runOn(january, "ada", 2))
+func TestOnlyAnEditThatRepricesAClosedMonthIsGuarded(t *testing.T) {
+	o := newOffice(t, runOn(january, "ada", 2), runOn(february, "cyd", 2))
 	o.close(january)
 	o.add(runOn(january, "ada", 4))
 	o.write("groups.csv", "user_name,payer\nben,P-1\n")
-	if notes := o.show(february).Notes; len(notes) != 1 || !strings.Contains(notes[0], "add up to 2.00") {
-		t.Errorf("a late log: %q", notes)
+	if in := o.show(february); len(in.Guards) > 0 || !strings.Contains(in.Notes[0], "add up to 2.00") {
+		t.Errorf("a late log: %+v", in)
 	}
 	o.write("groups.csv", "user_name,payer\nada,P-1\n")
-	o.wantText(o.show(february).Notes, `"from" 2025-02-01`)
+	o.wantText(o.show(february).Guards, `"from" 2025-02-01`)
+	o.must(os.RemoveAll(o.path(keptSiteFolder))) // as after a closing by an earlier release
+	o.wantText(o.show(february).Guards, `"from" 2025-02-01`)
 	o.want(o.show(march).Lines)
 	o.wantText(o.show(march).Notes, "the next month to close is 2025-02")
 }
@@ -143,10 +144,4 @@ func TestAWarningThatWasAcceptedComesBackOnlyForMoreJobs(t *testing.T) {
 		o.add(troubled)
 		o.wantText(o.show(april).Warnings, "2 jobs")
 	}
-}
-
-func TestAFileMissingFromTheLakeIsAWarning(t *testing.T) {
-	o := newOffice(t, runOn(january, "ada", 2), runOn(february, "ada", 2))
-	o.must(os.RemoveAll(filepath.Join(o.lake, "attempts/cluster=hpc/submit_month=2025-01")))
-	o.wantText(o.show(january).Warnings, "2025-01-01.parquet is missing")
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/joblake/joblake/internal/query"
 )
 
 // The names in a site's folder.
@@ -17,12 +19,16 @@ const (
 	invoicesFolder = "invoices"
 	invoiceSuffix  = ".csv"
 	// In invoicesFolder:
-	lockFile = ".lock"
-	memoFile = ".memo.json"
+	lockFile       = ".lock"
+	memoFile       = ".memo.json"
+	keptSiteFolder = ".site"
 )
 
-// Dir returns the folder of a site's closed invoices.
-func Dir(siteDir string) string { return filepath.Join(siteDir, invoicesFolder) }
+// Dirs returns the folders in which a site's invoices keep names.
+func Dirs(siteDir string) []string {
+	dir := filepath.Join(siteDir, invoicesFolder)
+	return []string{dir, filepath.Join(dir, keptSiteFolder)}
+}
 
 // Ledger is a site's closed invoices.
 type Ledger struct {
@@ -30,13 +36,38 @@ type Ledger struct {
 	Zone *time.Location
 
 	dir string
+	// prunedBefore is the first month whose usage is whole, or 0.
+	prunedBefore Month
 	// closed is in order. A file is decoded only when its lines are needed.
 	closed []stored
 }
 
-// OpenLedger reads the closed invoices in a site's folder, which need not exist.
-func OpenLedger(siteDir string) (*Ledger, error) {
-	l := &Ledger{dir: Dir(siteDir)}
+// OpenLedger reads the closed invoices. Unless the request forces it, it fails if they are
+// not those that the lake remembers.
+func (r Request) OpenLedger() (*Ledger, error) {
+	// A closer adds the file first, so the ledger has at least what is remembered now.
+	settings, err := r.Source.Lake.Settings()
+	if err != nil {
+		return nil, err
+	}
+	l, err := readLedger(r.siteDir())
+	if err != nil {
+		return nil, err
+	}
+	if month := r.Source.Policy.Pruned.Month; month != "" {
+		if err := l.prunedBefore.UnmarshalText([]byte(month)); err != nil {
+			return nil, damagedPolicy(err)
+		}
+	}
+	if r.Force {
+		return l, nil
+	}
+	return l, l.check(settings.Invoices, filepath.Join(r.Source.SiteDir(""), invoicesFolder))
+}
+
+// readLedger reads the closed invoices in a site's folder, which need not exist.
+func readLedger(siteDir string) (*Ledger, error) {
+	l := &Ledger{dir: filepath.Join(siteDir, invoicesFolder)}
 	entries, err := os.ReadDir(l.dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("cannot read the closed invoices: %w", err)
@@ -73,28 +104,32 @@ func (l *Ledger) Closed(month Month) (*Invoice, error) {
 	return l.closed[at].decode()
 }
 
-// zoneFor returns the zone to bill in, given the one that was asked for or nil.
-func (l *Ledger) zoneFor(asked *time.Location) (*time.Location, error) {
+// ZoneFor returns the zone to bill in, given the one that was asked for or nil. It is
+// not settled if nobody has named one and the lake's clusters differ.
+func (l *Ledger) ZoneFor(asked *time.Location, source query.Source) (zone *time.Location, isSettled bool, _ error) {
 	if asked != nil && l.Zone != nil && asked.String() != l.Zone.String() {
-		return nil, fmt.Errorf("the months in %s were closed in the zone %s, and in %s some hours would be billed twice or never; give --timezone %[2]s",
+		return nil, false, fmt.Errorf("the months in %s were closed in the zone %s, and in %s some hours would be billed twice or never; leave out --timezone",
 			l.dir, l.Zone, asked)
 	}
-	return cmp.Or(l.Zone, asked, time.UTC), nil
+	if zone = cmp.Or(l.Zone, asked); zone != nil {
+		return zone, true, nil
+	}
+	return source.ClustersZone()
 }
+
+// IsEmpty reports whether no month is closed.
+func (l *Ledger) IsEmpty() bool { return len(l.closed) == 0 }
 
 // adjustable returns the closed months whose usage is still in the lake, and the month
 // that is to be closed next, if any is closed.
-func (l *Ledger) adjustable(prunedBefore Month) (months []Month, next Month, _ error) {
+func (l *Ledger) adjustable() (months []Month, next Month) {
 	for _, file := range l.closed {
-		if next != 0 && file.month > next {
-			return nil, 0, fmt.Errorf("%s is missing, so what it billed would be billed again; restore it from a backup", l.path(next))
-		}
-		next = max(file.month+1, prunedBefore)
-		if file.month >= prunedBefore {
+		next = max(file.month+1, l.prunedBefore)
+		if file.month >= l.prunedBefore {
 			months = append(months, file.month)
 		}
 	}
-	return months, next, nil
+	return months, next
 }
 
 // billed returns what the closed invoices have billed for some usage months, which are in order.

@@ -111,8 +111,9 @@ type Invoice struct {
 	// Path is where it is stored, or "" while the month is open.
 	Path string
 
-	// Warnings say why an open month's lines may be wrong. Notes say what else to know.
-	Warnings, Notes []string
+	// Warnings say why an open month's lines may be wrong, and Guards why it may be too
+	// early to close it. Notes say what else to know.
+	Warnings, Guards, Notes []string
 }
 
 // Columns are those of a closed invoice's file, in order. They are a released format:

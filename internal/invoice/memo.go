@@ -26,7 +26,7 @@ type memo struct {
 }
 
 type monthMemo struct {
-	// Files is a hash of the names, sizes and times of the lake's files that hold the month.
+	// Files is a hash of the names and checksums of the lake's files that hold the month.
 	Files    string      `json:"files"`
 	Accepted troubleSize `json:"accepted,omitzero"`
 }
@@ -56,8 +56,7 @@ func (l *Ledger) hash() string {
 	return fmt.Sprintf("%x", hash.Sum128().Bytes())
 }
 
-// newMemo describes things as they are now. It must come before the lake is read, so
-// that a commit in between counts as a change.
+// newMemo describes things as they are now.
 func (b *books) newMemo(months []Month) (*memo, error) {
 	build, _ := debug.ReadBuildInfo()
 	rules, err := json.Marshal([]any{build.String(), b.erasures.shifts})
@@ -69,11 +68,10 @@ func (b *books) newMemo(months []Month) (*memo, error) {
 	for i, month := range months {
 		periods[i] = b.period(month, month)
 	}
-	stamps, err := b.source.Stamps(periods)
-	for i, stamp := range stamps {
+	for i, stamp := range b.source.Stamps(periods) {
 		m.Months[months[i]] = monthMemo{Files: stamp}
 	}
-	return m, err
+	return m, nil
 }
 
 // changedMonths returns those of months that may cost something else now.

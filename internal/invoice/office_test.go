@@ -1,6 +1,7 @@
 package invoice
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -93,7 +94,7 @@ func (o *office) replace(month Month, runs ...run) {
 		wall, core, end := schemas.FloatOf(float64(60*r.minutes)), schemas.FloatOf(float64(60*r.minutes*r.cores)), start.AddSeconds(float64(60*r.minutes))
 		number := schemas.IntOf(int64(month)*1000 + int64(i))
 		jobs.Append(schemas.Row(schemas.Jobs.Pack(nil, &schemas.Job{
-			JobKey: id, JobNumber: number, State: schemas.Completed, SubmitTime: start, LastEventTime: end, Doubts: r.doubts,
+			JobKey: id, JobID: id, JobNumber: number, State: schemas.Completed, SubmitTime: start, LastEventTime: end, Doubts: r.doubts,
 			AttemptCount: schemas.IntOf(1), WallSeconds: wall, LastWallSeconds: wall, CoreSeconds: core,
 		})))
 		attempts.Append(schemas.Row(schemas.Attempts.Pack(nil, &schemas.Attempt{
@@ -105,23 +106,26 @@ func (o *office) replace(month Month, runs ...run) {
 	cluster, err := lake.Lock("hpc")
 	o.must(err)
 	defer cluster.Close()
+	_, _, err = cluster.ReadPolicy()
+	o.must(err)
 	commit := cluster.Begin()
 	for table, rows := range map[*schemas.Table]*load.Encoder{schemas.Jobs.Table: jobs, schemas.Attempts.Table: attempts} {
 		writer, err := commit.Create(table, month.String(), month.String()+"-01")
 		o.must(err)
-		o.must(rows.Encode())
-		o.must(writer.Write(rows))
+		encoded, err := rows.Marshal()
+		o.must(errors.Join(err, writer.Write(encoded)))
 		o.must(writer.Close())
 		old := slices.DeleteFunc(cluster.Files(table), func(file load.File) bool { return file.Month != month.String() })
-		commit.Replace(table, old, []*load.Writer{writer}, false)
+		commit.Replace(old, writer.Staged())
 	}
-	o.must(commit.Finish(nil))
+	o.must(commit.Finish(nil, load.Inventory{}))
 }
 
 func (o *office) request() Request {
 	o.Helper()
 	source, err := query.Open(o.lake, "")
 	o.must(err)
+	o.Cleanup(source.Close)
 	return Request{Source: source, SiteDir: o.site, Zone: o.zone, Now: (january + 12).Date()}
 }
 
@@ -133,13 +137,15 @@ func (o *office) show(month Month) *Invoice {
 }
 
 func (o *office) tryToClose(month Month, force bool) (*Invoice, error) {
-	return Close(o.Context(), o.request(), month, force, unsynced{})
+	request := o.request()
+	request.Force = force
+	return Close(o.Context(), request, month, unsynced{})
 }
 
 func (o *office) close(months ...Month) {
 	o.Helper()
 	for _, month := range months {
-		_, err := o.tryToClose(month, false)
+		_, err := o.tryToClose(month, len(o.runs[month]) == 0)
 		o.must(err)
 	}
 }

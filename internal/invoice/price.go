@@ -31,6 +31,14 @@ type rated struct {
 type troubles struct {
 	usage.Unpriced
 	inDoubt usage.Jobs
+	seen    *site.Seen
+}
+
+func (p *pricing) troublesIn(month Month) *troubles {
+	if p.troubles[month] == nil {
+		p.troubles[month] = &troubles{seen: site.NewSeen()}
+	}
+	return p.troubles[month]
 }
 
 func newPricing() *pricing {
@@ -79,11 +87,12 @@ func (b *books) price(ctx context.Context, months []Month, edit func(*schemas.At
 
 func (p *pricing) add(row *query.UsageRow, files *site.Site) {
 	month := MonthOf(row.Day.Date())
-	troubles := entry(p.troubles, month)
+	troubles := p.troublesIn(month)
 	if len(row.Doubts) > 0 {
 		troubles.inDoubt.Add(row, func() string { return strings.Join(row.Doubts, ", ") })
 	}
 	rate := troubles.Rate(files.Rates, row)
+	troubles.seen.Add(row, files.Rates, rate)
 	if rate == nil {
 		return
 	}
@@ -104,9 +113,10 @@ func (p *pricing) merge(part *pricing) {
 		}
 	}
 	for month, found := range part.troubles {
-		troubles := entry(p.troubles, month)
+		troubles := p.troublesIn(month)
 		troubles.Merge(&found.Unpriced)
 		troubles.inDoubt.Merge(&found.inDoubt)
+		troubles.seen.Merge(found.seen)
 	}
 }
 

@@ -3,31 +3,22 @@ package query
 import (
 	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
 
 // month is the jobs that one cluster has filed under one month, with their attempts.
 type month struct {
 	cluster        string
-	jobs, attempts []File
+	jobs, attempts []load.File
 }
 
-func (s Source) listMonths() ([]*month, error) {
-	jobs, err := s.Files(schemas.Jobs.Table)
-	if err != nil {
-		return nil, err
-	}
-	attempts, err := s.Files(schemas.Attempts.Table)
-	if err != nil {
-		return nil, err
-	}
+func (s Source) months() []*month {
+	jobs, attempts := s.Files(schemas.Jobs.Table), s.Files(schemas.Attempts.Table)
 	type folder struct{ cluster, month string }
 	var months []*month
 	byFolder := map[folder]*month{}
@@ -45,36 +36,17 @@ func (s Source) listMonths() ([]*month, error) {
 			filed.attempts = append(filed.attempts, file)
 		}
 	}
-	return months, nil
-}
-
-// Listed returns the source with its files of jobs and attempts listed once, for several
-// scans in quick succession.
-func (s Source) Listed() (_ Source, err error) {
-	s.listed, err = s.listMonths()
-	return s, err
-}
-
-func (s Source) months() ([]*month, error) {
-	if s.listed != nil {
-		return s.listed, nil
-	}
-	return s.listMonths()
+	return months
 }
 
 // batch is some files of jobs, and those that hold their attempts. A join keeps the
 // jobs of one batch in memory at a time.
-type batch struct{ jobs, attempts []File }
+type batch struct{ jobs, attempts []load.File }
 
 // batches returns the files that may hold jobs of a period. A batch is as few months as
 // will keep the workers busy.
-func (s Source) batches(period Period) ([]batch, error) {
-	months, err := s.months()
-	if err != nil {
-		return nil, err
-	}
-	var all []batch
-	for _, month := range months {
+func (s Source) batches(period Period) (all []batch) {
+	for _, month := range s.months() {
 		jobs := period.filesOf(month.jobs)
 		if len(jobs) == 0 {
 			continue
@@ -85,17 +57,11 @@ func (s Source) batches(period Period) ([]batch, error) {
 		last := &all[len(all)-1]
 		last.jobs, last.attempts = append(last.jobs, jobs...), append(last.attempts, month.attempts...)
 	}
-	return all, nil
-}
-
-// jobFiles returns the files that may hold jobs of a period.
-func (s Source) jobFiles(period Period) ([]File, error) {
-	files, err := s.Files(schemas.Jobs.Table)
-	return period.filesOf(files), err
+	return all
 }
 
 // filesOf goes by times and not by folders, since a job may run long after its submission.
-func (p Period) filesOf(jobs []File) (chosen []File) {
+func (p Period) filesOf(jobs []load.File) (chosen []load.File) {
 	for _, file := range jobs {
 		if first, last, isKnown := file.Times(); !isKnown || p.Overlaps(first, last) {
 			chosen = append(chosen, file)
@@ -143,72 +109,22 @@ func (n *jobNumbers) jobRanges() [][2]int64 {
 }
 
 // Stamps returns a text for each period that changes whenever its usage may have: a hash
-// of the names, sizes and times of the files that a scan of it would read.
-func (s Source) Stamps(periods []Period) ([]string, error) {
-	months, err := s.months()
-	if err != nil {
-		return nil, err
-	}
-	sums := make([]xxh3.Uint128, len(periods))
-	for _, month := range months {
-		var described []byte
-		for _, file := range slices.Concat(month.jobs, month.attempts) {
-			info, err := os.Stat(file.Path)
-			if err != nil {
-				return nil, err
-			}
-			described = fmt.Appendln(described, file.Cluster, file.Name, info.Size(), info.ModTime().UnixNano())
-		}
+// of the names and checksums of the files that a scan of it would read.
+func (s Source) Stamps(periods []Period) []string {
+	hashes := make([]xxh3.Hasher, len(periods))
+	for _, month := range s.months() {
 		for i, period := range periods {
-			if len(period.filesOf(month.jobs)) > 0 {
-				soFar := sums[i].Bytes()
-				sums[i] = xxh3.Hash128(append(soFar[:], described...))
+			if len(period.filesOf(month.jobs)) == 0 {
+				continue
+			}
+			for _, file := range slices.Concat(month.jobs, month.attempts) {
+				fmt.Fprintln(&hashes[i], file.Stamp())
 			}
 		}
 	}
 	stamps := make([]string, len(periods))
-	for i, sum := range sums {
-		stamps[i] = fmt.Sprintf("%x", sum.Bytes())
+	for i := range hashes {
+		stamps[i] = fmt.Sprintf("%x", hashes[i].Sum128().Bytes())
 	}
-	return stamps, nil
-}
-
-// Flaws says why the files of jobs and attempts may lack rows, or have some twice.
-func (s Source) Flaws() (flaws []string, _ error) {
-	months, err := s.months()
-	if err != nil {
-		return nil, err
-	}
-	for _, name := range s.Clusters {
-		if isAsCommitted(months, name) {
-			continue
-		}
-		cluster, err := s.Lake.Inspect(name, false)
-		if err != nil {
-			return nil, err
-		}
-		at := slices.IndexFunc(cluster.Flaws(), func(flaw string) bool {
-			return strings.HasPrefix(flaw, filepath.Join(s.Lake.Dir(), schemas.Jobs.Name)) ||
-				strings.HasPrefix(flaw, filepath.Join(s.Lake.Dir(), schemas.Attempts.Name))
-		})
-		if cluster.Interrupted() {
-			flaws = append(flaws, fmt.Sprintf("a commit to %s is under way or was interrupted, so rows may be missing until a run finishes it", name))
-		} else if at >= 0 {
-			flaws = append(flaws, cluster.Flaws()[at]+", so the hours may be wrong; etl verify says how to mend the lake")
-		}
-		cluster.Close()
-	}
-	return flaws, nil
-}
-
-// isAsCommitted spares a survey: a table's files have times only if the manifest describes them all.
-func isAsCommitted(months []*month, cluster string) bool {
-	return slices.ContainsFunc(months, func(month *month) bool {
-		if month.cluster != cluster || len(month.attempts) == 0 {
-			return false
-		}
-		_, _, jobsAreKnown := month.jobs[0].Times()
-		_, _, attemptsAreKnown := month.attempts[0].Times()
-		return jobsAreKnown && attemptsAreKnown
-	})
+	return stamps
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/zeebo/xxh3"
 
@@ -18,8 +19,10 @@ type JobScan[Result any] struct {
 	// Only what Fields and Columns name is sure to be read.
 	Fields  Fields[schemas.Job]
 	Columns []string
-	Read    func(jobs iter.Seq[*Row[schemas.Job]]) Result
-	Collect func(Result)
+	// MayMatter, if set, chooses the files to read.
+	MayMatter func(load.File) bool
+	Read      func(jobs iter.Seq[*Row[schemas.Job]]) Result
+	Collect   func(Result)
 }
 
 // Run reads the jobs by cluster, and then in the order of their files.
@@ -28,11 +31,19 @@ func (s JobScan[Result]) Run(ctx context.Context, q Question) error {
 	if err != nil {
 		return err
 	}
-	files, err := q.jobFiles(q.Period)
-	if err != nil {
-		return err
+	files := q.Period.filesOf(q.Files(schemas.Jobs.Table))
+	if s.MayMatter != nil {
+		files = slices.DeleteFunc(files, func(file load.File) bool { return !s.MayMatter(file) })
 	}
 	return q.Execute(ctx, s.of(q, where, files))
+}
+
+// AtAnyTime returns the question about all jobs that the conditions on jobs choose.
+func (q Question) AtAnyTime() Question {
+	fields := q.JobFields()
+	q.Where = slices.DeleteFunc(slices.Clone(q.Where), func(c Condition) bool { return fields.index(c.Name) < 0 })
+	q.Period = NewPeriod(time.Time{}, time.Time{}, q.Period.Zone)
+	return q
 }
 
 func (q Question) jobFilter() (filter[schemas.Job], error) {
@@ -47,7 +58,7 @@ func (q Question) jobFilter() (filter[schemas.Job], error) {
 // coverColumns are those that [Period.Covers] needs.
 var coverColumns = []string{"submit_time", "start_time", "end_time", "first_event_time", "last_event_time"}
 
-func (s JobScan[Result]) of(q Question, where filter[schemas.Job], files []File) AnyScan {
+func (s JobScan[Result]) of(q Question, where filter[schemas.Job], files []load.File) AnyScan {
 	columns := slices.Concat(coverColumns, s.Columns, s.Fields.columns(), where.fields.columns())
 	if slices.Contains(columns, "outcome") {
 		columns = append(columns, "state")
@@ -91,15 +102,11 @@ func (s AttemptScan[Result]) Run(ctx context.Context, q Question) error {
 	if err != nil {
 		return err
 	}
-	batches, err := q.batches(q.Period)
-	if err != nil {
-		return err
-	}
 	columns, outdated := s.Columns, q.IsOutdated()
 	if columns != nil {
 		columns = slices.Concat(columns, attemptColumns)
 	}
-	for _, batch := range batches {
+	for _, batch := range q.batches(q.Period) {
 		chosen, err := q.chooseJobs(ctx, where, batch.jobs)
 		if err != nil {
 			return err
@@ -145,7 +152,7 @@ func (s jobSet) attempts(all iter.Seq[*schemas.Attempt], outdated bool) iter.Seq
 	}
 }
 
-func (q Question) chooseJobs(ctx context.Context, where filter[schemas.Job], files []File) (jobSet, error) {
+func (q Question) chooseJobs(ctx context.Context, where filter[schemas.Job], files []load.File) (jobSet, error) {
 	chosen := jobSet{}
 	err := q.Execute(ctx, JobScan[[]xxh3.Uint128]{
 		Columns: []string{"job_key"},

@@ -91,34 +91,46 @@ func (p Period) Covers(job *schemas.Job) bool {
 	return p.Overlaps(job.FirstEventTime.Min(job.SubmitTime).Min(job.StartTime), job.LastEventTime.Max(job.EndTime))
 }
 
+// From returns the period's first instant.
+func (p Period) From() schemas.Time { return p.from }
+
+// Until returns the first instant after the period.
+func (p Period) Until() schemas.Time { return p.until }
+
+// HasBeginning reports whether the period was given a beginning.
+func (p Period) HasBeginning() bool { return !p.FirstMonth.IsZero() }
+
+// Since returns the part of the period from a moment on.
+func (p Period) Since(moment schemas.Time) Period {
+	p.from = p.from.Max(moment)
+	return p
+}
+
+// Within returns the omissions that reach into the period.
+func (p Period) Within(omissions []load.Omission) []load.Omission {
+	return slices.DeleteFunc(slices.Clone(omissions), func(o load.Omission) bool {
+		return !p.Overlaps(schemas.TimeOf(o.From), schemas.TimeOf(o.To))
+	})
+}
+
 // EventFiles lists the files that may hold events of the period.
-func (s Source) EventFiles(p Period) ([]File, error) {
+func (s Source) EventFiles(p Period) []load.File {
 	first, last := p.from.Value().Format(MonthLayout), p.until.AddSeconds(-1).Value().Format(MonthLayout)
-	files, err := s.Files(schemas.Events.Table)
-	return slices.DeleteFunc(files, func(file File) bool { return file.Month < first || file.Month > last }), err
+	return slices.DeleteFunc(s.Files(schemas.Events.Table), func(file load.File) bool { return file.Month < first || file.Month > last })
 }
 
 // LastMonth returns the last month in zone that has an event and has begun by
 // now, as midnight UTC of its first day. It is the zero time if there is none.
 func (s Source) LastMonth(ctx context.Context, zone *time.Location, now time.Time) (time.Time, error) {
-	files, err := s.Files(schemas.Events.Table)
-	if err != nil {
-		return time.Time{}, err
-	}
 	thisMonth := monthOf(now.In(zone))
 	until := NewPeriod(thisMonth, thisMonth, zone).until
-	// A file is named for its first day, so a cluster's last file has its newest event.
 	var newest schemas.Time
-	found := map[string]bool{}
-	for _, file := range slices.Backward(files) {
-		if found[file.Cluster] || file.Name > until.Value().Format(time.DateOnly) {
-			continue
-		}
-		last, err := s.lastEventBefore(ctx, file, until)
+	for _, cluster := range s.Chosen() {
+		last, err := s.NewestEvent(ctx, cluster, until, until)
 		if err != nil {
 			return time.Time{}, err
 		}
-		newest, found[file.Cluster] = newest.Max(last), last.Valid()
+		newest = newest.Max(last)
 	}
 	if !newest.Valid() {
 		return time.Time{}, nil
@@ -126,11 +138,31 @@ func (s Source) LastMonth(ctx context.Context, zone *time.Location, now time.Tim
 	return monthOf(newest.Value().In(zone)), nil
 }
 
+// NewestEvent returns the time of a cluster's last event before until, or NULL. If the
+// manifest shows that this is not before enough, it reads no file and returns enough.
+func (s Source) NewestEvent(ctx context.Context, cluster *load.Cluster, until, enough schemas.Time) (newest schemas.Time, err error) {
+	// A file is named for its first day, so the last file has the newest event.
+	for _, file := range slices.Backward(cluster.Files(schemas.Events.Table)) {
+		firstDay, _ := time.Parse(time.DateOnly, file.Name)
+		_, last, isKnown := file.Times()
+		switch first := schemas.TimeOf(firstDay); {
+		case !first.Before(until):
+			continue
+		case isKnown && last.Before(until) && !first.Before(enough):
+			return enough, nil
+		}
+		if newest, err = s.lastEventBefore(ctx, file, until); err != nil || newest.Valid() {
+			break
+		}
+	}
+	return newest, err
+}
+
 func monthOf(t time.Time) time.Time { return time.Date(t.Year(), t.Month(), 1, 0, 0, 0, 0, time.UTC) }
 
-func (s Source) lastEventBefore(ctx context.Context, file File, until schemas.Time) (newest schemas.Time, err error) {
+func (s Source) lastEventBefore(ctx context.Context, file load.File, until schemas.Time) (newest schemas.Time, err error) {
 	err = s.Execute(ctx, Scan[schemas.Event, schemas.Time]{
-		Table: schemas.Events, Files: []File{file}, Query: load.Query{Columns: []string{"event_time"}},
+		Table: schemas.Events, Files: []load.File{file}, Query: load.Query{Columns: []string{"event_time"}},
 		Read: func(_ string, events iter.Seq[*schemas.Event]) (last schemas.Time) {
 			for event := range events {
 				if event.EventTime.Before(until) {

@@ -2,14 +2,9 @@ package query
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/joblake/joblake/schemas"
 )
-
-// IsOutdated reports whether an earlier release wrote any of the clusters. Their
-// rows lack the newer columns until a run upgrades them.
-func (s Source) IsOutdated() bool { return slices.ContainsFunc(s.Clusters, s.Lake.IsOutdated) }
 
 // FillAttempt gives an attempt the amounts for which the first release had no
 // columns, as that release worked them out. Package views does the same.

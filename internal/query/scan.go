@@ -2,9 +2,7 @@ package query
 
 import (
 	"errors"
-	"fmt"
 	"iter"
-	"os"
 
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
@@ -14,7 +12,7 @@ import (
 // part is a small file, or one row group of a large one.
 type Scan[Row, Result any] struct {
 	Table *schemas.TableOf[Row]
-	Files []File
+	Files []load.File
 	// Query chooses rows and columns; its RowGroups must be nil. By job numbers,
 	// statistics rule out most files and row groups unread.
 	Query load.Query
@@ -42,10 +40,8 @@ func (s Scan[Row, Result]) parts() iter.Seq[part] {
 	}
 }
 
-func (s Scan[Row, Result]) partsOf(file File) []part {
-	listed, err := os.Stat(file.Path)
-	if err != nil || listed.Size() <= maxWholeFileBytes {
-		// If the file is gone and is needed, reading it says so.
+func (s Scan[Row, Result]) partsOf(file load.File) []part {
+	if file.SizeBytes() <= maxWholeFileBytes {
 		return []part{func() (func(), error) { return s.read(file, s.Query) }}
 	}
 	groups, err := file.RowGroups(s.Table.Table, s.Query)
@@ -56,28 +52,16 @@ func (s Scan[Row, Result]) partsOf(file File) []part {
 	for i, group := range groups {
 		oneGroup := s.Query
 		oneGroup.RowGroups = []int{group}
-		parts[i] = func() (func(), error) {
-			collect, err := s.read(file, oneGroup)
-			// Row groups from two versions of a file could lose or double rows.
-			if !isUnchanged(file.Path, listed) {
-				return nil, fmt.Errorf("a run replaced %s while it was being read; give the command again", file.Path)
-			}
-			return collect, err
-		}
+		parts[i] = func() (func(), error) { return s.read(file, oneGroup) }
 	}
 	return parts
 }
 
-func isUnchanged(path string, before os.FileInfo) bool {
-	now, err := os.Stat(path)
-	return err == nil && os.SameFile(before, now) && now.ModTime().Equal(before.ModTime())
-}
-
 var errEnough = errors.New("no more rows are wanted")
 
-func (s Scan[Row, Result]) read(file File, query load.Query) (collect func(), err error) {
+func (s Scan[Row, Result]) read(file load.File, query load.Query) (collect func(), err error) {
 	result := s.Read(file.Cluster, func(yield func(*Row) bool) {
-		err = load.Scan(s.Table, file.File, query, func(row *Row) error {
+		err = load.Scan(s.Table, file, query, func(row *Row) error {
 			if !yield(row) {
 				return errEnough
 			}

@@ -43,12 +43,12 @@ func writeJobs(t *testing.T, dir, name string, commandBytes int, groups ...[]int
 			job := schemas.Job{JobID: fmt.Sprint(number), JobNumber: schemas.IntOf(number), Command: command.String()}
 			encoder.Append(schemas.Row(schemas.Jobs.Pack(nil, &job)))
 		}
-		must(t, encoder.Encode())
-		must(t, writer.Write(encoder))
+		encoded, err := encoder.Marshal()
+		must(t, errors.Join(err, writer.Write(encoded)))
 	}
 	must(t, writer.Close())
-	commit.Replace(schemas.Jobs.Table, nil, []*load.Writer{writer}, false)
-	must(t, commit.Finish(nil))
+	commit.Replace(cluster.Files(schemas.Jobs.Table), writer.Staged())
+	must(t, commit.Finish(nil, load.Inventory{}))
 }
 
 // idScan returns a lake with a large file in cluster a and a small one in b, and
@@ -60,8 +60,8 @@ func idScan(t *testing.T, lines *[]string) (Source, Scan[schemas.Job, string]) {
 	writeJobs(t, dir, "b", 0, []int64{3}, []int64{7})
 	source, err := Open(dir, "")
 	must(t, err)
-	files, err := source.Files(schemas.Jobs.Table)
-	must(t, err)
+	t.Cleanup(source.Close)
+	files := source.Files(schemas.Jobs.Table)
 	return source, Scan[schemas.Job, string]{
 		Table: schemas.Jobs, Files: files, Query: load.Query{Columns: []string{"job_id", "job_number"}},
 		Read: func(cluster string, jobs iter.Seq[*schemas.Job]) string {
@@ -89,16 +89,16 @@ func TestWhatAScanCollects(t *testing.T) {
 	}
 }
 
-func TestAFileReplacedBetweenRowGroupsIsAnError(t *testing.T) {
-	source, scan := idScan(t, new([]string))
+func TestACommitDuringAScanChangesNoRow(t *testing.T) {
+	var got []string
+	source, scan := idScan(t, &got)
 	source.Workers = 1
 	scan.Collect = func(line string) {
-		if line == "a12" {
-			writeJobs(t, source.Lake.Dir(), "a", 0, []int64{1}, []int64{2}, []int64{3}, []int64{4, 5, 6})
-		}
+		got = append(got, line)
+		writeJobs(t, source.Lake.Dir(), "a", 0, []int64{9})
 	}
-	if err := source.Execute(t.Context(), scan); err == nil || !strings.Contains(err.Error(), "while it was being read") {
-		t.Errorf("got %v", err)
+	if err := source.Execute(t.Context(), scan); err != nil || !slices.Equal(got, strings.Fields("a12 a3 a45 a6 b37")) {
+		t.Errorf("got %v, %v", got, err)
 	}
 }
 

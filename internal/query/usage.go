@@ -63,15 +63,20 @@ type Span struct {
 // attemptColumns are those that [FillAttempt] and [spanOf] need, with the key.
 var attemptColumns = []string{
 	"job_key", "start_time", "end_time", "wall_seconds", "cpu_seconds", "core_seconds", "gpu_seconds",
-	"node_seconds", "billing_seconds", "lost_seconds", "alloc_nodes", "billing", "lost",
+	"node_seconds", "billing_seconds", "lost_seconds", "alloc_nodes", "billing", "lost", "suspended_seconds",
 }
 
 // spanOf returns what an attempt used, and when. An attempt without an end lasts until
-// its job's last event, which is in sums. Only a job that needs no join has none.
+// its job's last event, which is in sums, or a runaway as long as it counts.
+// Only a job that needs no join has no sums.
 func spanOf(attempt *schemas.Attempt, sums *attemptSums) Span {
 	span := Span{Usage: usageOf(attempt), Start: attempt.StartTime, End: attempt.EndTime}
 	if sums != nil && !span.End.Valid() {
 		span.End = sums.lastEventTime
+		if attempt.WallSeconds.Valid() {
+			countedSeconds := attempt.WallSeconds.Value() + attempt.SuspendedSeconds.Value()
+			span.End = span.End.Min(span.Start.AddSeconds(countedSeconds))
+		}
 	}
 	return span
 }

@@ -52,12 +52,8 @@ func (s UsageScan[Result]) Run(ctx context.Context, q Question) error {
 		onlyOfJobs := slices.DeleteFunc(jobFields, func(f Field[schemas.Job]) bool { return attemptFields.index(f.Name) >= 0 })
 		return unknownName(unknown[0].Name, append(attemptFields.Names(), onlyOfJobs.Names()...))
 	}
-	batches, err := q.batches(q.Period)
-	if err != nil {
-		return err
-	}
 	reader := usageReader[Result]{UsageScan: s, q: q, where: where, jobWhere: jobWhere, outdated: q.IsOutdated()}
-	for _, batch := range batches {
+	for _, batch := range q.batches(q.Period) {
 		if err := reader.readBatch(ctx, batch); err != nil {
 			return err
 		}
@@ -109,7 +105,7 @@ func (r *usageReader[Result]) readBatch(ctx context.Context, b batch) (err error
 	return r.q.Execute(ctx, r.restScan(b.jobs, keys))
 }
 
-func (r *usageReader[Result]) joinScan(files []File) AnyScan {
+func (r *usageReader[Result]) joinScan(files []load.File) AnyScan {
 	columns := slices.Concat(jobColumns, []string{"job_number", "core_seconds", "gpu_seconds"})
 	if r.Audit {
 		columns = append(columns, "doubts")
@@ -156,7 +152,7 @@ func (r *usageReader[Result]) columns() []string {
 	return slices.Concat(r.Columns, r.Fields.columns(), r.where.fields.columns())
 }
 
-func (r *usageReader[Result]) attemptScan(files []File) AnyScan {
+func (r *usageReader[Result]) attemptScan(files []load.File) AnyScan {
 	type joinedAttempt struct {
 		job  *joinedJob
 		used Usage
@@ -211,7 +207,7 @@ func (r *usageReader[Result]) jobsBeyondAttempts() (keys []string) {
 }
 
 // restScan reads the given jobs again, since keeping their rows would take memory.
-func (r *usageReader[Result]) restScan(files []File, keys []string) AnyScan {
+func (r *usageReader[Result]) restScan(files []load.File, keys []string) AnyScan {
 	return Scan[schemas.Job, Result]{
 		Table: schemas.Jobs, Files: files, Collect: r.Collect,
 		Query: load.Query{

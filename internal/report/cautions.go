@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
+	"github.com/joblake/joblake/internal/caveat"
 	"github.com/joblake/joblake/internal/words"
 )
 
@@ -19,10 +21,14 @@ func (f *figures) cautions() []caution {
 		all = append(all, caution{"The lake is not yet upgraded.",
 			"The release that wrote it did not look for doubts, gaps or failed starts. The next etl run upgrades it."})
 	}
-	for _, c := range f.coverage {
-		if len(c.gaps) > 0 {
-			all = append(all, f.gapCaution(c))
+	for _, found := range f.caveats {
+		if found.Kind == caveat.Doubt && len(f.doubts) > 0 {
+			continue // Each doubt gets its own explanation.
 		}
+		if found.Example != "" && !f.NoNames {
+			found.Says += " (such as " + found.Example + ")"
+		}
+		all = append(all, caution{text(strings.ToUpper(found.Says[:1]) + found.Says[1:] + ".").Text, "What to do: " + found.Try + "."})
 	}
 	for _, doubt := range slices.SortedFunc(maps.Keys(f.doubts), named.compare) {
 		jobs, explained := f.doubts[doubt], words.ExplainDoubt(doubt.name)
@@ -36,13 +42,4 @@ func (f *figures) cautions() []caution {
 		all = append(all, caution{"Note:", text(warning).Text + "."})
 	}
 	return all
-}
-
-func (f *figures) gapCaution(c *coverage) caution {
-	first := c.gaps[0]
-	stretch := first.From.In(f.Period.Zone).Format(minuteLayout) + " to " + first.To.In(f.Period.Zone).Format(minuteLayout)
-	return caution{
-		fmt.Sprintf("%s in the dumps of %s.", words.Count(int64(len(c.gaps)), "gap"), text(c.cluster).Text),
-		fmt.Sprintf("No dump covers %s, so jobs may be missing. etl status lists every gap, and says how to fill them.", stretch),
-	}
 }

@@ -19,7 +19,6 @@ type coverage struct {
 	cluster        string
 	lastEvent      schemas.Time
 	daysWithEvents map[query.Day]bool
-	gaps           []query.Interval
 
 	failedFiles, rejected, guessedYears int64
 }
@@ -29,16 +28,10 @@ func newCoverage(cluster string) *coverage {
 }
 
 func (f *figures) readCoverage(ctx context.Context) error {
-	events, eventsErr := f.EventFiles(f.Period)
-	logs, logsErr := f.Files(schemas.Sources.Table)
-	dumped, dumpsErr := f.Coverage(ctx, f.Now)
-	if err := cmp.Or(eventsErr, logsErr, dumpsErr); err != nil {
-		return err
-	}
+	events, logs := f.EventFiles(f.Period), f.Files(schemas.Sources.Table)
 	byCluster := map[string]*coverage{}
 	for _, cluster := range f.Clusters {
 		byCluster[cluster] = newCoverage(cluster)
-		byCluster[cluster].gaps = dumped[cluster].GapsIn(f.Period)
 		f.coverage = append(f.coverage, byCluster[cluster])
 	}
 	collect := func(part *coverage) { byCluster[part.cluster].merge(part) }
@@ -110,7 +103,7 @@ func (f *figures) coverageTable() table {
 		if c.lastEvent.Valid() {
 			last = c.lastEvent.Value().In(f.Period.Zone).Format(minuteLayout)
 		}
-		t.Rows = append(t.Rows, []cell{text(c.cluster), text(last),
+		t.Rows = append(t.Rows, []cell{text(f.withoutUserNames(c.cluster)), text(last),
 			count(f.Period.Days() - int64(len(c.daysWithEvents))), count(c.failedFiles), count(c.rejected), count(c.guessedYears)})
 	}
 	return t

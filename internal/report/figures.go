@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/joblake/joblake/internal/caveat"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/usage"
 	"github.com/joblake/joblake/schemas"
@@ -12,6 +13,9 @@ import (
 
 // figures is all that a report says of one period.
 type figures struct {
+	caveats []caveat.Caveat
+	// logins holds those of the whole lake in lower case, with NoNames.
+	logins map[string]bool
 	Request
 	jobFigures
 

@@ -72,7 +72,7 @@ func (f *figures) gpuTable() table {
 		if valueOf(row, 0) != "" {
 			jobs = count(row.Jobs)
 		}
-		t.Rows = append(t.Rows, []cell{text(cmp.Or(valueOf(row, 0), notInLogs)), hours(row.GPUSeconds), percent(ratio(row.GPUSeconds, f.total.GPUSeconds)), jobs})
+		t.Rows = append(t.Rows, []cell{text(cmp.Or(f.withoutUserNames(valueOf(row, 0)), notInLogs)), hours(row.GPUSeconds), percent(ratio(row.GPUSeconds, f.total.GPUSeconds)), jobs})
 	}
 	return t
 }

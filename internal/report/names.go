@@ -1,12 +1,16 @@
 package report
 
 import (
+	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/joblake/joblake/internal/query"
-	"github.com/joblake/joblake/internal/words"
+	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/schemas"
 )
 
 // nameColumns hold the names of users, jobs and hosts, or text that may.
@@ -16,15 +20,44 @@ var nameColumns = strings.Fields(`user_name cancelled_by job_key job_id raw_job_
 // IsName reports whether a column is among those that [Request.NoNames] leaves out.
 func IsName(column string) bool { return slices.Contains(nameColumns, query.PlainName(column)) }
 
-// withoutUserNames hides, with NoNames, an account or a group that is named after a user.
+// readLogins returns those of all clusters and months, since an account may be named after
+// someone who ran nothing in the period.
+func readLogins(ctx context.Context, source query.Source) (map[string]bool, error) {
+	source.Clusters = source.AllNames()
+	logins := map[string]bool{}
+	err := source.Execute(ctx, query.Scan[schemas.Job, map[string]bool]{
+		Table: schemas.Jobs, Files: source.Files(schemas.Jobs.Table), Query: load.Query{Columns: []string{"user_name"}},
+		Read: func(_ string, jobs iter.Seq[*schemas.Job]) map[string]bool {
+			part := map[string]bool{}
+			for job := range jobs {
+				part[job.UserName] = true
+			}
+			return part
+		},
+		Collect: func(part map[string]bool) {
+			for login := range part {
+				logins[strings.Clone(strings.ToLower(login))] = login != ""
+			}
+		},
+	})
+	return logins, err
+}
+
+// withoutUserNames hides, with NoNames, a name that is a login or has one as a word, or that
+// holds one of four or more letters: "KWhite", "ada_lab" and "mbrownlab".
 func (f *figures) withoutUserNames(value string) string {
-	if !f.NoNames {
-		return value
-	}
-	for _, row := range f.byUser {
-		if user := valueOf(row, 1); user != "" && strings.Contains(value, user) && words.AsWord(user).MatchString(value) {
-			return "(named after a user)"
+	const minLetters, maxLoginBytes = 4, 64
+	lower := strings.ToLower(value)
+	isLogin := func(text string) bool { return f.logins[text] }
+	isBetweenWords := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	isNamed := isLogin(lower) || slices.ContainsFunc(strings.FieldsFunc(lower, isBetweenWords), isLogin)
+	for start := 0; start < len(lower) && len(f.logins) > 0 && !isNamed; start++ {
+		for end := start + minLetters; end <= min(len(lower), start+maxLoginBytes) && !isNamed; end++ {
+			isNamed = isLogin(lower[start:end])
 		}
+	}
+	if isNamed {
+		return "(named after a user)"
 	}
 	return value
 }

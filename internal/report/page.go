@@ -30,7 +30,7 @@ func render(f, previous *figures) ([]byte, error) {
 	waits := f.allWaits()
 	content := page{
 		Period: periodName(f.Period), Zone: f.Period.Zone.String(),
-		Scope:  strings.Join(append([]string{strings.Join(f.Clusters, ", ")}, f.filters()...), " · "),
+		Scope:  strings.Join(append([]string{f.withoutUserNames(strings.Join(f.Clusters, ", "))}, f.filters()...), " · "),
 		Totals: compared(f.totals(waits), previous), Comparison: comparison(f, previous), Cautions: f.cautions(),
 		OverTime: f.timeCharts(), Days: f.dayTable(), Distributions: f.distributions(waits),
 		Hours: []table{f.breakdownTable(), f.gpuTable()}, Tables: []table{f.causeTable(), f.holdTable(), f.waitsByQueue(), f.waitsBySize()},

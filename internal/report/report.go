@@ -8,8 +8,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/joblake/joblake/internal/caveat"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/site"
+	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -44,15 +46,20 @@ func Build(ctx context.Context, r Request) (*Report, error) {
 	if err := r.settlePeriod(lastMonth); err != nil {
 		return nil, err
 	}
-	if r.Source, err = r.Listed(); err != nil {
-		return nil, err
-	}
 	current, err := readFigures(ctx, r)
 	if err != nil {
 		return nil, err
 	}
 	if current.jobCount == 0 {
 		return nil, r.noJobs(lastMonth)
+	}
+	if current.caveats, err = caveat.Of(ctx, r.Question, r.Now); err != nil {
+		return nil, err
+	}
+	if r.NoNames {
+		if current.logins, err = readLogins(ctx, r.Source); err != nil {
+			return nil, err
+		}
 	}
 	earlier := r
 	earlier.Period = r.Period.Previous()
@@ -95,11 +102,11 @@ func (r *Request) noJobs(lakesLast time.Time) error {
 }
 
 func (r *Request) monthsBeyond(lakesLast time.Time) (spans []string, _ error) {
-	files, err := r.Files(schemas.Events.Table)
-	if err != nil || len(files) == 0 {
-		return nil, err
+	files := r.Files(schemas.Events.Table)
+	if len(files) == 0 {
+		return nil, nil
 	}
-	lakesFirst, err := time.Parse(query.MonthLayout, slices.MinFunc(files, func(a, b query.File) int { return cmp.Compare(a.Month, b.Month) }).Month)
+	lakesFirst, err := time.Parse(query.MonthLayout, slices.MinFunc(files, func(a, b load.File) int { return cmp.Compare(a.Month, b.Month) }).Month)
 	add := func(first, last time.Time) {
 		switch {
 		case first.Equal(last):

@@ -52,7 +52,7 @@ func roundMoney(amount schemas.Float) cell {
 // label names the cluster only where there is more than one.
 func (f *figures) label(cluster, name string) cell {
 	if len(f.Clusters) > 1 {
-		return text(cmp.Or(name, words.Unknown) + " (" + cluster + ")")
+		return text(cmp.Or(name, words.Unknown) + " (" + f.withoutUserNames(cluster) + ")")
 	}
 	return text(name)
 }

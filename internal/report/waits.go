@@ -81,7 +81,7 @@ func (f *figures) waitsByQueue() table {
 	t := newWaitTable("waits", "Waits by queue", "Queue or partition")
 	t.Note = topOf(int64(len(queues)), t.Note)
 	for _, chosen := range queues[:min(len(queues), rankedRows)] {
-		t.Rows = append(t.Rows, waitRow(f.label(chosen.cluster, chosen.name), f.sortedWaits(func(queue named, _ int) bool { return queue == chosen })))
+		t.Rows = append(t.Rows, waitRow(f.label(chosen.cluster, f.withoutUserNames(chosen.name)), f.sortedWaits(func(queue named, _ int) bool { return queue == chosen })))
 	}
 	return t
 }

@@ -54,7 +54,7 @@ func (s *sheet) readDays() ([]days, error) {
 func (s *sheet) dateOrder() (order dateOrder) {
 	for _, r := range s.rows {
 		for _, column := range dateColumns {
-			if parts := datePattern.FindStringSubmatch(s.cell(r, column)); parts != nil && parts[2] != "." && len(parts[4]) == 4 {
+			if parts := datePattern.FindStringSubmatch(s.cell(r, column)); parts != nil && parts[2] != "." && len(parts[1]) <= 2 {
 				order.dayFirst = order.dayFirst || digits(parts[1]) > 12
 				order.monthFirst = order.monthFirst || digits(parts[3]) > 12
 			}
@@ -86,10 +86,15 @@ func (s *sheet) readDay(r row, column string, order dateOrder, unset query.Day) 
 		return refuse("is not a date")
 	}
 	day, month, year := digits(parts[1]), digits(parts[3]), digits(parts[4])
+	// Spreadsheets write 3/15/25 and 15.03.25. With dashes, the year may as well come first.
+	hasShortYear := len(parts[1]) <= 2 && len(parts[4]) == 2 && parts[2] != "-"
+	if hasShortYear {
+		year += 2000
+	}
 	switch {
 	case len(parts[1]) == 4:
 		year, day = day, year
-	case len(parts[4]) != 4:
+	case len(parts[4]) != 4 && !hasShortYear:
 		return refuse("has no year of four digits")
 	case parts[2] == "." || day == month || day > 12:
 	case month > 12 || order.monthFirst && !order.dayFirst:

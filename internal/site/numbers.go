@@ -70,6 +70,8 @@ func (s *sheet) readNumber(r row, column string, marks decimalMarks, isCount boo
 	withPoint, withComma := readings(text)
 	number := withPoint
 	switch {
+	case strings.ContainsAny(text, "¢￠₥"):
+		return decimal.Zero, s.errorf(r.line, "%s %q is in cents; write it in whole units, such as 0.05", column, text)
 	case withPoint == nil && withComma == nil:
 		return decimal.Zero, s.errorf(r.line, "%s %q is not a number", column, text)
 	case withPoint == nil:

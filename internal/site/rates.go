@@ -49,6 +49,11 @@ func (r *Rate) ChargeTimes3600(u query.Usage) (sum schemas.Float) {
 	return sum
 }
 
+// pricesGPUs is false for nil.
+func (r *Rate) pricesGPUs() bool {
+	return r != nil && !r.Prices[slices.Index(Resources[:], "gpu_hour")].IsZero()
+}
+
 // Lacks returns a resource that has a price, and of which the logs do not state the
 // hours. No run time is no hours of anything.
 func (r *Rate) Lacks(u query.Usage) (resource string, lacks bool) {

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/schemas"
 )
@@ -24,6 +22,7 @@ var outcomes = []string{
 // rule is the match cells of a row.
 type rule struct {
 	days
+	line  int
 	cells []matchCell
 }
 
@@ -63,8 +62,9 @@ type rules struct {
 	byValue [len(query.TraitNames)]map[string][]int
 	others  []int
 	columns []string
-	// hash is that of the whole file.
-	hash xxh3.Uint128
+	// path and text are those of the whole file.
+	path string
+	text []byte
 }
 
 func (s *sheet) readRules() (*rules, error) {
@@ -72,9 +72,9 @@ func (s *sheet) readRules() (*rules, error) {
 	if err != nil {
 		return nil, err
 	}
-	rs := &rules{hash: s.hash}
+	rs := &rules{path: s.path, text: s.text}
 	for i, r := range s.rows {
-		next := rule{days: allDays[i]}
+		next := rule{days: allDays[i], line: r.line}
 		var patterns query.Traits
 		for trait, name := range query.TraitNames {
 			patterns[trait] = s.cell(r, name)

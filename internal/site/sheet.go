@@ -1,6 +1,7 @@
 package site
 
 import (
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -10,7 +11,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/zeebo/xxh3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -26,9 +26,9 @@ const (
 // sheet is the cells of a site file.
 type sheet struct {
 	path      string
-	hash      xxh3.Uint128
+	text      []byte
 	separator rune
-	// header holds names as query.PlainName gives them.
+	// header holds names as columnName gives them.
 	header row
 	// rows are those below the header that are not blank.
 	rows []row
@@ -85,7 +85,7 @@ func (s *sheet) readLines() ([]string, error) {
 	if len(text) > maxFileBytes {
 		return nil, fmt.Errorf("%s is larger than %d MiB, the limit for a site file; let one row with a * stand for many", s.path, maxFileBytes>>20)
 	}
-	s.hash = xxh3.Hash128(text)
+	s.text = text
 	lines := strings.Split(lineEnds.Replace(string(text)), "\n")
 	if bad := slices.IndexFunc(lines, func(line string) bool { return !utf8.ValidString(line) || strings.Contains(line, "\x00") }); bad >= 0 {
 		return nil, s.errorf(bad+1, `this is not UTF-8 text; save the file as "CSV UTF-8"`)
@@ -103,7 +103,7 @@ func (s *sheet) findHeader(lines, columns []string) {
 			cells, _ := newReader(line, separator).Read()
 			known, filled := 0, 0
 			for j, cell := range cells {
-				cells[j] = query.PlainName(cell)
+				cells[j] = columnName(cell)
 				if slices.Contains(columns, cells[j]) {
 					known++
 				}
@@ -114,6 +114,14 @@ func (s *sheet) findHeader(lines, columns []string) {
 			}
 		}
 	}
+}
+
+// otherNames gives the columns that people also know by other words.
+var otherNames = map[string]string{"user": "user_name", "username": "user_name", "partition": "queue", "valid_from": "from", "valid_to": "to"}
+
+func columnName(cell string) string {
+	name := query.PlainName(cell)
+	return cmp.Or(otherNames[name], name)
 }
 
 func newReader(text string, separator rune) *csv.Reader {
@@ -153,17 +161,20 @@ func (s *sheet) addRow(r row) error {
 		}
 	}
 	// A header that is repeated, as where two files were joined, says nothing new.
-	isHeader := slices.EqualFunc(r.cells, s.header.cells, func(cell, name string) bool { return query.PlainName(cell) == name })
+	isHeader := slices.EqualFunc(r.cells, s.header.cells, func(cell, name string) bool { return columnName(cell) == name })
 	if !isBlank && !isHeader {
 		s.rows = append(s.rows, r)
 	}
 	return nil
 }
 
+// remarkColumns are for people alone.
+var remarkColumns = []string{"remark", "remarks", "note", "notes", "comment", "comments"}
+
 // refuseOtherColumns keeps a misspelt column from being passed over.
 func (s *sheet) refuseOtherColumns(columns []string) error {
 	for _, name := range s.header.cells {
-		if name != "" && !slices.Contains(columns, name) {
+		if name != "" && !slices.Contains(columns, name) && !slices.Contains(remarkColumns, name) {
 			return s.errorf(s.header.line, "there is no column %q; this file may have %s", name, strings.Join(columns, ", "))
 		}
 	}

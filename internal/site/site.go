@@ -7,10 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/joblake/joblake/internal/query"
 )
@@ -30,24 +33,12 @@ type Site struct {
 	Capacity *Capacity
 }
 
-// Dir returns the folder that --site names, or else the one in the lake.
-func Dir(lakeDir, named string) string { return cmp.Or(named, filepath.Join(lakeDir, "site")) }
-
-// List returns the entries of [Dir]. Only a folder that is named must exist.
-func List(lakeDir, named string) ([]fs.DirEntry, error) {
-	entries, err := os.ReadDir(Dir(lakeDir, named))
-	if err != nil && (named != "" || !errors.Is(err, fs.ErrNotExist)) {
+// Open reads the files in a folder, which need not exist.
+func Open(dir string) (*Site, error) {
+	s := &Site{Dir: dir}
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("cannot read the folder of site files: %w", err)
-	}
-	return entries, nil
-}
-
-// Open reads the files in [Dir].
-func Open(lakeDir, named string) (*Site, error) {
-	s := &Site{Dir: Dir(lakeDir, named)}
-	entries, err := List(lakeDir, named)
-	if err != nil {
-		return nil, err
 	}
 	var groupsErr, ratesErr, capacityErr error
 	s.Groups, groupsErr = readFile(s.find(entries, GroupsFile), groupsColumns, readGroups)
@@ -90,13 +81,35 @@ func (s *Site) Labels() query.Labels {
 	return s.Groups
 }
 
+// pricingRules returns those of the files that decide who pays what.
+func (s *Site) pricingRules() (all []*rules) {
+	if s.Groups != nil {
+		all = append(all, s.Groups.rules)
+	}
+	if s.Rates != nil {
+		all = append(all, s.Rates.rules)
+	}
+	return all
+}
+
 // PricingHash changes whenever groups.csv or rates.csv does.
 func (s *Site) PricingHash() (hash string) {
 	if s.Groups != nil {
-		hash = fmt.Sprintf("%x", s.Groups.hash.Bytes())
+		hash = fmt.Sprintf("%x", xxh3.Hash128(s.Groups.text).Bytes())
 	}
 	if s.Rates != nil {
-		hash += fmt.Sprintf("/%x", s.Rates.hash.Bytes())
+		hash += fmt.Sprintf("/%x", xxh3.Hash128(s.Rates.text).Bytes())
 	}
 	return hash
+}
+
+// PricingFiles yields the name and the text of groups.csv and rates.csv, as they were read.
+func (s *Site) PricingFiles() iter.Seq2[string, []byte] {
+	return func(yield func(string, []byte) bool) {
+		for _, rs := range s.pricingRules() {
+			if !yield(filepath.Base(rs.path), rs.text) {
+				return
+			}
+		}
+	}
 }

@@ -22,7 +22,7 @@ func openFile(t *testing.T, name, text string) (*Site, error) {
 	if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return Open("", dir)
+	return Open(dir)
 }
 
 func mustOpen(t *testing.T, name, text string) *Site {
@@ -128,7 +128,7 @@ func TestAFaultNamesItsFileLineAndCause(t *testing.T) {
 		{GroupsFile, latin1, `line 2: this is not UTF-8 text; save the file as "CSV UTF-8"`},
 		{GroupsFile, "from,department\n2025-02-30,a", "line 2: from \"2025-02-30\" is not a day"},
 		{GroupsFile, "from,department\n03/04/2025,a", "line 2: from \"03/04/2025\" could begin with the day or with the month"},
-		{GroupsFile, "from,department\n15.3.25,a", "line 2: from \"15.3.25\" has no year of four digits"},
+		{GroupsFile, "from,department\n15-3-25,a", "line 2: from \"15-3-25\" has no year of four digits"},
 		{GroupsFile, "from,to,department\n2025-06-30,2025-03-14,a", "line 2: from 2025-06-30 is after to"},
 		{GroupsFile, "account,department\nphys*,a\n\nphys-lab,b", "line 4: this row can never match, since line 2"},
 		{GroupsFile, "account,state\nphys,a", "line 1: a label cannot be called \"state\""},
@@ -151,12 +151,8 @@ func TestAFaultNamesItsFileLineAndCause(t *testing.T) {
 	}
 }
 
-func TestOnlyAFolderThatIsNamedMustExist(t *testing.T) {
-	lake := t.TempDir()
-	if files, err := Open(lake, ""); err != nil || files.Rates != nil || files.Labels() != nil {
+func TestAFolderNeedNotExist(t *testing.T) {
+	if files, err := Open(filepath.Join(t.TempDir(), "site")); err != nil || files.Rates != nil || files.Labels() != nil {
 		t.Errorf("got %+v, %v; want no files", files, err)
-	}
-	if _, err := Open(lake, filepath.Join(lake, "sight")); err == nil {
-		t.Error("a mistyped folder passed for one without files")
 	}
 }

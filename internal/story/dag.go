@@ -70,11 +70,11 @@ func (s *search) jobsOfNodeLog(dagman *member) ([]*member, error) {
 	if err != nil || len(logs) == 0 {
 		return nil, err
 	}
-	files, err := s.Files(schemas.Events.Table)
+	files := s.Files(schemas.Events.Table)
 	if err != nil {
 		return nil, err
 	}
-	files = slices.DeleteFunc(files, func(file query.File) bool {
+	files = slices.DeleteFunc(files, func(file load.File) bool {
 		return file.Cluster != dagman.cluster || file.Month < dagman.submitted.Value().Format(query.MonthLayout) ||
 			dagman.ended.Valid() && file.Month > dagman.ended.Value().Format(query.MonthLayout)
 	})

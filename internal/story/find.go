@@ -86,16 +86,12 @@ type search struct {
 
 // scan visits rows in order, one at a time. The row is reused.
 func scan[Row any](s *search, table *schemas.TableOf[Row], rows load.Query, visit func(cluster string, row *Row)) error {
-	files, err := s.Files(table.Table)
-	if err != nil {
-		return err
-	}
-	return scanFiles(s, table, files, rows, visit)
+	return scanFiles(s, table, s.Files(table.Table), rows, visit)
 }
 
-func scanFiles[Row any](s *search, table *schemas.TableOf[Row], files []query.File, rows load.Query, visit func(string, *Row)) error {
+func scanFiles[Row any](s *search, table *schemas.TableOf[Row], files []load.File, rows load.Query, visit func(string, *Row)) error {
 	for _, file := range files {
-		err := load.Scan(table, file.File, rows, func(row *Row) error {
+		err := load.Scan(table, file, rows, func(row *Row) error {
 			visit(file.Cluster, row)
 			return s.ctx.Err()
 		})

@@ -101,7 +101,7 @@ func (s *search) largeArrays(members []*member, waiting []*waitingTasks) (campai
 			continue
 		}
 		c := newCampaign(s.number(), use)
-		c.isInSeveralClusters = len(s.Lake.Clusters()) > 1
+		c.isInSeveralClusters = len(s.All) > 1
 		c.isNumberReused = slices.ContainsFunc(uses, func(other []*member) bool { return other[0] != use[0] && other[0].cluster == c.cluster })
 		if at >= 0 {
 			c.waiting = waiting[at]

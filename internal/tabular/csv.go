@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"cmp"
 	"encoding/csv"
 	"io"
 	"strings"
@@ -45,24 +46,39 @@ func (w *csvWriter) Close() error {
 	return w.out.Error()
 }
 
+// cellStarts are the characters after which some spreadsheet begins a new cell. Where
+// semicolons part the cells, our commas and quotes mean nothing.
+const cellStarts = ";\t\n\r"
+
 // markAsText puts an apostrophe before what a spreadsheet would take for a formula.
 func markAsText(text string) string {
-	if looksLikeFormula(text) {
-		return "'" + text
-	}
-	return text
+	return editFormulas(text, func(formula string) string { return "'" + formula })
 }
 
 // CellText returns the text for which a cell was written in the format [CSV].
 func CellText(cell string) string {
-	if looksLikeFormula(cell) {
-		return strings.TrimPrefix(cell, "'")
+	return editFormulas(cell, func(formula string) string { return strings.TrimPrefix(formula, "'") })
+}
+
+// editFormulas edits each piece of text that could be a cell, and looks like a formula.
+func editFormulas(text string, edit func(string) string) string {
+	var edited strings.Builder
+	for {
+		end := strings.IndexAny(text, cellStarts) + 1
+		piece := text[:cmp.Or(end, len(text))]
+		if looksLikeFormula(piece) {
+			piece = edit(piece)
+		}
+		if end == 0 {
+			return edited.String() + piece
+		}
+		edited.WriteString(piece)
+		text = text[end:]
 	}
-	return cell
 }
 
 // looksLikeFormula looks past apostrophes, so that marking can be undone.
 func looksLikeFormula(text string) bool {
-	text = strings.TrimLeft(text, "' \n")
-	return text != "" && strings.ContainsAny(text[:1], "=+-@\t\r")
+	text = strings.TrimLeft(text, `'" `)
+	return text != "" && strings.ContainsAny(text[:1], "=+-@")
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"errors"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -82,12 +83,13 @@ func TestParquet(t *testing.T) {
 }
 
 func TestNoCellIsAFormulaAndEachReadsBack(t *testing.T) {
-	for _, text := range []string{"=1", "+1", "-1", "@A1", "\t=1", " =1", "'=1", "''-1", "'plain", "a=1", "'"} {
+	formula := regexp.MustCompile(`(^|[;\t\n])[ "]*[-=+@]`)
+	for _, text := range []string{"=1", "+1", "-1", "@A1", "\t=1", " =1", "'=1", "''-1", "'plain", "a=1", "'", "x;=1+2;", "x; \"-1", "a\n=1", "a;'=1"} {
 		cells, err := csv.NewReader(strings.NewReader(written(t, CSV, columns[:1], [][]any{{text}}))).ReadAll()
 		if err != nil {
 			t.Fatal(err)
 		}
-		if cell := cells[1][0]; strings.ContainsAny(cell[:1], "=+-@\t ") || CellText(cell) != text {
+		if cell := cells[1][0]; formula.MatchString(cell) || CellText(cell) != text {
 			t.Errorf("%q is written as %q, and read as %q", text, cell, CellText(cell))
 		}
 	}

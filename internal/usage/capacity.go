@@ -55,7 +55,7 @@ func capacityFor(q query.Question, file *site.Capacity, names []string) (*capaci
 		return nil, nil
 	}
 	c := &capacity{clusters: map[string]bool{}, byPlace: map[place]resources{}, byQueue: slices.Contains(names, "queue")}
-	inLake := q.Lake.Clusters()
+	inLake := q.AllNames()
 	for _, row := range file.Rows {
 		switch {
 		case slices.Contains(q.Clusters, row.Cluster):

@@ -29,8 +29,6 @@ type Summary struct {
 	DailyCapacity map[query.Day]Capacity
 
 	HasCharge, HasUtilization bool
-	// Flaws say why the lake's files may lack rows.
-	Flaws []string
 	// Unpriced is what the charges leave out.
 	Unpriced Unpriced
 	// WithoutCapacity names the clusters whose hours count in no utilization, and
@@ -106,9 +104,6 @@ func Summarize(ctx context.Context, q query.Question, files *site.Site, by []str
 			return nil, err
 		}
 	}
-	if q.Source, err = q.Listed(); err != nil {
-		return nil, err
-	}
 	capacity, err := capacityFor(q, files.Capacity, groupings[0].Names())
 	if err != nil {
 		return nil, err
@@ -143,8 +138,7 @@ func Summarize(ctx context.Context, q query.Question, files *site.Site, by []str
 	for _, groups := range all.groupings[1:] {
 		summary.Breakdowns = append(summary.Breakdowns, rowsOf(groups))
 	}
-	summary.Flaws, err = q.Flaws()
-	return summary, err
+	return summary, nil
 }
 
 // add takes nil for the rates or the capacity if they do not apply.
@@ -208,8 +202,7 @@ func share(filled, offered query.Total) schemas.Float {
 }
 
 // Cautions says what the charges and the utilization leave out. With examples it names jobs.
-func (s *Summary) Cautions(withExamples bool) []string {
-	cautions := slices.Clone(s.Flaws)
+func (s *Summary) Cautions(withExamples bool) (cautions []string) {
 	for _, warning := range s.Unpriced.Warnings(withExamples) {
 		cautions = append(cautions, "the charges are not complete: "+warning)
 	}

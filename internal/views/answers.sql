@@ -12,8 +12,16 @@ CREATE OR REPLACE MACRO local_midnight(day) AS least(
 CREATE OR REPLACE MACRO lost_share(lost_seconds, wall_seconds) AS
     CASE WHEN lost_seconds = 0 THEN 0 ELSE lost_seconds / nullif(wall_seconds, 0) END;
 
+-- The records of a log that was read in the wrong zone keep their times as read.
+CREATE OR REPLACE MACRO zone_slack(doubts) AS to_hours(CASE WHEN list_contains(doubts, 'zone_conflict') THEN 26 ELSE 0 END);
+
 -- An ASOF join finds at most one job, so no event is lost or doubled.
 CREATE OR REPLACE VIEW job_events AS
+WITH lives AS (
+    SELECT cluster, scheduler, job_id, raw_job_id, job_key,
+        first_event_time - zone_slack(doubts) AS first_event_time, last_event_time + zone_slack(doubts) AS last_event_time
+    FROM jobs
+)
 SELECT
     CASE
         WHEN e.record_kind = 'event' AND e.event_code LIKE '1__' THEN NULL
@@ -22,10 +30,10 @@ SELECT
     END AS job_key,
     e.*
 FROM events e
-ASOF LEFT JOIN jobs by_id
+ASOF LEFT JOIN lives by_id
     ON e.cluster = by_id.cluster AND e.scheduler = by_id.scheduler
     AND e.job_id = by_id.job_id AND e.event_time >= by_id.first_event_time
-ASOF LEFT JOIN jobs by_raw_id
+ASOF LEFT JOIN lives by_raw_id
     ON e.cluster = by_raw_id.cluster AND e.scheduler = by_raw_id.scheduler
     AND e.raw_job_id = by_raw_id.raw_job_id AND e.event_time >= by_raw_id.first_event_time;
 COMMENT ON VIEW job_events IS 'Every event, with the job_key of its job. That is NULL for waiting array ranges, and for events of a whole HTCondor cluster or of an execute point.';
@@ -39,7 +47,10 @@ WITH seen AS (
 ), runs AS (
     SELECT a.cluster, job_key, a.scheduler, a.job_id, a.attempt, a.user_name, a.group_name, a.account, a.queue, a.qos,
         a.reservation, a.wckey, a.grid_site, a.gpu_type, a.outcome, a.failed_host, a.reason,
-        a.start_time, coalesce(a.end_time, j.last_event_time) AS end_time,
+        a.start_time,
+        -- A runaway counts up to its limit, which is before its job's last event.
+        coalesce(a.end_time, least(j.last_event_time,
+            a.start_time + to_microseconds((1e6 * (a.wall_seconds + coalesce(a.suspended_seconds, 0)))::BIGINT))) AS end_time,
         a.wall_seconds AS wall, a.core_seconds AS core, a.gpu_seconds AS gpu,
         a.node_seconds AS node, a.billing_seconds AS billed,
         a.core_seconds * lost_share(a.lost_seconds, a.wall_seconds) AS lost_core

@@ -34,7 +34,7 @@ var (
 	dagSQL string
 
 	tablesSQL = template.Must(template.New("tables").
-			Funcs(template.FuncMap{"quote": quote, "files": filesPattern, "filled": filledColumn}).
+			Funcs(template.FuncMap{"quote": quote, "files": filesPattern, "allFiles": allFilesPatterns, "filled": filledColumn}).
 			Parse(tablesTemplate))
 )
 
@@ -65,6 +65,15 @@ func filesPattern(lakeDir string, table *schemas.Table) string {
 		folders += "/" + table.MonthKey + "=*"
 	}
 	return globEscaper.Replace(lakeDir) + "/" + table.Name + folders + "/[!._]*.parquet"
+}
+
+// allFilesPatterns returns a list, in SQL, of the patterns of all tables.
+func allFilesPatterns(lakeDir string) string {
+	var patterns []string
+	for _, table := range schemas.Tables() {
+		patterns = append(patterns, quote(filesPattern(lakeDir, table)))
+	}
+	return "[" + strings.Join(patterns, ", ") + "]"
 }
 
 // firstReleaseAmounts is query.FillAttempt in SQL.

@@ -14,6 +14,20 @@ type Span struct{ From, To time.Time }
 type Coverage struct {
 	mutex sync.Mutex
 	spans []Span
+	// claimed is the span of the last dump that began.
+	claimed Span
+}
+
+// Claim takes the span that a dump states at its beginning.
+func (c *Coverage) Claim(span Span) {
+	if c == nil {
+		return
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if span.To.After(c.claimed.To) {
+		c.claimed = span
+	}
 }
 
 // Add takes the span of a dump that has been read to its end.
@@ -26,9 +40,9 @@ func (c *Coverage) Add(span Span) {
 	c.spans = append(c.spans, span)
 }
 
-// Longest returns the longest span without a hole, which is zero if there is none.
-// A log has several spans if dumps were joined into one file.
-func (c *Coverage) Longest() Span {
+// Longest returns the longest span without a hole. A log has several spans if dumps were
+// joined into one file. If no dump is whole, it returns the span that one claims, or zero.
+func (c *Coverage) Longest() (span Span, isWhole bool) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	slices.SortFunc(c.spans, func(a, b Span) int { return a.From.Compare(b.From) })
@@ -44,5 +58,8 @@ func (c *Coverage) Longest() Span {
 			longest = joined
 		}
 	}
-	return longest
+	if longest.To.IsZero() {
+		return c.claimed, false
+	}
+	return longest, true
 }

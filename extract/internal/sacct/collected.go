@@ -125,6 +125,7 @@ func (p *collectedParser) Parse(block *record.Block, out *record.Output) error {
 		line = record.Trim(line)
 		switch p.dump.advance(line) {
 		case lineOpening:
+			p.other.options.Coverage.Claim(p.dump.span)
 			p.other = newParser(p.other.options, p.other.clock).(*parser)
 		case lineRow:
 			if err := p.parseRow(line, block, start, out); err != nil {

@@ -143,6 +143,8 @@ func (w *pageWriter) encodeValues(leaf *leafBuffer, chunk *format.ColumnMetaData
 		for i, bit := range leaf.numbers {
 			bitmap[i/8] |= byte(bit) << (i % 8)
 		}
+		bounds := numberBounds(leaf.storage, leaf.numbers)
+		chunk.Statistics = format.Statistics{MinValue: []byte{byte(bounds[0])}, MaxValue: []byte{byte(bounds[1])}}
 		return format.Plain, nil
 	default:
 		return w.encodeNumbers(leaf, chunk)

@@ -99,3 +99,18 @@ func (w *Writer) TimeRange() Range {
 	}
 	return whole
 }
+
+// IsMarked reports whether any row written has false in a column of booleans, an item in
+// a column of lists, or a value in any other column.
+func (w *Writer) IsMarked(column string) bool {
+	for _, rowGroup := range w.footer.RowGroups {
+		for i := range rowGroup.Columns {
+			chunk := &rowGroup.Columns[i].MetaData
+			isAllTrue := chunk.Type == format.Boolean && slices.Equal(chunk.Statistics.MinValue, []byte{1})
+			if chunk.PathInSchema[0] == column && chunk.Statistics.NullCount < chunk.NumValues && !isAllTrue {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -64,6 +64,9 @@ type Window struct{ From, To Month }
 // Always is the window that holds every month.
 var Always = Window{From: 0, To: math.MaxInt16}
 
+// Never is the window that holds no month.
+var Never = Window{From: math.MaxInt16, To: 0}
+
 // ParseWindow reads the first and last month of a window. Either may be empty.
 func ParseWindow(from, to string) (Window, error) {
 	parse := func(text string, unset Month) (Month, error) {

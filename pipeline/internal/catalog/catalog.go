@@ -5,11 +5,13 @@ package catalog
 
 import (
 	"cmp"
+	"fmt"
 	"iter"
 	"slices"
 	"strings"
 
 	"github.com/joblake/joblake/extract"
+	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -26,6 +28,10 @@ type Catalog struct {
 	Detection string
 	// Refusals lists the jobs that were too large to load.
 	Refusals []Refusal
+	// Doubled tells of the logs that other clusters hold too.
+	Doubled []load.Omission
+	// SacctColumns is what the last run was given for dumps without a header.
+	SacctColumns []string
 
 	changed, sourcesChanged bool
 }
@@ -56,6 +62,8 @@ type Refusal struct {
 	// has them all, and the job is missing from jobs and attempts.
 	RecordsLeftOut bool
 	Reason         string
+	// The records begin and end in these seconds, unless an earlier release refused them.
+	FirstUnix, LastUnix int64
 }
 
 // Changed reports whether anything has changed since the catalog was decoded.
@@ -66,7 +74,8 @@ func (c *Catalog) SourcesChanged() bool { return c.sourcesChanged }
 
 // SetDetection records how formats are told now. If that has changed, files
 // that were skipped are opened again, and grown logs are parsed whole.
-func (c *Catalog) SetDetection(detection string) {
+func (c *Catalog) SetDetection(sacctColumns []string) {
+	detection := fmt.Sprint(extract.Formats(), extract.ReaderVersion(""), sacctColumns)
 	if c.Detection == detection {
 		return
 	}
@@ -78,7 +87,8 @@ func (c *Catalog) SetDetection(detection string) {
 	for _, log := range c.Logs {
 		log.Checkpoint = nil
 	}
-	c.Detection, c.changed = detection, true
+	c.Detection, c.SacctColumns = detection, sacctColumns
+	c.changed = true
 }
 
 // Forget makes the next run read every log in full. Logs keep their identity,
@@ -118,37 +128,79 @@ func (c *Catalog) Overrule(winners map[string][]string) {
 	}
 }
 
-// EditReasons edits what the catalog says of why files failed or were skipped.
-func (c *Catalog) EditReasons(edit func(string) string) {
+// EditTexts edits the paths in the catalog, and what it says of why files failed or were skipped.
+func (c *Catalog) EditTexts(edit func(string) string) {
 	for _, log := range c.Logs {
-		log.Failure = edit(log.Failure)
+		log.Path, log.Failure = edit(log.Path), edit(log.Failure)
 	}
 	for _, file := range c.Files {
+		file.Path = edit(file.Path)
 		for i, other := range file.Others {
-			file.Others[i].Reason = edit(other.Reason)
+			file.Others[i].Path, file.Others[i].Reason = edit(other.Path), edit(other.Reason)
 		}
 	}
+	slices.SortFunc(c.Files, compareFiles)
 }
 
-// Match returns, for each of the sorted files, what is known of its path or
-// nil; and what is known of other paths.
-func (c *Catalog) Match(files []extract.File) (known, others []*File) {
+func compareFiles(a, b *File) int { return strings.Compare(a.Path, b.Path) }
+
+// Match returns, for each of the sorted files, what is known of its path or nil; and
+// what is known of other paths. stored spells a path as the catalog has it.
+func (c *Catalog) Match(files []extract.File, stored func(path string) string) (known, others []*File) {
 	known = make([]*File, len(files))
-	rest := c.Files
+	isMatched := make([]bool, len(c.Files))
+	next := 0 // Nearly always, the next file is the next entry.
 	for i := range files {
-		for len(rest) > 0 && rest[0].Path < files[i].Path {
-			others, rest = append(others, rest[0]), rest[1:]
+		path := stored(files[i].Path)
+		at, isFound := next, next < len(c.Files) && c.Files[next].Path == path
+		if !isFound {
+			at, isFound = slices.BinarySearchFunc(c.Files, &File{Path: path}, compareFiles)
 		}
-		if len(rest) > 0 && rest[0].Path == files[i].Path {
-			known[i], rest = rest[0], rest[1:]
+		if isFound && !isMatched[at] {
+			known[i], isMatched[at] = c.Files[at], true
+			next = at + 1
 		}
 	}
-	return known, append(others, rest...)
+	for at, file := range c.Files {
+		if !isMatched[at] {
+			others = append(others, file)
+		}
+	}
+	return known, others
+}
+
+// Remove forgets the logs that have these ids, and the other files and members whose
+// paths are chosen. Files that held any of them are opened again when they are next met.
+func (c *Catalog) Remove(ids map[string]bool, isChosen func(path string) bool) {
+	positions := make([]int, len(c.Logs))
+	var kept []*Log
+	for old, log := range c.Logs {
+		positions[old] = NoMatch
+		if !ids[log.ID] {
+			positions[old], kept = len(kept), append(kept, log)
+		}
+	}
+	for _, file := range c.Files {
+		count := len(file.Logs) + len(file.Others)
+		for i, old := range file.Logs {
+			file.Logs[i] = positions[old]
+		}
+		file.Logs = slices.DeleteFunc(file.Logs, func(position int) bool { return position == NoMatch })
+		file.Others = slices.DeleteFunc(file.Others, func(other Other) bool { return isChosen(other.Path) })
+		if len(file.Logs)+len(file.Others) < count {
+			file.Stamp = extract.Stamp{}
+		}
+	}
+	c.Files = slices.DeleteFunc(c.Files, func(file *File) bool { return len(file.Logs)+len(file.Others) == 0 })
+	c.Logs, c.sourcesChanged = kept, true
+	if !slices.ContainsFunc(kept, func(log *Log) bool { return slices.Contains(strings.Split(log.SlurmClusters, ","), c.SlurmCluster) }) {
+		c.SlurmCluster = ""
+	}
 }
 
 // SetFiles replaces what is known of paths.
 func (c *Catalog) SetFiles(files []*File) {
-	slices.SortFunc(files, func(a, b *File) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortFunc(files, compareFiles)
 	isSame := slices.EqualFunc(c.Files, files, func(a, b *File) bool {
 		return a == b || a.Path == b.Path && a.Stamp == b.Stamp && slices.Equal(a.Logs, b.Logs) && slices.Equal(a.Others, b.Others)
 	})

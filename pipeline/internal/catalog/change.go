@@ -17,6 +17,8 @@ type Change struct {
 	Window calendar.Window
 	// Replaces says that in those months its new events take the place of its old ones.
 	Replaces bool
+	// Unloads says that it has no new ones, and that those of pruned months go too.
+	Unloads bool
 	// finalMonths is what Log.Months will be in the end.
 	finalMonths []Month
 }
@@ -33,6 +35,7 @@ func (c *Changes) Add(change Change) {
 	for _, final := range change.finalMonths {
 		month := log.MonthOf(final.Month)
 		month.Pending = final.Pending || *month != final || month.ProvisionalDays != 0
+		month.Include(final.FirstUnix, final.LastUnix)
 	}
 	*c = append(*c, change)
 }

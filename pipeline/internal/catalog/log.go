@@ -35,10 +35,17 @@ type Log struct {
 	// with the same record must be given the same year.
 	FirstLineHash uint64
 
+	// FirstRecordHash stands for the first record that the cluster takes from the log,
+	// whatever its zone. It is 0 if an earlier release read the log.
+	FirstRecordHash uint64
 	// ReaderVersion is 0 if the first release read it.
 	ReaderVersion int
+	// IsStale says that its events still hold values of a log that was unloaded.
+	IsStale bool
 	// The log says that it has every job between these times, unless they are 0.
 	CoversFromUnix, CoversToUnix int64
+	// IsCutShort says that it does not hold them all, since it lacks its end.
+	IsCutShort bool
 	// SlurmClusters holds the names that its whole records give, in lower case,
 	// sorted and joined by commas. HasUnnamed says that some record gives none.
 	SlurmClusters string
@@ -80,11 +87,22 @@ type Month struct {
 	// The lake holds each whole record that ends within HeldBytes of the log's
 	// text. The latest of them is in the second HeldUntilUnix.
 	HeldBytes, HeldUntilUnix int64
+	// FirstUnix is the earliest start that the month's records tell of, which may lie in an
+	// earlier month, and LastUnix their latest time. Both are 0 if an earlier release read them.
+	FirstUnix, LastUnix int64
 	// Pending says that the log has more records of this month.
 	Pending bool
 	// ProvisionalDays has a bit for each day of the month, from the lowest, on
 	// which the lake holds a provisional record of the log.
 	ProvisionalDays uint32
+}
+
+// Include widens the time of the month's records.
+func (m *Month) Include(firstUnix, lastUnix int64) {
+	if m.LastUnix == 0 || firstUnix < m.FirstUnix {
+		m.FirstUnix = firstUnix
+	}
+	m.LastUnix = max(m.LastUnix, lastUnix)
 }
 
 // MarkProvisional notes a provisional record on day.
@@ -118,15 +136,28 @@ func (l *Log) IsHeld(window calendar.Window) bool {
 	return !l.Unread && !slices.ContainsFunc(l.Months, func(m Month) bool { return m.Pending && window.Holds(m.Month) })
 }
 
-// IsOutdated reports whether the log was read by another reader than today's.
+// IsOutdated reports whether the log must be read again: it is stale, or was read by
+// another reader than today's.
 func (l *Log) IsOutdated() bool {
-	return l.ReaderVersion != extract.ReaderVersion(l.Format) && l.ReaderVersion != extract.ReaderVersion("")
+	return l.IsStale || l.ReaderVersion != extract.ReaderVersion(l.Format) && l.ReaderVersion != extract.ReaderVersion("")
 }
 
 // HasLeftovers reports whether the lake holds something of the log that may
 // come of its being cut short.
 func (l *Log) HasLeftovers() bool {
 	return l.Rejected > 0 || slices.ContainsFunc(l.Months, func(m Month) bool { return m.ProvisionalDays != 0 })
+}
+
+// HasProvisionalIn reports whether the log ends in a cut record on a day from first to last.
+func (l *Log) HasProvisionalIn(first, last calendar.Day) bool {
+	for _, month := range l.Months {
+		for day := range month.Provisional() {
+			if first <= day && day <= last {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Days returns the days of the log's first and last record.
@@ -157,7 +188,7 @@ func (l *Log) source() schemas.Source {
 		HeadHash: schemas.IntOf(l.Content.HeadHash), ReaderVersion: schemas.IntOf(int64(max(l.ReaderVersion, 1))),
 		OverruledBy: strings.Join(l.OverruledBy, ","),
 	}
-	if l.CoversToUnix != 0 {
+	if l.CoversToUnix != 0 && !l.IsCutShort {
 		source.CoversFrom, source.CoversTo = schemas.Unix(l.CoversFromUnix), schemas.Unix(l.CoversToUnix)
 	}
 	if l.Failure != "" {

@@ -5,6 +5,8 @@ import (
 	"encoding/gob"
 	"errors"
 	"slices"
+
+	"github.com/joblake/joblake/load"
 )
 
 // A stored catalog is a gob stream: a header, then the logs and the files in
@@ -15,6 +17,8 @@ type header struct {
 	Logs, Files             int
 	SlurmCluster, Detection string
 	Refusals                []Refusal
+	Doubled                 []load.Omission
+	SacctColumns            []string
 }
 
 const (
@@ -35,7 +39,7 @@ func (c *Catalog) Encode() ([]byte, error) {
 	}
 	state.Grow(sizeBytes)
 	encoder := gob.NewEncoder(&state)
-	err := encoder.Encode(header{len(c.Logs), len(c.Files), c.SlurmCluster, c.Detection, c.Refusals})
+	err := encoder.Encode(header{len(c.Logs), len(c.Files), c.SlurmCluster, c.Detection, c.Refusals, c.Doubled, c.SacctColumns})
 	err = errors.Join(err, encodeChunks(encoder, c.Logs), encodeChunks(encoder, c.Files))
 	return state.Bytes(), err
 }
@@ -59,7 +63,10 @@ func Decode(state []byte) (*Catalog, error) {
 	}
 	logs, logsErr := decodeChunks[*Log](decoder, stored.Logs)
 	files, filesErr := decodeChunks[*File](decoder, stored.Files)
-	c := &Catalog{Logs: logs, Files: files, SlurmCluster: stored.SlurmCluster, Detection: stored.Detection, Refusals: stored.Refusals}
+	c := &Catalog{
+		Logs: logs, Files: files, SlurmCluster: stored.SlurmCluster, Detection: stored.Detection,
+		Refusals: stored.Refusals, Doubled: stored.Doubled, SacctColumns: stored.SacctColumns,
+	}
 	c.shareTexts()
 	return c, errors.Join(logsErr, filesErr)
 }

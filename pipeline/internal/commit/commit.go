@@ -5,6 +5,7 @@ package commit
 
 import (
 	"context"
+	"time"
 
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
@@ -22,8 +23,11 @@ type Input struct {
 	// WriteSources writes the sources table from the catalog.
 	WriteSources bool
 	// Rejects, if set, writes the rejects table with these new rejects.
-	Rejects       *parse.Output
-	Policy        policy.Rules
+	Rejects *parse.Output
+	Policy  policy.Rules
+	// Erases says that rows go which the policy forgets or prunes.
+	Erases        bool
+	Now           time.Time
 	Spills        *spill.Store
 	RowGroupBytes int64
 }
@@ -32,11 +36,12 @@ type Input struct {
 // run completes it.
 func Run(ctx context.Context, in Input) error {
 	commit := in.Cluster.Begin()
-	if len(in.Policy.Users) > 0 && in.WriteSources {
-		in.Catalog.EditReasons(in.Policy.NewEraser().Text)
+	commit.Erases = in.Erases
+	if in.Erases {
+		in.Catalog.EditTexts(in.Policy.NewEraser().Text)
 	}
 	for _, staged := range in.Staged {
-		commit.ReplaceStaged(staged.Table, staged.Old, staged.New, staged.RowsMove)
+		commit.Replace(staged.Old, staged.New...)
 	}
 	if in.Rejects != nil {
 		if err := writeRejects(ctx, commit, in); err != nil {
@@ -52,5 +57,5 @@ func Run(ctx context.Context, in Input) error {
 	if err != nil {
 		return err
 	}
-	return commit.Finish(state)
+	return commit.Finish(state, in.Catalog.Inventory(in.Now))
 }

@@ -81,10 +81,11 @@ func writeTable[T any](commit *load.Commit, in Input, table *schemas.TableOf[T],
 	rows, filledBytes := load.NewEncoder(table.Table), int64(0)
 	flush := func() error {
 		filledBytes = 0
-		if err := rows.Encode(); err != nil {
+		encoded, err := rows.Marshal()
+		if err != nil {
 			return err
 		}
-		return writer.Write(rows)
+		return writer.Write(encoded)
 	}
 	var packed []byte
 	err = fill(func(row *T) error {
@@ -105,6 +106,6 @@ func writeTable[T any](commit *load.Commit, in Input, table *schemas.TableOf[T],
 	if err := writer.Close(); err != nil {
 		return err
 	}
-	commit.Replace(table.Table, in.Cluster.Files(table.Table), []*load.Writer{writer}, false)
+	commit.Replace(in.Cluster.Files(table.Table), writer.Staged())
 	return nil
 }

@@ -54,6 +54,7 @@ func Run(ctx context.Context, runner task.Runner, in Input) (*Output, error) {
 		out.Refusals = append(out.Refusals, result.Refusals...)
 	}
 	slices.Sort(out.Warnings) // Their order must not depend on where a job was folded.
+	out.Warnings = slices.Compact(out.Warnings)
 	return out, err
 }
 

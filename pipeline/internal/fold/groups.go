@@ -36,9 +36,11 @@ func eachGroup(ctx context.Context, worker *task.Worker, events []spill.Name, si
 		if err != nil {
 			return nil, err
 		}
-		for _, entry := range oversized {
-			refusals = append(refusals, sizes.Refuse(entry.Row, false))
+		refused, err := sizes.Refuse(set, selection, oversized, false)
+		if err != nil {
+			return nil, err
 		}
+		refusals = append(refusals, refused...)
 		for entries := range groups {
 			visit(entries)
 		}

@@ -53,7 +53,6 @@ func (t judgeTask) Do(ctx context.Context, worker *task.Worker) (Judgement, erro
 	_, err := t.Fold.eachFamily(ctx, worker, func(group transform.Group, events []*schemas.Event, labels []uint64) {
 		// Other families may lack events.
 		if refolded.Holds(keys.Of(group)) {
-			disguise(judge.Eraser, events)
 			judge.AddEvents(events)
 			folder.AddGroup(group, events, labels, emit)
 		}

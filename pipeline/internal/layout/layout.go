@@ -15,7 +15,8 @@ import (
 // file is named for its first day and reaches to the next file.
 type FileRange struct {
 	First, Last calendar.Day
-	// Old has that file, or is empty for days that have none yet.
+	// Old has that file, or is empty for days that have none yet. It has several only
+	// where files of different commits have come together, as by a restore.
 	Old []load.File
 }
 
@@ -34,7 +35,12 @@ func Of(files []load.File) (*Layout, error) {
 			return nil, fmt.Errorf("%s is not a file that etl writes; move it out of the lake", file.Path)
 		}
 		if count := len(l.ranges); count > 0 {
-			l.ranges[count-1].Last = min(l.ranges[count-1].Last, first-1)
+			last := l.ranges[count-1]
+			if last.First == first {
+				last.Old = append(last.Old, file)
+				continue
+			}
+			last.Last = min(last.Last, first-1)
 		}
 		l.ranges = append(l.ranges, &FileRange{First: first, Last: first.Month().LastDay(), Old: []load.File{file}})
 	}

@@ -46,8 +46,6 @@ type Rewrite struct {
 	Table *schemas.Table
 	Old   []load.File
 	New   []NewFile
-	// RowsMove says that a row of one old file may turn up in the successor of another.
-	RowsMove bool
 }
 
 // NewFile is the encoded row groups of the file that is named for Day.
@@ -58,8 +56,8 @@ type NewFile struct {
 
 // Add adds a row group, in the order of [NewRowGroups]. encoded is empty if it has no rows.
 func (r *Rewrite) Add(group NewRowGroup, encoded spill.Name) {
-	if old := group.Days.Old; len(old) > 0 && (len(r.Old) == 0 || r.Old[len(r.Old)-1].Path != old[0].Path) {
-		r.Old = append(r.Old, old[0])
+	if old := group.Days.Old; len(old) > 0 && (len(r.Old) == 0 || r.Old[len(r.Old)-1].Path != old[len(old)-1].Path) {
+		r.Old = append(r.Old, old...)
 	}
 	if encoded == "" {
 		return

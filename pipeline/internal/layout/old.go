@@ -10,7 +10,7 @@ import (
 
 // OldRowGroup names one row group of a file in the lake, for a task to read.
 type OldRowGroup struct {
-	Path     string
+	File     load.File
 	Position int
 	// First and Last are the days of its file.
 	First, Last calendar.Day
@@ -27,7 +27,7 @@ func OldRowGroups(table *schemas.Table, ranges []*FileRange, jobRanges [][2]int6
 				return nil, err
 			}
 			for _, position := range positions {
-				groups = append(groups, OldRowGroup{Path: file.Path, Position: position, First: days.First, Last: days.Last})
+				groups = append(groups, OldRowGroup{File: file, Position: position, First: days.First, Last: days.Last})
 			}
 		}
 	}
@@ -40,5 +40,5 @@ func (g OldRowGroup) Scan(ctx context.Context, table *schemas.Table, query load.
 		return err
 	}
 	query.RowGroups = []int{g.Position}
-	return load.ScanPacked(table, load.File{Path: g.Path}, query, visit)
+	return load.ScanPacked(table, g.File, query, visit)
 }

@@ -53,6 +53,9 @@ type recordCopy struct {
 	isLocal bool
 	written transform.Identity
 	year    int
+	// A final record also stands against those that correct its end.
+	final   transform.Final
+	isFinal bool
 	isGone  bool
 }
 
@@ -72,6 +75,7 @@ type comparing struct {
 	copies   []recordCopy
 	// Holders are listed under each identity, and under each identity as written.
 	byIdentity, byWritten map[transform.Identity][]holder
+	byFinal               map[transform.Final][]holder
 }
 
 func (t compareTask) Do(_ context.Context, worker *task.Worker) (compareResult, error) {
@@ -129,6 +133,7 @@ func (c *comparing) unpack(entry spill.Entry, into *recordCopy) {
 	schemas.Events.Unpack(entry.Row, event)
 	into.pass, into.isGone, into.logs = entry.Tag, false, into.logs[:0]
 	into.identity, into.place = transform.IdentityOf(event)
+	into.final, into.isFinal = transform.FinalOf(event)
 	addLog := func(index *catalog.Index, id string) {
 		log := index.WithID(id)
 		if log == nil {
@@ -146,9 +151,6 @@ func (c *comparing) unpack(entry spill.Entry, into *recordCopy) {
 	}
 
 	offset := event.UTCOffsetSeconds
-	if log := into.logs[0]; log.ReaderVersion <= 1 && log.AssumesZone() {
-		offset = schemas.IntOf(c.offsetIn(log, event.EventTime)) // The first release did not store it.
-	}
 	into.isLocal = offset.Valid()
 	into.written, into.year = into.identity.AsWritten(offset.Value())
 }
@@ -162,14 +164,19 @@ func (c *comparing) listHolders() {
 	if len(c.byIdentity) > 64 || c.byIdentity == nil {
 		// Clearing a map takes as long as it has ever been large.
 		c.byIdentity, c.byWritten = map[transform.Identity][]holder{}, map[transform.Identity][]holder{}
+		c.byFinal = map[transform.Final][]holder{}
 	}
 	clear(c.byIdentity)
 	clear(c.byWritten)
+	clear(c.byFinal)
 	for i := range c.copies {
 		held := &c.copies[i]
 		for _, log := range held.logs {
 			if !held.isGone {
 				c.byIdentity[held.identity] = addHolder(c.byIdentity[held.identity], log, held)
+			}
+			if !held.isGone && held.isFinal {
+				c.byFinal[held.final] = addHolder(c.byFinal[held.final], log, held)
 			}
 			if !held.isGone && held.isLocal {
 				c.byWritten[held.written] = addHolder(c.byWritten[held.written], log, held)
@@ -195,6 +202,14 @@ func (c *comparing) isOverruled(loser *recordCopy) (isOverruled bool) {
 	if loser.isLocal && (!c.Request.Replace || c.Request.Window == calendar.Always) {
 		for _, rival := range c.byWritten[loser.written] {
 			if c.isInOtherZone(loser, rival) || loser.year != rival.first.year && loser.logs[0].AssumesYear() && rival.log.AssumesYear() {
+				rivals = append(slices.Clip(rivals), rival)
+			}
+		}
+	}
+	if loser.isFinal && (!c.Request.Replace || c.Request.Window.Holds(calendar.DayOf(loser.event.EventTime).Month())) {
+		for _, rival := range c.byFinal[loser.final] {
+			// Polls that agree on the end are no corrections of each other.
+			if rival.first.event.EndTime != loser.event.EndTime {
 				rivals = append(slices.Clip(rivals), rival)
 			}
 		}

@@ -26,15 +26,15 @@ type Input struct {
 	Files []load.File
 	// Events, Groups and Sources are from the parse stage, and Months chooses the part
 	// to merge. Events may also hold the removals of an [Overruling].
-	Events      []spill.Name
-	HasRemovals bool
-	Groups      parse.GroupIndex
-	Sources     parse.Sources
-	Months      calendar.Window
-	Withdrawal  Withdrawal
+	Events     []spill.Name
+	Groups     parse.GroupIndex
+	Sources    parse.Sources
+	Months     calendar.Window
+	Withdrawal Withdrawal
 	// RewriteAll writes every file again, whether it changes or not, and brings
 	// events that an earlier release stored up to date.
 	RewriteAll bool
+	Logs       *catalog.Index
 	Policy     Enforcement
 	// Verdicts are from a trial fold of the same input's events. They may concern any month.
 	Verdicts []spill.Name
@@ -88,8 +88,7 @@ func Run(ctx context.Context, runner task.Runner, in Input) (*Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A record that is parsed again may come back with another time.
-	out := &Output{Rewrite: layout.Rewrite{Table: schemas.Events.Table, RowsMove: in.HasRemovals || !in.Withdrawal.isEmpty()}, Unmerged: unmerged}
+	out := &Output{Rewrite: layout.Rewrite{Table: schemas.Events.Table}, Unmerged: unmerged}
 	changes := map[calendar.Day]*rangeChange{} // by their first days
 	for _, days := range selected {
 		changes[days.First] = &rangeChange{isChanged: in.RewriteAll}
@@ -173,7 +172,7 @@ func selectFiles(spills *spill.Store, in Input) (selected, others []*layout.File
 		files.Select(files.RangeOf(calendar.Day(bucket)))
 	}
 	if in.Policy.Sweeps {
-		files.SelectExisting(0, calendar.DayOf(in.Policy.Rules.Reach()))
+		files.SelectExisting(0, in.Policy.Rules.Reach())
 	}
 	for days := range in.Withdrawal.days {
 		files.SelectExisting(days[0], days[1])
@@ -193,9 +192,12 @@ func (o *Output) readOld(ctx context.Context, runner task.Runner, in Input, sele
 	if err != nil {
 		return nil, err
 	}
-	tasks := make([]readTask, len(groups))
+	tasks, upgrade := make([]readTask, len(groups)), &upgrade{Logs: in.Logs}
 	for i, group := range groups {
-		tasks[i] = readTask{RowGroup: group, Withdrawal: &in.Withdrawal, PrunedBefore: in.Policy.Rules.PrunedBefore, Upgrade: in.RewriteAll}
+		tasks[i] = readTask{RowGroup: group, Withdrawal: &in.Withdrawal, PrunedBefore: in.Policy.Rules.PrunedBefore}
+		if in.RewriteAll {
+			tasks[i].Upgrade = upgrade
+		}
 	}
 	results, err := task.Wave(ctx, runner, tasks)
 	if err != nil {

@@ -145,7 +145,7 @@ func rowGroupsOf(table *schemas.Table, files []load.File, jobRanges [][2]int64) 
 }
 
 // comparedColumns is what is read of stored events.
-var comparedColumns = slices.Concat(transform.IdentityColumns, []string{"raw_job_id", "utc_offset_seconds", "source_id", "source_copies"})
+var comparedColumns = slices.Concat(transform.IdentityColumns, transform.FinalColumns, []string{"raw_job_id", "utc_offset_seconds", "source_id", "source_copies"})
 
 type newEventsTask struct {
 	Events  spill.Name
@@ -174,6 +174,7 @@ func (t newEventsTask) Do(_ context.Context, worker *task.Worker) (newEventsResu
 			Scheduler: whole.Scheduler, JobID: whole.JobID, RawJobID: whole.RawJobID, JobNumber: whole.JobNumber, StepID: whole.StepID,
 			EventTime: whole.EventTime, RecordKind: whole.RecordKind, EventCode: whole.EventCode, EventSubtype: whole.EventSubtype,
 			SubmitTime: whole.SubmitTime, StartTime: whole.StartTime, UTCOffsetSeconds: whole.UTCOffsetSeconds,
+			EventType: whole.EventType, State: whole.State, EndTime: whole.EndTime,
 		}
 		key := entry.Key.WithoutBucket()
 		spill.Pack(events, key, entry.Tag, schemas.Events, &compared)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/joblake/joblake/extract"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/keys"
 	"github.com/joblake/joblake/pipeline/internal/layout"
@@ -16,11 +15,11 @@ import (
 
 // readTask copies one row group of old events to a spill file, without those that are withdrawn.
 type readTask struct {
-	RowGroup   layout.OldRowGroup
-	Withdrawal *Withdrawal
-	// No event before PrunedBefore is withdrawn, since none would be loaded in its place.
+	RowGroup     layout.OldRowGroup
+	Withdrawal   *Withdrawal
 	PrunedBefore schemas.Time
-	Upgrade      bool
+	// Upgrade is nil unless an earlier release may have stored the events.
+	Upgrade *upgrade
 }
 
 type readResult struct {
@@ -44,16 +43,15 @@ func (t readTask) Do(ctx context.Context, worker *task.Worker) (result readResul
 		if err != nil {
 			return err
 		}
-		if !t.Upgrade && !t.Withdrawal.mayConcern(row[len(content):]) {
+		if t.Upgrade == nil && !t.Withdrawal.mayConcern(row[len(content):]) {
 			events.Add(key, 0, row)
 			return nil
 		}
 		schemas.Events.Unpack(row, &event)
-		if t.Upgrade {
-			extract.FillFromAttrs(&event)
-			transform.UpdateSequence(&event)
+		if t.Upgrade != nil {
+			t.Upgrade.apply(&event)
 		}
-		wasWithdrawn := !event.EventTime.Before(t.PrunedBefore) && t.Withdrawal.removeFrom(&event)
+		wasWithdrawn := t.Withdrawal.removeFrom(&event, t.PrunedBefore)
 		result.Changed = result.Changed || wasWithdrawn
 		if !wasWithdrawn || event.SourceID != "" {
 			spill.Pack(events, key, 0, schemas.Events, &event)

@@ -110,14 +110,15 @@ func (t mergeTask) load(worker *task.Worker) (groups iter.Seq[[]spill.Entry], re
 		return !isInMonths || t.Settings.Sources.Of(parse.Pass(entry.Tag)).ID == ""
 	}
 	isNoEvent := func(entry spill.Entry) bool { return isRemoval(entry) || policy.IsVerdict(entry) }
-	oversized, err := worker.Loader.Oversized(set, spill.Selection{Keys: t.Keys, Skip: func(entry spill.Entry) bool {
+	events := spill.Selection{Keys: t.Keys, Skip: func(entry spill.Entry) bool {
 		return isNoEvent(entry) || entry.Tag != 0 && isDropped(entry)
-	}}, t.Settings.Sizes.Job)
+	}}
+	oversized, err := worker.Loader.Oversized(set, events, t.Settings.Sizes.Job)
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, entry := range oversized {
-		refusals = append(refusals, t.Settings.Sizes.Refuse(entry.Row, true))
+	if refusals, err = t.Settings.Sizes.Refuse(set, events, oversized, true); err != nil {
+		return nil, nil, err
 	}
 	groups, err = worker.Loader.Load(set, spill.Selection{Keys: t.Keys, AcrossBuckets: true, Skip: func(entry spill.Entry) bool {
 		return entry.Tag != 0 && (slices.ContainsFunc(oversized, entry.HasKeyOf) || !isNoEvent(entry) && isDropped(entry))

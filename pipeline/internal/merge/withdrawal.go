@@ -14,6 +14,8 @@ import (
 type Withdrawal struct {
 	// Replaced holds, by log, the months in which all its events are withdrawn.
 	Replaced map[string]calendar.Window
+	// Unloaded holds those of them that are not loaded again.
+	Unloaded map[string]bool
 	// Provisional holds the days on which a log's provisional events are.
 	Provisional map[LogDay]bool
 	// Logs describes the logs that stay.
@@ -31,7 +33,7 @@ type LogDay struct {
 
 // NewWithdrawal returns what must make way when the changed logs' months in window are committed.
 func NewWithdrawal(known *catalog.Catalog, changes catalog.Changes, window calendar.Window) Withdrawal {
-	w := Withdrawal{Replaced: map[string]calendar.Window{}, Provisional: map[LogDay]bool{}, days: map[[2]calendar.Day]bool{}}
+	w := Withdrawal{Replaced: map[string]calendar.Window{}, Unloaded: map[string]bool{}, Provisional: map[LogDay]bool{}, days: map[[2]calendar.Day]bool{}}
 	for _, change := range changes {
 		old, months := change.Before, change.Window.Overlap(window)
 		if old == nil {
@@ -41,7 +43,7 @@ func NewWithdrawal(known *catalog.Catalog, changes catalog.Changes, window calen
 		if !change.Replaces {
 			continue
 		}
-		w.Replaced[old.ID] = months
+		w.Replaced[old.ID], w.Unloaded[old.ID] = months, change.Unloads
 		first, last := old.Days()
 		first, last = max(first, months.From.FirstDay()), min(last, months.To.LastDay())
 		if old.Records > 0 && first <= last {
@@ -90,8 +92,11 @@ func holdsEvent(replaced map[string]calendar.Window, sourceID string, event *sch
 
 // removeFrom takes the withdrawn logs out of the event's sources, and reports
 // whether there were any. If none is left, SourceID is empty.
-func (w *Withdrawal) removeFrom(event *schemas.Event) bool {
+func (w *Withdrawal) removeFrom(event *schemas.Event, prunedBefore schemas.Time) bool {
 	isWithdrawn := func(sourceID string) bool {
+		if event.EventTime.Before(prunedBefore) {
+			return w.Unloaded[sourceID] // No record would be loaded in its place.
+		}
 		return holdsEvent(w.Replaced, sourceID, event) ||
 			event.SourceProvisional.Value() && w.Provisional[LogDay{sourceID, calendar.DayOf(event.EventTime)}]
 	}

@@ -19,6 +19,8 @@ const clockTick = 2 * time.Second
 
 // enter puts the logs and files into the catalog, and counts them.
 func (o *Output) enter(opened []openedFile, in Input) {
+	stored := in.Policy.NewEraser().Text
+	hideForgottenNames(opened, stored)
 	positions := o.enterLogs(opened, in)
 	wasParsed := make([]bool, len(in.Catalog.Logs))
 	for _, position := range positions {
@@ -31,7 +33,8 @@ func (o *Output) enter(opened []openedFile, in Input) {
 		o.countOthers(file)
 	}
 	for _, file := range in.Files.Unreadable {
-		entry := &catalog.File{Path: file.Path, Others: []catalog.Other{newOther(file.Path, schemas.SourceFailed, file.Err.Error(), file.Stamp.SizeBytes)}}
+		failure := newOther(stored(file.Path), schemas.SourceFailed, stored(file.Err.Error()), file.Stamp.SizeBytes)
+		entry := &catalog.File{Path: stored(file.Path), Others: []catalog.Other{failure}}
 		files = append(files, entry)
 		o.countOthers(entry)
 	}
@@ -40,7 +43,7 @@ func (o *Output) enter(opened []openedFile, in Input) {
 			continue
 		}
 		failuresBefore := len(o.Failures)
-		entry := &catalog.File{Path: file.file.Path, Others: file.result.Others}
+		entry := &catalog.File{Path: stored(file.file.Path), Others: file.result.Others}
 		for i := range file.result.Logs {
 			o.enterInFile(entry, &file.result.Logs[i], in.Catalog, positions, wasParsed)
 		}
@@ -53,6 +56,18 @@ func (o *Output) enter(opened []openedFile, in Input) {
 	}
 	in.Catalog.SetFiles(files)
 	slices.SortStableFunc(o.Failures, func(a, b Failure) int { return strings.Compare(a.Path, b.Path) })
+}
+
+func hideForgottenNames(opened []openedFile, stored func(string) string) {
+	for _, file := range opened {
+		for _, result := range file.result.Logs {
+			result.Log.Path, result.Log.Failure = stored(result.Log.Path), stored(result.Log.Failure)
+		}
+		for i := range file.result.Others {
+			other := &file.result.Others[i]
+			other.Path, other.Reason = stored(other.Path), stored(other.Reason)
+		}
+	}
 }
 
 func hasReliableStamp(file *extract.File, foundAt time.Time) bool {
@@ -195,6 +210,10 @@ func (o *Output) countOthers(file *catalog.File) {
 			o.Failures = append(o.Failures, Failure{other.Path, other.Reason})
 		} else {
 			o.Skipped++
+			// The longest reason names what the file is, and what to give instead.
+			if len(other.Reason) > len(o.SkippedExample.Reason) {
+				o.SkippedExample = Failure{other.Path, other.Reason}
+			}
 		}
 	}
 }

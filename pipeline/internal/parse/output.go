@@ -1,6 +1,9 @@
 package parse
 
 import (
+	"slices"
+
+	"github.com/joblake/joblake/pipeline/internal/calendar"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/spill"
 )
@@ -24,6 +27,7 @@ type Output struct {
 	// Each member of a bundle counts as a file.
 	Loaded, Unchanged, Skipped int
 	Failures                   []Failure
+	SkippedExample             Failure
 	BytesRead                  int64
 	// ReadAgain counts the loaded logs that an older reader had loaded.
 	ReadAgain int
@@ -37,3 +41,19 @@ type Output struct {
 
 // Failure is a file that could not be loaded, or not all of it.
 type Failure struct{ Path, Reason string }
+
+// Unload has the known logs with these ids leave the lake, whatever was parsed of them.
+func (o *Output) Unload(ids map[string]bool) {
+	for _, passes := range o.Sources {
+		for i, source := range passes {
+			if ids[source.ID] {
+				passes[i] = Source{}
+			}
+		}
+	}
+	o.Changes = slices.DeleteFunc(o.Changes, func(change catalog.Change) bool { return ids[change.Log.ID] })
+	for id := range ids {
+		o.Changes.Add(catalog.Change{Before: o.Before.WithID(id), Log: &catalog.Log{ID: id}, Window: calendar.Always, Replaces: true, Unloads: true})
+		o.StaleRejects[id] = 0
+	}
+}

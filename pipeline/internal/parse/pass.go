@@ -124,7 +124,11 @@ func (p *logPass) earliestNewPlacedUnix() int64 {
 // describe adds up the pieces in result.
 func (p *logPass) describe(result *logResult, outcome extract.Outcome) {
 	whole := p.resumed
+	if whole.Records > 0 {
+		result.Log.FirstRecordHash = p.held.FirstRecordHash
+	}
 	for _, piece := range p.pieces {
+		result.Log.FirstRecordHash = cmp.Or(result.Log.FirstRecordHash, piece.firstRecordHash)
 		whole.Add(piece.totals)
 		result.Counts.Add(piece.counts)
 	}
@@ -142,6 +146,7 @@ func (p *logPass) describe(result *logResult, outcome extract.Outcome) {
 	// A dump that has only other Slurm clusters' jobs covers nothing here.
 	if !outcome.CoversTo.IsZero() && (log.Records > 0 || log.SlurmClusters == "") {
 		log.CoversFromUnix, log.CoversToUnix = outcome.CoversFrom.Unix(), outcome.CoversTo.Unix()
+		log.IsCutShort = outcome.IsCutShort
 	}
 	switch {
 	case outcome.Zone != nil && (!result.Resumed || p.held.Zone == ""):
@@ -182,6 +187,7 @@ func (p *logPass) months() []catalog.Month {
 	for _, piece := range p.pieces {
 		for _, seen := range piece.months {
 			month := log.MonthOf(seen.Month)
+			month.Include(seen.FirstUnix, seen.LastUnix)
 			if !window.Holds(seen.Month) {
 				month.Pending = month.Pending || seen.Pending
 				continue

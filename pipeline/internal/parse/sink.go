@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/joblake/joblake/pipeline/internal/calendar"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/keys"
@@ -46,8 +48,9 @@ type sink struct {
 	totals catalog.Checkpoint
 	counts Counts
 	// months says how far the records of each month reach, and as Pending whether any is new.
-	months         []catalog.Month
-	hasProvisional bool
+	months          []catalog.Month
+	hasProvisional  bool
+	firstRecordHash uint64
 	// slurmClusters holds the names in whole records, and hasUnnamed says that one has none.
 	slurmClusters   []string
 	hasUnnamed      bool
@@ -81,7 +84,11 @@ func (s *sink) Event(event *schemas.Event, end int64) {
 	if !s.admits(event.SlurmCluster, provisional) {
 		return
 	}
+	if s.totals.Records == 0 {
+		s.firstRecordHash = hashOfRecord(event)
+	}
 	s.count(event.EventTime, hasPlace)
+	s.month.Include(event.EventTime.Min(event.StartTime).Unix(), second)
 	if provisional {
 		s.hasProvisional = true
 		s.month.MarkProvisional(calendar.DayOf(event.EventTime))
@@ -109,6 +116,18 @@ func (s *sink) Event(event *schemas.Event, end int64) {
 	case hasPlace && second >= s.pass.resendFromUnix:
 		s.send(event)
 	}
+}
+
+// hashOfRecord is the same for a record in whatever zone and year it is read.
+func hashOfRecord(event *schemas.Event) uint64 {
+	identity, _ := transform.IdentityOf(event)
+	written, _ := identity.AsWritten(event.UTCOffsetSeconds.Value())
+	var buffer [256]byte
+	text := written.AppendTo(buffer[:0])
+	for _, name := range [...]string{event.SlurmCluster, event.UserName, event.JobName, event.Host, event.SubmitHost} {
+		text = append(append(text, name...), 0)
+	}
+	return xxh3.Hash(text)
 }
 
 func (s *sink) count(moment schemas.Time, hasPlace bool) {

@@ -94,20 +94,21 @@ func (r Request) ZoneFor(continued *catalog.Log) *time.Location {
 // Location returns the named zone. For an abbreviation, which its log will
 // state again, it returns the request's own.
 func (r Request) Location(name string) *time.Location {
-	if zone := loadLocation(name); zone != nil {
+	if zone := LoadZone(name); zone != nil {
 		return zone
 	}
-	return loadLocation(r.Zone)
+	return LoadZone(r.Zone)
 }
 
 // Loading a zone reads a file, and each of many small logs asks for one.
 var locations sync.Map
 
-func loadLocation(name string) *time.Location {
+// LoadZone returns the named zone, or nil if it is not known.
+func LoadZone(name string) *time.Location {
 	if cached, ok := locations.Load(name); ok {
 		return cached.(*time.Location)
 	}
-	zone, _ := time.LoadLocation(name) // It is nil for a name that is not known.
+	zone, _ := time.LoadLocation(name)
 	locations.Store(name, zone)
 	return zone
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/joblake/joblake/extract"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
+	"github.com/joblake/joblake/pipeline/internal/policy"
 	"github.com/joblake/joblake/pipeline/internal/task"
 )
 
@@ -34,8 +35,8 @@ const tasksPerWorker, tasksPerProcess = 16, 4
 
 // SortFiles sorts out the files that a search found, and reuses their slice. No
 // batch but the last is smaller than minBatchBytes.
-func SortFiles(found []extract.File, known *catalog.Catalog, request Request, runner task.Runner, minBatchBytes int64) Files {
-	matches, elsewhere := known.Match(found)
+func SortFiles(found []extract.File, known *catalog.Catalog, request Request, rules *policy.Rules, runner task.Runner, minBatchBytes int64) Files {
+	matches, elsewhere := known.Match(found, rules.NewEraser().Text)
 	// Vanished paths are forgotten, so that the catalog does not grow with every
 	// file that an archive has ever held. Their logs are remembered still.
 	files := Files{Elsewhere: slices.DeleteFunc(elsewhere, hasVanished)}

@@ -8,6 +8,7 @@ import (
 	"github.com/joblake/joblake/extract"
 	"github.com/joblake/joblake/pipeline/internal/calendar"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
+	"github.com/joblake/joblake/pipeline/internal/policy"
 	"github.com/joblake/joblake/pipeline/internal/task"
 )
 
@@ -28,7 +29,7 @@ func TestOnlyFilesThatMayHaveSomethingToAddAreOpened(t *testing.T) {
 	known.Files = append(known.Files, &catalog.File{Path: "vanished"})
 	found = append(found, extract.File{Path: "unknown"}, extract.File{Path: "unreadable", Err: fs.ErrPermission})
 
-	files := SortFiles(found, known, Request{Window: calendar.Window{From: 5, To: 6}, Zone: "UTC", ZoneIsAsked: true}, task.Runner{Workers: 1}, 2*task.OpeningCostBytes)
+	files := SortFiles(found, known, Request{Window: calendar.Window{From: 5, To: 6}, Zone: "UTC", ZoneIsAsked: true}, new(policy.Rules), task.Runner{Workers: 1}, 2*task.OpeningCostBytes)
 	var opened [][]string
 	for _, batch := range files.Batches {
 		opened = append(opened, nil)

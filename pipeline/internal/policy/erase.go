@@ -3,6 +3,7 @@ package policy
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/joblake/joblake/schemas"
 	"github.com/joblake/joblake/transform"
@@ -65,7 +66,8 @@ func editTexts(event *schemas.Event, positions []int, edit func(string) string) 
 }
 
 // EventMentions reports whether forgetting name would change an event of another user.
-func EventMentions(event *schemas.Event, name string) (isMentioned bool) {
+func EventMentions(event *schemas.Event, name string) bool {
+	isMentioned := Mentions(event.SourcePath, name, WholeWord)
 	editTexts(event, mentionColumns, func(text string) string {
 		isMentioned = isMentioned || Mentions(text, name, WholeName)
 		return text
@@ -76,15 +78,20 @@ func EventMentions(event *schemas.Event, name string) (isMentioned bool) {
 // Event erases a forgotten user's event, and takes forgotten names out of any other.
 // owner is the user of its job if a verdict names one, else nil.
 func (e *Eraser) Event(event *schemas.Event, owner *User) {
+	if event.SourcePath != e.lastPath {
+		e.lastPath = strings.Clone(event.SourcePath)
+		e.lastStoredPath = e.Text(e.lastPath)
+	}
+	event.SourcePath = e.lastStoredPath
 	named := e.userNamed(event.UserName)
-	if named != nil && (named == owner || named.holds(beginningOf(event))) {
+	if named != nil && (named == owner || named.covers(event, beginningOf(event))) {
 		event.UserName = named.Pseudonym
 	}
 	if own := e.byPseudonym[event.UserName]; own != nil {
 		owner = own
 	}
-	isCovered := func(user *User) bool { return user == owner || user.holds(event.EventTime) }
-	if owner != nil || event.EventTime.Unix() <= e.reach.Unix() {
+	isCovered := func(user *User) bool { return user == owner || user.covers(event, event.EventTime) }
+	if owner != nil || isCovered(&e.widest) {
 		editTexts(event, mentionColumns, func(text string) string { return e.replace(text, WholeName, isCovered) })
 		slices.Sort(event.Conflicts)
 		event.Conflicts = slices.Compact(event.Conflicts)
@@ -115,9 +122,9 @@ func beginningOf(event *schemas.Event) schemas.Time { return event.EventTime.Min
 // Reject takes the text from a reject that mentions a forgotten user, or whose log
 // ended in the pruned months. Its reason goes too, since that may quote the text.
 func (e *Eraser) Reject(reject *schemas.Reject, logEnd schemas.Time) {
-	all := func(*User) bool { return true }
+	reject.SourcePath = e.Text(reject.SourcePath)
 	switch {
-	case len(e.Users) > 0 && e.replace(reject.Text, WholeWord, all) != reject.Text:
+	case e.Text(reject.Text) != reject.Text:
 		reject.Reason, reject.Text = "erased by etl forget", ""
 	case reject.Text != "" && e.IsPruned(logEnd):
 		reject.Reason, reject.Text = "erased by etl prune", ""

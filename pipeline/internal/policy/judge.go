@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/joblake/joblake/pipeline/internal/keys"
 	"github.com/joblake/joblake/pipeline/internal/spill"
@@ -21,7 +22,7 @@ type Judge struct {
 	// sweeps says that events of the pruned months go unless they are told to stay.
 	sweeps bool
 
-	// waiting holds the family's events that no job has claimed yet, under each of their readings.
+	// waiting holds the family's events that no job has claimed yet.
 	waiting map[eventHash][]*storedEvent
 	// keptSince is when the family's earliest job that stays began.
 	keptSince schemas.Time
@@ -35,10 +36,12 @@ type Judge struct {
 type Counts struct{ Deleted, Erased int64 }
 
 type storedEvent struct {
-	key       spill.Key
-	hash      eventHash
-	moment    schemas.Time
-	userName  string
+	key      spill.Key
+	hash     eventHash
+	moment   schemas.Time
+	userName string
+	// owner is the forgotten user whom the event shows its job to be covered for, or nil.
+	owner     *User
 	isClaimed bool
 }
 
@@ -53,34 +56,23 @@ func (r *Rules) NewJudge(spills *spill.Store, sweeps bool) *Judge {
 	return &Judge{Eraser: r.NewEraser(), out: spills.NewWriter(), sweeps: sweeps, waiting: map[eventHash][]*storedEvent{}}
 }
 
-// AddEvents takes the disguised events of a group, before they are folded.
+// AddEvents takes the events of a group before they are folded, and disguises them.
 func (j *Judge) AddEvents(events []*schemas.Event) {
 	for _, event := range events {
 		key, err := keys.OfEvent(event)
 		j.err = cmp.Or(j.err, err)
-		stored := &storedEvent{key: key, hash: hashOf(event), moment: event.EventTime, userName: event.UserName}
+		owner := j.ownerOf(event)
+		j.Disguise(event)
+		stored := &storedEvent{key: key, hash: hashOf(event), moment: event.EventTime, userName: event.UserName, owner: owner}
 		j.waiting[stored.hash] = append(j.waiting[stored.hash], stored)
-		if len(event.TimeReadings) > 0 {
-			j.addReadings(*event, stored)
-		}
-		j.noteOwner(j.ownerOf(event.UserName, beginningOf(event)), beginningOf(event), event.EventTime)
-	}
-}
-
-// addReadings lets a job claim an event of the repeated autumn hour, whichever hour the fold chooses.
-func (j *Judge) addReadings(event schemas.Event, stored *storedEvent) {
-	for _, reading := range schemas.ReadingsOf(&event) {
-		event.EventTime = reading.EventTime
-		if hash := hashOf(&event); hash != stored.hash {
-			j.waiting[hash] = append(j.waiting[hash], stored)
-		}
+		j.noteOwner(owner, beginningOf(event), event.EventTime)
 	}
 }
 
 // AddJob gives the verdict on a job to its events.
 func (j *Judge) AddJob(job *schemas.Job, events []*schemas.Event) {
 	began := job.FirstEventTime.Min(job.SubmitTime)
-	verdict := Verdict{Delete: j.IsPruned(job.EndTime), Owner: j.ownerOf(job.UserName, began)}
+	verdict := Verdict{Delete: j.IsPruned(job.EndTime), Owner: j.ownerOfJob(job, began, events)}
 	if !verdict.Delete {
 		j.keptSince = j.keptSince.Min(began)
 	}
@@ -95,9 +87,26 @@ func (j *Judge) AddJob(job *schemas.Job, events []*schemas.Event) {
 	}
 }
 
-func (j *Judge) ownerOf(disguisedName string, began schemas.Time) *User {
-	if user := j.byPseudonym[disguisedName]; user != nil && user.holds(began) {
+// ownerOf returns the forgotten user whom an event names, if it was erased before or is covered.
+func (j *Judge) ownerOf(event *schemas.Event) *User {
+	if user := j.userNamed(event.UserName); user != nil && user.covers(event, beginningOf(event)) {
 		return user
+	}
+	return j.byPseudonym[event.UserName]
+}
+
+// ownerOfJob returns the job's user, if that is forgotten and the job or any of its events
+// is covered. So exact times that move an erased job past its user's limit bring no name back.
+func (j *Judge) ownerOfJob(job *schemas.Job, began schemas.Time, events []*schemas.Event) *User {
+	user := j.byPseudonym[job.UserName]
+	if user == nil {
+		return nil
+	}
+	for _, event := range events {
+		isOwn := func(stored *storedEvent) bool { return stored.owner == user }
+		if user.covers(event, began) || slices.ContainsFunc(j.waiting[hashOf(event)], isOwn) {
+			return user
+		}
 	}
 	return nil
 }

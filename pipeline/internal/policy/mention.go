@@ -40,10 +40,16 @@ func isJoiner(r rune) bool { return r == '.' || r == '_' || r == '-' }
 
 func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-// Mentions reports whether text mentions name. A number is never mentioned, since
-// a uid cannot be told from any other figure.
+// canFind reports whether a name can be told from other text. In free text, a short uid
+// cannot be told from any other figure.
+func (b Boundary) canFind(name string) bool {
+	const minDigits = 6
+	return b == WholeWord || len(name) >= minDigits || strings.Trim(name, "0123456789") != ""
+}
+
+// Mentions reports whether text mentions name.
 func Mentions(text, name string, boundary Boundary) bool {
-	for at := 0; !isNumber(name); at++ {
+	for at := 0; boundary.canFind(name); at++ {
 		offset := strings.Index(text[at:], name)
 		if offset < 0 {
 			return false
@@ -55,8 +61,6 @@ func Mentions(text, name string, boundary Boundary) bool {
 	}
 	return false
 }
-
-func isNumber(name string) bool { return strings.Trim(name, "0123456789") == "" }
 
 // replace puts pseudonyms in the place of the names of the chosen users.
 func (e *Eraser) replace(text string, boundary Boundary, isChosen func(*User) bool) string {
@@ -83,7 +87,7 @@ func (e *Eraser) mentionedAt(rest string, boundary Boundary) (found *User) {
 		return nil // Even if a user was called "forgotten".
 	}
 	for _, length := range e.lengths {
-		if length > len(rest) || !boundary.isBefore(rest[length:]) || isNumber(rest[:length]) {
+		if length > len(rest) || !boundary.isBefore(rest[length:]) || !boundary.canFind(rest[:length]) {
 			continue
 		}
 		if user := e.userNamed(rest[:length]); user != nil && (found == nil || length > found.NameBytes) {
@@ -93,10 +97,10 @@ func (e *Eraser) mentionedAt(rest string, boundary Boundary) (found *User) {
 	return found
 }
 
-// Text returns a message with the pseudonym in the place of each forgotten name.
+// Text returns a path or a message with the pseudonym in the place of each forgotten name.
 func (e *Eraser) Text(message string) string {
 	if len(e.Users) == 0 {
 		return message
 	}
-	return e.replace(message, WholeName, func(*User) bool { return true })
+	return e.replace(message, WholeWord, func(*User) bool { return true })
 }

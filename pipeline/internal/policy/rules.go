@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/pipeline/internal/calendar"
+	"github.com/joblake/joblake/pipeline/internal/keys"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -27,9 +29,10 @@ type Rules struct {
 
 // User is a [load.ForgottenUser].
 type User struct {
-	Pseudonym string
-	NameBytes int
-	Until     schemas.Time
+	Pseudonym         string
+	NameBytes         int
+	Until, UntilLocal schemas.Time
+	InAnyYear         bool
 }
 
 // JobName is one of the ids by which events name a job.
@@ -39,7 +42,7 @@ type JobName struct{ Scheduler, ID string }
 func RulesOf(policy load.Policy, cluster string) Rules {
 	rules := Rules{Key: policy.Key, Overhangs: map[JobName]schemas.Time{}}
 	for _, user := range policy.Forgotten {
-		rules.Users = append(rules.Users, User{user.Pseudonym, user.NameBytes, schemas.TimeOf(user.Until)})
+		rules.Users = append(rules.Users, userOf(user))
 	}
 	if policy.Pruned.Month != "" {
 		rules.PrunedBefore = schemas.TimeOf(policy.Pruned.Before)
@@ -50,6 +53,19 @@ func RulesOf(policy load.Policy, cluster string) Rules {
 		}
 	}
 	return rules
+}
+
+func userOf(stored load.ForgottenUser) User {
+	user := User{
+		Pseudonym: stored.Pseudonym, NameBytes: stored.NameBytes, InAnyYear: stored.InAnyYear,
+		Until: schemas.TimeOf(stored.Until), UntilLocal: schemas.TimeOf(stored.UntilLocal),
+	}
+	if stored.UntilLocal.IsZero() {
+		// Format 2 did not say, so the records may have been in the easternmost zone, or in no year.
+		const maxOffsetSeconds = 14 * 3600
+		user.UntilLocal, user.InAnyYear = user.Until.AddSeconds(maxOffsetSeconds), true
+	}
+	return user
 }
 
 // IsEmpty reports whether nothing was ever forgotten or pruned.
@@ -69,35 +85,46 @@ func (r *Rules) Excludes(event *schemas.Event) bool {
 	return r.IsPruned(event.EventTime) || isOverhang && event.EventTime.Unix() <= until.Unix()
 }
 
-// Reach returns the latest moment at which an event may break the rules without a verdict.
-func (r *Rules) Reach() schemas.Time {
-	reach := r.PrunedBefore
-	for _, user := range r.Users {
-		reach = reach.Max(user.Until)
+// Reach returns the last day on which a stored event may break the rules without a verdict.
+// The path of any event's log may hold a forgotten name.
+func (r *Rules) Reach() calendar.Day {
+	if len(r.Users) > 0 {
+		return keys.LastDay
 	}
-	return reach
+	return calendar.DayOf(r.PrunedBefore)
 }
 
-// holds reports whether something that began at a moment is among what the user's erasure covers.
-func (u *User) holds(began schemas.Time) bool { return began.Unix() <= u.Until.Unix() }
+// covers reports whether a moment that an event states is among what the user's erasure
+// covers, in whatever zone and year the event is read.
+func (u *User) covers(event *schemas.Event, moment schemas.Time) bool {
+	offset := event.UTCOffsetSeconds
+	return moment.Unix() <= u.Until.Unix() ||
+		offset.Valid() && moment.Unix()+offset.Value() <= u.UntilLocal.Unix() ||
+		u.InAnyYear && event.SourceYearFrom != ""
+}
 
 // Eraser finds forgotten names, of which it has only hashes, and takes them out.
 // Each goroutine needs its own.
 type Eraser struct {
 	*Rules
-	reach       schemas.Time
+	// widest covers all that any user's erasure does.
+	widest      User
 	byPseudonym map[string]*User
 	// lengths holds the lengths of the names, each once.
 	lengths []int
 	// hashed remembers the user, or nil, of each text that was hashed.
 	hashed map[string]*User
+	// lastPath is that of the last event's log, and lastStoredPath the same without the names.
+	lastPath, lastStoredPath string
 }
 
 // NewEraser returns an eraser for one goroutine.
 func (r *Rules) NewEraser() *Eraser {
-	e := &Eraser{Rules: r, reach: r.Reach(), byPseudonym: map[string]*User{}, hashed: map[string]*User{}}
+	e := &Eraser{Rules: r, byPseudonym: map[string]*User{}, hashed: map[string]*User{}}
 	for i, user := range r.Users {
 		e.byPseudonym[user.Pseudonym] = &r.Users[i]
+		e.widest.Until, e.widest.UntilLocal = e.widest.Until.Max(user.Until), e.widest.UntilLocal.Max(user.UntilLocal)
+		e.widest.InAnyYear = e.widest.InAnyYear || user.InAnyYear
 		if !slices.Contains(e.lengths, user.NameBytes) {
 			e.lengths = append(e.lengths, user.NameBytes)
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/joblake/joblake/pipeline/internal/merge"
 	"github.com/joblake/joblake/pipeline/internal/parse"
 	"github.com/joblake/joblake/pipeline/internal/plan"
+	"github.com/joblake/joblake/pipeline/internal/policy"
 	"github.com/joblake/joblake/pipeline/internal/spill"
 	"github.com/joblake/joblake/pipeline/internal/task"
 	"github.com/joblake/joblake/pipeline/internal/write"
@@ -74,7 +75,7 @@ func (l *Lake) Parse(files map[string]string) *parse.Output {
 	found, err := extract.Walk(l.t.Context(), extract.Search{Roots: []string{l.archive}})
 	l.must(err)
 	parsed, err := parse.Run(l.t.Context(), l.Runner, parse.Input{
-		Files: plan.SortFiles(found, l.Catalog, l.Request, task.Runner{Workers: len(found)}, 1), Request: l.Request, Catalog: l.Catalog, Cluster: "lab",
+		Files: plan.SortFiles(found, l.Catalog, l.Request, new(policy.Rules), task.Runner{Workers: len(found)}, 1), Request: l.Request, Catalog: l.Catalog, Cluster: "lab",
 	})
 	l.must(err)
 	return parsed

@@ -2,6 +2,7 @@ package task
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -19,15 +20,36 @@ type Sizes struct {
 	Job spill.Limit
 }
 
-// Refuse describes the job of a packed event as one that is past the limit.
-func (s Sizes) Refuse(row schemas.Row, recordsLeftOut bool) catalog.Refusal {
-	var event schemas.Event
-	schemas.Events.Unpack(row, &event)
-	limit := fmt.Sprintf("the limit of %s or %s for one job", humanize.Comma(s.Job.Rows), humanize.IBytes(uint64(s.Job.SizeBytes)))
-	reason := fmt.Sprintf("job %s is missing from jobs and attempts, because its events are past %s; they are all in the events table", event.JobID, limit)
-	if recordsLeftOut {
-		reason = fmt.Sprintf("the new records of job %s on %s were not loaded, because they are past %s; cut them out of the log, and load it with --replace",
-			event.JobID, event.EventTime.Value().Format("2006-01-02"), limit)
+// Refuse describes the jobs of oversized entries, which are packed events that a selection
+// of set has more of than the limit allows.
+func (s Sizes) Refuse(set spill.Set, selection spill.Selection, oversized []spill.Entry, recordsLeftOut bool) (refusals []catalog.Refusal, _ error) {
+	var loader spill.Loader // The worker's holds the other jobs.
+	for _, example := range oversized {
+		var event schemas.Event
+		var first, last schemas.Time
+		err := loader.Scan(set, spill.Range{From: example.Key, Until: example.Key.Next()}, func(entry spill.Entry) {
+			if !selection.Skip(entry) {
+				schemas.Events.Unpack(entry.Row, &event)
+				first, last = first.Min(event.EventTime).Min(event.StartTime), last.Max(event.EventTime)
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+		schemas.Events.Unpack(example.Row, &event)
+		refusals = append(refusals, catalog.Refusal{
+			Scheduler: event.Scheduler, JobID: event.JobID, RecordsLeftOut: recordsLeftOut,
+			Reason: s.reasonToRefuse(&event, recordsLeftOut), FirstUnix: first.Unix(), LastUnix: last.Unix(),
+		})
 	}
-	return catalog.Refusal{Scheduler: event.Scheduler, JobID: event.JobID, RecordsLeftOut: recordsLeftOut, Reason: reason}
+	return refusals, nil
+}
+
+func (s Sizes) reasonToRefuse(event *schemas.Event, recordsLeftOut bool) string {
+	limit := fmt.Sprintf("the limit of %s or %s for one job", humanize.Comma(s.Job.Rows), humanize.IBytes(uint64(s.Job.SizeBytes)))
+	if recordsLeftOut {
+		return fmt.Sprintf("the new records of job %s on %s were not loaded, because they are past %s; cut them out of the log, and load it with --replace",
+			event.JobID, event.EventTime.Value().Format(time.DateOnly), limit)
+	}
+	return fmt.Sprintf("job %s is missing from jobs and attempts, because its events are past %s; they are all in the events table", event.JobID, limit)
 }

@@ -23,7 +23,7 @@ const (
 
 // encode makes the row groups of a table's changed files, and adds to changes what differs in them.
 func encode(ctx context.Context, runner task.Runner, changed changedTable, in Input, changes *Changes) (layout.Rewrite, error) {
-	rewrite := layout.Rewrite{Table: changed.table, RowsMove: true}
+	rewrite := layout.Rewrite{Table: changed.table}
 	old, err := readOld(ctx, runner, changed, in.Folded.Refolded)
 	if err != nil {
 		return rewrite, err

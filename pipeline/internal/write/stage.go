@@ -25,7 +25,7 @@ func stage(ctx context.Context, runner task.Runner, staging load.Staging, rewrit
 	}
 	replacements := make([]Replacement, len(rewrites))
 	for i, rewrite := range rewrites {
-		replacements[i] = Replacement{Table: rewrite.Table, Old: rewrite.Old, New: staged[:len(rewrite.New)], RowsMove: rewrite.RowsMove}
+		replacements[i] = Replacement{Old: rewrite.Old, New: staged[:len(rewrite.New)]}
 		staged = staged[len(rewrite.New):]
 	}
 	return replacements, nil
@@ -47,7 +47,7 @@ func (t stageTask) Do(_ context.Context, worker *task.Worker) (load.StagedFile, 
 	for _, name := range t.File.RowGroups {
 		encoded, err := worker.Spills.Get(name, &worker.Loader)
 		if err == nil {
-			err = writer.WriteMarshalled(encoded)
+			err = writer.Write(encoded)
 		}
 		if err != nil {
 			return load.StagedFile{}, err

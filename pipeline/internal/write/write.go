@@ -10,7 +10,6 @@ import (
 	"github.com/joblake/joblake/pipeline/internal/fold"
 	"github.com/joblake/joblake/pipeline/internal/layout"
 	"github.com/joblake/joblake/pipeline/internal/task"
-	"github.com/joblake/joblake/schemas"
 )
 
 // Input says what to write.
@@ -33,10 +32,8 @@ type Output struct {
 
 // Replacement is staged files, and the old files of their table whose place they take.
 type Replacement struct {
-	Table    *schemas.Table
-	Old      []load.File
-	New      []load.StagedFile
-	RowsMove bool
+	Old []load.File
+	New []load.StagedFile
 }
 
 // Run stages the files.

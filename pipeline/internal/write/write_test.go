@@ -2,7 +2,9 @@ package write_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/joblake/joblake/pipeline/internal/stagetest"
@@ -13,7 +15,8 @@ import (
 func staged(written *write.Output) (files []string) {
 	for _, table := range written.Tables {
 		for _, file := range table.New {
-			files = append(files, fmt.Sprint(table.Table.Name, " ", file.Name, " ", file.Facts.Rows))
+			name, _, _ := strings.Cut(filepath.Base(file.Relative), ".")
+			files = append(files, fmt.Sprint(strings.Split(file.Relative, "/")[0], " ", name, " ", file.Facts.Rows))
 		}
 	}
 	return files

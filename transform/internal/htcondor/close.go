@@ -25,7 +25,9 @@ func (r *replay) endsUnseenAttempt(e *schemas.Event) bool {
 	if r.over || r.job.State == schemas.Held {
 		return false
 	}
-	return fold.IsExecuting(r.job.State) || showsRun(e)
+	// A log that opens with an eviction cannot show that only a match was lost.
+	opensLog := r.previousCode == "" && e.EventType == schemas.TypeEvict
+	return fold.IsExecuting(r.job.State) || showsRun(e) || opensLog
 }
 
 // showsRun reports whether a closer is that of an attempt, and not of a match or a wait.
