@@ -36,6 +36,8 @@ nfpms:
         dst: /usr/share/doc/joblake/copyright
       - src: README.md
         dst: /usr/share/doc/joblake/README.md
+      - src: CHANGELOG.md
+        dst: /usr/share/doc/joblake/CHANGELOG.md
       - src: docs/*.md
         dst: /usr/share/doc/joblake/docs/
       - src: docs/report.png
