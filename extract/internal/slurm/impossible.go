@@ -15,11 +15,17 @@ func isImpossibleCount(text string, count schemas.Int) bool {
 }
 
 // dropImpossibleTime is for the times that others are measured from.
-func (r *Record) dropImpossibleTime(moment *schemas.Time) {
-	if record.IsImpossibleTime(*moment) {
+func (r *Record) dropImpossibleTime(field Field, moment *schemas.Time) {
+	if record.IsImpossibleTime(*moment) || r.isUnixZero(field, *moment) {
 		record.DoubtImpossible(r.event)
 		*moment = schemas.Time{}
 	}
+}
+
+// isUnixZero takes what was read from a field. 0 is too short to be read as a time, and
+// is not how Slurm's text says that there is none.
+func (r *Record) isUnixZero(field Field, moment schemas.Time) bool {
+	return !moment.Valid() && r.text(field) == "0"
 }
 
 // dropImpossibleStart also drops a run time that Slurm counted from that start.

@@ -31,12 +31,12 @@ func (r *Record) fillProgress(poll schemas.Time) allocation {
 		event.TimeLimitSeconds = schemas.Float{} // A limit of 0 asks for none.
 	}
 	times, poll := r.readTimes(poll)
-	r.dropImpossibleTime(&times.submit)
-	r.dropImpossibleTime(&times.lastSuspend)
+	r.dropImpossibleTime(Submit, &times.submit)
+	r.dropImpossibleTime(LastSuspend, &times.lastSuspend)
 	allocation := r.judgeAllocation(phase, &times)
 
 	if allocation == allocated {
-		if record.IsImpossibleStart(times.start, times.submit) {
+		if record.IsImpossibleStart(times.start, times.submit) || r.isUnixZero(Start, times.start) {
 			r.dropImpossibleStart(&times)
 		}
 		r.fillResize(times.start)
