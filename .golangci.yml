@@ -65,7 +65,7 @@ linters:
         etl-knows-no-questions:
           files: ["${config-path}/schemas/**", "${config-path}/extract/**", "${config-path}/transform/**", "${config-path}/load/**", "${config-path}/pipeline/**"]
           list-mode: lax
-          allow: [github.com/joblake/joblake/internal/ranges]
+          allow: [github.com/joblake/joblake/internal/base]
           deny:
             - pkg: github.com/joblake/joblake/internal
               desc: the ETL does not import the packages beside it
@@ -79,10 +79,12 @@ linters:
             - pkg: github.com/joblake/joblake/pipeline
               desc: questions are answered from the lake, through load and schemas
         query:
-          files: ["${config-path}/internal/query/**"]
+          files: ["${config-path}/internal/query/**", "${config-path}/internal/base/**"]
+          list-mode: lax
+          allow: [github.com/joblake/joblake/internal/base]
           deny:
             - pkg: github.com/joblake/joblake/internal
-              desc: query is the base of the other packages in internal
+              desc: the other packages in internal stand on base and query
         # The stages, in order: plan, parse, merge, fold, write, commit.
         stage-plan:
           files: ["**/pipeline/internal/plan/**", "!$test"]

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/joblake/joblake/extract"
-	"github.com/joblake/joblake/pipeline/internal/calendar"
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/parse"
 	"github.com/joblake/joblake/pipeline/internal/plan"

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/joblake/joblake/extract"
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/load"
-	"github.com/joblake/joblake/pipeline/internal/calendar"
 	"github.com/joblake/joblake/pipeline/internal/spill"
 	"github.com/joblake/joblake/pipeline/internal/task"
 )

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/load"
-	"github.com/joblake/joblake/pipeline/internal/calendar"
 	"github.com/joblake/joblake/schemas"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/joblake/joblake/pipeline/internal/calendar"
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/merge"
 	"github.com/joblake/joblake/pipeline/internal/parse"

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/joblake/joblake/extract"
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/load"
-	"github.com/joblake/joblake/pipeline/internal/calendar"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/layout"
 	"github.com/joblake/joblake/pipeline/internal/parse"

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/joblake/joblake/pipeline/internal/calendar"
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/commit"
 	"github.com/joblake/joblake/pipeline/internal/fold"

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/joblake/joblake/internal/words"
+	"github.com/joblake/joblake/internal/base/words"
 )
 
 // centreJobs are the jobs of a small centre, in the form that dumpOf takes.

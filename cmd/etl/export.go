@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/export"
-	"github.com/joblake/joblake/internal/words"
 	"github.com/joblake/joblake/schemas"
 )
 

@@ -6,9 +6,9 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/invoice"
 	"github.com/joblake/joblake/internal/site"
-	"github.com/joblake/joblake/internal/words"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline"
 	"github.com/joblake/joblake/schemas"

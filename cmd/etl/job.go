@@ -1,8 +1,8 @@
 package main
 
 import (
+	"github.com/joblake/joblake/internal/base/terminal"
 	"github.com/joblake/joblake/internal/story"
-	"github.com/joblake/joblake/internal/terminal"
 )
 
 type jobCommand struct {

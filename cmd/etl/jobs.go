@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joblake/joblake/internal/base/terminal"
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/tabular"
-	"github.com/joblake/joblake/internal/terminal"
-	"github.com/joblake/joblake/internal/words"
 	"github.com/joblake/joblake/schemas"
 )
 

@@ -17,10 +17,10 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/joblake/joblake/internal/base/terminal"
 	"github.com/joblake/joblake/internal/collect"
 	"github.com/joblake/joblake/internal/invoice"
 	"github.com/joblake/joblake/internal/query"
-	"github.com/joblake/joblake/internal/terminal"
 	"github.com/joblake/joblake/pipeline"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/schollz/progressbar/v3"
 
-	"github.com/joblake/joblake/internal/terminal"
+	"github.com/joblake/joblake/internal/base/terminal"
 	"github.com/joblake/joblake/pipeline"
 )
 

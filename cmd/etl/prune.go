@@ -3,8 +3,8 @@ package main
 import (
 	"fmt"
 
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/invoice"
-	"github.com/joblake/joblake/internal/words"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline"
 	"github.com/joblake/joblake/schemas"

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/caveat"
 	"github.com/joblake/joblake/internal/query"
-	"github.com/joblake/joblake/internal/words"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline"
 	"github.com/joblake/joblake/schemas"

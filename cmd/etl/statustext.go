@@ -11,8 +11,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/query"
-	"github.com/joblake/joblake/internal/words"
 	"github.com/joblake/joblake/pipeline"
 	"github.com/joblake/joblake/schemas"
 )

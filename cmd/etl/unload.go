@@ -1,7 +1,7 @@
 package main
 
 import (
-	"github.com/joblake/joblake/internal/words"
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/pipeline"
 )
 

@@ -12,11 +12,11 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/joblake/joblake/internal/base/terminal"
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/site"
 	"github.com/joblake/joblake/internal/tabular"
-	"github.com/joblake/joblake/internal/terminal"
 	"github.com/joblake/joblake/internal/usage"
-	"github.com/joblake/joblake/internal/words"
 	"github.com/joblake/joblake/schemas"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/lanrat/extsort"
 
+	"github.com/joblake/joblake/internal/base/terminal"
 	"github.com/joblake/joblake/internal/query"
-	"github.com/joblake/joblake/internal/terminal"
 	"github.com/joblake/joblake/schemas"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/joblake/joblake/internal/base/terminal"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/site"
-	"github.com/joblake/joblake/internal/terminal"
 	"github.com/joblake/joblake/internal/usage"
 	"github.com/joblake/joblake/schemas"
 )

@@ -6,11 +6,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/caveat"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/site"
 	"github.com/joblake/joblake/internal/usage"
-	"github.com/joblake/joblake/internal/words"
 	"github.com/joblake/joblake/schemas"
 )
 

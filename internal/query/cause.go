@@ -2,9 +2,11 @@ package query
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -100,4 +102,21 @@ func (c *Causes) add(group CauseGroup) {
 // List returns the groups, the largest first and equal ones in the order of their examples.
 func (c *Causes) List() []CauseGroup {
 	return slices.SortedStableFunc(slices.Values(c.groups), func(a, b CauseGroup) int { return cmp.Compare(b.Jobs, a.Jobs) })
+}
+
+// String returns the cause in a few words: "held, out of memory (hold code 34)".
+func (c Cause) String() string {
+	text := words.Ending(c.State, c.ExitCode, c.ExitSignal)
+	switch hold := words.ExplainHold(c.HoldCode); {
+	case c.Limit != "":
+		text += ", " + words.Label(c.Limit)
+	case c.HoldCode.Valid() && c.State != schemas.Held:
+		text += strings.TrimSuffix(" after a hold, "+hold.Why, ", ")
+	case hold.Why != "":
+		text += ", " + hold.Why
+	}
+	if c.HoldCode.Valid() {
+		text += fmt.Sprintf(" (hold code %s)", c.HoldCode)
+	}
+	return text + words.PostScript(c.PostExitCode)
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/caveat"
-	"github.com/joblake/joblake/internal/words"
 )
 
 const minuteLayout = "2006-01-02 15:04"

@@ -6,7 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/joblake/joblake/internal/words"
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/schemas"
 )
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/query"
-	"github.com/joblake/joblake/internal/words"
 	"github.com/joblake/joblake/schemas"
 )
 

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/joblake/joblake/internal/words"
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -81,7 +81,7 @@ func (f *figures) causeTable() table {
 		t.Headings = append(t.Headings, "Such as")
 	}
 	for _, group := range causes[:min(len(causes), rankedRows)] {
-		row := []cell{text(words.Cause(group.Cause)), count(group.Jobs), percent(share(group.Jobs, f.jobCount)), text(group.ExampleJobID)}
+		row := []cell{text(group.Cause.String()), count(group.Jobs), percent(share(group.Jobs, f.jobCount)), text(group.ExampleJobID)}
 		t.Rows = append(t.Rows, row[:len(t.Headings)])
 	}
 	return t

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/joblake/joblake/internal/base/terminal"
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/query"
-	"github.com/joblake/joblake/internal/terminal"
-	"github.com/joblake/joblake/internal/words"
 	"github.com/joblake/joblake/schemas"
 )
 

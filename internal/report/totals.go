@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/query"
-	"github.com/joblake/joblake/internal/words"
 )
 
 // total is a headline figure.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/joblake/joblake/internal/words"
+	"github.com/joblake/joblake/internal/base/words"
 )
 
 // FilesMentioning returns the CSV files in some folders that hold a name as a word of

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/joblake/joblake/internal/words"
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/schemas"
 )
 

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/query"
-	"github.com/joblake/joblake/internal/words"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -21,9 +21,9 @@ func (c *campaign) adviceOnCauses(causes []query.CauseGroup) (all []advice) {
 		if example.State == schemas.Completed {
 			one = postScript(example)
 		}
-		one.Says = fmt.Sprintf("%s, such as %s: %s.", words.Count(group.Jobs, "job"), example.JobID, words.Cause(group.Cause))
+		one.Says = fmt.Sprintf("%s, such as %s: %s.", words.Count(group.Jobs, "job"), example.JobID, group.Cause.String())
 		if group.Jobs == 1 {
-			one.Says = fmt.Sprintf("Job %s: %s.", example.JobID, words.Cause(group.Cause))
+			one.Says = fmt.Sprintf("Job %s: %s.", example.JobID, group.Cause.String())
 		}
 		if example.State == schemas.Held || example.State == schemas.Cancelled {
 			one.Says += figure(" Its reason: ", shortened(example.Reason), "")

@@ -10,8 +10,8 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/query"
-	"github.com/joblake/joblake/internal/words"
 	"github.com/joblake/joblake/schemas"
 )
 

@@ -5,7 +5,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/joblake/joblake/internal/terminal"
+	"github.com/joblake/joblake/internal/base/terminal"
 	"github.com/joblake/joblake/schemas"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/query"
-	"github.com/joblake/joblake/internal/words"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -61,7 +61,7 @@ func (p *page) heading(c *campaign, causes []query.CauseGroup) {
 	}
 	p.line(cell{fmt.Sprintf("%s %s on %s (%s), ", label, c.number, c.cluster, c.scheduler.name), bold}, cell{text: tally(noun, counts)})
 	if dagman := c.dagman; dagman != nil {
-		p.line(cell{text: "DAGMan itself: "}, cell{words.Cause(query.CauseOf(&dagman.Job)), stateInk(dagman.State)}, cell{text: p.asOf(dagman)})
+		p.line(cell{text: "DAGMan itself: "}, cell{query.CauseOf(&dagman.Job).String(), stateInk(dagman.State)}, cell{text: p.asOf(dagman)})
 	}
 }
 
@@ -95,7 +95,7 @@ func (p *page) failedNodes(c *campaign) {
 	for _, node := range shown {
 		last := c.lastTries[node.Name]
 		last.cause.PostExitCode = node.PostExitCode
-		rows = append(rows, append(inked(plain, node.Name, fmt.Sprint(len(node.Tries)), last.id), cell{words.Cause(last.cause), red}))
+		rows = append(rows, append(inked(plain, node.Name, fmt.Sprint(len(node.Tries)), last.id), cell{last.cause.String(), red}))
 	}
 	p.line()
 	p.table(rows)
@@ -117,7 +117,7 @@ func (p *page) causeTable(c *campaign, causes []query.CauseGroup) {
 		shown = causes[:maxCauses]
 	}
 	for _, group := range shown {
-		add(schemas.IntOf(group.Jobs), cell{words.Cause(group.Cause), stateInk(group.State)}, group.ExampleJobID)
+		add(schemas.IntOf(group.Jobs), cell{group.Cause.String(), stateInk(group.State)}, group.ExampleJobID)
 	}
 	if others := causes[len(shown):]; len(others) > 0 {
 		var jobs int64
@@ -220,7 +220,7 @@ func (p *page) list(jobs []*Job) {
 	p.line()
 	rows := [][]cell{inked(dim, "Submitted", "State", "Key")}
 	for _, job := range jobs[max(0, len(jobs)-maxTableRows):] {
-		rows = append(rows, []cell{{text: p.when(job.SubmitTime)}, {words.Cause(query.CauseOf(&job.Job)), stateInk(job.State)}, {text: job.JobKey}})
+		rows = append(rows, []cell{{text: p.when(job.SubmitTime)}, {query.CauseOf(&job.Job).String(), stateInk(job.State)}, {text: job.JobKey}})
 	}
 	p.table(rows)
 	p.line()

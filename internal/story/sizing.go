@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/joblake/joblake/internal/words"
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/schemas"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/joblake/joblake/internal/words"
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/schemas"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/joblake/joblake/internal/ranges"
+	"github.com/joblake/joblake/internal/base/ranges"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )

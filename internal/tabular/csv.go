@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/joblake/joblake/internal/terminal"
+	"github.com/joblake/joblake/internal/base/terminal"
 )
 
 type csvWriter struct {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/joblake/joblake/internal/terminal"
+	"github.com/joblake/joblake/internal/base/terminal"
 )
 
 // jsonWriter writes an array with an object on each line, in the order of the columns.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/rivo/uniseg"
 
-	"github.com/joblake/joblake/internal/terminal"
-	"github.com/joblake/joblake/internal/words"
+	"github.com/joblake/joblake/internal/base/terminal"
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/schemas"
 )
 

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/joblake/joblake/pipeline/internal/calendar"
+	"github.com/joblake/joblake/internal/base/calendar"
 )
 
 // Change is a log that a run has parsed. The run may commit its months one at a

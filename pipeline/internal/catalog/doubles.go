@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/load"
-	"github.com/joblake/joblake/pipeline/internal/calendar"
 )
 
 // Twins finds the logs of another cluster that are the same as a given one, though

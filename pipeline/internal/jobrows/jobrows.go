@@ -5,7 +5,7 @@ package jobrows
 import (
 	"cmp"
 
-	"github.com/joblake/joblake/pipeline/internal/calendar"
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/pipeline/internal/keys"
 	"github.com/joblake/joblake/pipeline/internal/spill"
 	"github.com/joblake/joblake/schemas"

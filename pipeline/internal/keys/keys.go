@@ -9,7 +9,7 @@ package keys
 import (
 	"math"
 
-	"github.com/joblake/joblake/pipeline/internal/calendar"
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/pipeline/internal/spill"
 	"github.com/joblake/joblake/schemas"
 	"github.com/joblake/joblake/transform"

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/load"
-	"github.com/joblake/joblake/pipeline/internal/calendar"
 )
 
 // FileRange is consecutive days of one month, and the file that holds them. A

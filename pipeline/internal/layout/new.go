@@ -1,8 +1,8 @@
 package layout
 
 import (
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/load"
-	"github.com/joblake/joblake/pipeline/internal/calendar"
 	"github.com/joblake/joblake/pipeline/internal/keys"
 	"github.com/joblake/joblake/pipeline/internal/spill"
 	"github.com/joblake/joblake/schemas"

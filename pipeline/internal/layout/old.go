@@ -3,8 +3,8 @@ package layout
 import (
 	"context"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/load"
-	"github.com/joblake/joblake/pipeline/internal/calendar"
 	"github.com/joblake/joblake/schemas"
 )
 

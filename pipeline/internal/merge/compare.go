@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/joblake/joblake/pipeline/internal/calendar"
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/parse"
 	"github.com/joblake/joblake/pipeline/internal/plan"

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/joblake/joblake/pipeline/internal/calendar"
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/pipeline/internal/merge"
 	"github.com/joblake/joblake/pipeline/internal/stagetest"
 	"github.com/joblake/joblake/schemas"

@@ -6,8 +6,8 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/load"
-	"github.com/joblake/joblake/pipeline/internal/calendar"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/jobrows"
 	"github.com/joblake/joblake/pipeline/internal/keys"

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/load"
-	"github.com/joblake/joblake/pipeline/internal/calendar"
 	"github.com/joblake/joblake/pipeline/internal/jobrows"
 	"github.com/joblake/joblake/pipeline/internal/keys"
 	"github.com/joblake/joblake/pipeline/internal/parse"

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/joblake/joblake/extract"
-	"github.com/joblake/joblake/pipeline/internal/calendar"
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/schemas"
 )

@@ -9,7 +9,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/joblake/joblake/pipeline/internal/calendar"
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/keys"
 	"github.com/joblake/joblake/pipeline/internal/spill"

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/joblake/joblake/pipeline/internal/calendar"
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 )
 

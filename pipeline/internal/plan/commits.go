@@ -1,6 +1,6 @@
 package plan
 
-import "github.com/joblake/joblake/pipeline/internal/calendar"
+import "github.com/joblake/joblake/internal/base/calendar"
 
 // Commit is the months of one commit.
 type Commit struct {

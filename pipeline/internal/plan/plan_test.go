@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/joblake/joblake/extract"
-	"github.com/joblake/joblake/pipeline/internal/calendar"
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/policy"
 	"github.com/joblake/joblake/pipeline/internal/task"

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/load"
-	"github.com/joblake/joblake/pipeline/internal/calendar"
 	"github.com/joblake/joblake/pipeline/internal/keys"
 	"github.com/joblake/joblake/schemas"
 )

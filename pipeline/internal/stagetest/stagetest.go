@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/joblake/joblake/extract"
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/load"
-	"github.com/joblake/joblake/pipeline/internal/calendar"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/commit"
 	"github.com/joblake/joblake/pipeline/internal/fold"

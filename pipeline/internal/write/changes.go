@@ -7,7 +7,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/joblake/joblake/pipeline/internal/calendar"
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/pipeline/internal/spill"
 	"github.com/joblake/joblake/schemas"
 )

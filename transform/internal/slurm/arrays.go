@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/joblake/joblake/internal/ranges"
+	"github.com/joblake/joblake/internal/base/ranges"
 	"github.com/joblake/joblake/schemas"
 	"github.com/joblake/joblake/transform/internal/fold"
 )

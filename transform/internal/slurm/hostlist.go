@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/joblake/joblake/internal/ranges"
+	"github.com/joblake/joblake/internal/base/ranges"
 )
 
 const (

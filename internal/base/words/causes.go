@@ -2,9 +2,7 @@ package words
 
 import (
 	"fmt"
-	"strings"
 
-	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -18,23 +16,6 @@ func Ending(state string, exitCode, exitSignal schemas.Int) string {
 	default:
 		return Label(state)
 	}
-}
-
-// Cause returns a cause in a few words: "held, out of memory (hold code 34)".
-func Cause(cause query.Cause) string {
-	text := Ending(cause.State, cause.ExitCode, cause.ExitSignal)
-	switch hold := ExplainHold(cause.HoldCode); {
-	case cause.Limit != "":
-		text += ", " + Label(cause.Limit)
-	case cause.HoldCode.Valid() && cause.State != schemas.Held:
-		text += strings.TrimSuffix(" after a hold, "+hold.Why, ", ")
-	case hold.Why != "":
-		text += ", " + hold.Why
-	}
-	if cause.HoldCode.Valid() {
-		text += fmt.Sprintf(" (hold code %s)", cause.HoldCode)
-	}
-	return text + PostScript(cause.PostExitCode)
 }
 
 // PostScript returns what a DAG node's POST script adds to the ending of its job, if it had one.
