@@ -67,7 +67,6 @@ func wordAfter(text string, at int) uint64 {
 
 // Pack appends row to dst as the bytes of a [Row], in the order of the columns.
 // A map is never NULL, only empty.
-// Like [Row], it is not meant for users.
 func (t *TableOf[T]) Pack(dst []byte, row *T) []byte {
 	for i := range t.series {
 		switch s := &t.series[i]; s.shape {
@@ -92,18 +91,15 @@ func (t *TableOf[T]) Pack(dst []byte, row *T) []byte {
 
 // Borrow returns packed as a Row without copying it. packed must not change
 // while the row, or anything unpacked from it, is in use.
-// Like [Row], it is not meant for users.
 func Borrow(packed []byte) Row { return Row(unsafe.String(unsafe.SliceData(packed), len(packed))) }
 
 // Unpack overwrites row with packed. Its strings share memory with packed.
-// Like [Row], it is not meant for users.
 func (t *TableOf[T]) Unpack(packed Row, row *T) {
 	t.UnpackBefore(len(t.fields), packed, row)
 }
 
 // UnpackBefore is Unpack for the columns before the given position, of a row
 // whose cells are in column order. It returns the part of packed that it read.
-// Like [Row], it is not meant for users.
 func (t *TableOf[T]) UnpackBefore(position int, packed Row, row *T) Row {
 	clear(unsafe.Slice(row, 1)) // Assigning an empty T would clear one and then copy it.
 	for fields, at := t.fields[:position], 0; ; {
@@ -144,7 +140,6 @@ func unpackPlainCells(packed Row, at int, fields []field, row unsafe.Pointer) in
 
 // KeepLarger sets each number and string of row, in the columns before the
 // given position, to the larger of its own and other's. A value beats NULL.
-// It is not meant for users.
 func (t *TableOf[T]) KeepLarger(position int, row, other *T) {
 	for _, f := range t.fields[:position] {
 		switch f.shape {
@@ -160,7 +155,6 @@ func (t *TableOf[T]) KeepLarger(position int, row, other *T) {
 }
 
 // Clean makes each string and each map of row valid UTF-8, with [CleanText].
-// It is not meant for users.
 func (t *TableOf[T]) Clean(row *T) {
 	for _, f := range t.fields {
 		switch f.shape {

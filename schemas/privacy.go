@@ -2,8 +2,7 @@ package schemas
 
 import "strings"
 
-// Privacy says how much a column of events, attempts or jobs tells of people. It
-// is for the packages of this module that erase and export, not for users.
+// Privacy says how much a column of events, attempts or jobs tells of people.
 type Privacy int
 
 const (
@@ -35,7 +34,7 @@ var textPrivacy = func() map[string]Privacy {
 }()
 
 // Privacy returns how much the column tells of people. A new column of text is
-// private until it is listed here. Like its result, it is not meant for users.
+// private until it is listed here.
 func (c Column) Privacy() Privacy {
 	if c.Type == TextType || c.Type == ListType || c.Type == MapType {
 		return textPrivacy[c.Name]

@@ -10,7 +10,7 @@ import (
 
 // Reading is one way to read the local times of a record in the repeated autumn
 // hour: an item of time_readings. Parsers write readings and the fold chooses
-// among them. Like [Row], it is not meant for users.
+// among them.
 type Reading struct {
 	// These are the event's columns that depend on the reading.
 	EventTime, SubmitTime, EligibleTime, StartTime, ResizeTime, EndTime Time
@@ -41,8 +41,7 @@ func (r *Reading) times() [len(readingTimeNames)]*Time {
 	return [...]*Time{&r.EventTime, &r.SubmitTime, &r.EligibleTime, &r.StartTime, &r.ResizeTime, &r.EndTime, &r.FirstHourUntil}
 }
 
-// ReadingsOf returns the ways to read an event, at least one. Like [Reading], it
-// is not meant for users.
+// ReadingsOf returns the ways to read an event, at least one.
 func ReadingsOf(e *Event) []Reading {
 	readings := make([]Reading, 0, max(1, len(e.TimeReadings)))
 	for _, text := range e.TimeReadings {

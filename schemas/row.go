@@ -14,9 +14,6 @@ import (
 // gives the offset of the next.
 //
 // The packing belongs to one build of the program. Never store it.
-//
-// Row and all that makes or reads one are exported for the other packages of this
-// module, and were never meant for users, who have [Event], [Attempt] and [Job].
 type Row string
 
 // A cell is its column's position, then eight bytes for a number, or a length
@@ -57,7 +54,6 @@ func (r Row) Find(column int) (at int, found bool) {
 }
 
 // Number is the value of a cell.
-// Like [Row], it is not meant for users.
 type Number struct{ bits uint64 }
 
 // Int returns an Int, the microseconds of a Time, or a Bool as 0 or 1.
@@ -67,7 +63,6 @@ func (n Number) Int() int64 { return int64(n.bits ^ signBit) }
 func (n Number) Float() float64 { return Float(n).Value() }
 
 // Items is strings, each after its length.
-// Like [Row], it is not meant for users.
 type Items string
 
 // Item reads the string at an offset, and gives the offset of the next.
@@ -90,7 +85,6 @@ func (i Items) list() []string {
 
 // Entries is a map. Its keys stand together, since most records of a kind have
 // the same ones.
-// Like [Row], it is not meant for users.
 type Entries string
 
 // Split returns the keys, and their values in the same order.
@@ -111,25 +105,21 @@ func (e Entries) attrs() (attrs []Attr) {
 }
 
 // AppendInt appends a cell that holds an Int, a Time's microseconds or a Bool's 0 or 1.
-// Like [Row], it is not meant for users.
 func AppendInt(row []byte, column int, value int64) []byte {
 	return appendNumber(row, column, IntOf(value).bits)
 }
 
 // AppendFloat appends a Float cell.
-// Like [Row], it is not meant for users.
 func AppendFloat(row []byte, column int, value float64) []byte {
 	return appendNumber(row, column, FloatOf(value).bits)
 }
 
 // AppendText appends a string cell.
-// Like [Row], it is not meant for users.
 func AppendText(row []byte, column int, value []byte) []byte {
 	return append(beginSized(row, column, len(value)), value...)
 }
 
 // AppendList appends a list cell.
-// Like [Row], it is not meant for users.
 func AppendList(row []byte, column int, items []string) []byte {
 	sizeBytes := 0
 	for _, item := range items {
@@ -143,7 +133,6 @@ func AppendList(row []byte, column int, items []string) []byte {
 }
 
 // AppendMap appends a map cell.
-// Like [Row], it is not meant for users.
 func AppendMap(row []byte, column int, attrs []Attr) []byte {
 	keyBytes, valueBytes := 0, 0
 	for i := range attrs {

@@ -26,7 +26,7 @@ func TestCopiesThatDisagreeListTheLosersInAnyOrder(t *testing.T) {
 			copies = append(copies[1:], copies[0])
 			merged := notation.Event("sacct 7 0 COMPLETED " + copies[0])
 			for _, other := range copies[1:] {
-				Merge(merged, notation.Event("sacct 7 0 COMPLETED "+other))
+				mergeInto(merged, notation.Event("sacct 7 0 COMPLETED "+other))
 			}
 			inDoubt := slices.Contains(merged.Doubts, schemas.DoubtSourcesDisagree)
 			if merged.UserName != c.user || strings.Join(merged.Conflicts, " ") != c.conflicts || inDoubt != (c.conflicts != "") {

@@ -14,7 +14,7 @@ var conflictsColumn = schemas.Events.Index("conflicts")
 // private or an own name, but keeps of a reason the few words that decide a
 // state or a figure. So the job folds into the same hours and states as before.
 //
-// A second call changes nothing. Erase is for package pipeline, not for users.
+// A second call changes nothing.
 func Erase(e *schemas.Event, pseudonym string) {
 	var reason, holdReason string
 	if index, known := findScheduler(e.Scheduler); known && schedulers[index].GistOf != nil {

@@ -1,7 +1,6 @@
 package transform_test
 
 import (
-	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
@@ -52,9 +51,7 @@ func randomEvents(random *rand.Rand, number int) (text string, events []*schemas
 				values+record+maybe("restart_count", pick(random, "0", "1")))
 		}
 	}
-	events = foldtest.Events(text)
-	slices.SortStableFunc(events, compareEvents)
-	return text, slices.CompactFunc(events, func(a, b *schemas.Event) bool { return compareEvents(a, b) == 0 })
+	return text, foldtest.Merge(foldtest.Events(text))
 }
 
 func TestAnyEventsFoldIntoSoundRows(t *testing.T) {
@@ -93,10 +90,6 @@ func TestRowsDependOnNeitherOrderNorOtherFamilies(t *testing.T) {
 	}
 }
 
-func compareEvents(a, b *schemas.Event) int {
-	return cmp.Or(transform.CompareRecords(a, b), cmp.Compare(a.EventSeq.Value(), b.EventSeq.Value()))
-}
-
 // Typical jobs. %[1]d is the job's number.
 const (
 	htcondorJobText = `
@@ -130,19 +123,21 @@ const (
 		sacct 1_%[1]d(%[1]d)/extern 900 COMPLETED start=60 end=900`
 )
 
-func manyJobs(text string, count int) (events []*schemas.Event) {
+func manyJobs(text string, count int) []foldtest.Group {
+	var events []*schemas.Event
 	for number := 1; number <= count; number++ {
 		events = append(events, foldtest.Events(fmt.Sprintf(text, number))...)
 	}
-	slices.SortFunc(events, compareEvents)
-	return events
+	return foldtest.GroupsOf(foldtest.Merge(events))
 }
+
+func discard(*transform.Result) {}
 
 func TestAPlainJobAllocatesOnlyItsKeyAndHosts(t *testing.T) {
 	for _, text := range []string{htcondorJobText, sacctJobText, polledJobText} {
 		var folder transform.Folder
-		events := manyJobs(text, 1)
-		if got := testing.AllocsPerRun(10, func() { folder.Fold(events, func(*transform.Result) {}) }); got > 2 {
+		groups := manyJobs(text, 1)
+		if got := testing.AllocsPerRun(10, func() { foldtest.AddGroups(&folder, groups, discard) }); got > 2 {
 			t.Errorf("%v allocations for%s", got, text)
 		}
 	}
@@ -162,12 +157,10 @@ func BenchmarkFold(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			var folder transform.Folder
-			sorted := manyJobs(c.text, c.jobs)
-			events := slices.Clone(sorted)
+			groups := manyJobs(c.text, c.jobs)
 			b.ReportAllocs()
 			for b.Loop() {
-				copy(events, sorted)
-				folder.Fold(events, func(*transform.Result) {})
+				foldtest.AddGroups(&folder, groups, discard)
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*c.jobs), "ns/job")
 		})

@@ -31,7 +31,7 @@ func (gs groups) inOrder() []transform.Group {
 	})
 }
 
-// engine follows the steps of [transform.Group] as awkwardly as they allow: it
+// engine follows the steps of [transform.Folder] as awkwardly as they allow: it
 // shuffles each group, links numbers at random, and overwrites expired events.
 type engine struct {
 	t      *testing.T
@@ -211,19 +211,13 @@ func TestGroups(t *testing.T) {
 	}
 }
 
-func TestAnUnknownSchedulerIsAnErrorAndCostsNoOtherJob(t *testing.T) {
-	events := foldtest.Events("sacct 7 0 RUNNING scheduler=cron\nsacct 8 0 RUNNING")
-	if _, err := transform.GroupOf("cron", "7", schemas.IntOf(7)); err == nil {
-		t.Error("GroupOf gives no error")
+func TestAnUnknownSchedulerIsAnError(t *testing.T) {
+	if _, err := transform.GroupOf("cron", "7", schemas.IntOf(7)); err == nil || !strings.Contains(err.Error(), "cron") {
+		t.Errorf("GroupOf gives the error %v", err)
 	}
 	var folder transform.Folder
-	var ids []string
-	folder.Fold(events, func(r *transform.Result) { ids = append(ids, r.Job.JobID) })
-	if err := folder.Err(); err == nil || !strings.Contains(err.Error(), "cron") || !slices.Equal(ids, []string{"8"}) {
-		t.Errorf("got jobs %q and error %v", ids, err)
-	}
-	folder.Fold(nil, nil)
-	if err := folder.Err(); err != nil {
-		t.Errorf("the next call keeps the error %v", err)
+	folder.AddGroup(transform.Group{Scheduler: 127, Number: 7}, foldtest.Events("sacct 7 0 RUNNING"), nil, nil)
+	if folder.Err() == nil {
+		t.Error("the folder has no error")
 	}
 }

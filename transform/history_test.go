@@ -3,7 +3,6 @@ package transform_test
 import (
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"strings"
 
 	"github.com/joblake/joblake/schemas"
@@ -30,9 +29,7 @@ func randomHistory(random *rand.Rand) (text string, events []*schemas.Event) {
 		h.user, h.keepPercent = pick(random, "ann", "ann", "bob"), 10+random.IntN(60)
 		h.submit()
 	}
-	events = foldtest.Events(h.text.String())
-	slices.SortStableFunc(events, compareEvents)
-	return h.text.String(), slices.CompactFunc(events, func(a, b *schemas.Event) bool { return compareEvents(a, b) == 0 })
+	return h.text.String(), foldtest.Merge(foldtest.Events(h.text.String()))
 }
 
 func (h *history) nextNumber() int {

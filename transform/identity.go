@@ -11,10 +11,10 @@ import (
 // placesPerRank is how many equal events one second can hold in event_seq.
 const placesPerRank = 1_000_000
 
-// CompareRecords orders events by job number, scheduler, job id, second, rank
+// compareRecords orders events by job number, scheduler, job id, second, rank
 // of the code, kind of record, step, code and subtype. It returns 0 for equals:
 // events that have the same identity apart from their place in a file.
-func CompareRecords(a, b *schemas.Event) int {
+func compareRecords(a, b *schemas.Event) int {
 	if order := fold.CompareIDs(a, b); order != 0 {
 		return order
 	}
@@ -28,18 +28,19 @@ func HasPlace(e *schemas.Event) bool {
 	return known && schedulers[index].HasPlace(e)
 }
 
-// Sequence returns the event_seq of an event that is the place-th, from 0,
+// sequence returns the event_seq of an event that is the place-th, from 0,
 // among its equals in its file. The place counts only if [HasPlace] says so.
-func Sequence(e *schemas.Event, place int) schemas.Int {
+func sequence(e *schemas.Event, place int) schemas.Int {
 	if !HasPlace(e) {
 		place = 0
 	}
 	return schemas.IntOf(int64(rank(e))*placesPerRank + int64(place))
 }
 
-// UpdateSequence gives the event_seq of an event that an earlier release stored
-// the present rank. The event keeps its identity.
-func UpdateSequence(e *schemas.Event) { e.EventSeq = Sequence(e, placeOf(e)) }
+// Complete gives an event the columns that follow from its others. It is for an event
+// that was just read, which it numbers as the first among its equals, and for one that
+// an earlier release stored, which keeps its identity.
+func Complete(e *schemas.Event) { e.EventSeq = sequence(e, placeOf(e)) }
 
 // placeOf returns the place in a stored event's event_seq. Only that is part of
 // its identity, since an earlier release may have given it another rank.
@@ -55,20 +56,19 @@ func rank(e *schemas.Event) int {
 }
 
 // Identity is what equals have in common: two events have the same one just if
-// [CompareRecords] returns 0. It is for package pipeline, not for users.
+// [compareRecords] returns 0.
 type Identity struct {
 	scheduler, jobID, recordKind, stepID, code, subtype string
 	second                                              int64
 }
 
 // IdentityColumns names the columns that the functions of an [Identity] read.
-// It is for package pipeline, not for users.
 var IdentityColumns = []string{
 	"scheduler", "job_id", "job_number", "step_id", "event_time", "event_seq", "record_kind", "event_code", "event_subtype",
 }
 
 // IdentityOf returns an event's identity, and its place among equals if the
-// event has been merged. It is for package pipeline, not for users.
+// event has been merged.
 func IdentityOf(e *schemas.Event) (identity Identity, place int) {
 	return Identity{e.Scheduler, e.JobID, e.RecordKind, e.StepID, e.EventCode, e.EventSubtype, e.EventTime.Unix()}, placeOf(e)
 }

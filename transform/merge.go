@@ -11,7 +11,7 @@ import (
 
 var attrsColumn = schemas.Events.Index("attrs")
 
-// Merge folds other, a copy with the same identity and place, into kept. Apart
+// mergeInto adds other, a copy with the same identity and place, to kept. Apart
 // from the source columns and the order of attrs, the result does not depend
 // on the order or number of merges.
 //
@@ -21,7 +21,7 @@ var attrsColumn = schemas.Events.Index("attrs")
 // allow remain. kept keeps its source and lists the other logs in
 // SourceCopies. A provisional record is not merged: it yields to a whole copy
 // or a longer one.
-func Merge(kept, other *schemas.Event) {
+func mergeInto(kept, other *schemas.Event) {
 	if kept.SourceProvisional.Value() || other.SourceProvisional.Value() {
 		switch order := compareCompleteness(kept, other); {
 		case order < 0:
@@ -51,10 +51,10 @@ func Merge(kept, other *schemas.Event) {
 	mergeSources(kept, other)
 }
 
-// Supersedes reports whether whole is a whole or longer copy of a provisional
+// supersedes reports whether whole is a whole or longer copy of a provisional
 // event whose identity differs only because it was cut inside or before its
 // code or subtype.
-func Supersedes(whole, provisional *schemas.Event) bool {
+func supersedes(whole, provisional *schemas.Event) bool {
 	return provisional.SourceProvisional.Value() &&
 		whole.JobID == provisional.JobID &&
 		whole.RecordKind == provisional.RecordKind &&
@@ -62,7 +62,7 @@ func Supersedes(whole, provisional *schemas.Event) bool {
 		whole.EventTime.Unix() == provisional.EventTime.Unix() &&
 		strings.HasPrefix(whole.EventCode, provisional.EventCode) &&
 		strings.HasPrefix(whole.EventSubtype, provisional.EventSubtype) &&
-		CompareRecords(whole, provisional) != 0
+		compareRecords(whole, provisional) != 0
 }
 
 // surerYear returns the source_year_from of two copies: none if either states its year, else the flag before a guess.

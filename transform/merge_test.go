@@ -21,16 +21,16 @@ func TestSequenceOrdersASecond(t *testing.T) {
 		"040 event_subtype=output_started", "040 event_subtype=output_finished", "021", "022", "024", "007", "004", "012", "013",
 		"015", "005", "009", "016",
 	} {
-		sequence := Sequence(notation.Event("event 7.0 0 "+code), 0)
+		sequence := sequence(notation.Event("event 7.0 0 "+code), 0)
 		if previous.Valid() && sequence.Value() <= previous.Value() {
 			t.Errorf("%s has event_seq %v, after %v", code, sequence, previous)
 		}
 		previous = sequence
 	}
-	if got := Sequence(notation.Event("event 7.0 0 001"), 2).Value(); got != 8_000_002 {
+	if got := sequence(notation.Event("event 7.0 0 001"), 2).Value(); got != 8_000_002 {
 		t.Errorf("the third 001 has event_seq %d", got)
 	}
-	if row := notation.Event("sacct 7 0 RUNNING"); Sequence(row, 0) != Sequence(row, 5) {
+	if row := notation.Event("sacct 7 0 RUNNING"); sequence(row, 0) != sequence(row, 5) {
 		t.Error("a sacct row's place counts")
 	}
 }
@@ -52,12 +52,12 @@ func TestCompareRecords(t *testing.T) {
 	}
 	for i, a := range ascending {
 		for _, b := range ascending[i+1:] {
-			if CompareRecords(a, b) >= 0 || CompareRecords(b, a) <= 0 {
+			if compareRecords(a, b) >= 0 || compareRecords(b, a) <= 0 {
 				t.Errorf("%v should come before %v", schemas.Events.Values(a), schemas.Events.Values(b))
 			}
 		}
 	}
-	if CompareRecords(notation.Event("event 7.0 5 001"), notation.Event("event 7.0 5.9 001 host=a")) != 0 {
+	if compareRecords(notation.Event("event 7.0 5 001"), notation.Event("event 7.0 5.9 001 host=a")) != 0 {
 		t.Error("a fraction or a value changes the identity")
 	}
 }
@@ -77,7 +77,7 @@ func TestMerge(t *testing.T) {
 		{"equal provisionals", "5 005 source_id=x source_provisional=true", "5 005 source_id=y source_provisional=true", "5 005 source_id=x source_provisional=true", "[y]"},
 	} {
 		kept := notation.Event("event 7.0 " + c.kept)
-		Merge(kept, notation.Event("event 7.0 "+c.other))
+		mergeInto(kept, notation.Event("event 7.0 "+c.other))
 		copies := fmt.Sprint(kept.SourceCopies)
 		kept.SourceCopies = nil
 		if !reflect.DeepEqual(kept, notation.Event("event 7.0 "+c.want)) || copies != c.copies {
@@ -88,7 +88,7 @@ func TestMerge(t *testing.T) {
 
 func TestMergeAttrsAndSources(t *testing.T) {
 	kept := schemas.Event{SourceID: "m", SourceCopies: []string{"p"}, Attrs: []schemas.Attr{{Key: "b", Value: "1"}, {Key: "a", Value: "9"}}}
-	Merge(&kept, &schemas.Event{
+	mergeInto(&kept, &schemas.Event{
 		SourceID: "z", SourceCopies: []string{"a", "m", "p"},
 		Attrs: []schemas.Attr{{Key: "c", Value: "3"}, {Key: "a", Value: "2"}, {Key: "b", Value: "4"}},
 	})
@@ -102,7 +102,7 @@ func TestMergeIgnoresOrderGroupingAndRepeats(t *testing.T) {
 	merged := func(a, b *schemas.Event) *schemas.Event {
 		result := *a
 		result.Attrs = slices.Clone(a.Attrs)
-		Merge(&result, b)
+		mergeInto(&result, b)
 		return &result
 	}
 	for range 2000 {
@@ -137,8 +137,8 @@ func TestSupersedes(t *testing.T) {
 		"sacct 7/0 5 COMPL source_provisional=true":   false,
 		"jobcomp 7 5 COMPL source_provisional=true":   false,
 	} {
-		if got := Supersedes(notation.Event(whole), notation.Event(cut)); got != want {
-			t.Errorf("Supersedes(%s, %s) = %v", whole, cut, got)
+		if got := supersedes(notation.Event(whole), notation.Event(cut)); got != want {
+			t.Errorf("supersedes(%s, %s) = %v", whole, cut, got)
 		}
 	}
 }

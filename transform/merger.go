@@ -12,7 +12,7 @@ var (
 	provisionalColumn = schemas.Events.Index("source_provisional")
 )
 
-// Copy is one copy of an event, packed. It is for package pipeline, not for users.
+// Copy is one copy of an event, packed.
 type Copy struct {
 	// Row and Source together are the packed event. Source holds the columns that
 	// name its log, unless Row does.
@@ -22,8 +22,7 @@ type Copy struct {
 	Pass uint64
 }
 
-// Merged is an event that [Merger.Merge] has made of one or more copies. It is
-// for package pipeline, not for users.
+// Merged is an event that [Merger.Merge] has made of one or more copies.
 type Merged struct {
 	Copy
 	// ForFold is the start of Row that holds the columns which the fold reads.
@@ -38,8 +37,7 @@ func (m *Merged) isOld() bool { return m.Pass == 0 }
 
 func (m *Merged) unpackWhole() { schemas.Events.Unpack(m.Row+m.Source, &m.Event) }
 
-// MergeOutcome says how a job's events differ from those that the lake held. It
-// is for package pipeline, not for users.
+// MergeOutcome says how a job's events differ from those that the lake held.
 type MergeOutcome struct {
 	// Added is how many more there are.
 	Added int64
@@ -48,7 +46,7 @@ type MergeOutcome struct {
 }
 
 // Merger decides which copies are the same event, and merges them. It reuses
-// its memory from call to call. It is for package pipeline, not for users.
+// its memory from call to call.
 type Merger struct {
 	copies         []Merged
 	sorted, events []*Merged
@@ -56,7 +54,7 @@ type Merger struct {
 }
 
 // Merge returns the events that the copies tell of, in the order of
-// [CompareRecords]. It needs all copies of a job and second together. The events
+// [compareRecords]. It needs all copies of a job and second together. The events
 // are valid until the next call, but their rows last as long as the copies' do.
 func (m *Merger) Merge(copies []Copy) ([]*Merged, MergeOutcome) {
 	m.copies = slices.Grow(m.copies[:0], len(copies))[:len(copies)]
@@ -72,7 +70,7 @@ func (m *Merger) Merge(copies []Copy) ([]*Merged, MergeOutcome) {
 	// A sort cannot finish without comparing two of any copies that are equals.
 	hasEquals := false
 	slices.SortStableFunc(m.sorted, func(a, b *Merged) int {
-		order := CompareRecords(&a.Event, &b.Event)
+		order := compareRecords(&a.Event, &b.Event)
 		hasEquals = hasEquals || order == 0
 		return order
 	})
@@ -81,7 +79,7 @@ func (m *Merger) Merge(copies []Copy) ([]*Merged, MergeOutcome) {
 	}
 	for rest := m.sorted; len(rest) > 0; {
 		count := 1
-		for hasEquals && count < len(rest) && CompareRecords(&rest[0].Event, &rest[count].Event) == 0 {
+		for hasEquals && count < len(rest) && compareRecords(&rest[0].Event, &rest[count].Event) == 0 {
 			count++
 		}
 		if count == 1 {
@@ -126,12 +124,12 @@ func (m *Merger) sameSecond(at int) []*Merged {
 }
 
 func (m *Merged) isSupersededBy(other *Merged) bool {
-	if CompareRecords(&other.Event, &m.Event) == 0 {
+	if compareRecords(&other.Event, &m.Event) == 0 {
 		return false
 	}
 	m.unpackWhole()
 	other.unpackWhole()
-	return Supersedes(&other.Event, &m.Event)
+	return supersedes(&other.Event, &m.Event)
 }
 
 // mergeEquals numbers the equals that each pass found, and merges those that
@@ -152,7 +150,7 @@ func (m *Merger) mergeEquals(equals []*Merged) {
 		if c.isOld() {
 			place = placeOf(&c.Event)
 		}
-		c.Event.EventSeq = Sequence(&c.Event, place)
+		c.Event.EventSeq = sequence(&c.Event, place)
 	}
 	// The old row keeps its source; of new ones, the first by path does.
 	slices.SortStableFunc(equals, func(a, b *Merged) int {
@@ -162,7 +160,7 @@ func (m *Merger) mergeEquals(equals []*Merged) {
 	for len(equals) > 0 {
 		kept, count := equals[0], 1
 		for ; count < len(equals) && equals[count].Event.EventSeq == kept.Event.EventSeq; count++ {
-			Merge(&kept.Event, &equals[count].Event)
+			mergeInto(&kept.Event, &equals[count].Event)
 		}
 		m.repack(kept)
 		m.emit(kept)
@@ -186,8 +184,7 @@ func (m *Merger) emit(event *Merged) {
 }
 
 // Content returns the start of a packed event that holds what its record says,
-// without the columns of its source. forFold is the start before attrs. It is
-// for package pipeline, not for users.
+// without the columns of its source. forFold is the start before attrs.
 func Content(row, forFold schemas.Row) schemas.Row {
 	end := len(forFold)
 	if end < len(row) && row.Column(end) == attrsColumn {
@@ -198,7 +195,7 @@ func Content(row, forFold schemas.Row) schemas.Row {
 
 // Repeats reports which of some packed events of one log can be left out, because
 // an earlier line says the very same and merging would drop them anyway. The
-// events have no source but their line. It is for package pipeline, not for users.
+// events have no source but their line.
 func Repeats(rows []schemas.Row) (isRepeat []bool) {
 	type firstSeen struct {
 		position int

@@ -19,7 +19,7 @@ func packed(line string) schemas.Row {
 func copiesOf(pass uint64, lines ...string) (copies []Copy) {
 	for i, line := range lines {
 		event := notation.Event(fmt.Sprintf("%s source_line=%d", line, i+1))
-		event.EventSeq = Sequence(event, 0)
+		event.EventSeq = sequence(event, 0)
 		copies = append(copies, Copy{Row: schemas.Row(schemas.Events.Pack(nil, event)), Pass: pass})
 	}
 	return copies

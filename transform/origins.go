@@ -28,16 +28,6 @@ func noteOrigins(settled *schemas.Event, origins []labelledEvent) {
 	settled.Conflicts = notes
 }
 
-// receiver hands the schedulers' results to the caller under this package's type.
-type receiver Folder
-
-func (f *receiver) Receive(result *fold.Result) {
-	if f.hasNotes {
-		readNotes(&f.out)
-	}
-	f.emit((*Result)(result))
-}
-
 // readNotes gives a finished job its warnings, and its events as they are stored.
 func readNotes(out *fold.Output) {
 	var stored []*schemas.Event
@@ -64,8 +54,3 @@ func readNotes(out *fold.Output) {
 	out.Counted, out.Warnings = stored, append(out.Warnings, warnings...)
 	out.Job.EventCount = schemas.IntOf(int64(len(stored)))
 }
-
-// Counted returns one event for each stored one that is part of the job which is being
-// emitted. Each has the identity of that one, and so the event_time at which it is stored,
-// even if the fold has moved it to another hour, zone or year.
-func (f *Folder) Counted() []*schemas.Event { return f.out.Counted }

@@ -66,7 +66,7 @@ type labelledEvent struct {
 }
 
 func compareLabelled(a, b labelledEvent) int {
-	return cmp.Or(cmp.Compare(a.label, b.label), CompareRecords(a.Event, b.Event), cmp.Compare(a.EventSeq.Value(), b.EventSeq.Value()))
+	return cmp.Or(cmp.Compare(a.label, b.label), compareRecords(a.Event, b.Event), cmp.Compare(a.EventSeq.Value(), b.EventSeq.Value()))
 }
 
 // openTimes says what may be left to settle about the times of a group's events.
@@ -151,7 +151,7 @@ func (f *Folder) settleAndMerge(g Group, events []*schemas.Event, labels []uint6
 		kept := copies[0].Event
 		for _, other := range copies[1:] {
 			kept = withoutSource(kept)
-			Merge(kept, withoutSource(other.Event))
+			mergeInto(kept, withoutSource(other.Event))
 		}
 		if kept != copies[0].stored {
 			noteOrigins(kept, copies)

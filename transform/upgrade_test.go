@@ -10,7 +10,7 @@ import (
 // The first release gave 001 the rank 1.
 func TestAnEarlierRankIsTheSameEvent(t *testing.T) {
 	stored, read := notation.Event("event 7.0 0 001"), notation.Event("event 7.0 0 001")
-	stored.EventSeq, read.EventSeq = schemas.IntOf(1_000_000), Sequence(read, 0)
+	stored.EventSeq, read.EventSeq = schemas.IntOf(1_000_000), sequence(read, 0)
 	var merger Merger
 	merged, outcome := merger.Merge([]Copy{
 		{Row: schemas.Row(schemas.Events.Pack(nil, stored))},
@@ -21,8 +21,8 @@ func TestAnEarlierRankIsTheSameEvent(t *testing.T) {
 	}
 
 	stored.EventSeq = schemas.IntOf(1_000_002)
-	UpdateSequence(stored)
-	if stored.EventSeq != Sequence(stored, 2) {
+	Complete(stored)
+	if stored.EventSeq != sequence(stored, 2) {
 		t.Errorf("the third 001 has event_seq %v", stored.EventSeq)
 	}
 }

@@ -16,7 +16,7 @@ type upgrade struct{ Logs *catalog.Index }
 
 func (u *upgrade) apply(event *schemas.Event) {
 	extract.FillFromAttrs(event)
-	transform.UpdateSequence(event)
+	transform.Complete(event)
 	var logs []*catalog.Log
 	for _, id := range append(slices.Clip(event.SourceCopies), event.SourceID) {
 		log := u.Logs.WithID(id)

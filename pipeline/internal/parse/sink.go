@@ -155,7 +155,7 @@ func (s *sink) send(event *schemas.Event) {
 		s.events = s.pass.task.events.borrow()
 	}
 	noteRelated(&s.related, key, event)
-	event.EventSeq = transform.Sequence(event, 0)
+	transform.Complete(event)
 	event.SourceYearFrom = s.pass.yearSource
 	spill.Pack(s.events, key, uint64(s.pass.number), schemas.Events, event)
 }

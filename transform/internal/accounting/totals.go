@@ -50,7 +50,7 @@ func (j *Job) Finish() {
 	for i := range j.Attempts {
 		j.measure(i)
 	}
-	var signs fold.Signs
+	signs := fold.Signs{HasSeveralPeaks: j.HasSeveralPeaks}
 	if job.RestartCount.Valid() && (len(j.runs) > 0 || j.mayHaveRun) {
 		signs.CountedStarts = job.RestartCount.Value() + 1
 	}
@@ -76,11 +76,6 @@ func (j *Job) Finish() {
 	case !j.mayHaveRun:
 		fold.NeverRan(job)
 		job.CPUSeconds = schemas.Float{}
-	}
-	if j.HasSeveralPeaks {
-		receiver := j.Receiver
-		j.Receiver = withoutMemoryRating{receiver}
-		defer func() { j.Receiver = receiver }()
 	}
 	j.Output.Finish(signs, j.eventsOfJob < j.eventsOfID)
 }
@@ -118,15 +113,4 @@ func (j *Job) rateCarriedCPUTime() {
 		}
 	}
 	j.Job.CPUEfficiency = schemas.FloatOf(cpuSeconds / coreSeconds)
-}
-
-// withoutMemoryRating is for a job whose peak is that of one task. Set against the
-// request of all tasks, it would tell the owner to ask for too little.
-type withoutMemoryRating struct{ fold.Receiver }
-
-func (r withoutMemoryRating) Receive(result *fold.Result) {
-	job := &result.Job
-	job.MemoryEfficiency = schemas.Float{}
-	job.Findings = slices.DeleteFunc(job.Findings, func(finding string) bool { return finding == schemas.FindingMemoryOverrequest })
-	r.Receiver.Receive(result)
 }

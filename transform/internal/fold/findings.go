@@ -28,6 +28,9 @@ type Signs struct {
 	StoppedForMemory, StoppedForTime bool
 	// MissedDeadline says that the state timeout is for a date that the job could not keep, and not for its limit.
 	MissedDeadline bool
+	// HasSeveralPeaks says that the peak memory is that of one task among several. Set
+	// against the request of all tasks, it would tell the owner to ask for too little.
+	HasSeveralPeaks bool
 }
 
 // findings returns what is worth a look in a job. The list is never nil.
@@ -52,7 +55,8 @@ func findings(result *Result, signs Signs) []string {
 		found = append(found, schemas.FindingInstantFailure)
 	}
 	// The last sample before a job is stopped for memory may be far under its peak.
-	if memoryOverrequest(job) && (!signs.StoppedForMemory || len(result.Attempts) > 1) {
+	peakIsTooLow := signs.HasSeveralPeaks || signs.StoppedForMemory && len(result.Attempts) <= 1
+	if memoryOverrequest(job) && !peakIsTooLow {
 		found = append(found, schemas.FindingMemoryOverrequest)
 	}
 	if lowCPUUse(job) {

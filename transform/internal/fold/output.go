@@ -6,22 +6,22 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-// Result is one job with its attempts. It has the fields of transform.Result.
+// Result is one job with its attempts.
 type Result struct {
 	Job      schemas.Job
 	Attempts []schemas.Attempt
+	// Warnings tell of values that were left out, each naming the job, and of records
+	// that were read in the wrong zone or year, in words that are the same for many jobs.
 	Warnings []string
 }
-
-// Receiver takes each finished job. The Result is valid only during the call.
-type Receiver interface{ Receive(*Result) }
 
 // Output holds the job that is being folded, and hands it over when it is whole.
 type Output struct {
 	Result
 	// Cluster is the name that each job_key starts with.
-	Cluster  string
-	Receiver Receiver
+	Cluster string
+	// Emit takes each finished job. The Result is valid only during the call.
+	Emit func(*Result)
 	// Counted holds the job's events.
 	Counted []*schemas.Event
 
@@ -80,13 +80,16 @@ func (o *Output) Finish(signs Signs, sharesID bool) {
 	job.MemoryEfficiency = memoryEfficiency(job)
 	job.UntimedUntil = untimedUntil(&o.Result, &signs)
 	job.Findings = findings(&o.Result, signs)
+	if signs.HasSeveralPeaks {
+		job.MemoryEfficiency = schemas.Float{} // It was good enough only to find at_memory_limit.
+	}
 	for i := range o.Attempts {
 		labelAttempt(&o.Attempts[i], i+1, job)
 	}
 	if schemas.IsPseudonym(job.UserName) {
 		o.dropReasons()
 	}
-	o.Receiver.Receive(&o.Result)
+	o.Emit(&o.Result)
 }
 
 // dropReasons is for a forgotten user's job. What is left of its reasons only serves the fold.

@@ -1,7 +1,6 @@
 package pbs_test
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -304,7 +303,7 @@ func TestAMovedRecordIsWarnedOfAndCountedAsStored(t *testing.T) {
 		pbs_accounting 1 25 E submit=0 start=10 utc_offset=-3600 doubts=zone_conflict`)
 	var folder transform.Folder
 	jobs := 0
-	folder.Fold(slices.Clone(events), func(result *transform.Result) {
+	foldtest.AddGroups(&folder, foldtest.GroupsOf(events), func(result *transform.Result) {
 		jobs++
 		if len(result.Warnings) != 1 || !strings.Contains(result.Warnings[0], "1 hour too early") {
 			t.Errorf("the warnings are %q", result.Warnings)

@@ -134,19 +134,6 @@ func write(format, id string, runs []trueRun) []*schemas.Event {
 	return foldtest.Events(text.String())
 }
 
-// stored merges the copies that a lake would.
-func stored(events []*schemas.Event) (merged []*schemas.Event) {
-	slices.SortStableFunc(events, transform.CompareRecords)
-	for _, e := range events {
-		if n := len(merged); n > 0 && transform.CompareRecords(merged[n-1], e) == 0 {
-			transform.Merge(merged[n-1], e)
-		} else {
-			merged = append(merged, e)
-		}
-	}
-	return merged
-}
-
 func TestMisreadLogsBesideExactRecordsGiveTheTrueAttempts(t *testing.T) {
 	random := rand.New(rand.NewPCG(19, 19))
 	var zones []*time.Location
@@ -184,7 +171,7 @@ func TestMisreadLogsBesideExactRecordsGiveTheTrueAttempts(t *testing.T) {
 			}
 			want = append(want, describeTruth(runs, wasMisread && m.years == 0))
 		}
-		events = stored(events)
+		events = foldtest.Merge(events)
 		random.Shuffle(len(events), reflect.Swapper(events))
 		if got := describeFold(t, events, m.years == 0); !slices.Equal(got, want) {
 			t.Errorf("%s beside %v of %s, read in %s and %+d years:\ngot  %q\nwant %q", exact, local, m.written, m.read, m.years, got, want)
@@ -210,7 +197,7 @@ func describeFold(t *testing.T, events []*schemas.Event, showsDoubt bool) (jobs 
 	}
 	var folder transform.Folder
 	var counted int64
-	folder.Fold(events, func(result *transform.Result) {
+	foldtest.AddGroups(&folder, foldtest.GroupsOf(events), func(result *transform.Result) {
 		foldtest.CheckSound(t, result)
 		for _, e := range folder.Counted() {
 			identity, _ := transform.IdentityOf(e)
@@ -263,7 +250,7 @@ func TestAttemptsThatOnlyOneLogHasAreNotTakenForOthers(t *testing.T) {
 		}
 		inBerlin := foldtest.Events(local.String())
 		misreading{written: berlin, read: berlin}.apply(inBerlin)
-		got := describeFold(t, stored(append(foldtest.Events(exact.String()), inBerlin...)), true)
+		got := describeFold(t, foldtest.Merge(append(foldtest.Events(exact.String()), inBerlin...)), true)
 		if want := []string{describeTruth(runs, false)}; !slices.Equal(got, want) {
 			t.Errorf("sacct until run %d, %s from run %d:\ngot  %q\nwant %q", exactUntil, format, localFrom, got, want)
 		}

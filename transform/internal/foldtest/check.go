@@ -12,45 +12,6 @@ import (
 	"github.com/joblake/joblake/transform/internal/notation"
 )
 
-// Events reads one event from each line, and numbers equal events as a file does.
-func Events(text string) (events []*schemas.Event) {
-	for line := range strings.Lines(text) {
-		if strings.TrimSpace(line) == "" {
-			continue
-		}
-		e, place := notation.Event(line), 0
-		for _, earlier := range events {
-			if transform.CompareRecords(earlier, e) == 0 {
-				place++
-			}
-		}
-		e.EventSeq = transform.Sequence(e, place)
-		events = append(events, e)
-	}
-	return events
-}
-
-// Fold returns the jobs of the events in the order of their keys.
-func Fold(events []*schemas.Event) []transform.Result {
-	return Collect(func(emit func(*transform.Result)) {
-		folder := transform.Folder{Cluster: "lab"}
-		folder.Fold(slices.Clone(events), emit)
-	})
-}
-
-// Collect returns the jobs that produce emits, in the order of their keys.
-func Collect(produce func(emit func(*transform.Result))) (results []transform.Result) {
-	produce(func(r *transform.Result) {
-		results = append(results, transform.Result{
-			Job:      r.Job,
-			Attempts: append([]schemas.Attempt(nil), r.Attempts...),
-			Warnings: append([]string(nil), r.Warnings...),
-		})
-	})
-	slices.SortFunc(results, func(a, b transform.Result) int { return strings.Compare(a.Job.JobKey, b.Job.JobKey) })
-	return results
-}
-
 // Case is events and all the rows that they fold into: a line for each job
 // in the order of their keys, each followed by a line for each of its attempts.
 type Case = struct{ Name, Events, Rows string }
