@@ -3,6 +3,7 @@ package load
 import (
 	"encoding/json"
 	"fmt"
+	"iter"
 	"os"
 	"slices"
 
@@ -15,19 +16,30 @@ import (
 type Query struct {
 	// Columns names the columns to read, or is nil for all.
 	Columns []string
-	// JobNumbers, unless nil, keeps only the rows whose job_number or
-	// raw_job_number is among them. It must be sorted.
-	JobNumbers []int64
 	// JobRanges, unless nil, keeps only the rows whose job_number or
 	// raw_job_number lies in one of them. Ranges include both ends, and must be
-	// sorted and disjoint.
+	// sorted and disjoint. See [RangesOf].
 	JobRanges [][2]int64
 	// RowGroups, unless nil, keeps only the rows of those row groups, which count
 	// from 0. They are read in the order of the file. See [File.RowGroups].
 	RowGroups []int
 	// Match, unless nil, keeps only the rows that it matches. The other columns
-	// are then unpacked for those rows alone.
+	// are then read for those rows alone.
 	Match *TextMatch
+}
+
+// RangesOf returns the [Query.JobRanges] that hold just the given numbers. For
+// 5, 1, 2 they are 1 to 2 and 5 to 5.
+func RangesOf(numbers ...int64) [][2]int64 {
+	ranges := [][2]int64{}
+	for _, number := range slices.Sorted(slices.Values(numbers)) {
+		if last := len(ranges) - 1; last >= 0 && (number == ranges[last][1] || number-1 == ranges[last][1]) {
+			ranges[last][1] = number
+		} else {
+			ranges = append(ranges, [2]int64{number, number})
+		}
+	}
+	return ranges
 }
 
 // TextMatch matches a row that has any of Texts in any of Columns, which hold
@@ -35,13 +47,7 @@ type Query struct {
 type TextMatch struct{ Columns, Texts []string }
 
 func (q Query) filter() columnar.Filter {
-	var filter columnar.Filter
-	if q.JobNumbers != nil {
-		filter.Numbers = append(filter.Numbers, columnar.SetOf(q.JobNumbers))
-	}
-	if q.JobRanges != nil {
-		filter.Numbers = append(filter.Numbers, q.JobRanges)
-	}
+	filter := columnar.Filter{Numbers: q.JobRanges}
 	if q.Match != nil {
 		// Never nil, so that a match without columns keeps no row.
 		filter.TextColumns, filter.Texts = append([]string{}, q.Match.Columns...), q.Match.Texts
@@ -51,28 +57,31 @@ func (q Query) filter() columnar.Filter {
 
 // Scan visits rows of a file. The row is reused, but its strings stay valid.
 func Scan[T any](table *schemas.TableOf[T], file File, query Query, visit func(*T) error) error {
-	var row T
-	return ScanPacked(table.Table, file, query, func(packed schemas.Row) error {
-		table.Unpack(packed, &row)
-		return visit(&row)
-	})
+	return scan(table.Table, file, query, columnar.Structs[T], visit)
 }
 
-// ScanPacked is [Scan] for rows that need not be unpacked.
+// ScanPacked is [Scan] for a caller that wants packed rows. They stay valid.
 func ScanPacked(table *schemas.Table, file File, query Query, visit func(schemas.Row) error) error {
+	return scan(table, file, query, (*columnar.Batch).Packed, visit)
+}
+
+func scan[Row any](
+	table *schemas.Table, file File, query Query, rowsOf func(*columnar.Batch) iter.Seq[Row], visit func(Row) error,
+) error {
 	filter := query.filter()
-	return file.eachGroup(table, filter, query.RowGroups, func(reader *columnar.Reader, group int) error {
-		for rows, err := range reader.ReadGroup(group, query.Columns, filter) {
-			if err != nil {
-				return damaged(file, err)
-			}
-			for _, row := range rows {
-				if err := visit(row); err != nil {
-					return err
+	return file.eachGroup(table, filter, query.RowGroups, func(reader *columnar.Reader, group int) (visitErr error) {
+		err := reader.ReadGroup(group, query.Columns, filter, func(batch *columnar.Batch) bool {
+			for row := range rowsOf(batch) {
+				if visitErr = visit(row); visitErr != nil {
+					return false
 				}
 			}
+			return true
+		})
+		if err != nil {
+			return damaged(file, err)
 		}
-		return nil
+		return visitErr
 	})
 }
 

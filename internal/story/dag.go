@@ -91,7 +91,7 @@ func (s *search) jobsOfNodeLog(dagman *member) ([]*member, error) {
 	if err != nil || len(numbers) == 0 {
 		return nil, err
 	}
-	return s.members(load.Query{JobNumbers: slices.Sorted(maps.Keys(numbers))}, func(cluster string, job *schemas.Job) bool {
+	return s.members(load.Query{JobRanges: load.RangesOf(slices.Sorted(maps.Keys(numbers))...)}, func(cluster string, job *schemas.Job) bool {
 		return job.DAGID == "" && job.DAGNode != "" && dagman.wasQueued(cluster, job.SubmitTime)
 	})
 }
@@ -99,7 +99,7 @@ func (s *search) jobsOfNodeLog(dagman *member) ([]*member, error) {
 // nodeLogs returns the source_id of each node log that lies beside a log of the DAGMan job.
 func (s *search) nodeLogs(dagman *member) (map[string]bool, error) {
 	var ownLogs, prefixes []string
-	own := load.Query{Columns: []string{"event_time", "source_id", "source_copies"}, JobNumbers: []int64{s.id.number}}
+	own := load.Query{Columns: []string{"event_time", "source_id", "source_copies"}, JobRanges: load.RangesOf(s.id.number)}
 	err := scan(s, schemas.Events, own, func(cluster string, event *schemas.Event) {
 		if dagman.wasQueued(cluster, event.EventTime) {
 			ownLogs = append(ownLogs, logsOf(event)...)

@@ -33,10 +33,9 @@ func (s *search) addFactsOfEvents(jobs []*Job) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	slices.Sort(numbers)
 	rows := load.Query{
-		Columns:    []string{"job_id", "event_time", "event_type", "reason", "source_id", "source_copies"},
-		JobNumbers: slices.Compact(numbers), Match: matching("job_id", ids...),
+		Columns:   []string{"job_id", "event_time", "event_type", "reason", "source_id", "source_copies"},
+		JobRanges: load.RangesOf(numbers...), Match: matching("job_id", ids...),
 	}
 	hasSureYear := map[*Job]bool{}
 	return scan(s, schemas.Events, rows, func(cluster string, event *schemas.Event) {

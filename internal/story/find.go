@@ -168,8 +168,7 @@ func index(members []*member) (map[inCluster]*member, load.Query) {
 		byKey[inCluster{m.cluster, m.key}] = m
 		keys[i], numbers[i] = m.key, schemas.LeadingNumber(m.id).Value()
 	}
-	slices.Sort(numbers)
-	return byKey, load.Query{JobNumbers: slices.Compact(numbers), Match: matching("job_key", keys...)}
+	return byKey, load.Query{JobRanges: load.RangesOf(numbers...), Match: matching("job_key", keys...)}
 }
 
 // inCluster is a job's key or id, or a source's, with its cluster. Even keys can

@@ -58,12 +58,12 @@ func (s *search) namedMembers() ([]*member, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := s.members(load.Query{JobNumbers: numbers, Match: s.id.match()},
+	found, err := s.members(load.Query{JobRanges: load.RangesOf(numbers...), Match: s.id.match()},
 		func(_ string, job *schemas.Job) bool { return s.id.names(job) })
 	if err != nil || len(found) > 0 || !s.taskAsked().Valid() {
 		return found, err
 	}
-	return s.members(load.Query{JobNumbers: numbers}, func(_ string, job *schemas.Job) bool {
+	return s.members(load.Query{JobRanges: load.RangesOf(numbers...)}, func(_ string, job *schemas.Job) bool {
 		return rangeOf(job.JobID).Contains(s.taskAsked().Value())
 	})
 }
@@ -75,7 +75,7 @@ func (s *search) jobNumbers() ([]int64, error) {
 		return []int64{s.id.number}, nil
 	}
 	numbers := map[int64]bool{s.id.number: true}
-	err := scan(s, schemas.Events, load.Query{Columns: []string{"job_number"}, JobNumbers: []int64{s.id.number}},
+	err := scan(s, schemas.Events, load.Query{Columns: []string{"job_number"}, JobRanges: load.RangesOf(s.id.number)},
 		func(_ string, event *schemas.Event) { numbers[event.JobNumber.Value()] = true })
 	return slices.Sorted(maps.Keys(numbers)), err
 }

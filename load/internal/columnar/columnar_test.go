@@ -37,11 +37,12 @@ func decode(file []byte, table *schemas.Table, columns []string, filter Filter) 
 		return nil, err
 	}
 	for group := range reader.Groups() {
-		for batch, err := range reader.ReadGroup(group, columns, filter) {
-			if err != nil {
-				return nil, err
-			}
-			rows = append(rows, batch...)
+		err := reader.ReadGroup(group, columns, filter, func(batch *Batch) bool {
+			rows = slices.AppendSeq(rows, batch.Packed())
+			return true
+		})
+		if err != nil {
+			return nil, err
 		}
 	}
 	return rows, nil
@@ -114,7 +115,7 @@ func TestRowsAreChosenByEitherNumber(t *testing.T) {
 	file := encode(t, schemas.Events.Table,
 		eventRows(event("5", schemas.Int{}), event("6_1", schemas.IntOf(9)), event("7", schemas.IntOf(7))),
 		eventRows(event("20", schemas.Int{})))
-	rows, err := decode(file, schemas.Events.Table, []string{"job_id"}, byNumbers(SetOf([]int64{0, 5, 9})))
+	rows, err := decode(file, schemas.Events.Table, []string{"job_id"}, byNumbers(NumberSet{{0, 0}, {5, 5}, {9, 9}}))
 	must(t, err)
 	var got []string
 	for _, row := range rows {

@@ -8,8 +8,6 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding"
-
-	"github.com/joblake/joblake/schemas"
 )
 
 // decodedPage is a data page as the typed slices that parquet-go decodes it to.
@@ -24,8 +22,6 @@ type decodedPage struct {
 	// valueLevel is the definition level that has a value.
 	valueLevel byte
 	hasNulls   bool
-	// There are valuesBefore values before the level at cursor.
-	cursor, valuesBefore int
 
 	// If indexes is not nil, it gives each value's place in the slices below,
 	// which then hold the dictionary.
@@ -38,14 +34,15 @@ type decodedPage struct {
 	offsets []uint32
 }
 
-// eachPage visits the pages of one leaf in a row group, unless all its values
-// are NULL. A page is valid only during its visit.
+// isAllNull reports whether a leaf's statistics say that no row of a group has a value.
+// Those of a list do not tell NULL from an empty one.
+func (r *Reader) isAllNull(group int, leaf *parquet.Column) bool {
+	chunk := &r.file.Metadata().RowGroups[group].Columns[leaf.Index()].MetaData
+	return leaf.MaxRepetitionLevel() == 0 && chunk.Statistics.NullCount == chunk.NumValues
+}
+
+// eachPage visits the pages of one leaf in a row group. A page is valid only during its visit.
 func (r *Reader) eachPage(group int, leaf *parquet.Column, visit func(*decodedPage)) error {
-	metadata := &r.file.Metadata().RowGroups[group]
-	chunk := &metadata.Columns[leaf.Index()].MetaData
-	if leaf.MaxRepetitionLevel() == 0 && chunk.Statistics.NullCount == chunk.NumValues {
-		return nil
-	}
 	pages := r.file.RowGroups()[group].ColumnChunks()[leaf.Index()].Pages()
 	defer pages.Close()
 	rows := 0
@@ -62,8 +59,8 @@ func (r *Reader) eachPage(group int, leaf *parquet.Column, visit func(*decodedPa
 		rows = decoded.endRow
 		parquet.Release(page)
 	}
-	if int64(rows) != metadata.NumRows {
-		return fmt.Errorf("it has %d rows of %d", rows, metadata.NumRows)
+	if rows != r.rowCount(group) {
+		return fmt.Errorf("it has %d rows of %d", rows, r.rowCount(group))
 	}
 	return nil
 }
@@ -93,38 +90,39 @@ func decodePage(page parquet.Page, leaf *parquet.Column, firstRow int) *decodedP
 	return p
 }
 
-// valueAt returns the place in the page's slices of the value at a level, or
-// false for NULL. Each call must give a later level than the one before.
-func (p *decodedPage) valueAt(level int) (value int, ok bool) {
-	value = level
+// nullPlace is the place of a NULL among a page's values.
+const nullPlace = -1
+
+// findPlaces replaces each of levels, which ascend, by the place of its value in the
+// page's slices, or by nullPlace.
+func (p *decodedPage) findPlaces(levels []int32) (places []int32) {
 	if p.hasNulls {
-		if p.definitions[level] != p.valueLevel {
-			return 0, false
-		}
-		value = p.valuesBefore
-		if level > p.cursor {
-			value += bytes.Count(p.definitions[p.cursor:level], p.definitions[level:level+1])
-		}
-		p.cursor, p.valuesBefore = level+1, value+1
+		p.skipNulls(levels)
 	}
 	if p.indexes != nil {
-		value = int(p.indexes[value])
+		for i, place := range levels {
+			if place != nullPlace {
+				levels[i] = p.indexes[place]
+			}
+		}
 	}
-	return value, true
+	return levels
 }
 
-func (p *decodedPage) textAt(value int) []byte { return p.text[p.offsets[value]:p.offsets[value+1]] }
-
-// appendCell packs a value as a cell of the column at position.
-func (p *decodedPage) appendCell(packed []byte, position, value int) []byte {
-	switch p.kind {
-	case encoding.Int64:
-		return schemas.AppendInt(packed, position, p.ints[value])
-	case encoding.Double:
-		return schemas.AppendFloat(packed, position, p.floats[value])
-	case encoding.Boolean:
-		return schemas.AppendInt(packed, position, int64(p.bits[value/8]>>(value%8)&1))
-	default:
-		return schemas.AppendText(packed, position, p.textAt(value))
+// skipNulls replaces each of levels by the number of values before it. If the page
+// holds a, NULL, b, then the levels 0, 1, 2 become 0, nullPlace, 1.
+func (p *decodedPage) skipNulls(levels []int32) {
+	var next, valuesBefore int32
+	for i, level := range levels {
+		if level > next {
+			valuesBefore += int32(bytes.Count(p.definitions[next:level], []byte{p.valueLevel}))
+		}
+		levels[i], next = nullPlace, level+1
+		if p.definitions[level] == p.valueLevel {
+			levels[i] = valuesBefore
+			valuesBefore++
+		}
 	}
 }
+
+func (p *decodedPage) textAt(place int32) []byte { return p.text[p.offsets[place]:p.offsets[place+1]] }

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/parquet-go/parquet-go"
-
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -18,19 +16,6 @@ type Bounds [len(NumberColumns)]Range
 
 // NumberSet is sorted, disjoint ranges of numbers, with both ends included.
 type NumberSet [][2]int64
-
-// SetOf returns the set of some sorted numbers.
-func SetOf(numbers []int64) NumberSet {
-	var set NumberSet
-	for _, number := range numbers {
-		if last := len(set) - 1; last >= 0 && (number == set[last][1] || number-1 == set[last][1]) {
-			set[last][1] = number
-		} else {
-			set = append(set, [2]int64{number, number})
-		}
-	}
-	return set
-}
 
 // search returns the first range that does not end before number, or len(s).
 func (s NumberSet) search(number int64) int {
@@ -60,140 +45,102 @@ func (s NumberSet) around(number int64) (_ Range, isInSet bool) {
 
 // Filter keeps the rows that pass all its tests. The zero Filter keeps every row.
 type Filter struct {
-	// A row must have a number of each set in one of [NumberColumns].
-	Numbers []NumberSet
+	// Unless Numbers is nil, a row must have one of them in one of [NumberColumns].
+	Numbers NumberSet
 	// Unless TextColumns is nil, a row must have one of the sorted Texts in one of them.
 	TextColumns, Texts []string
 }
 
 // MayKeep reports whether the filter may keep a row within bounds.
 func (f Filter) MayKeep(bounds Bounds) bool {
-	for _, set := range f.Numbers {
-		if !slices.ContainsFunc(bounds[:], set.meets) {
-			return false
-		}
-	}
-	return true
+	return f.Numbers == nil || slices.ContainsFunc(bounds[:], f.Numbers.meets)
 }
 
 // MayHold reports whether, by its statistics, a row group may hold a row that filter keeps.
 func (r *Reader) MayHold(group int, filter Filter) (_ bool, err error) {
 	defer asError(&err)
-	if len(filter.Numbers) == 0 {
+	if filter.Numbers == nil {
 		return true, nil
 	}
-	_, bounds, err := r.numberLeaves(group)
-	return filter.MayKeep(bounds), err
-}
-
-// numberLeaves returns NumberColumns and their bounds. One that the file lacks
-// is nil, and has an empty range.
-func (r *Reader) numberLeaves(group int) (leaves [len(NumberColumns)]*parquet.Column, bounds Bounds, _ error) {
+	var bounds Bounds
 	for i, name := range NumberColumns {
-		found, err := r.leaves(schemas.Column{Name: name, Type: schemas.IntType})
-		if err != nil {
-			return leaves, bounds, fmt.Errorf("column %s: %w", name, err)
+		// The statistics of a column of another type would rule out the wrong groups.
+		if _, err := r.leaves(schemas.Column{Name: name, Type: schemas.IntType}); err != nil {
+			return false, fmt.Errorf("column %s: %w", name, err)
 		}
-		bounds[i] = emptyRange
-		if found != nil {
-			leaves[i], bounds[i] = found[0], rangeOf(&r.file.Metadata().RowGroups[group], name)
-		}
+		bounds[i] = rangeOf(&r.file.Metadata().RowGroups[group], name)
 	}
-	return leaves, bounds, nil
+	return filter.MayKeep(bounds), nil
 }
 
 // selectRows returns the numbers of the rows that filter keeps, in order.
-func (r *Reader) selectRows(group int, filter Filter) (_ []int, err error) {
+func (r *Reader) selectRows(group int, filter Filter) (rows []int, err error) {
 	defer asError(&err)
-	wanted, err := r.selectByNumbers(group, filter)
-	if len(wanted) == 0 || filter.TextColumns == nil {
-		return wanted, err
+	if mayHold, err := r.MayHold(group, filter); !mayHold {
+		return nil, err
 	}
-	matches := make([]bool, len(wanted))
-	for _, name := range filter.TextColumns {
-		if err := r.markTexts(group, name, filter.Texts, wanted, matches); err != nil {
+	rows = make([]int, r.rowCount(group))
+	for row := range rows {
+		rows[row] = row
+	}
+	if filter.Numbers != nil {
+		mayMatch := slices.DeleteFunc(slices.Clone(NumberColumns[:]), func(name string) bool {
+			return !filter.Numbers.meets(rangeOf(&r.file.Metadata().RowGroups[group], name))
+		})
+		rows, err = r.keepMatches(group, rows, mayMatch, schemas.IntType, filter.markNumbers)
+	}
+	if len(rows) > 0 && filter.TextColumns != nil {
+		rows, err = r.keepMatches(group, rows, filter.TextColumns, schemas.TextType, filter.markTexts)
+	}
+	return rows, err
+}
+
+// marker sets matches[i] if row i of a vector passes a test.
+type marker func(column *vector, matches []bool)
+
+// keepMatches returns those of rows that mark finds in any of the named columns.
+func (r *Reader) keepMatches(group int, rows []int, columns []string, kind schemas.Type, mark marker) ([]int, error) {
+	batch, _ := batches.Get().(*Batch)
+	defer batches.Put(batch)
+	batch.reset(len(rows))
+	values, matches := &batch.addColumn(0, kind).vector, make([]bool, len(rows))
+	for _, name := range columns {
+		leaves, err := r.leaves(schemas.Column{Name: name, Type: kind})
+		if leaves != nil && !r.isAllNull(group, leaves[0]) {
+			err = r.readLeaf(group, leaves[0], rows, values)
+			mark(values, matches)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("column %s: %w", name, err)
 		}
 	}
-	var matching []int
-	for i, row := range wanted {
+	kept := rows[:0]
+	for i, row := range rows {
 		if matches[i] {
-			matching = append(matching, row)
+			kept = append(kept, row)
 		}
 	}
-	return matching, nil
+	return kept, nil
 }
 
-// markTexts sets matches[i] if row wanted[i] has one of texts in a column.
-func (r *Reader) markTexts(group int, column string, texts []string, wanted []int, matches []bool) error {
-	leaves, err := r.leaves(schemas.Column{Name: column, Type: schemas.TextType})
-	if leaves == nil {
-		return err
-	}
-	return r.eachValue(group, leaves[0], wanted, func(i int, page *decodedPage, value int) {
-		if _, found := slices.BinarySearch(texts, string(schemas.Borrow(page.textAt(value)))); found {
-			matches[i] = true
-		}
-	})
-}
-
-func (r *Reader) selectByNumbers(group int, filter Filter) ([]int, error) {
-	if mayHold, err := r.MayHold(group, filter); err != nil || !mayHold {
-		return nil, err
-	}
-	rowCount := int(r.file.Metadata().RowGroups[group].NumRows)
-	if len(filter.Numbers) == 0 {
-		all := make([]int, rowCount)
-		for row := range all {
-			all[row] = row
-		}
-		return all, nil
-	}
-	setsMet := make([]uint8, rowCount)
-	for i, set := range filter.Numbers {
-		if err := r.countMatches(group, set, setsMet, uint8(i)); err != nil {
-			return nil, err
-		}
-	}
-	var wanted []int
-	for row, count := range setsMet {
-		if int(count) == len(filter.Numbers) {
-			wanted = append(withRoom(wanted, 1), row)
-		}
-	}
-	return wanted, nil
-}
-
-// countMatches adds one to setsMet for each row that has a number of set, and
-// has met all earlier sets.
-func (r *Reader) countMatches(group int, set NumberSet, setsMet []uint8, earlierSets uint8) error {
-	leaves, bounds, err := r.numberLeaves(group)
-	if err != nil {
-		return err
-	}
-	for i, leaf := range leaves {
-		if !set.meets(bounds[i]) {
+func (f Filter) markNumbers(column *vector, matches []bool) {
+	// Neighbouring rows have close numbers, so one search serves many.
+	known, isInSet := emptyRange, false
+	for i, cell := range column.numbers {
+		if !schemas.Int(cell).Valid() {
 			continue
 		}
-		err := r.eachPage(group, leaf, func(page *decodedPage) {
-			// Neighbouring rows have close numbers, so one search serves many.
-			known, isInSet := emptyRange, false
-			for row := page.firstRow; row < page.endRow; row++ {
-				value, ok := page.valueAt(row - page.firstRow)
-				if !ok {
-					continue
-				}
-				if number := page.ints[value]; number < known[0] || number > known[1] {
-					known, isInSet = set.around(number)
-				}
-				if isInSet && setsMet[row] == earlierSets {
-					setsMet[row]++
-				}
-			}
-		})
-		if err != nil {
-			return fmt.Errorf("column %s: %w", NumberColumns[i], err)
+		if number := cell.Int(); number < known[0] || number > known[1] {
+			known, isInSet = f.Numbers.around(number)
+		}
+		matches[i] = matches[i] || isInSet
+	}
+}
+
+func (f Filter) markTexts(column *vector, matches []bool) {
+	for i, text := range column.texts {
+		if _, found := slices.BinarySearch(f.Texts, text); found && text != "" {
+			matches[i] = true
 		}
 	}
-	return nil
 }

@@ -129,3 +129,9 @@ func withRoom[T any](buffer []T, more int) []T {
 	}
 	return append(make([]T, 0, len(buffer)+max(more, cap(buffer))), buffer...)
 }
+
+// resize gives a buffer a new length, and leaves its content to the caller.
+func resize[T any](buffer *[]T, length int) []T {
+	*buffer = (*buffer)[:0]
+	return extend(buffer, length)
+}

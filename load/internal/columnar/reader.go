@@ -1,9 +1,9 @@
 package columnar
 
 import (
+	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
@@ -38,101 +38,70 @@ func (r *Reader) Lookup(key string) (string, bool) { return r.file.Lookup(key) }
 // Groups returns the number of row groups.
 func (r *Reader) Groups() int { return len(r.file.RowGroups()) }
 
+func (r *Reader) rowCount(group int) int { return int(r.file.Metadata().RowGroups[group].NumRows) }
+
 // maxBatchRows is above the size of a usual row group. The first release put all
 // jobs of an array in one, however many. Such a group is decoded again for each
 // batch, which costs time but keeps only that batch's rows in memory.
 const maxBatchRows = 1 << 17
 
-// ReadGroup yields, in batches, the rows of one row group that filter keeps. They
-// have only the named columns, or all if nil. An error ends the batches.
-func (r *Reader) ReadGroup(group int, columns []string, filter Filter) iter.Seq2[[]schemas.Row, error] {
-	return func(yield func([]schemas.Row, error) bool) {
-		wanted, err := r.selectRows(group, filter)
-		if err != nil {
-			yield(nil, err)
-			return
-		}
-		for batch := range slices.Chunk(wanted, maxBatchRows) {
-			rows, err := r.readRows(group, columns, batch)
-			if !yield(rows, err) || err != nil {
-				return
-			}
+// ReadGroup visits, in batches, the rows of one row group that filter keeps. They have
+// only the named columns, or all if nil. A batch is valid only during its visit, and
+// visit returns whether to go on.
+func (r *Reader) ReadGroup(group int, columns []string, filter Filter, visit func(*Batch) bool) error {
+	selected, err := r.selectRows(group, filter)
+	if err != nil {
+		return err
+	}
+	batch, _ := batches.Get().(*Batch)
+	defer batches.Put(batch)
+	for wanted := range slices.Chunk(selected, maxBatchRows) {
+		if err := r.readBatch(group, columns, wanted, batch); err != nil || !visit(batch) {
+			return err
 		}
 	}
+	return nil
 }
 
-func (r *Reader) readRows(group int, columns []string, wanted []int) (_ []schemas.Row, err error) {
+func (r *Reader) readBatch(group int, columns []string, wanted []int, batch *Batch) (err error) {
 	defer asError(&err)
-	rows := newRowBuilder(wanted)
-	defer rows.release()
+	batch.reset(len(wanted))
 	for position, column := range r.table.Columns {
 		if columns != nil && !slices.Contains(columns, column.Name) {
 			continue
 		}
-		if err := r.readColumn(group, position, rows); err != nil {
-			return nil, fmt.Errorf("column %s: %w", column.Name, err)
+		leaves, err := r.leaves(column)
+		if leaves != nil && !r.isAllNull(group, leaves[0]) {
+			err = r.readColumn(group, leaves, wanted, batch.addColumn(position, column.Type))
 		}
-	}
-	return rows.build(), nil
-}
-
-func (r *Reader) readColumn(group, position int, rows *rowBuilder) error {
-	column := r.table.Columns[position]
-	leaves, err := r.leaves(column)
-	switch {
-	case err != nil || leaves == nil:
-		return err
-	case column.Type == schemas.ListType || column.Type == schemas.MapType:
-		return r.readItems(group, position, leaves, rows)
-	default:
-		return r.eachValue(group, leaves[0], rows.wanted, func(row int, page *decodedPage, value int) {
-			rows.addCell(row, page.appendCell(rows.packed, position, value))
-		})
-	}
-}
-
-// eachValue visits the values that the wanted rows have in a column that is no
-// list or map. It gives the row's place in wanted, and the value's place in page.
-func (r *Reader) eachValue(group int, leaf *parquet.Column, wanted []int, visit func(row int, page *decodedPage, value int)) error {
-	next := 0 // the first of wanted that no page has held yet
-	return r.eachPage(group, leaf, func(page *decodedPage) {
-		for ; next < len(wanted) && wanted[next] < page.endRow; next++ {
-			if value, ok := page.valueAt(wanted[next] - page.firstRow); ok {
-				visit(next, page, value)
-			}
-		}
-	})
-}
-
-// readItems adds the cells of a list, which has one leaf, or a map, which has two.
-func (r *Reader) readItems(group, position int, leaves []*parquet.Column, rows *rowBuilder) error {
-	read := make([]items, len(leaves))
-	for i, leaf := range leaves {
-		read[i] = items{wanted: rows.wanted, counts: slices.Repeat([]int32{nullCount}, len(rows.wanted))}
-		if err := r.eachPage(group, leaf, read[i].addPage); err != nil {
-			return err
-		}
-		if !slices.Equal(read[i].counts, read[0].counts) {
-			return errUnpairedKeys
-		}
-	}
-	var texts []string
-	var attrs []schemas.Attr
-	for row, count := range read[0].counts {
-		texts, attrs = texts[:0], attrs[:0]
-		switch {
-		case count == nullCount:
-		case len(read) == 1:
-			for range count {
-				texts = append(texts, read[0].take())
-			}
-			rows.addCell(row, schemas.AppendList(rows.packed, position, texts))
-		default:
-			for range count {
-				attrs = append(attrs, schemas.Attr{Key: read[0].take(), Value: read[1].take()})
-			}
-			rows.addCell(row, schemas.AppendMap(rows.packed, position, attrs))
+		if err != nil {
+			return fmt.Errorf("column %s: %w", column.Name, err)
 		}
 	}
 	return nil
+}
+
+func (r *Reader) readColumn(group int, leaves []*parquet.Column, wanted []int, into *batchColumn) error {
+	if err := r.readLeaf(group, leaves[0], wanted, &into.vector); err != nil || into.kind != schemas.MapType {
+		return err
+	}
+	if err := r.readLeaf(group, leaves[1], wanted, &into.mapValues); err != nil {
+		return err
+	}
+	if !slices.Equal(into.counts, into.mapValues.counts) {
+		return errors.New("its keys and values differ in number")
+	}
+	return nil
+}
+
+// readLeaf fills a vector with what the wanted rows have in one leaf.
+func (r *Reader) readLeaf(group int, leaf *parquet.Column, wanted []int, into *vector) error {
+	into.reset(wanted)
+	if leaf.MaxRepetitionLevel() == 0 {
+		return r.eachPage(group, leaf, into.addValues)
+	}
+	for range wanted {
+		into.counts = append(into.counts, nullCount)
+	}
+	return r.eachPage(group, leaf, into.addItems)
 }

@@ -3,8 +3,8 @@ package columnar
 import (
 	"bytes"
 	"fmt"
-	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -14,7 +14,7 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-func byNumbers(sets ...NumberSet) Filter { return Filter{Numbers: sets} }
+func byNumbers(set NumberSet) Filter { return Filter{Numbers: set} }
 
 func randomSet(random *rand.Rand) NumberSet {
 	var set NumberSet
@@ -30,15 +30,40 @@ func randomSet(random *rand.Rand) NumberSet {
 func keeps(filter Filter, row schemas.Row) bool {
 	var event schemas.Event
 	schemas.Events.Unpack(row, &event)
-	for _, set := range filter.Numbers {
-		holds := func(number schemas.Int) bool {
-			return number.Valid() && slices.ContainsFunc(set, func(r [2]int64) bool { return r[0] <= number.Value() && number.Value() <= r[1] })
-		}
-		if !holds(event.JobNumber) && !holds(event.RawJobNumber) {
-			return false
-		}
+	holds := func(number schemas.Int) bool {
+		return number.Valid() && slices.ContainsFunc(filter.Numbers, func(r [2]int64) bool {
+			return r[0] <= number.Value() && number.Value() <= r[1]
+		})
 	}
-	return true
+	return holds(event.JobNumber) || holds(event.RawJobNumber)
+}
+
+func TestStructsAreWhatUnpackingGives(t *testing.T) {
+	table := schemas.Events
+	rows := randomRows(rand.New(rand.NewPCG(5, 5)), table.Table, 300)
+	for seed := range uint64(10) {
+		rows = append(rows, randomRows(rand.New(rand.NewPCG(seed, 5)), table.Table, 30)...)
+	}
+	file := encode(t, table.Table, rows[:300], rows[300:])
+	reader, err := NewReader(bytes.NewReader(file), int64(len(file)), table.Table)
+	must(t, err)
+	var got []schemas.Event
+	for group := range reader.Groups() {
+		must(t, reader.ReadGroup(group, nil, Filter{}, func(batch *Batch) bool {
+			for event := range Structs[schemas.Event](batch) {
+				got = append(got, *event)
+				*event = schemas.Event{Reason: "left by the caller", Doubts: []string{"too"}}
+			}
+			return true
+		}))
+	}
+	want := make([]schemas.Event, len(rows))
+	for i, row := range rows {
+		table.Unpack(row, &want[i])
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("%d events differ from the %d that were written", len(got), len(want))
+	}
 }
 
 func TestAFilterKeepsWhatALoopOverAllRowsWould(t *testing.T) {
@@ -47,7 +72,7 @@ func TestAFilterKeepsWhatALoopOverAllRowsWould(t *testing.T) {
 		first, second := randomRows(random, table, 150), randomRows(random, table, 70)
 		file := encode(t, table, first, second)
 		for _, filter := range []Filter{
-			byNumbers(randomSet(random)), byNumbers(randomSet(random), randomSet(random)), byNumbers(NumberSet{FullRange}), byNumbers(nil),
+			byNumbers(randomSet(random)), byNumbers(randomSet(random)), byNumbers(NumberSet{FullRange}), byNumbers(NumberSet{}),
 		} {
 			want := slices.DeleteFunc(slices.Concat(first, second), func(row schemas.Row) bool { return !keeps(filter, row) })
 			got, err := decode(file, table, nil, filter)
@@ -77,13 +102,6 @@ func TestARowGroupOfSeveralBatches(t *testing.T) {
 	got, err := decode(encode(t, schemas.Attempts.Table, rows), schemas.Attempts.Table, nil, Filter{})
 	if err != nil || !slices.Equal(got, rows) {
 		t.Errorf("%d rows and %v, want the %d that were written", len(got), err, len(rows))
-	}
-}
-
-func TestSetOfJoinsNeighbours(t *testing.T) {
-	got := SetOf([]int64{math.MinInt64, 1, 2, 2, 3, 5, math.MaxInt64})
-	if want := (NumberSet{{math.MinInt64, math.MinInt64}, {1, 3}, {5, 5}, {math.MaxInt64, math.MaxInt64}}); !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
