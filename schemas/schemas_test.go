@@ -76,6 +76,15 @@ func TestFindStepsOverNumbersAndTexts(t *testing.T) {
 	}
 }
 
+func TestCleanMendsEachTextAndAttr(t *testing.T) {
+	event := Event{JobName: "caf\xe9", Host: "café", Attrs: []Attr{{"\xff", "a\xffb"}}}
+	Events.Clean(&event)
+	want := Event{JobName: "caf\uFFFD", Host: "café", Attrs: []Attr{{"\uFFFD", "a\uFFFDb"}}}
+	if !reflect.DeepEqual(event, want) {
+		t.Errorf("got %q, %q and %q", event.JobName, event.Host, event.Attrs)
+	}
+}
+
 func TestLeadingNumber(t *testing.T) {
 	for id, want := range map[string]Int{
 		"869997.0": IntOf(869997), "123_[4-9]": IntOf(123), "7+1": IntOf(7), "-1.-1": IntOf(-1), "0": IntOf(0),

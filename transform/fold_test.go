@@ -19,12 +19,16 @@ func pick(random *rand.Rand, choices ...string) string { return choices[random.I
 // one Slurm family that use the given number and the next.
 func randomEvents(random *rand.Rand, number int) (text string, events []*schemas.Event) {
 	isMisread := random.IntN(3) == 0
+	marks := []string{""}
+	if random.IntN(8) == 0 {
+		marks = append(marks, "", "?")
+	}
 	moment := func() string {
 		shift := 0
 		if isMisread {
 			shift = []int{0, 0, 3600, 366 * 86400}[random.IntN(4)]
 		}
-		return fmt.Sprint(shift+random.IntN(3)/2*200_000+random.IntN(4)*20+random.IntN(4)) + pick(random, "", "", ".5")
+		return fmt.Sprint(shift+random.IntN(3)/2*200_000+random.IntN(4)*20+random.IntN(4)) + pick(random, "", "", ".5") + pick(random, marks...)
 	}
 	maybe := func(column, value string) string { return pick(random, "", " "+column+"="+value) }
 	for range 1 + random.IntN(14) {

@@ -150,8 +150,8 @@ func (f *Folder) settleAndMerge(g Group, events []*schemas.Event, labels []uint6
 		copies, settled = fold.CutSeries(settled, func(a, b labelledEvent) bool { return compareLabelled(a, b) == 0 })
 		kept := copies[0].Event
 		for _, other := range copies[1:] {
-			kept = withoutSource(kept)
-			mergeInto(kept, withoutSource(other.Event))
+			kept = fold.Clone(kept)
+			mergeInto(kept, fold.Clone(other.Event))
 		}
 		if kept != copies[0].stored {
 			noteOrigins(kept, copies)
@@ -159,11 +159,4 @@ func (f *Folder) settleAndMerge(g Group, events []*schemas.Event, labels []uint6
 		events, labels = append(events, kept), append(labels, copies[0].label)
 	}
 	return events, labels
-}
-
-// withoutSource returns a copy of the columns that the fold reads.
-func withoutSource(e *schemas.Event) *schemas.Event {
-	read := new(schemas.Event)
-	schemas.Events.UnpackBefore(attrsColumn, schemas.Row(schemas.Events.Pack(nil, e)), read)
-	return read
 }

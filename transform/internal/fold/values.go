@@ -121,3 +121,12 @@ func AddSorted(list []string, item string) []string {
 	}
 	return slices.Insert(slices.Clip(list), at, item)
 }
+
+var attrsColumn = schemas.Events.Index("attrs")
+
+// Clone copies the columns that the fold reads. It copies their text too, which e may only borrow from a buffer.
+func Clone(e *schemas.Event) *schemas.Event {
+	clone := new(schemas.Event)
+	schemas.Events.UnpackBefore(attrsColumn, schemas.Row(schemas.Events.Pack(nil, e)), clone)
+	return clone
+}

@@ -21,14 +21,16 @@ func Check(t *testing.T, cases []Case) {
 	t.Helper()
 	for _, c := range cases {
 		t.Run(c.Name, func(t *testing.T) {
+			var wantWords [][]string
 			var want, got []string
 			for line := range strings.Lines(strings.TrimSpace(c.Rows)) {
-				want = append(want, strings.TrimSpace(line))
+				words := notation.Words(line)
+				wantWords, want = append(wantWords, words), append(want, strings.Join(words, " "))
 			}
 			show := func(kind string, table *schemas.Table, row any) {
 				words := []string{kind}
 				if n := len(got); n < len(want) && strings.HasPrefix(want[n], kind) {
-					for _, word := range strings.Fields(want[n])[1:] {
+					for _, word := range wantWords[n][1:] {
 						column, _, _ := strings.Cut(word, "=")
 						words = append(words, column+"="+notation.Column(table, row, column))
 					}

@@ -5,13 +5,19 @@
 //
 // ID is "7.0", "7", "7_1", "7_1(9)" with a raw id, or "7/batch" with a step. A
 // controller line's CODE is its type. Other columns follow from the code as
-// they do in the parsers, unless the line sets them.
+// they do in the parsers, unless the line sets them. A value with spaces stands
+// in double quotes.
+//
+// "600?" is a local time of the repeated autumn hour: 600, or an hour later. With
+// order=first or order=second, the record's place in its file speaks for that hour.
+// order=again is the second, in a file that has such a record in the first hour too.
 package notation
 
 import (
 	"cmp"
 	"fmt"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -32,8 +38,15 @@ var impliedStates = map[string]string{
 }
 
 var htcondorTypes = map[string]string{
-	"000": schemas.TypeSubmit, "001": schemas.TypeStart, "004": schemas.TypeEvict, "005": schemas.TypeEnd, "009": schemas.TypeCancel,
-	"012": schemas.TypeHold, "013": schemas.TypeRelease, "023": schemas.TypeReconnect,
+	"000": schemas.TypeSubmit, "001": schemas.TypeStart, "003": schemas.TypeCheckpoint, "004": schemas.TypeEvict,
+	"005": schemas.TypeEnd, "006": schemas.TypeUsage, "007": schemas.TypeError, "009": schemas.TypeCancel,
+	"010": schemas.TypeSuspend, "011": schemas.TypeResume, "012": schemas.TypeHold, "013": schemas.TypeRelease,
+	"021": schemas.TypeError, "022": schemas.TypeDisconnect, "023": schemas.TypeReconnect,
+	"024": schemas.TypeReconnectFailed, "040": schemas.TypeTransfer,
+}
+
+var slurmTypes = map[string]string{
+	schemas.KindSnapshot: schemas.TypeSnapshot, schemas.KindSacct: schemas.TypeAccounting, schemas.KindJobcomp: schemas.TypeAccounting,
 }
 
 var accountingKinds = map[string]string{
@@ -63,10 +76,13 @@ func implyAccounting(e *schemas.Event) {
 
 // Event reads one line. It panics on a mistake in it, and leaves event_seq unset.
 func Event(line string) *schemas.Event {
-	words := strings.Fields(line)
+	if strings.Contains(line, "?") && ambiguousTime.MatchString(line) {
+		return ambiguousEvent(line)
+	}
+	words := Words(line)
 	e := &schemas.Event{
 		Scheduler: schemas.Slurm, RecordKind: words[0], EventTime: parseTime(words[2]),
-		EventCode: words[3], State: impliedStates[words[3]],
+		EventCode: words[3], EventType: slurmTypes[words[0]], State: impliedStates[words[3]],
 	}
 	id, step, _ := strings.Cut(words[1], "/")
 	e.JobID, e.RawJobID, _ = strings.Cut(strings.TrimSuffix(id, ")"), "(")
@@ -96,6 +112,20 @@ func Event(line string) *schemas.Event {
 		}
 	}
 	return e
+}
+
+var word = regexp.MustCompile(`([^\s"]|"[^"]*")+`)
+
+// Words splits a line at the spaces that are not in quotes, and drops the quotes.
+func Words(line string) []string {
+	if !strings.Contains(line, `"`) {
+		return strings.Fields(line)
+	}
+	words := word.FindAllString(line, -1)
+	for i := range words {
+		words[i] = strings.ReplaceAll(words[i], `"`, "")
+	}
+	return words
 }
 
 func parseTime(seconds string) schemas.Time {

@@ -316,3 +316,37 @@ func TestAMovedRecordIsWarnedOfAndCountedAsStored(t *testing.T) {
 		t.Errorf("%d jobs", jobs)
 	}
 }
+
+func TestLocalTimesInTheWrongZone(t *testing.T) {
+	// The log was read as UTC, and the exact times show a zone that is an hour west of it.
+	const exact, local = " utc_offset=-3600 doubts=zone_conflict\n", " utc_offset=0\n"
+	foldtest.Check(t, []foldtest.Case{
+		{"a restart", "" +
+			"pbs_accounting 7 10 S submit=0" + exact +
+			"pbs_accounting 7 5000 R submit=0 start=10" + exact +
+			"pbs_accounting 7 5400 T event_type=start start=5400" + local +
+			"pbs_accounting 7 9900 E submit=0 start=10" + exact, `
+			job doubts=zone_conflict
+			attempt wall=4990
+			attempt start=9000 wall=900`},
+		{"a Q that is logged before the submit time", `
+			pbs_accounting 7 -30 Q
+			pbs_accounting 7 90 E submit=0 start=10`, "job submit=0 event_count=2\nattempt"},
+	})
+}
+
+func TestEachAttemptHasItsOwnSuspensionAndCPUTime(t *testing.T) {
+	foldtest.Check(t, []foldtest.Case{
+		{"the second is suspended", `
+			pbs_accounting 7 20 R submit=0 start=10
+			pbs_accounting 7 50 S submit=0
+			pbs_accounting 7 60 z
+			pbs_accounting 7 75 r
+			pbs_accounting 7 90 E submit=0 start=50`, "job\nattempt wall=10\nattempt wall=25"},
+		{"the count began anew after a restart", `
+			pbs_accounting 7 200 R submit=0 start=10 cpu=150
+			pbs_accounting 7 500 T event_type=start start=500
+			pbs_accounting 7 550 E submit=0 start=500 cpu=40`, "job cpu=190\nattempt cpu=150\nattempt cpu=40"},
+		{"a start without its time", `pbs_accounting 7 50 T event_type=start submit=0`, "job state=running wall=NULL"},
+	})
+}

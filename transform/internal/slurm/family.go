@@ -219,16 +219,11 @@ func (f *folder) foldRawJob(job *rawJob, sharesID bool, out *fold.Output) {
 	}
 }
 
-var attrsColumn = schemas.Events.Index("attrs")
-
-// cloneEvents copies the columns that the fold reads, with their text, which the
-// caller may have borrowed from a buffer.
+// cloneEvents is for events that must outlast the call which gave them.
 func cloneEvents(events []*schemas.Event) []*schemas.Event {
 	clones := make([]*schemas.Event, len(events))
 	for i, e := range events {
-		clones[i] = new(schemas.Event)
-		schemas.Events.KeepLarger(attrsColumn, clones[i], e)
-		schemas.Events.Unpack(schemas.Row(schemas.Events.Pack(nil, clones[i])), clones[i])
+		clones[i] = fold.Clone(e)
 	}
 	return clones
 }

@@ -27,6 +27,12 @@ func TestWhichRecordsAreOneAttempt(t *testing.T) {
 		{"not a zone apart", exact + "jobcomp 7 8200 COMPLETED submit=7300 start=7360 end=8200 utc_offset=0", "job doubts=\nattempt\nattempt"},
 		{"another user", exact + twoHours + "user=bob utc_offset=0", "job doubts=\nattempt\njob doubts=\nattempt"},
 		{"another host", exact + twoHours + "host=cn2 utc_offset=0", twoRuns},
+		{"the same host with its domain", exact + twoHours + "host=cn1.example.org utc_offset=0", movedJob},
+		{"nodes that boot, and two lines for one end", exact + `
+			controller 7 7205 start utc_offset=0
+			controller 7 7260 start event_subtype=node_power_up utc_offset=0
+			controller 7 8100 end state=completed utc_offset=0
+			controller 7 8100 end event_subtype=done utc_offset=0`, movedJob},
 		{"another size", exact + twoHours + "alloc_cpus=4 utc_offset=0", twoRuns},
 		{"an hour longer, in midweek", exact + "jobcomp 7 11700 COMPLETED submit=7200 start=7260 end=11700 utc_offset=0", twoRuns},
 		{"only the submissions are a zone apart", exact + `
@@ -96,6 +102,10 @@ func TestALogThatDisprovesItsOwnZone(t *testing.T) {
 		{"an hour of output", start + `
 			event 7.0 5400 040 event_subtype=output_started utc_offset=0
 			event 7.0 9000 005 exit_time=5400 utc_offset=0`, asRead},
+		{"an hour in the queue for output", start + `
+			event 7.0 5400 040 event_subtype=output_queued utc_offset=0
+			event 7.0 9000 005 exit_time=5400 utc_offset=0`, asRead},
+		{"no zone is that far away", start + "event 7.0 600 005 exit_time=3d utc_offset=0", asRead},
 		{"an hour out of contact", start + `
 			event 7.0 8999 023 utc_offset=0
 			event 7.0 9000 005 exit_time=5400 utc_offset=0`, asRead},
