@@ -81,7 +81,7 @@ linters:
         query:
           files: ["${config-path}/internal/query/**", "${config-path}/internal/base/**"]
           list-mode: lax
-          allow: [github.com/joblake/joblake/internal/base]
+          allow: [github.com/joblake/joblake/internal/base, github.com/joblake/joblake/internal/query/laketest]
           deny:
             - pkg: github.com/joblake/joblake/internal
               desc: the other packages in internal stand on base and query
