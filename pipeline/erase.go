@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/joblake/joblake/internal/base/machine"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/parse"
 	"github.com/joblake/joblake/pipeline/internal/policy"
@@ -145,7 +146,7 @@ func scanAll[T any](ctx context.Context, clusters []*load.Cluster, table *schema
 ) error {
 	var visiting sync.Mutex
 	scans, ctx := errgroup.WithContext(ctx)
-	scans.SetLimit(defaultWorkers())
+	scans.SetLimit(machine.Workers())
 	for _, c := range clusters {
 		for _, file := range c.Files(table.Table) {
 			scans.Go(func() error {

@@ -6,13 +6,12 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"runtime"
-	"runtime/debug"
 	"strings"
 	"time"
 
 	"github.com/joblake/joblake/extract"
 	"github.com/joblake/joblake/internal/base/calendar"
+	"github.com/joblake/joblake/internal/base/machine"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/spill"
 	"github.com/joblake/joblake/pipeline/internal/task"
@@ -119,9 +118,6 @@ var defaultSizes = sizes{
 	task: task.Sizes{RowGroupBytes: 8 << 20, Job: spill.Limit{Rows: 2_000_000, SizeBytes: 1 << 30}},
 }
 
-// workerBytes is the memory to allow for each worker.
-const workerBytes = 96 << 20
-
 // UsageError is an error in what was asked for. Nothing has been changed.
 type UsageError struct{ Err error }
 
@@ -142,7 +138,7 @@ type settings struct {
 }
 
 func (o Options) withDefaults() Options {
-	o.Lake, o.Workers = cmp.Or(o.Lake, "lake"), cmp.Or(o.Workers, defaultWorkers())
+	o.Lake, o.Workers = cmp.Or(o.Lake, "lake"), cmp.Or(o.Workers, machine.Workers())
 	o.disk, o.sizes = cmp.Or[load.Disk](o.disk, load.SystemDisk{}), cmp.Or(o.sizes, defaultSizes)
 	if o.now == nil {
 		o.now = time.Now
@@ -176,11 +172,4 @@ func (o Options) check() error {
 	default:
 		return nil
 	}
-}
-
-// defaultWorkers follows GOMAXPROCS, which follows a cgroup's CPU limit, and
-// the runtime's memory limit.
-func defaultWorkers() int {
-	affordable := (debug.SetMemoryLimit(-1) - defaultSizes.residentBytes) / workerBytes
-	return int(max(1, min(int64(runtime.GOMAXPROCS(0)), affordable)))
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/joblake/joblake/internal/base/machine"
 	"github.com/joblake/joblake/pipeline/internal/queue"
 	"github.com/joblake/joblake/pipeline/internal/spread"
 	"github.com/joblake/joblake/pipeline/internal/task"
@@ -20,7 +21,7 @@ const TaskArgument = spread.Argument
 func RunTask(ctx context.Context, args []string) error {
 	if len(args) == 2 {
 		if index, err := strconv.Atoi(args[1]); err == nil {
-			return task.Serve(ctx, args[0], index, defaultWorkers(), defaultSizes.segmentBytes)
+			return task.Serve(ctx, args[0], index, machine.Workers(), defaultSizes.segmentBytes)
 		}
 	}
 	return usageErrorf("%s is started by a run with --spread, and not by hand", TaskArgument)

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/joblake/joblake/internal/base/calendar"
+	"github.com/joblake/joblake/internal/base/machine"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
@@ -29,7 +30,7 @@ type fileCount struct {
 func countFiles(ctx context.Context, cluster *load.Cluster, now schemas.Time) ([]*fileCount, error) {
 	var counts []*fileCount
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(defaultWorkers())
+	group.SetLimit(machine.Workers())
 	start := func(table *schemas.Table, read func(*fileCount, load.File) error) {
 		for _, file := range cluster.Files(table) {
 			count := new(fileCount)

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/joblake/joblake/internal/base/machine"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/fold"
 	"github.com/joblake/joblake/pipeline/internal/merge"
@@ -93,7 +94,7 @@ func (v *Verdict) checkFiles(ctx context.Context, c *load.Cluster) error {
 		files := c.AllFiles(table)
 		faults := make([]error, len(files))
 		var checks errgroup.Group
-		checks.SetLimit(defaultWorkers())
+		checks.SetLimit(machine.Workers())
 		for i, file := range files {
 			checks.Go(func() error {
 				if ctx.Err() == nil {

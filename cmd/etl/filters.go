@@ -2,10 +2,12 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/site"
 )
@@ -20,17 +22,16 @@ type filterFlags struct {
 	User    []string `group:"Filters" env:"-" placeholder:"NAME" help:"Only these users."`
 	Account []string `group:"Filters" env:"-" placeholder:"NAME" help:"Only these accounts."`
 	Queue   []string `group:"Filters" env:"-" placeholder:"NAME" help:"Only these queues or partitions."`
-	From    string   `group:"Filters" placeholder:"YYYY-MM" help:"The first month."`
-	To      string   `group:"Filters" placeholder:"YYYY-MM" help:"The last month, included."`
+	From    string   `group:"Filters" placeholder:"WHEN" help:"The first day or month: 2025-03-05, 2025-03, today, yesterday, this-month or last-month."`
+	To      string   `group:"Filters" placeholder:"WHEN" help:"The last day or month, included."`
+	Month   *string  `group:"Filters" env:"-" placeholder:"WHEN" help:"Both --from and --to."`
 	Where   []string `group:"Filters" env:"-" sep:"none" placeholder:"NAME=VALUE,…" help:"Only where a column, or a label of groups.csv, has one of these values. Repeat it for more."`
 }
 
-// open returns what the flags ask about, and the site's files. A month that is not
-// given leaves that end of the period open.
+// open returns what the flags ask about, and the site's files.
 func (f *filterFlags) open(env *environment) (query.Question, *site.Site, error) {
-	from, to, periodErr := f.months()
-	where, whereErr := f.conditions()
-	if err := cmp.Or(periodErr, whereErr); err != nil {
+	where, err := f.conditions()
+	if err != nil {
 		return query.Question{}, nil, err
 	}
 	source, err := env.open(f.Lake, f.Cluster)
@@ -42,19 +43,41 @@ func (f *filterFlags) open(env *environment) (query.Question, *site.Site, error)
 	if err := cmp.Or(siteErr, zoneErr); err != nil {
 		return query.Question{}, nil, err
 	}
-	return query.Question{Source: source, Period: query.NewPeriod(from, to, zone), Where: where, Labels: files.Labels()}, files, nil
+	days, err := f.days(calendar.LocalDay(time.Now().In(zone)))
+	return query.Question{Source: source, Period: query.NewPeriod(days, zone), Where: where, Labels: files.Labels()}, files, err
 }
 
-func (f *filterFlags) months() (from, to time.Time, _ error) {
-	from, fromErr := optionalMonth("--from", f.From)
-	to, toErr := optionalMonth("--to", f.To)
+// days leaves an end open if it is not given.
+func (f *filterFlags) days(today calendar.Day) (calendar.Days, error) {
+	if f.Month != nil && f.From+f.To != "" {
+		return calendar.NoDays, usageError{errors.New("--month sets both ends of the period, so it takes no --from or --to")}
+	}
+	if f.Month != nil {
+		return parseDays("--month", *f.Month, today)
+	}
+	from, to := calendar.AllDays, calendar.AllDays
+	var fromErr, toErr error
+	if f.From != "" {
+		from, fromErr = parseDays("--from", f.From, today)
+	}
+	if f.To != "" {
+		to, toErr = parseDays("--to", f.To, today)
+	}
 	if err := cmp.Or(fromErr, toErr); err != nil {
-		return from, to, err
+		return calendar.NoDays, err
 	}
-	if f.To != "" && to.Before(from) {
-		return from, to, usageError{fmt.Errorf("--from %s is after --to %s", f.From, f.To)}
+	if to.Last < from.First {
+		return calendar.NoDays, usageError{fmt.Errorf("--from %s is after --to %s", f.From, f.To)}
 	}
-	return from, to, nil
+	return calendar.Days{First: from.First, Last: to.Last}, nil
+}
+
+func parseDays(flag, text string, today calendar.Day) (calendar.Days, error) {
+	days, err := calendar.ParseDays(text, today)
+	if err != nil {
+		return days, usageError{fmt.Errorf("%s %w", flag, err)}
+	}
+	return days, nil
 }
 
 func (f *filterFlags) conditions() (conditions []query.Condition, _ error) {
@@ -75,15 +98,4 @@ func (f *filterFlags) conditions() (conditions []query.Condition, _ error) {
 		conditions = append(conditions, query.Condition{Name: query.PlainName(name), Values: strings.Split(values, ",")})
 	}
 	return conditions, nil
-}
-
-func optionalMonth(flag, text string) (time.Time, error) {
-	if text == "" {
-		return time.Time{}, nil
-	}
-	month, err := time.Parse(query.MonthLayout, text)
-	if err != nil || month.Unix() < 0 {
-		return month, usageError{fmt.Errorf("%s %q is not a month; write it as 2025-03", flag, text)}
-	}
-	return month, nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/invoice"
 	"github.com/joblake/joblake/internal/tabular"
 	"github.com/joblake/joblake/load"
@@ -15,7 +16,7 @@ import (
 type invoiceCommand struct {
 	lakeFlag
 	siteFlag
-	Month string `required:"" env:"-" placeholder:"YYYY-MM" help:"The month to bill."`
+	Month string `required:"" env:"-" placeholder:"MONTH" help:"The month to bill: 2025-03, this-month or last-month."`
 	Close bool   `env:"-" help:"Store the lines in the site's folder, for good."`
 	Force bool   `env:"-" help:"Close the month in spite of warnings, and accept the folder of closed invoices as it is."`
 	zoneFlag
@@ -28,26 +29,23 @@ func (*invoiceCommand) Help() string {
 Examples:
 
     etl invoice --month 2025-03
-    etl invoice --month 2025-03 --close --format csv`
+    etl invoice --month last-month --close --format csv`
 }
 
 func (c *invoiceCommand) Run(env *environment) error {
-	first, err := optionalMonth("--month", c.Month)
-	switch {
-	case err != nil:
-		return err
-	case first.IsZero():
-		return usageError{errors.New("--month is empty; write it as 2025-03")}
-	}
 	request, err := c.request(env)
+	if err != nil {
+		return err
+	}
+	month, err := c.month(request)
 	if err != nil {
 		return err
 	}
 	var bill *invoice.Invoice
 	if c.Close {
-		bill, err = invoice.Close(env.ctx, request, invoice.MonthOf(first), load.SystemDisk{})
+		bill, err = invoice.Close(env.ctx, request, month, load.SystemDisk{})
 	} else {
-		bill, err = invoice.Show(env.ctx, request, invoice.MonthOf(first))
+		bill, err = invoice.Show(env.ctx, request, month)
 	}
 	if errors.Is(err, invoice.ErrWarned) {
 		warnOfInvoice(env, bill)
@@ -70,6 +68,18 @@ func (c *invoiceCommand) request(env *environment) (invoice.Request, error) {
 	source, openErr := env.openAsItIs(c.Lake, "")
 	request := invoice.Request{Source: source, SiteDir: c.Site, Zone: zone, Force: c.Force, Now: time.Now()}
 	return request, cmp.Or(zoneErr, openErr, c.checkSite())
+}
+
+func (c *invoiceCommand) month(request invoice.Request) (calendar.Month, error) {
+	zone, err := c.zone(request.Source, c.Site)
+	if err != nil {
+		return 0, err
+	}
+	days, err := calendar.ParseDays(c.Month, calendar.LocalDay(request.Now.In(zone)))
+	if err != nil || days != days.WholeMonths() {
+		return 0, usageError{fmt.Errorf("--month %q is not a month; write it as 2025-03, this-month or last-month", c.Month)}
+	}
+	return days.First.Month(), nil
 }
 
 func warnOfInvoice(env *environment, bill *invoice.Invoice) {

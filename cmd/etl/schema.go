@@ -5,8 +5,8 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
+	"github.com/joblake/joblake/internal/base/terminal"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -31,15 +31,18 @@ func (c *schemaCommand) Run(env *environment) error {
 		printMarkdown(env.stdout, tables)
 		return nil
 	}
-	columns := tabwriter.NewWriter(env.stdout, 0, 0, 2, ' ', 0)
 	for _, table := range tables {
-		fmt.Fprintf(columns, "%s\n%s\n\n", layoutOf(table), table.Doc)
+		fmt.Fprintf(env.stdout, "%s\n%s\n\n", layoutOf(table), table.Doc)
+		columns := terminal.Table{Indent: 2}
 		for _, column := range table.Columns {
-			fmt.Fprintf(columns, "  %s\t%s\t%s\n", column.Name, column.Type, column.Doc)
+			columns.Add(column.Name, string(column.Type), column.Doc)
 		}
-		fmt.Fprintln(columns)
+		columns.Add()
+		if err := columns.Print(env.stdout); err != nil {
+			return err
+		}
 	}
-	return columns.Flush()
+	return nil
 }
 
 func layoutOf(table *schemas.Table) string {

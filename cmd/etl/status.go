@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/caveat"
 	"github.com/joblake/joblake/internal/query"
@@ -114,8 +115,8 @@ func addCaveats(ctx context.Context, source query.Source, status *clusterStatus)
 	source.Clusters = []string{status.Cluster}
 	for i := range status.Months {
 		month := &status.Months[i]
-		first, _ := time.Parse(query.MonthLayout, month.Month) // It was written so.
-		caveats, err := caveat.Of(ctx, query.Question{Source: source, Period: query.NewPeriod(first, first, time.UTC)}, time.Now())
+		parsed, _ := calendar.ParseMonth(month.Month) // It was written so.
+		caveats, err := caveat.Of(ctx, query.Question{Source: source, Period: query.NewPeriod(parsed.Days(), time.UTC)}, time.Now())
 		if err != nil {
 			return err
 		}

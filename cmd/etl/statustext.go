@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/joblake/joblake/internal/base/calendar"
+	"github.com/joblake/joblake/internal/base/ranges"
+	"github.com/joblake/joblake/internal/base/terminal"
 	"github.com/joblake/joblake/internal/base/words"
-	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/pipeline"
 	"github.com/joblake/joblake/schemas"
 )
@@ -83,7 +83,7 @@ func printDoubts(env *environment, s clusterStatus) {
 }
 
 func printMonths(env *environment, months []pipeline.MonthStatus, outdated bool) {
-	thisMonth := time.Now().UTC().Format(query.MonthLayout)
+	thisMonth := calendar.LocalMonth(time.Now().UTC()).String()
 	rows := [][]string{{"Month", "Events", "Jobs", "Attempts", "Open", "In doubt", "Longest silence", "Caveats", "Days without events"}}
 	for len(months) > 0 {
 		m, emptyMonths := months[0], slices.IndexFunc(months, hasRows)
@@ -108,12 +108,11 @@ func printMonths(env *environment, months []pipeline.MonthStatus, outdated bool)
 			humanize.Comma(m.OpenJobs), inDoubt, describeSilence(m), cmp.Or(strings.Join(m.Caveats, ","), "none"), remark})
 		months = months[max(emptyMonths, 1):]
 	}
-	table := tabwriter.NewWriter(env.stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
+	table := terminal.Table{Indent: 2, AlignsRight: slices.Repeat([]bool{true}, len(rows[0])-1)}
 	for _, row := range rows {
-		last := len(row) - 1
-		fmt.Fprintf(table, "%s\t  %s\n", strings.Join(row[:last], "\t"), row[last])
+		table.Add(row...)
 	}
-	table.Flush()
+	_ = table.Print(env.stdout) // As with every other line of the status.
 }
 
 // hasRows also counts the rows that wait to be loaded.
@@ -158,17 +157,5 @@ func describeDays(days []int) string {
 	if len(days) == 0 {
 		return "none"
 	}
-	var runs []string
-	for len(days) > 0 {
-		length := 1
-		for length < len(days) && days[length] == days[0]+length {
-			length++
-		}
-		run := strconv.Itoa(days[0])
-		if length > 1 {
-			run += "-" + strconv.Itoa(days[length-1])
-		}
-		runs, days = append(runs, run), days[length:]
-	}
-	return strings.Join(runs, ", ")
+	return strings.ReplaceAll(ranges.SetOf(days...).String(), ",", ", ")
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/query/laketest"
 	"github.com/joblake/joblake/load"
@@ -32,8 +33,7 @@ func ask(t *testing.T, lake string, month time.Month, change func(*query.Questio
 		t.Fatal(err)
 	}
 	defer source.Close()
-	first := time.Date(2025, month, 1, 0, 0, 0, 0, time.UTC)
-	q := query.Question{Source: source, Period: query.NewPeriod(first, first, time.UTC)}
+	q := query.Question{Source: source, Period: query.NewPeriod(calendar.Date(2025, month, 1).Month().Days(), time.UTC)}
 	if change != nil {
 		change(&q)
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/load"
 )
 
@@ -23,7 +24,7 @@ var ErrNeedsZone = errors.New("the lake's clusters differ in zone; say once wher
 //
 // Closers take turns, and each reads the ledger in its turn. A forget or prune that is
 // under way gives [load.ErrLocked].
-func Close(ctx context.Context, r Request, month Month, disk load.Disk) (*Invoice, error) {
+func Close(ctx context.Context, r Request, month calendar.Month, disk load.Disk) (*Invoice, error) {
 	// A folder without rates may be a mistyped one, in which nothing should be made.
 	if _, _, err := r.open(month); err != nil {
 		return nil, err
@@ -52,7 +53,7 @@ func Close(ctx context.Context, r Request, month Month, disk load.Disk) (*Invoic
 	return in, nil
 }
 
-func (b *books) close(ctx context.Context, month Month, force bool, disk load.Disk) (*Invoice, error) {
+func (b *books) close(ctx context.Context, month calendar.Month, force bool, disk load.Disk) (*Invoice, error) {
 	switch {
 	case !b.isZoneSettled:
 		return nil, ErrNeedsZone

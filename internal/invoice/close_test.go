@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/joblake/joblake/internal/base/calendar"
+	"github.com/joblake/joblake/internal/query/laketest"
 	"github.com/joblake/joblake/load"
 )
 
@@ -62,7 +64,7 @@ func TestAClosedInvoiceThatWasChangedIsRefused(t *testing.T) {
 
 func TestWhatCannotBeClosed(t *testing.T) {
 	o := newOffice(t, runOn(january, "ada", 2))
-	refused := func(month Month, phrase string) {
+	refused := func(month calendar.Month, phrase string) {
 		t.Helper()
 		_, err := o.tryToClose(month, true)
 		o.wantText(err, phrase)
@@ -80,7 +82,7 @@ func TestWhatCannotBeClosed(t *testing.T) {
 	refused(april, "closed in the zone America/Denver")
 	o.zone = nil
 
-	lake, err := load.Prepare(o.lake, 1, unsynced{})
+	lake, err := load.Prepare(o.lake, 1, laketest.Unsynced{})
 	o.must(err)
 	unlock, err := lake.LockAll()
 	o.must(err)
@@ -102,7 +104,7 @@ func TestTwoClosersAtOnceBillALateLogOnce(t *testing.T) {
 		request := o.request()
 		request.Force = true // February has no usage of its own.
 		closers.Go(func() {
-			in, err := Close(t.Context(), request, february, unsynced{})
+			in, err := Close(t.Context(), request, february, laketest.Unsynced{})
 			if err != nil {
 				t.Error(err)
 				return
@@ -120,7 +122,7 @@ func TestTwoClosersAtOnceBillALateLogOnce(t *testing.T) {
 
 // failingDisk fails one of its calls, and lists them all.
 type failingDisk struct {
-	unsynced
+	laketest.Unsynced
 	failAt int
 	calls  []string
 }
@@ -139,7 +141,7 @@ func (d *failingDisk) do(name string, call func() error) error {
 
 func (d *failingDisk) Create(path string) (load.DiskFile, error) {
 	file := failingFile{disk: d}
-	err := d.do("create", func() (err error) { file.DiskFile, err = d.unsynced.Create(path); return err })
+	err := d.do("create", func() (err error) { file.DiskFile, err = d.Unsynced.Create(path); return err })
 	return file, err
 }
 
@@ -148,7 +150,7 @@ func (d *failingDisk) Rename(from, to string) error {
 }
 
 func (d *failingDisk) MkdirAll(path string) error {
-	return d.do("mkdir", func() error { return d.unsynced.MkdirAll(path) })
+	return d.do("mkdir", func() error { return d.Unsynced.MkdirAll(path) })
 }
 
 func (d *failingDisk) SyncDir(string) error { return d.do("syncdir", func() error { return nil }) }

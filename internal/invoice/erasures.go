@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/site"
 	"github.com/joblake/joblake/load"
@@ -96,13 +97,13 @@ func (r Request) openIfAnyIsClosed() (*books, error) {
 
 // billed returns what counts as billed for some closed months, which are in order. A hidden
 // text is that of an item which is billed or costs something now; else its pseudonym stays.
-func (b *books) billed(months []Month, now costs) (costs, error) {
+func (b *books) billed(months []calendar.Month, now costs) (costs, error) {
 	billed, err := b.ledger.billed(months)
 	if err != nil || len(b.erasures.shifts) == 0 {
 		return billed, err
 	}
 	type hidden struct {
-		month     Month
+		month     calendar.Month
 		pseudonym string
 	}
 	texts := map[hidden]string{}
@@ -128,7 +129,7 @@ func (b *books) billed(months []Month, now costs) (costs, error) {
 
 // WhyNotPrune says what would never be billed if the lake were pruned, or returns "".
 func WhyNotPrune(ctx context.Context, r Request, pruned load.Pruning) (string, error) {
-	var before Month
+	var before calendar.Month
 	if err := before.UnmarshalText([]byte(pruned.Month)); err != nil {
 		return "", err
 	}
@@ -159,8 +160,8 @@ func WhyNotPrune(ctx context.Context, r Request, pruned load.Pruning) (string, e
 }
 
 // unbilled returns the adjustments to the closed months before a month, and the lines of the open ones.
-func (b *books) unbilled(ctx context.Context, before Month) ([]Line, error) {
-	months := slices.DeleteFunc(slices.Clone(b.adjustable), func(month Month) bool { return month >= before })
+func (b *books) unbilled(ctx context.Context, before calendar.Month) ([]Line, error) {
+	months := slices.DeleteFunc(slices.Clone(b.adjustable), func(month calendar.Month) bool { return month >= before })
 	for month := b.next; month < before; month++ {
 		months = append(months, month)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
@@ -66,8 +67,8 @@ func TestUsageThatWasLateWhenItsUserWasForgottenIsBilledOnce(t *testing.T) {
 
 func TestPruning(t *testing.T) {
 	o := newOffice(t, runOn(january, "ada", 2), runOn(february, "ada", 4), runOn(march, "ada", 6))
-	whyNot := func(before Month) string {
-		reason, err := WhyNotPrune(t.Context(), o.request(), load.Pruning{Month: before.String(), Before: before.Date()})
+	whyNot := func(before calendar.Month) string {
+		reason, err := WhyNotPrune(t.Context(), o.request(), load.Pruning{Month: before.String(), Before: before.FirstDay().Start().Value()})
 		o.must(err)
 		return "(" + reason + ")"
 	}

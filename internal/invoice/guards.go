@@ -8,8 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/site"
 	"github.com/joblake/joblake/load"
@@ -30,8 +30,7 @@ func (b *books) addGuards(ctx context.Context, in *Invoice, priced *pricing) err
 	if seen.IsEmpty() {
 		in.guardf("the lake has no usage in %s; etl status lists its months", in.Month)
 	}
-	first, next := query.DayOfDate(in.Month.Date()), query.DayOfDate((in.Month + 1).Date())
-	in.Guards = append(in.Guards, b.site.Mismatches(seen, b.source.AllNames(), first, next-1)...)
+	in.Guards = append(in.Guards, b.site.Mismatches(seen, b.source.AllNames(), in.Month.Days())...)
 	if !b.isOver(in.Month) {
 		return nil
 	}
@@ -54,7 +53,7 @@ func (b *books) addGuards(ctx context.Context, in *Invoice, priced *pricing) err
 
 // guardClosedMonths tells of an edit of the site files that changes what closed months cost.
 // priced has those months at today's prices.
-func (b *books) guardClosedMonths(ctx context.Context, in *Invoice, closed []Month, priced *pricing, before *memo) error {
+func (b *books) guardClosedMonths(ctx context.Context, in *Invoice, closed []calendar.Month, priced *pricing, before *memo) error {
 	if len(closed) == 0 || before.Site == b.site.PricingHash() {
 		return nil
 	}
@@ -75,7 +74,7 @@ func (b *books) guardClosedMonths(ctx context.Context, in *Invoice, closed []Mon
 	if len(repriced) > 0 {
 		in.guardf(`an edit of %s or %s changes what the closed month %s costs; to let closed months stand, `+
 			`keep the old row and put the new one above it, with "from" %s`,
-			site.RatesFile, site.GroupsFile, repriced[0].UsageMonth, in.Month.Date().Format(time.DateOnly))
+			site.RatesFile, site.GroupsFile, repriced[0].UsageMonth, in.Month.FirstDay())
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/site"
 )
@@ -38,13 +39,13 @@ type books struct {
 
 	// adjustable are the closed months that are not pruned. next is the month to close
 	// next, or 0 if none is closed.
-	adjustable []Month
-	next       Month
+	adjustable []calendar.Month
+	next       calendar.Month
 }
 
 // open returns the books, and the month's invoice if it is closed. A closed month can be
 // printed whatever has become of the tables and the site's files.
-func (r Request) open(month Month) (*Invoice, *books, error) {
+func (r Request) open(month calendar.Month) (*Invoice, *books, error) {
 	ledger, err := r.OpenLedger()
 	if err != nil {
 		return nil, nil, err
@@ -75,13 +76,13 @@ func (r Request) openSite() (*site.Site, error) {
 	return files, err
 }
 
-func (b *books) period(first, last Month) query.Period {
-	return query.NewPeriod(first.Date(), last.Date(), b.zone)
+func (b *books) period(first, last calendar.Month) query.Period {
+	return query.NewPeriod(calendar.Days{First: first.FirstDay(), Last: last.LastDay()}, b.zone)
 }
 
 // Show returns the invoice of a month: the stored one if it is closed, and else the one
 // that closing it now would store.
-func Show(ctx context.Context, r Request, month Month) (*Invoice, error) {
+func Show(ctx context.Context, r Request, month calendar.Month) (*Invoice, error) {
 	closed, b, err := r.open(month)
 	if closed != nil || err != nil {
 		return closed, err
@@ -91,12 +92,12 @@ func Show(ctx context.Context, r Request, month Month) (*Invoice, error) {
 }
 
 // draft returns an open month's invoice, and what to remember once it is closed.
-func (b *books) draft(ctx context.Context, month Month) (*Invoice, *memo, error) {
+func (b *books) draft(ctx context.Context, month calendar.Month) (*Invoice, *memo, error) {
 	if month < b.ledger.prunedBefore {
 		return nil, nil, fmt.Errorf("the jobs that ended before %s were pruned, so %s cannot be billed", b.ledger.prunedBefore, month)
 	}
 	in, before := &Invoice{Month: month, Zone: b.zone}, b.ledger.readMemo()
-	var closed []Month
+	var closed []calendar.Month
 	if month == b.next {
 		closed = b.adjustable
 	}
@@ -116,13 +117,13 @@ func (b *books) draft(ctx context.Context, month Month) (*Invoice, *memo, error)
 }
 
 // due returns what some months, which are in order, cost now beyond what is billed for them.
-func (b *books) due(ctx context.Context, months []Month) ([]Line, *pricing, error) {
+func (b *books) due(ctx context.Context, months []calendar.Month) ([]Line, *pricing, error) {
 	priced, err := b.price(ctx, months, nil)
 	if err != nil {
 		return nil, nil, err
 	}
 	due := priced.costs()
-	closed := slices.DeleteFunc(slices.Clone(months), func(month Month) bool { return !slices.Contains(b.adjustable, month) })
+	closed := slices.DeleteFunc(slices.Clone(months), func(month calendar.Month) bool { return !slices.Contains(b.adjustable, month) })
 	billed, err := b.billed(closed, due)
 	if err != nil {
 		return nil, nil, err

@@ -10,13 +10,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/schemas"
 )
 
 func TestALineIsRoundedOnceAndAwayFromZero(t *testing.T) {
-	third := run{user: "third", queue: "cheap", start: january.Date(), minutes: 20, cores: 1}
-	quarter := run{user: "quarters", queue: "batch", start: january.Date(), minutes: 15, cores: 1}
-	o := newOffice(t, third, quarter, quarter, quarter, run{user: "whole", queue: "dear", start: january.Date(), minutes: 60, cores: 1})
+	third := run{user: "third", queue: "cheap", start: january.FirstDay().Start().Value(), minutes: 20, cores: 1}
+	quarter := run{user: "quarters", queue: "batch", start: january.FirstDay().Start().Value(), minutes: 15, cores: 1}
+	o := newOffice(t, third, quarter, quarter, quarter, run{user: "whole", queue: "dear", start: january.FirstDay().Start().Value(), minutes: 60, cores: 1})
 	o.write("rates.csv", "queue,core_hour\ncheap,0.015\nbatch,0.05\ndear,2.675\n")
 	o.want(o.show(january).Lines, "quarters 2025-01 0.75 0.05 0.04", "third 2025-01 0.333333 0.015 0.01", "whole 2025-01 1 2.675 2.68")
 	o.close(january)
@@ -35,11 +36,11 @@ func TestTheClosedInvoicesAndTheNextAddUpToTheCharges(t *testing.T) {
 	for seed := range seeds {
 		random, o := rand.New(rand.NewPCG(seed, 0)), newOffice(t, runOn(january-1, "ada", 1))
 		o.zone = zone
-		next, oldPrice, newPrice, newFrom, adasPayer := january, "0.5", "0.5", january.Date(), "ada"
+		next, oldPrice, newPrice, newFrom, adasPayer := january, "0.5", "0.5", january.FirstDay().Start().Value(), "ada"
 		for step := range 25 {
 			switch random.IntN(6) {
 			case 0:
-				oldPrice, newPrice, newFrom = prices[random.IntN(4)], prices[random.IntN(4)], january.Date().AddDate(0, 0, random.IntN(120))
+				oldPrice, newPrice, newFrom = prices[random.IntN(4)], prices[random.IntN(4)], january.FirstDay().Start().Value().AddDate(0, 0, random.IntN(120))
 				o.write("rates.csv", fmt.Sprintf("from,core_hour\n%s,%s\n,%s\n", newFrom.Format(time.DateOnly), newPrice, oldPrice))
 			case 1:
 				adasPayer = []string{"P-1", "=ben", "ada"}[random.IntN(3)]
@@ -49,11 +50,11 @@ func TestTheClosedInvoicesAndTheNextAddUpToTheCharges(t *testing.T) {
 				o.must(err)
 				next++
 			case 3:
-				if month := january + Month(random.IntN(4)); len(o.runs[month]) > 0 {
+				if month := january + calendar.Month(random.IntN(4)); len(o.runs[month]) > 0 {
 					o.replace(month, o.runs[month][1:]...)
 				}
 			default:
-				start := (january + Month(random.IntN(5))).Date().Add(-time.Duration(random.IntN(48)) * time.Hour)
+				start := (january + calendar.Month(random.IntN(5))).FirstDay().Start().Value().Add(-time.Duration(random.IntN(48)) * time.Hour)
 				o.add(run{user: users[random.IntN(3)], queue: "batch", start: start, minutes: 15 * random.Int64N(300), cores: 1 + random.Int64N(7)})
 			}
 
@@ -62,7 +63,7 @@ func TestTheClosedInvoicesAndTheNextAddUpToTheCharges(t *testing.T) {
 				for _, r := range runs {
 					for minute := int64(0); minute < r.minutes; minute += 15 {
 						local := r.start.Add(time.Duration(minute) * time.Minute).In(zone)
-						item := Item{UsageMonth: MonthOf(local), Payer: strings.Replace(r.user, "ada", adasPayer, 1), Price: newPrice}
+						item := Item{UsageMonth: calendar.LocalMonth(local), Payer: strings.Replace(r.user, "ada", adasPayer, 1), Price: newPrice}
 						if local.Format(time.DateOnly) < newFrom.Format(time.DateOnly) {
 							item.Price = oldPrice
 						}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/query"
 )
 
@@ -37,7 +38,7 @@ type Ledger struct {
 
 	dir string
 	// prunedBefore is the first month whose usage is whole, or 0.
-	prunedBefore Month
+	prunedBefore calendar.Month
 	// closed is in order. A file is decoded only when its lines are needed.
 	closed []stored
 }
@@ -93,10 +94,12 @@ func readLedger(siteDir string) (*Ledger, error) {
 	return l, nil
 }
 
-func (l *Ledger) path(month Month) string { return filepath.Join(l.dir, month.String()+invoiceSuffix) }
+func (l *Ledger) path(month calendar.Month) string {
+	return filepath.Join(l.dir, month.String()+invoiceSuffix)
+}
 
 // Closed returns the stored invoice of a month, or nil if the month is not closed.
-func (l *Ledger) Closed(month Month) (*Invoice, error) {
+func (l *Ledger) Closed(month calendar.Month) (*Invoice, error) {
 	at := slices.IndexFunc(l.closed, func(file stored) bool { return file.month == month })
 	if at < 0 {
 		return nil, nil
@@ -122,7 +125,7 @@ func (l *Ledger) IsEmpty() bool { return len(l.closed) == 0 }
 
 // adjustable returns the closed months whose usage is still in the lake, and the month
 // that is to be closed next, if any is closed.
-func (l *Ledger) adjustable() (months []Month, next Month) {
+func (l *Ledger) adjustable() (months []calendar.Month, next calendar.Month) {
 	for _, file := range l.closed {
 		next = max(file.month+1, l.prunedBefore)
 		if file.month >= l.prunedBefore {
@@ -133,7 +136,7 @@ func (l *Ledger) adjustable() (months []Month, next Month) {
 }
 
 // billed returns what the closed invoices have billed for some usage months, which are in order.
-func (l *Ledger) billed(months []Month) (costs, error) {
+func (l *Ledger) billed(months []calendar.Month) (costs, error) {
 	billed := costs{}
 	for _, file := range l.closed {
 		if len(months) == 0 || file.month < months[0] {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/tabular"
 	"github.com/joblake/joblake/schemas"
 )
@@ -25,33 +25,12 @@ const (
 	amountPlaces = 2
 )
 
-// Month counts months from January of year 0. The zero Month stands for none.
-type Month int
-
-// MonthOf returns the month of t, in its own zone.
-func MonthOf(t time.Time) Month { return Month(t.Year()*12 + int(t.Month()) - 1) }
-
-// Date returns midnight UTC of the month's first day.
-func (m Month) Date() time.Time { return time.Date(0, time.Month(m+1), 1, 0, 0, 0, 0, time.UTC) }
-
-func (m Month) String() string { return m.Date().Format(query.MonthLayout) }
-
-// MarshalText writes a month as 2025-03.
-func (m Month) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
-
-// UnmarshalText reads a month such as 2025-03.
-func (m *Month) UnmarshalText(text []byte) error {
-	date, err := time.Parse(query.MonthLayout, string(text))
-	*m = MonthOf(date)
-	return err
-}
-
 // Item is what a line bills. Payer and Name are "" if unknown.
 type Item struct {
-	UsageMonth Month  `json:"usage_month"`
-	Payer      string `json:"payer"`
-	Name       string `json:"name"`
-	Resource   string `json:"resource"`
+	UsageMonth calendar.Month `json:"usage_month"`
+	Payer      string         `json:"payer"`
+	Name       string         `json:"name"`
+	Resource   string         `json:"resource"`
 	// Price has no trailing zeros, so that equal prices are equal texts.
 	Price string `json:"price"`
 }
@@ -105,7 +84,7 @@ func Total(lines []Line) (total decimal.Decimal) {
 
 // Invoice is one month's lines.
 type Invoice struct {
-	Month Month
+	Month calendar.Month
 	Zone  *time.Location
 	Lines []Line
 	// Path is where it is stored, or "" while the month is open.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/query"
 )
 
@@ -22,7 +23,7 @@ type memo struct {
 	Site     string `json:"site"`
 	Invoices string `json:"invoices"`
 
-	Months map[Month]monthMemo `json:"months"`
+	Months map[calendar.Month]monthMemo `json:"months"`
 }
 
 type monthMemo struct {
@@ -57,13 +58,13 @@ func (l *Ledger) hash() string {
 }
 
 // newMemo describes things as they are now.
-func (b *books) newMemo(months []Month) (*memo, error) {
+func (b *books) newMemo(months []calendar.Month) (*memo, error) {
 	build, _ := debug.ReadBuildInfo()
 	rules, err := json.Marshal([]any{build.String(), b.erasures.shifts})
 	if err != nil {
 		return nil, err
 	}
-	m := &memo{Rules: fmt.Sprintf("%x", xxh3.Hash128(rules).Bytes()), Site: b.site.PricingHash(), Invoices: b.ledger.hash(), Months: map[Month]monthMemo{}}
+	m := &memo{Rules: fmt.Sprintf("%x", xxh3.Hash128(rules).Bytes()), Site: b.site.PricingHash(), Invoices: b.ledger.hash(), Months: map[calendar.Month]monthMemo{}}
 	periods := make([]query.Period, len(months))
 	for i, month := range months {
 		periods[i] = b.period(month, month)
@@ -75,16 +76,16 @@ func (b *books) newMemo(months []Month) (*memo, error) {
 }
 
 // changedMonths returns those of months that may cost something else now.
-func (m *memo) changedMonths(now *memo, months []Month) []Month {
+func (m *memo) changedMonths(now *memo, months []calendar.Month) []calendar.Month {
 	if m.Rules != now.Rules || m.Site != now.Site || m.Invoices != now.Invoices {
 		return months
 	}
-	return slices.DeleteFunc(slices.Clone(months), func(month Month) bool { return m.Months[month].Files == now.Months[month].Files })
+	return slices.DeleteFunc(slices.Clone(months), func(month calendar.Month) bool { return m.Months[month].Files == now.Months[month].Files })
 }
 
 // keepAccepted notes the troubles that closing accepts: those found in the months that
 // were priced, and for the others those accepted before.
-func (m *memo) keepAccepted(before *memo, priced *pricing, changed []Month) {
+func (m *memo) keepAccepted(before *memo, priced *pricing, changed []calendar.Month) {
 	for month, known := range m.Months {
 		if found := priced.troubles[month]; found != nil {
 			known.Accepted = troubleSize{found.NoRate.Value(), found.NoHours.Value(), found.inDoubt.Value()}

@@ -12,13 +12,15 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/internal/query/laketest"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
 
 const (
-	january Month = 2025*12 + iota
+	january calendar.Month = 2025*12 + iota
 	february
 	march
 	april
@@ -32,8 +34,8 @@ type run struct {
 	doubts         []string
 }
 
-func runOn(month Month, user string, coreHours int64) run {
-	return run{user: user, queue: "batch", start: month.Date().AddDate(0, 0, 9), minutes: 60, cores: coreHours}
+func runOn(month calendar.Month, user string, coreHours int64) run {
+	return run{user: user, queue: "batch", start: month.FirstDay().Start().Value().AddDate(0, 0, 9), minutes: 60, cores: coreHours}
 }
 
 // office is a lake and its site's folder.
@@ -42,12 +44,12 @@ type office struct {
 	lake, site string
 	zone       *time.Location
 	policy     load.Policy
-	runs       map[Month][]run
+	runs       map[calendar.Month][]run
 }
 
 func newOffice(t *testing.T, runs ...run) *office {
 	t.Helper()
-	o := &office{T: t, lake: t.TempDir(), site: t.TempDir(), runs: map[Month][]run{}}
+	o := &office{T: t, lake: t.TempDir(), site: t.TempDir(), runs: map[calendar.Month][]run{}}
 	o.write("rates.csv", "name,queue,core_hour\ncpu,batch,0.5\n")
 	o.add(runs...)
 	return o
@@ -68,24 +70,13 @@ func (o *office) write(name, text string) {
 func (o *office) add(runs ...run) {
 	o.Helper()
 	for _, r := range runs {
-		month := MonthOf(r.start)
+		month := calendar.LocalMonth(r.start)
 		o.replace(month, append(o.runs[month], r)...)
 	}
 }
 
-// unsynced spares the tests the wait for a lake that need not last.
-type unsynced struct{ load.SystemDisk }
-type unsyncedFile struct{ *os.File }
-
-func (unsynced) SyncDir(string) error { return nil }
-func (unsyncedFile) Sync() error      { return nil }
-func (unsynced) Create(path string) (load.DiskFile, error) {
-	file, err := os.Create(path)
-	return unsyncedFile{file}, err
-}
-
 // replace commits the jobs that were submitted in a month.
-func (o *office) replace(month Month, runs ...run) {
+func (o *office) replace(month calendar.Month, runs ...run) {
 	o.Helper()
 	o.runs[month] = runs
 	jobs, attempts := load.NewEncoder(schemas.Jobs.Table), load.NewEncoder(schemas.Attempts.Table)
@@ -101,7 +92,7 @@ func (o *office) replace(month Month, runs ...run) {
 			JobKey: id, JobID: id, JobNumber: number, UserName: r.user, Queue: r.queue, StartTime: start, EndTime: end, WallSeconds: wall, CoreSeconds: core,
 		})))
 	}
-	lake, err := load.Prepare(o.lake, 1, unsynced{})
+	lake, err := load.Prepare(o.lake, 1, laketest.Unsynced{})
 	o.must(err)
 	cluster, err := lake.Lock("hpc")
 	o.must(err)
@@ -126,23 +117,23 @@ func (o *office) request() Request {
 	source, err := query.Open(o.lake, "")
 	o.must(err)
 	o.Cleanup(source.Close)
-	return Request{Source: source, SiteDir: o.site, Zone: o.zone, Now: (january + 12).Date()}
+	return Request{Source: source, SiteDir: o.site, Zone: o.zone, Now: (january + 12).FirstDay().Start().Value()}
 }
 
-func (o *office) show(month Month) *Invoice {
+func (o *office) show(month calendar.Month) *Invoice {
 	o.Helper()
 	in, err := Show(o.Context(), o.request(), month)
 	o.must(err)
 	return in
 }
 
-func (o *office) tryToClose(month Month, force bool) (*Invoice, error) {
+func (o *office) tryToClose(month calendar.Month, force bool) (*Invoice, error) {
 	request := o.request()
 	request.Force = force
-	return Close(o.Context(), request, month, unsynced{})
+	return Close(o.Context(), request, month, laketest.Unsynced{})
 }
 
-func (o *office) close(months ...Month) {
+func (o *office) close(months ...calendar.Month) {
 	o.Helper()
 	for _, month := range months {
 		_, err := o.tryToClose(month, len(o.runs[month]) == 0)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/base/terminal"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/site"
@@ -18,11 +19,11 @@ import (
 // pricing is the usage of some months, by who pays for it and at what rate.
 type pricing struct {
 	seconds  map[rated]*[len(site.Resources)]query.Total
-	troubles map[Month]*troubles
+	troubles map[calendar.Month]*troubles
 }
 
 type rated struct {
-	month Month
+	month calendar.Month
 	payer string
 	rate  *site.Rate
 }
@@ -34,7 +35,7 @@ type troubles struct {
 	seen    *site.Seen
 }
 
-func (p *pricing) troublesIn(month Month) *troubles {
+func (p *pricing) troublesIn(month calendar.Month) *troubles {
 	if p.troubles[month] == nil {
 		p.troubles[month] = &troubles{seen: site.NewSeen()}
 	}
@@ -42,7 +43,7 @@ func (p *pricing) troublesIn(month Month) *troubles {
 }
 
 func newPricing() *pricing {
-	return &pricing{map[rated]*[len(site.Resources)]query.Total{}, map[Month]*troubles{}}
+	return &pricing{map[rated]*[len(site.Resources)]query.Total{}, map[calendar.Month]*troubles{}}
 }
 
 func entry[K comparable, V any](m map[K]*V, key K) *V {
@@ -54,7 +55,7 @@ func entry[K comparable, V any](m map[K]*V, key K) *V {
 
 // price reads the usage of some months, which are in order. edit, unless nil, changes
 // each attempt first.
-func (b *books) price(ctx context.Context, months []Month, edit func(*schemas.Attempt)) (*pricing, error) {
+func (b *books) price(ctx context.Context, months []calendar.Month, edit func(*schemas.Attempt)) (*pricing, error) {
 	all := newPricing()
 	scan := query.UsageScan[*pricing]{
 		Columns: slices.Concat(usage.PriceColumns(b.site.Rates), b.site.PayerColumns()), Audit: true, Collect: all.merge,
@@ -74,7 +75,7 @@ func (b *books) price(ctx context.Context, months []Month, edit func(*schemas.At
 	}
 	for len(months) > 0 {
 		consecutive := 1
-		for consecutive < len(months) && months[consecutive] == months[0]+Month(consecutive) {
+		for consecutive < len(months) && months[consecutive] == months[0]+calendar.Month(consecutive) {
 			consecutive++
 		}
 		if err := scan.Run(ctx, query.Question{Source: b.source, Period: b.period(months[0], months[consecutive-1])}); err != nil {
@@ -86,7 +87,7 @@ func (b *books) price(ctx context.Context, months []Month, edit func(*schemas.At
 }
 
 func (p *pricing) add(row *query.UsageRow, files *site.Site) {
-	month := MonthOf(row.Day.Date())
+	month := row.Day.Month()
 	troubles := p.troublesIn(month)
 	if len(row.Doubts) > 0 {
 		troubles.inDoubt.Add(row, func() string { return strings.Join(row.Doubts, ", ") })

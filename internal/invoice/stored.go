@@ -12,13 +12,14 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/site"
 	"github.com/joblake/joblake/internal/tabular"
 )
 
 // stored is the file of a closed invoice.
 type stored struct {
-	month   Month
+	month   calendar.Month
 	path    string
 	content []byte
 }

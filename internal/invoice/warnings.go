@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/caveat"
 	"github.com/joblake/joblake/internal/query"
@@ -49,7 +50,7 @@ func (in *Invoice) warnOfJobs(priced *pricing, before *memo) {
 // addCaveats gives the invoice those of its month. Those of a closed month were accepted
 // when it closed, but a log that is doubled since would be billed as an adjustment.
 func (b *books) addCaveats(ctx context.Context, in *Invoice) error {
-	months := []Month{in.Month}
+	months := []calendar.Month{in.Month}
 	for _, line := range in.Lines {
 		if !slices.Contains(months, line.UsageMonth) {
 			months = append(months, line.UsageMonth)
@@ -108,4 +109,6 @@ func (b *books) addNotes(in *Invoice) {
 	in.notef("adjustments to closed months add up to %s, in %s", Total(adjustments).StringFixed(amountPlaces), words.Count(int64(len(adjustments)), "line"))
 }
 
-func (b *books) isOver(month Month) bool { return month < MonthOf(b.now.In(b.zone)) }
+func (b *books) isOver(month calendar.Month) bool {
+	return month < calendar.LocalMonth(b.now.In(b.zone))
+}

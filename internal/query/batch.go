@@ -63,7 +63,7 @@ func (s Source) batches(period Period) (all []batch) {
 // filesOf goes by times and not by folders, since a job may run long after its submission.
 func (p Period) filesOf(jobs []load.File) (chosen []load.File) {
 	for _, file := range jobs {
-		if first, last, isKnown := file.Times(); !isKnown || p.Overlaps(first, last) {
+		if p.MayHold(file) {
 			chosen = append(chosen, file)
 		}
 	}

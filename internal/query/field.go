@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -16,13 +17,13 @@ type Row[T any] struct {
 	Stored  *T
 	Cluster string
 	// Day is the day of a job's submission, or the day on which usage falls.
-	Day Day
+	Day calendar.Day
 	// Labels follow [Labels.Names]. They are nil if no group holds the row, or if
 	// the question needs none.
 	Labels []string
 
 	// timeTexts are the [TimeNames] of timeDay, as far as they have been asked for.
-	timeDay   Day
+	timeDay   calendar.Day
 	timeTexts [len(TimeNames)]string
 }
 
@@ -159,7 +160,7 @@ func (all Fields[T]) hasLabel() bool {
 // JobFields returns the labels, cluster, submit_month and the columns of jobs.
 func (q Question) JobFields() Fields[schemas.Job] {
 	filedUnder := workedOut(schemas.Jobs.MonthKey, func(row *Row[schemas.Job]) string {
-		return submission(row.Stored).Value().Format(MonthLayout)
+		return calendar.DayOf(submission(row.Stored)).Month().String()
 	})
 	return slices.Concat(labelFields[schemas.Job](q.Labels), Fields[schemas.Job]{filedUnder}, TableFields(schemas.Jobs))
 }
@@ -179,13 +180,13 @@ func (r *Row[T]) timeText(position int) string {
 }
 
 // formatDay returns one of [TimeNames] of a day: 2025-03-31, 2025-03, 2025-Q1 or 2025.
-func formatDay(name string, day Day) string {
-	date := day.Date()
+func formatDay(name string, day calendar.Day) string {
+	date := day.Start().Value()
 	switch name {
 	case "day":
 		return date.Format(time.DateOnly)
 	case "month":
-		return date.Format(MonthLayout)
+		return day.Month().String()
 	case "quarter":
 		return fmt.Sprintf("%d-Q%d", date.Year(), (date.Month()+2)/3)
 	default:

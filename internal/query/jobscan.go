@@ -5,10 +5,10 @@ import (
 	"context"
 	"iter"
 	"slices"
-	"time"
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
@@ -42,7 +42,7 @@ func (s JobScan[Result]) Run(ctx context.Context, q Question) error {
 func (q Question) AtAnyTime() Question {
 	fields := q.JobFields()
 	q.Where = slices.DeleteFunc(slices.Clone(q.Where), func(c Condition) bool { return fields.index(c.Name) < 0 })
-	q.Period = NewPeriod(time.Time{}, time.Time{}, q.Period.Zone)
+	q.Period = NewPeriod(calendar.AllDays, q.Period.Zone)
 	return q
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -33,7 +34,7 @@ type Labels interface {
 	// Columns are those of [TraitNames] that Of looks at.
 	Columns() []string
 	// Of returns a value for each name, or nil if no group has these traits on that day.
-	Of(traits *Traits, day Day) []string
+	Of(traits *Traits, day calendar.Day) []string
 }
 
 // TraitNames are the columns by which site files tell jobs and attempts apart. Those

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"github.com/joblake/joblake/internal/base/ranges"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
@@ -79,7 +80,7 @@ func TestWhatAScanCollects(t *testing.T) {
 	var got []string
 	source, all := idScan(t, &got)
 	byNumber := all
-	byNumber.Query.JobRanges = load.RangesOf(3, 5)
+	byNumber.Query.JobRanges = ranges.SetOf(3, 5)
 	want := strings.Fields("a12 a3 a45 a6 b37   a3 a5 b3")
 	for _, workers := range []int{1, 2, 8} {
 		got, source.Workers = nil, workers

@@ -10,12 +10,11 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/joblake/joblake/internal/base/machine"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
@@ -54,7 +53,7 @@ func Open(dir, cluster string) (s Source, err error) {
 		}
 		s.All = append(s.All, opened)
 	}
-	s.Clusters, s.Workers = s.AllNames(), defaultWorkers()
+	s.Clusters, s.Workers = s.AllNames(), machine.Workers()
 	switch {
 	case len(s.Clusters) == 0:
 		return s, fmt.Errorf("the lake at %s is empty; load some logs with etl run", dir)
@@ -142,12 +141,6 @@ func (s Source) SiteDir(named string) string {
 		remembered = filepath.Join(s.Lake.Dir(), remembered)
 	}
 	return cmp.Or(named, remembered)
-}
-
-// defaultWorkers is as many as the limits on CPU and memory allow.
-func defaultWorkers() int {
-	const workerBytes = 64 << 20
-	return int(max(1, min(int64(runtime.GOMAXPROCS(0)), debug.SetMemoryLimit(-1)/workerBytes)))
 }
 
 // Files lists the files of table, by cluster and then in order of time.

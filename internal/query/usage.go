@@ -3,6 +3,7 @@ package query
 import (
 	"iter"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -105,24 +106,24 @@ func lostShare(attempt *schemas.Attempt) schemas.Float {
 // has found, so each goroutine needs its own.
 type Splitter struct {
 	period    Period
-	midnights map[Day]schemas.Time
+	midnights map[calendar.Day]schemas.Time
 
 	// The day last asked for and its bounds. Neighbouring rows mostly share it.
-	day              Day
+	day              calendar.Day
 	dayStart, dayEnd schemas.Time
 }
 
 // NewSplitter returns a splitter for period.
 func NewSplitter(period Period) *Splitter {
-	return &Splitter{period: period, midnights: map[Day]schemas.Time{}}
+	return &Splitter{period: period, midnights: map[calendar.Day]schemas.Time{}}
 }
 
 // Split yields each day of the period that span touches, with that day's share
 // of the usage. A span of no length falls wholly on the day of its start.
-func (s *Splitter) Split(span Span) iter.Seq2[Day, Usage] {
+func (s *Splitter) Split(span Span) iter.Seq2[calendar.Day, Usage] {
 	end := span.End.Max(schemas.UnixMicro(span.Start.UnixMicro() + 1))
 	micros := float64(end.UnixMicro() - span.Start.UnixMicro())
-	return func(yield func(Day, Usage) bool) {
+	return func(yield func(calendar.Day, Usage) bool) {
 		from, until := span.Start.Max(s.period.from), end.Min(s.period.until)
 		for from.Before(until) {
 			day := s.dayOf(from)
@@ -143,7 +144,7 @@ func (s *Splitter) ShareOf(start, end schemas.Time) (share float64) {
 	return share
 }
 
-func (s *Splitter) dayOf(t schemas.Time) Day {
+func (s *Splitter) dayOf(t schemas.Time) calendar.Day {
 	if t.Before(s.dayStart) || !t.Before(s.dayEnd) {
 		s.day = s.period.DayOf(t)
 		// Where clocks go back across midnight, the date before it comes round again.
@@ -155,7 +156,7 @@ func (s *Splitter) dayOf(t schemas.Time) Day {
 	return s.day
 }
 
-func (s *Splitter) midnight(d Day) schemas.Time {
+func (s *Splitter) midnight(d calendar.Day) schemas.Time {
 	midnight, known := s.midnights[d]
 	if !known {
 		midnight = s.period.midnight(d)

@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -25,7 +26,7 @@ func periodOf2024(t *testing.T, zoneName string) Period {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return NewPeriod(at(t, "2024-01-01T00:00:00Z").Value(), at(t, "2024-12-01T00:00:00Z").Value(), zone)
+	return NewPeriod(calendar.Days{First: calendar.Date(2024, 1, 1), Last: calendar.Date(2024, 12, 31)}, zone)
 }
 
 func TestSplit(t *testing.T) {
@@ -47,7 +48,7 @@ func TestSplit(t *testing.T) {
 		got := map[string]float64{}
 		span := Span{Usage{WallSeconds: schemas.FloatOf(1)}, at(t, c.start), at(t, c.end)}
 		for d, used := range NewSplitter(periodOf2024(t, c.zone)).Split(span) {
-			got[d.Date().Format("01-02")] = used.WallSeconds.Value()
+			got[d.Format("01-02")] = used.WallSeconds.Value()
 		}
 		if diff := cmp.Diff(c.want, got, cmpopts.EquateApprox(0, 1e-12)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", c.name, diff)

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/load"
@@ -18,13 +19,13 @@ import (
 type coverage struct {
 	cluster        string
 	lastEvent      schemas.Time
-	daysWithEvents map[query.Day]bool
+	daysWithEvents map[calendar.Day]bool
 
 	failedFiles, rejected, guessedYears int64
 }
 
 func newCoverage(cluster string) *coverage {
-	return &coverage{cluster: cluster, daysWithEvents: map[query.Day]bool{}}
+	return &coverage{cluster: cluster, daysWithEvents: map[calendar.Day]bool{}}
 }
 
 func (f *figures) readCoverage(ctx context.Context) error {
@@ -86,7 +87,7 @@ func (c *coverage) merge(other *coverage) {
 
 // daysWithEvents counts the days on which any cluster has one.
 func (f *figures) daysWithEvents() int64 {
-	days := map[query.Day]bool{}
+	days := map[calendar.Day]bool{}
 	for _, c := range f.coverage {
 		maps.Copy(days, c.daysWithEvents)
 	}
@@ -104,7 +105,7 @@ func (f *figures) coverageTable() table {
 			last = c.lastEvent.Value().In(f.Period.Zone).Format(minuteLayout)
 		}
 		t.Rows = append(t.Rows, []cell{text(f.withoutUserNames(c.cluster)), text(last),
-			count(f.Period.Days() - int64(len(c.daysWithEvents))), count(c.failedFiles), count(c.rejected), count(c.guessedYears)})
+			count(int64(f.Period.Days.Count()) - int64(len(c.daysWithEvents))), count(c.failedFiles), count(c.rejected), count(c.guessedYears)})
 	}
 	return t
 }

@@ -1,4 +1,4 @@
-// Package report sums up some months of a lake as one self-contained web page.
+// Package report sums up a period of a lake as one self-contained web page.
 package report
 
 import (
@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/caveat"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/site"
@@ -17,8 +18,8 @@ import (
 
 // Request describes a report.
 type Request struct {
-	// If the period has no last month, that is the lake's last which is not in the
-	// future. If it has no first month, it is one month long.
+	// A period without an end runs to the lake's last month that is not in the future.
+	// One without a beginning begins with the month of its end.
 	query.Question
 	Site *site.Site
 	// By is the column or label by which the hours are broken down.
@@ -62,7 +63,7 @@ func Build(ctx context.Context, r Request) (*Report, error) {
 		}
 	}
 	earlier := r
-	earlier.Period = r.Period.Previous()
+	earlier.Period = query.NewPeriod(r.Period.Days.Previous(), r.Period.Zone)
 	previous, err := readFigures(ctx, earlier)
 	if err != nil {
 		return nil, err
@@ -75,55 +76,65 @@ func Build(ctx context.Context, r Request) (*Report, error) {
 	return report, err
 }
 
-func (r *Request) settlePeriod(lakesLast time.Time) error {
-	first, last := r.Period.FirstMonth, r.Period.LastMonth
-	if last.IsZero() {
-		last = slices.MaxFunc([]time.Time{first, lakesLast}, time.Time.Compare)
-	}
-	if last.IsZero() {
+// settlePeriod closes the open ends of the period. lakesLast is 0 if the lake has no last month.
+func (r *Request) settlePeriod(lakesLast calendar.Month) error {
+	days := r.Period.Days
+	switch {
+	case r.Period.HasEnd():
+	case r.Period.HasBeginning():
+		days.Last = max(days.First.Month(), lakesLast).LastDay()
+	case lakesLast != 0:
+		days.Last = lakesLast.LastDay()
+	default:
 		return fmt.Errorf("the lake at %s holds no jobs up to this month; etl status shows what it has, and etl run loads more", r.Lake.Dir())
 	}
-	if first.IsZero() {
-		first = last
+	if !r.Period.HasBeginning() {
+		days.First = days.Last.Month().FirstDay()
 	}
-	r.Period = query.NewPeriod(first, last, r.Period.Zone)
+	r.Period = query.NewPeriod(days, r.Period.Zone)
 	return nil
 }
 
-func (r *Request) noJobs(lakesLast time.Time) error {
+func (r *Request) noJobs(lakesLast calendar.Month) error {
 	missing := "the lake has no jobs in " + periodName(r.Period)
 	if len(r.Where) > 0 {
 		missing += " that match the filters"
 	}
-	if lakesLast.IsZero() {
+	if lakesLast == 0 {
 		return fmt.Errorf("%s; etl status lists its months", missing)
 	}
-	return fmt.Errorf("%s; its last month is %s, and etl status lists the others", missing, lakesLast.Format(query.MonthLayout))
+	return fmt.Errorf("%s; its last month is %s, and etl status lists the others", missing, lakesLast)
 }
 
-func (r *Request) monthsBeyond(lakesLast time.Time) (spans []string, _ error) {
+func (r *Request) monthsBeyond(lakesLast calendar.Month) (spans []string, _ error) {
 	files := r.Files(schemas.Events.Table)
 	if len(files) == 0 {
 		return nil, nil
 	}
-	lakesFirst, err := time.Parse(query.MonthLayout, slices.MinFunc(files, func(a, b load.File) int { return cmp.Compare(a.Month, b.Month) }).Month)
-	add := func(first, last time.Time) {
+	earliest := slices.MinFunc(files, func(a, b load.File) int { return cmp.Compare(a.Month, b.Month) })
+	lakesFirst, err := calendar.ParseMonth(earliest.Month)
+	add := func(first, last calendar.Month) {
 		switch {
-		case first.Equal(last):
-			spans = append(spans, first.Format(query.MonthLayout))
-		case first.Before(last):
-			spans = append(spans, first.Format(query.MonthLayout)+" to "+last.Format(query.MonthLayout))
+		case first == last:
+			spans = append(spans, first.String())
+		case first < last:
+			spans = append(spans, first.String()+" to "+last.String())
 		}
 	}
-	add(lakesFirst, r.Period.FirstMonth.AddDate(0, -1, 0))
-	add(r.Period.LastMonth.AddDate(0, 1, 0), lakesLast)
+	add(lakesFirst, r.Period.Days.First.Month()-1)
+	add(r.Period.Days.Last.Month()+1, lakesLast)
 	return spans, err
 }
 
+// periodName returns words such as "March 2025" or "3 March 2025 to 9 March 2025".
 func periodName(period query.Period) string {
-	const layout = "January 2006"
-	if period.FirstMonth.Equal(period.LastMonth) {
-		return period.FirstMonth.Format(layout)
+	layout := "2 January 2006"
+	if period.Days == period.Days.WholeMonths() {
+		layout = "January 2006"
 	}
-	return period.FirstMonth.Format(layout) + " to " + period.LastMonth.Format(layout)
+	first, last := period.Days.First.Format(layout), period.Days.Last.Format(layout)
+	if first == last {
+		return first
+	}
+	return first + " to " + last
 }

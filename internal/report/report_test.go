@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/query/laketest"
 	"github.com/joblake/joblake/internal/site"
@@ -28,8 +29,8 @@ func wantInMarch(t *testing.T, jobs []*laketest.Job, where []query.Condition, ph
 		t.Fatal(err)
 	}
 	defer source.Close()
-	march := at("2025-03-01T00:00").Value()
-	q := query.Question{Source: source, Period: query.NewPeriod(march, march, time.UTC), Where: where}
+	march := calendar.Date(2025, time.March, 1).Month()
+	q := query.Question{Source: source, Period: query.NewPeriod(march.Days(), time.UTC), Where: where}
 	page, err := Build(t.Context(), Request{Question: q, Site: new(site.Site), By: "account", Now: at("2026-01-01T00:00").Value()})
 	if err != nil {
 		t.Fatal(err)

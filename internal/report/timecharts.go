@@ -1,8 +1,7 @@
 package report
 
 import (
-	"time"
-
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/usage"
 )
@@ -10,24 +9,25 @@ import (
 // Longer periods get a column for each month, or each year.
 const maxColumns = 92
 
-// calendar divides the whole months from the first use to the last into days, months or years.
-type calendar struct {
+// timeAxis divides a period into days, months or years. It leaves out the months before the
+// first use and after the last.
+type timeAxis struct {
+	calendar.Days
 	unit, layout string
-	first, until query.Day
 }
 
-func dayOf(row usage.Row) query.Day {
-	date, _ := time.Parse(time.DateOnly, valueOf(row, 0)) // Package query wrote it.
-	return query.DayOfDate(date)
+func dayOf(row usage.Row) calendar.Day {
+	day, _ := calendar.ParseDay(valueOf(row, 0)) // Package query wrote it.
+	return day
 }
 
-func (f *figures) calendar() calendar {
-	c := calendar{unit: "day", layout: "2 Jan"}
+func (f *figures) timeAxis() timeAxis {
+	c := timeAxis{Days: calendar.NoDays, unit: "day", layout: "2 Jan"}
 	if len(f.byDay) > 0 {
-		c.first = query.DayOfDate(dayOf(f.byDay[0]).Month())
-		c.until = query.DayOfDate(dayOf(f.byDay[len(f.byDay)-1]).Month().AddDate(0, 1, 0))
+		used := calendar.Days{First: dayOf(f.byDay[0]), Last: dayOf(f.byDay[len(f.byDay)-1])}
+		c.Days = used.WholeMonths().Overlap(f.Period.Days)
 	}
-	switch days := c.until - c.first; {
+	switch days := c.Count(); {
 	case days > maxColumns*30:
 		c.unit, c.layout = "year", "2006"
 	case days > maxColumns:
@@ -37,13 +37,15 @@ func (f *figures) calendar() calendar {
 }
 
 // steps adds up what each day has.
-func (c calendar) steps(of func(query.Day) timeStep) (steps []timeStep) {
-	for day := c.first; day < c.until; day++ {
-		if label := day.Date().Format(c.layout); day == c.first || label != steps[len(steps)-1].label {
+func (c timeAxis) steps(of func(calendar.Day) timeStep) (steps []timeStep) {
+	for day := c.First; day <= c.Last; day++ {
+		if label := day.Format(c.layout); day == c.First || label != steps[len(steps)-1].label {
 			steps = append(steps, timeStep{label: label})
 		}
 		step, added := &steps[len(steps)-1], of(day)
-		step.value, step.lost, step.capacity = step.value+added.value, step.lost+added.lost, step.capacity+added.capacity
+		step.value += added.value
+		step.lost += added.lost
+		step.capacity += added.capacity
 	}
 	return steps
 }
@@ -52,14 +54,14 @@ func (c calendar) steps(of func(query.Day) timeStep) (steps []timeStep) {
 // counts still give run time.
 func (f *figures) timeCharts() []*timeChart {
 	const secondsPerHour = 3600
-	days, used := f.calendar(), map[query.Day]query.Usage{}
+	days, used := f.timeAxis(), map[calendar.Day]query.Usage{}
 	for _, row := range f.byDay {
 		used[dayOf(row)] = row.Usage
 	}
 	draw := func(what string, seconds func(query.Usage, usage.Capacity) (value, lost, capacity float64)) *timeChart {
 		c := &timeChart{Title: what + " per " + days.unit, IfEmpty: "No job ran in this period."}
 		var hasLost, hasCapacity bool
-		c.steps = days.steps(func(day query.Day) timeStep {
+		c.steps = days.steps(func(day calendar.Day) timeStep {
 			value, lost, capacity := seconds(used[day], f.summary.DailyCapacity[day])
 			hasLost, hasCapacity = hasLost || lost > 0, hasCapacity || capacity > 0
 			return timeStep{value: max(value, 0) / secondsPerHour, lost: lost / secondsPerHour, capacity: capacity / secondsPerHour}
@@ -90,7 +92,7 @@ func (f *figures) timeCharts() []*timeChart {
 	return charts
 }
 
-func (f *figures) activeUserChart(days calendar) *timeChart {
+func (f *figures) activeUserChart(days timeAxis) *timeChart {
 	users := map[string]float64{}
 	for _, row := range f.byMonthAndUser {
 		if valueOf(row, 1) != "" {
@@ -98,8 +100,8 @@ func (f *figures) activeUserChart(days calendar) *timeChart {
 		}
 	}
 	c := &timeChart{Title: "Active users per month", Note: "Users who had a job running."}
-	for month := days.first.Date(); month.Before(days.until.Date()); month = month.AddDate(0, 1, 0) {
-		c.steps = append(c.steps, timeStep{label: month.Format("Jan 2006"), value: users[month.Format(query.MonthLayout)]})
+	for month := days.First.Month(); month <= days.Last.Month(); month++ {
+		c.steps = append(c.steps, timeStep{label: month.FirstDay().Format("Jan 2006"), value: users[month.String()]})
 	}
 	return c
 }

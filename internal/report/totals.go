@@ -79,7 +79,7 @@ func comparison(current, previous *figures) string {
 	said := "Compared with " + periodName(previous.Period) + "."
 	for _, f := range []*figures{current, previous} {
 		// A quiet weekend is not worth a word.
-		if days, all := f.daysWithEvents(), f.Period.Days(); 4*days < 3*all {
+		if days, all := f.daysWithEvents(), int64(f.Period.Days.Count()); 4*days < 3*all {
 			said += fmt.Sprintf(" %s has events on only %d of its %d days.", periodName(f.Period), days, all)
 		}
 	}

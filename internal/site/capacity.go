@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/internal/base/calendar"
 )
 
 var (
@@ -18,14 +18,12 @@ type Capacity struct{ Rows []CapacityRow }
 
 // CapacityRow is some cores and GPUs that a cluster has, or lacks if they are negative.
 type CapacityRow struct {
-	days
+	// Days are those on which it counts.
+	calendar.Days
 	// Queue may be "".
 	Cluster, Queue string
 	Cores, GPUs    int64
 }
-
-// Holds reports whether the row counts on a day.
-func (r *CapacityRow) Holds(day query.Day) bool { return r.hold(day) }
 
 func readCapacity(s *sheet) (*Capacity, error) {
 	if err := s.refuseOtherColumns(capacityColumns); err != nil {

@@ -1,20 +1,12 @@
 package site
 
 import (
-	"math"
 	"regexp"
 	"strconv"
 	"time"
 
-	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/internal/base/calendar"
 )
-
-// days are those on which a row holds, both included.
-type days struct{ from, to query.Day }
-
-var allDays = days{math.MinInt32, math.MaxInt32}
-
-func (d days) hold(day query.Day) bool { return d.from <= day && day <= d.to }
 
 var (
 	dateColumns = []string{"from", "to"}
@@ -29,23 +21,23 @@ var (
 // dateOrder says whether a date such as 03/04/2025 begins with its day or its month.
 type dateOrder struct{ dayFirst, monthFirst bool }
 
-// readDays returns the days of each row.
-func (s *sheet) readDays() ([]days, error) {
+// readDays returns the days on which each row holds.
+func (s *sheet) readDays() ([]calendar.Days, error) {
 	order := s.dateOrder()
-	all := make([]days, len(s.rows))
+	all := make([]calendar.Days, len(s.rows))
 	for i, r := range s.rows {
-		from, err := s.readDay(r, "from", order, allDays.from)
+		from, err := s.readDay(r, "from", order, calendar.AllDays.First)
 		if err != nil {
 			return nil, err
 		}
-		to, err := s.readDay(r, "to", order, allDays.to)
+		to, err := s.readDay(r, "to", order, calendar.AllDays.Last)
 		if err != nil {
 			return nil, err
 		}
 		if from > to {
 			return nil, s.errorf(r.line, "from %s is after to %s, so the row holds on no day", s.cell(r, "from"), s.cell(r, "to"))
 		}
-		all[i] = days{from, to}
+		all[i] = calendar.Days{First: from, Last: to}
 	}
 	return all, nil
 }
@@ -68,17 +60,17 @@ func digits(text string) int {
 	return n
 }
 
-func (s *sheet) readDay(r row, column string, order dateOrder, unset query.Day) (query.Day, error) {
+func (s *sheet) readDay(r row, column string, order dateOrder, unset calendar.Day) (calendar.Day, error) {
 	text := s.cell(r, column)
 	if text == "" {
 		return unset, nil
 	}
-	refuse := func(cause string) (query.Day, error) {
+	refuse := func(cause string) (calendar.Day, error) {
 		return 0, s.errorf(r.line, "%s %q %s; write it as YYYY-MM-DD", column, text, cause)
 	}
 	for _, layout := range spelledLayouts {
 		if date, err := time.Parse(layout, text); err == nil {
-			return query.DayOfDate(date), nil
+			return calendar.LocalDay(date), nil
 		}
 	}
 	parts := datePattern.FindStringSubmatch(text)
@@ -106,5 +98,5 @@ func (s *sheet) readDay(r row, column string, order dateOrder, unset query.Day) 
 	if date.Day() != day || int(date.Month()) != month {
 		return refuse("is not a day of the calendar")
 	}
-	return query.DayOfDate(date), nil
+	return calendar.LocalDay(date), nil
 }

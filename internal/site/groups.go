@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/query"
 )
 
@@ -52,7 +53,7 @@ func (g *Groups) Names() []string { return g.names }
 func (rs *rules) Columns() []string { return rs.columns }
 
 // Of returns the labels of the first row that matches, or nil.
-func (g *Groups) Of(traits *query.Traits, day query.Day) []string {
+func (g *Groups) Of(traits *query.Traits, day calendar.Day) []string {
 	if first := g.first(traits, day); first >= 0 {
 		return g.labels[first]
 	}

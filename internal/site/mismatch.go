@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/query"
 )
 
@@ -75,11 +76,11 @@ var (
 	gpuTypeTrait = slices.Index(query.TraitNames[:], "gpu_type")
 )
 
-// Mismatches says where the rows that hold from first to last seem to mean something else
+// Mismatches says where the rows that hold on some days seem to mean something else
 // than they do, given the usage of those days and the lake's clusters.
-func (s *Site) Mismatches(seen *Seen, clusters []string, first, last query.Day) (found []string) {
+func (s *Site) Mismatches(seen *Seen, clusters []string, days calendar.Days) (found []string) {
 	for _, rs := range s.pricingRules() {
-		found = append(found, rs.mismatches(seen, clusters, days{first, last})...)
+		found = append(found, rs.mismatches(seen, clusters, days)...)
 	}
 	if types := seen.unpricedTypes; types != "" {
 		found = append(found, fmt.Sprintf("the GPU hours of a job with the types %s get no price, though one type alone would; "+
@@ -97,7 +98,7 @@ func (s *Site) Mismatches(seen *Seen, clusters []string, first, last query.Day) 
 }
 
 // mismatches returns the first cell of each kind, since a fault is often in every row.
-func (rs *rules) mismatches(seen *Seen, clusters []string, period days) []string {
+func (rs *rules) mismatches(seen *Seen, clusters []string, days calendar.Days) []string {
 	var lacksCluster, differsInCase string
 	var folded [len(query.TraitNames)]map[string]string
 	for trait, values := range seen.values {
@@ -108,7 +109,7 @@ func (rs *rules) mismatches(seen *Seen, clusters []string, period days) []string
 	}
 	for i := range rs.all {
 		rule := &rs.all[i]
-		if rule.to < period.from || period.to < rule.from {
+		if rule.Overlap(days).Count() == 0 {
 			continue
 		}
 		for _, cell := range rule.cells {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/schemas"
 )
@@ -89,7 +90,7 @@ func readRates(s *sheet) (*Rates, error) {
 }
 
 // Of returns the first rate that matches, or nil.
-func (r *Rates) Of(traits *query.Traits, day query.Day) *Rate {
+func (r *Rates) Of(traits *query.Traits, day calendar.Day) *Rate {
 	if first := r.first(traits, day); first >= 0 {
 		return &r.rates[first]
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/schemas"
 )
@@ -21,7 +22,7 @@ var outcomes = []string{
 
 // rule is the match cells of a row.
 type rule struct {
-	days
+	calendar.Days
 	line  int
 	cells []matchCell
 }
@@ -74,7 +75,7 @@ func (s *sheet) readRules() (*rules, error) {
 	}
 	rs := &rules{path: s.path, text: s.text}
 	for i, r := range s.rows {
-		next := rule{days: allDays[i], line: r.line}
+		next := rule{Days: allDays[i], line: r.line}
 		var patterns query.Traits
 		for trait, name := range query.TraitNames {
 			patterns[trait] = s.cell(r, name)
@@ -90,7 +91,7 @@ func (s *sheet) readRules() (*rules, error) {
 			}
 			next.cells = append(next.cells, cell)
 		}
-		if earlier := rs.hiding(&patterns, next.days); earlier >= 0 {
+		if earlier := rs.hiding(&patterns, next.Days); earlier >= 0 {
 			return nil, s.errorf(r.line, "this row can never match, since line %d comes first and takes all that it would; "+
 				"move it above that line, or set them apart by from and to or by another of %s",
 				s.rows[earlier].line, strings.Join(query.TraitNames[:], ", "))
@@ -133,14 +134,14 @@ func (rs *rules) candidates(traits *query.Traits) iter.Seq[[]int] {
 }
 
 // first returns the position of the first row that matches, or -1.
-func (rs *rules) first(traits *query.Traits, day query.Day) int {
+func (rs *rules) first(traits *query.Traits, day calendar.Day) int {
 	first := len(rs.all)
 	for positions := range rs.candidates(traits) {
 		for _, position := range positions {
 			if position >= first {
 				break
 			}
-			if rule := &rs.all[position]; rule.hold(day) && rule.fits(traits) {
+			if rule := &rs.all[position]; rule.Holds(day) && rule.fits(traits) {
 				first = position
 			}
 		}
@@ -153,7 +154,7 @@ func (rs *rules) first(traits *query.Traits, day query.Day) int {
 
 // hiding returns one of the rows that between them match all that a new row would, or
 // -1. A pattern matches all that another does if it fits that pattern's own text.
-func (rs *rules) hiding(patterns *query.Traits, wanted days) int {
+func (rs *rules) hiding(patterns *query.Traits, wanted calendar.Days) int {
 	var wider []int
 	for positions := range rs.candidates(patterns) {
 		for _, position := range positions {
@@ -162,13 +163,13 @@ func (rs *rules) hiding(patterns *query.Traits, wanted days) int {
 			}
 		}
 	}
-	slices.SortFunc(wider, func(a, b int) int { return cmp.Compare(rs.all[a].from, rs.all[b].from) })
+	slices.SortFunc(wider, func(a, b int) int { return cmp.Compare(rs.all[a].First, rs.all[b].First) })
 	for _, position := range wider {
-		if rule := &rs.all[position]; rule.hold(wanted.from) {
-			if rule.to >= wanted.to {
+		if rule := &rs.all[position]; rule.Holds(wanted.First) {
+			if rule.Last >= wanted.Last {
 				return position
 			}
-			wanted.from = rule.to + 1
+			wanted.First = rule.Last + 1
 		}
 	}
 	return -1

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/schemas"
 )
@@ -34,8 +35,8 @@ func mustOpen(t *testing.T, name, text string) *Site {
 	return files
 }
 
-func on(month time.Month, day int) query.Day {
-	return query.DayOfDate(time.Date(2025, month, day, 0, 0, 0, 0, time.UTC))
+func on(month time.Month, day int) calendar.Day {
+	return calendar.Date(2025, month, day)
 }
 
 func traitsOf(attempt schemas.Attempt) *query.Traits { return new(query.TraitsOf("hpc", &attempt)) }
@@ -87,7 +88,7 @@ func TestRatesInEachSavedForm(t *testing.T) {
 func TestCapacityInEachSavedForm(t *testing.T) {
 	for form, text := range savedForms(t, "cluster|from|cores|gpus\nhpc||4096|8\nhpc|2025-03-15|-96|\n") {
 		rows := mustOpen(t, CapacityFile, text).Capacity.Rows
-		want := []CapacityRow{{allDays, "hpc", "", 4096, 8}, {days{on(3, 15), allDays.to}, "hpc", "", -96, 0}}
+		want := []CapacityRow{{calendar.AllDays, "hpc", "", 4096, 8}, {calendar.Days{First: on(3, 15), Last: calendar.AllDays.Last}, "hpc", "", -96, 0}}
 		if !slices.Equal(rows, want) {
 			t.Errorf("%s: got %v, want %v", form, rows, want)
 		}

@@ -1,11 +1,13 @@
 package story
 
 import (
-	"maps"
 	"math"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/joblake/joblake/internal/base/calendar"
+	"github.com/joblake/joblake/internal/base/ranges"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
@@ -53,7 +55,7 @@ func (s *search) dags(named []*member) (dags []*campaign, err error) {
 	return dags, nil
 }
 
-func (s *search) laterNumbers() [][2]int64 { return [][2]int64{{s.id.number + 1, math.MaxInt64}} }
+func (s *search) laterNumbers() ranges.Set { return ranges.Set{{s.id.number + 1, math.MaxInt64}} }
 
 // wasQueued reports whether the job was in a cluster's queue at some time.
 func (m *member) wasQueued(cluster string, at schemas.Time) bool {
@@ -70,28 +72,27 @@ func (s *search) jobsOfNodeLog(dagman *member) ([]*member, error) {
 	if err != nil || len(logs) == 0 {
 		return nil, err
 	}
-	files := s.Files(schemas.Events.Table)
-	if err != nil {
-		return nil, err
+	queued := calendar.Days{First: calendar.DayOf(dagman.submitted), Last: calendar.AllDays.Last}
+	if dagman.ended.Valid() {
+		queued.Last = calendar.DayOf(dagman.ended)
 	}
-	files = slices.DeleteFunc(files, func(file load.File) bool {
-		return file.Cluster != dagman.cluster || file.Month < dagman.submitted.Value().Format(query.MonthLayout) ||
-			dagman.ended.Valid() && file.Month > dagman.ended.Value().Format(query.MonthLayout)
+	files := slices.DeleteFunc(s.EventFiles(query.NewPeriod(queued, time.UTC)), func(file load.File) bool {
+		return file.Cluster != dagman.cluster
 	})
-	numbers := map[int64]bool{}
+	var numbers []int64
 	submissions := load.Query{
 		Columns:   []string{"job_number", "event_time", "source_id", "source_copies"},
 		JobRanges: s.laterNumbers(), Match: matching("event_type", schemas.TypeSubmit),
 	}
 	err = scanFiles(s, schemas.Events, files, submissions, func(cluster string, event *schemas.Event) {
 		if dagman.wasQueued(cluster, event.EventTime) && slices.ContainsFunc(logsOf(event), func(id string) bool { return logs[id] }) {
-			numbers[event.JobNumber.Value()] = true
+			numbers = append(numbers, event.JobNumber.Value())
 		}
 	})
 	if err != nil || len(numbers) == 0 {
 		return nil, err
 	}
-	return s.members(load.Query{JobRanges: load.RangesOf(slices.Sorted(maps.Keys(numbers))...)}, func(cluster string, job *schemas.Job) bool {
+	return s.members(load.Query{JobRanges: ranges.SetOf(numbers...)}, func(cluster string, job *schemas.Job) bool {
 		return job.DAGID == "" && job.DAGNode != "" && dagman.wasQueued(cluster, job.SubmitTime)
 	})
 }
@@ -99,7 +100,7 @@ func (s *search) jobsOfNodeLog(dagman *member) ([]*member, error) {
 // nodeLogs returns the source_id of each node log that lies beside a log of the DAGMan job.
 func (s *search) nodeLogs(dagman *member) (map[string]bool, error) {
 	var ownLogs, prefixes []string
-	own := load.Query{Columns: []string{"event_time", "source_id", "source_copies"}, JobRanges: load.RangesOf(s.id.number)}
+	own := load.Query{Columns: []string{"event_time", "source_id", "source_copies"}, JobRanges: s.ownNumber()}
 	err := scan(s, schemas.Events, own, func(cluster string, event *schemas.Event) {
 		if dagman.wasQueued(cluster, event.EventTime) {
 			ownLogs = append(ownLogs, logsOf(event)...)

@@ -3,6 +3,7 @@ package story
 import (
 	"slices"
 
+	"github.com/joblake/joblake/internal/base/ranges"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
@@ -35,7 +36,7 @@ func (s *search) addFactsOfEvents(jobs []*Job) error {
 	}
 	rows := load.Query{
 		Columns:   []string{"job_id", "event_time", "event_type", "reason", "source_id", "source_copies"},
-		JobRanges: load.RangesOf(numbers...), Match: matching("job_id", ids...),
+		JobRanges: ranges.SetOf(numbers...), Match: matching("job_id", ids...),
 	}
 	hasSureYear := map[*Job]bool{}
 	return scan(s, schemas.Events, rows, func(cluster string, event *schemas.Event) {

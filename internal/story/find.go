@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/joblake/joblake/internal/base/ranges"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
@@ -168,7 +169,7 @@ func index(members []*member) (map[inCluster]*member, load.Query) {
 		byKey[inCluster{m.cluster, m.key}] = m
 		keys[i], numbers[i] = m.key, schemas.LeadingNumber(m.id).Value()
 	}
-	return byKey, load.Query{JobRanges: load.RangesOf(numbers...), Match: matching("job_key", keys...)}
+	return byKey, load.Query{JobRanges: ranges.SetOf(numbers...), Match: matching("job_key", keys...)}
 }
 
 // inCluster is a job's key or id, or a source's, with its cluster. Even keys can

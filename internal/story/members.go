@@ -2,11 +2,11 @@ package story
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/joblake/joblake/internal/base/ranges"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
@@ -58,27 +58,29 @@ func (s *search) namedMembers() ([]*member, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := s.members(load.Query{JobRanges: load.RangesOf(numbers...), Match: s.id.match()},
+	found, err := s.members(load.Query{JobRanges: numbers, Match: s.id.match()},
 		func(_ string, job *schemas.Job) bool { return s.id.names(job) })
 	if err != nil || len(found) > 0 || !s.taskAsked().Valid() {
 		return found, err
 	}
-	return s.members(load.Query{JobRanges: load.RangesOf(numbers...)}, func(_ string, job *schemas.Job) bool {
+	return s.members(load.Query{JobRanges: numbers}, func(_ string, job *schemas.Job) bool {
 		return rangeOf(job.JobID).Contains(s.taskAsked().Value())
 	})
 }
 
 // jobNumbers returns the id's own number, and that of any array which has a task
 // with this raw id.
-func (s *search) jobNumbers() ([]int64, error) {
+func (s *search) jobNumbers() (ranges.Set, error) {
 	if !s.id.mayBeRaw() {
-		return []int64{s.id.number}, nil
+		return s.ownNumber(), nil
 	}
-	numbers := map[int64]bool{s.id.number: true}
-	err := scan(s, schemas.Events, load.Query{Columns: []string{"job_number"}, JobRanges: load.RangesOf(s.id.number)},
-		func(_ string, event *schemas.Event) { numbers[event.JobNumber.Value()] = true })
-	return slices.Sorted(maps.Keys(numbers)), err
+	numbers := s.ownNumber()
+	err := scan(s, schemas.Events, load.Query{Columns: []string{"job_number"}, JobRanges: s.ownNumber()},
+		func(_ string, event *schemas.Event) { numbers.Add(event.JobNumber.Value(), event.JobNumber.Value()) })
+	return numbers.Joined(), err
 }
+
+func (s *search) ownNumber() ranges.Set { return ranges.SetOf(s.id.number) }
 
 func (s *search) number() string { return strconv.FormatInt(s.id.number, 10) }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/schemas"
@@ -208,8 +209,8 @@ func (p *page) listCommand(c *campaign, causes []query.CauseGroup) string {
 		command += " --cluster " + c.cluster
 	}
 	if c.isNumberReused {
-		command += " --from " + c.members[0].submitted.Value().Format(query.MonthLayout) +
-			" --to " + c.total.LastEventTime.Value().Format(query.MonthLayout)
+		month := func(t schemas.Time) calendar.Month { return calendar.LocalMonth(t.Value().In(p.Zone)) }
+		command += fmt.Sprintf(" --from %s --to %s", month(c.members[0].submitted), month(c.total.LastEventTime))
 	}
 	return fmt.Sprintf("%s --where parent_job_id=%s --where state=%s --format ids", command, c.number, strings.Join(states, ","))
 }

@@ -7,15 +7,13 @@ import (
 	"time"
 
 	"github.com/mitchellh/go-wordwrap"
-	"github.com/rivo/uniseg"
 
 	"github.com/joblake/joblake/internal/base/terminal"
 	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/schemas"
 )
 
-// ink is an ANSI colour or weight.
-type ink string
+type ink = terminal.Ink
 
 const (
 	plain  ink = ""
@@ -34,7 +32,7 @@ type cell struct {
 	ink  ink
 }
 
-// page collects output. All text goes through write, so none from a log can
+// page collects output. All text goes through [terminal.Cell], so none from a log can
 // reach the terminal with its control characters.
 type page struct {
 	Style
@@ -51,21 +49,19 @@ func (p *page) begin() {
 	p.isBegun = true
 }
 
-func (p *page) put(text string) { p.out.WriteString(text) }
-
-func (p *page) write(c cell) {
-	text := terminal.Printable(c.text)
-	if p.Colour && c.ink != plain && text != "" {
-		text = "\x1b[" + string(c.ink) + "m" + text + "\x1b[0m"
+// shown returns a cell in its ink, if the page has colour.
+func (p *page) shown(c cell) terminal.Cell {
+	if !p.Colour {
+		c.ink = plain
 	}
-	p.put(text)
+	return terminal.Cell{Text: c.text, Ink: c.ink}
 }
 
 func (p *page) line(cells ...cell) {
 	for _, c := range cells {
-		p.write(c)
+		p.out.WriteString(p.shown(c).String())
 	}
-	p.put("\n")
+	p.out.WriteByte('\n')
 }
 
 // prose wraps text, with lead before its first line and the others lined up.
@@ -80,29 +76,17 @@ func wrapped(text string, columns int) iter.Seq[string] {
 	return strings.SplitSeq(wordwrap.WrapString(text, uint(columns)), "\n")
 }
 
-// table lines up rows. text/tabwriter would count colour codes as text.
 func (p *page) table(rows [][]cell) {
-	widths := map[int]int{}
+	table := terminal.Table{Indent: 2}
 	for _, row := range rows {
+		cells := make([]terminal.Cell, len(row))
 		for i, c := range row {
-			widths[i] = max(widths[i], screenWidth(c))
+			cells[i] = p.shown(c)
 		}
+		table.AddCells(cells...)
 	}
-	for _, row := range rows {
-		gap := 2
-		for i, c := range row {
-			if c.text != "" {
-				p.put(strings.Repeat(" ", gap))
-				p.write(c)
-				gap = 0
-			}
-			gap += widths[i] - screenWidth(c) + 2
-		}
-		p.line()
-	}
+	_ = table.Print(p.out) // Flush returns the same error.
 }
-
-func screenWidth(c cell) int { return uniseg.StringWidth(terminal.Printable(c.text)) }
 
 func inked(ink ink, texts ...string) []cell {
 	cells := make([]cell, len(texts))

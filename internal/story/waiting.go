@@ -56,7 +56,7 @@ func (s *search) waitingTasks(named []*member) (all []*waitingTasks, err error) 
 	}
 	siblings := named
 	if !isNumber {
-		siblings, err = s.members(load.Query{JobRanges: load.RangesOf(s.id.number), Match: matching("parent_job_id", s.number())},
+		siblings, err = s.members(load.Query{JobRanges: s.ownNumber(), Match: matching("parent_job_id", s.number())},
 			func(string, *schemas.Job) bool { return true })
 	}
 	for _, cluster := range slices.Sorted(maps.Keys(latest)) {
@@ -74,7 +74,7 @@ func (s *search) waitingTasks(named []*member) (all []*waitingTasks, err error) 
 
 func (s *search) latestRanges() (map[string]*waitingTasks, error) {
 	latest := map[string]*waitingTasks{}
-	rows := load.Query{JobRanges: load.RangesOf(s.id.number), Match: matching("state", schemas.Pending, schemas.Held)}
+	rows := load.Query{JobRanges: s.ownNumber(), Match: matching("state", schemas.Pending, schemas.Held)}
 	err := scan(s, schemas.Events, rows, func(cluster string, event *schemas.Event) {
 		if !isRange(event.JobID) || event.JobNumber.Value() != s.id.number {
 			return

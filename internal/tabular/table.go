@@ -1,41 +1,39 @@
 package tabular
 
 import (
-	"bufio"
 	"io"
-	"strings"
 	"time"
-
-	"github.com/rivo/uniseg"
 
 	"github.com/joblake/joblake/internal/base/terminal"
 	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/schemas"
 )
 
-// tableWriter lines up columns. text/tabwriter cannot align numbers right and text
-// left, and takes a wide character for a narrow one.
+// tableWriter aligns numbers right, and all else left.
 type tableWriter struct {
 	out     io.Writer
 	columns []Column
 	zone    *time.Location
-	rows    [][]string
+	table   terminal.Table
 }
 
 func newTableWriter(out io.Writer, columns []Column, zone *time.Location) *tableWriter {
+	w := &tableWriter{out: out, columns: columns, zone: zone}
 	var header []string
 	for _, column := range columns {
-		header = append(header, terminal.Printable(column.Name))
+		header = append(header, column.Name)
+		w.table.AlignsRight = append(w.table.AlignsRight, column.Type == schemas.IntType || column.Type == schemas.FloatType)
 	}
-	return &tableWriter{out: out, columns: columns, zone: zone, rows: [][]string{header}}
+	w.table.Add(header...)
+	return w
 }
 
 func (w *tableWriter) Write(values []any) error {
 	cells := make([]string, len(values))
 	for i, value := range values {
-		cells[i] = terminal.Printable(w.show(w.columns[i], value))
+		cells[i] = w.show(w.columns[i], value)
 	}
-	w.rows = append(w.rows, cells)
+	w.table.Add(cells...)
 	return nil
 }
 
@@ -53,24 +51,4 @@ func (w *tableWriter) show(column Column, value any) string {
 	}
 }
 
-func (w *tableWriter) Close() error {
-	widths := make([]int, len(w.columns))
-	for _, row := range w.rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], uniseg.StringWidth(cell))
-		}
-	}
-	out := bufio.NewWriter(w.out)
-	for _, row := range w.rows {
-		for i, cell := range row {
-			padding := strings.Repeat(" ", widths[i]-uniseg.StringWidth(cell))
-			if columnType := w.columns[i].Type; columnType == schemas.IntType || columnType == schemas.FloatType {
-				row[i] = padding + cell
-			} else {
-				row[i] = cell + padding
-			}
-		}
-		out.WriteString(strings.TrimRight(strings.Join(row, "  "), " ") + "\n")
-	}
-	return out.Flush()
-}
+func (w *tableWriter) Close() error { return w.table.Print(w.out) }

@@ -1,11 +1,10 @@
 package usage
 
 import (
-	"cmp"
-	"math"
 	"slices"
 	"time"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/site"
 	"github.com/joblake/joblake/schemas"
@@ -89,26 +88,23 @@ func (c *capacity) resourcesOf(row *query.Row[schemas.Attempt]) resources {
 	return c.byPlace[c.place(row.Cluster, row.Stored.Queue)]
 }
 
-// dayRange includes both ends.
-type dayRange struct{ first, last query.Day }
-
-var noDays = dayRange{math.MaxInt64, math.MinInt64}
-
-func (r dayRange) including(other dayRange) dayRange {
-	return dayRange{min(r.first, other.first), max(r.last, other.last)}
-}
-
 // offer adds each day's capacity to the group that its usage would fall in, and returns
 // it by day. An open end of the period is that of the months with usage.
-func (c *capacity) offer(all *groups, period query.Period, used dayRange, now time.Time) map[query.Day]Capacity {
-	if used == noDays {
+func (c *capacity) offer(all *groups, period query.Period, used calendar.Days, now time.Time) map[calendar.Day]Capacity {
+	if used == calendar.NoDays {
 		return nil
 	}
-	daily := map[query.Day]Capacity{}
-	first := query.DayOfDate(cmp.Or(period.FirstMonth, used.first.Month()))
-	until := query.DayOfDate(cmp.Or(period.LastMonth, used.last.Month()).AddDate(0, 1, 0))
+	daily := map[calendar.Day]Capacity{}
+	days := period.Days
+	if !period.HasBeginning() {
+		days.First = used.WholeMonths().First
+	}
+	if !period.HasEnd() {
+		days.Last = used.WholeMonths().Last
+	}
+	days.Last = min(days.Last, period.DayOf(schemas.TimeOf(now)))
 	idle := &query.Row[schemas.Attempt]{Stored: new(schemas.Attempt)}
-	for idle.Day = first; idle.Day < min(until, period.DayOf(schemas.TimeOf(now))+1); idle.Day++ {
+	for idle.Day = days.First; idle.Day <= days.Last; idle.Day++ {
 		seconds := period.SecondsOf(idle.Day, now)
 		for _, row := range c.rows {
 			idle.Cluster, idle.Stored.Queue = row.Cluster, row.Queue

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/query"
@@ -62,7 +61,7 @@ func (u *Unpriced) Rate(rates *site.Rates, row *query.UsageRow) *site.Rate {
 
 // describe gives the day of a row, and what it has in some match columns.
 func describe(row *query.UsageRow, columns []string) string {
-	facts := []string{row.Day.Date().Format(time.DateOnly)}
+	facts := []string{row.Day.String()}
 	for i, value := range query.TraitsOf(row.Cluster, row.Stored) {
 		if name := query.TraitNames[i]; slices.Contains(columns, name) {
 			facts = append(facts, name+" "+cmp.Or(value, "unknown"))

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/site"
 	"github.com/joblake/joblake/schemas"
@@ -26,7 +27,7 @@ type Summary struct {
 	// Breakdowns has the rows of each further grouping. They have no utilization.
 	Breakdowns [][]Row
 	// DailyCapacity has the days on which there is any.
-	DailyCapacity map[query.Day]Capacity
+	DailyCapacity map[calendar.Day]Capacity
 
 	HasCharge, HasUtilization bool
 	// Unpriced is what the charges leave out.
@@ -73,13 +74,13 @@ type tally struct {
 	// groupings begins with the one that has utilization.
 	groupings []*groups
 	unpriced  Unpriced
-	days      dayRange
+	days      calendar.Days
 	// withoutCapacity holds names of clusters.
 	withoutCapacity map[string]bool
 }
 
 func newTally(groupings []query.Fields[schemas.Attempt]) *tally {
-	t := &tally{days: noDays, withoutCapacity: map[string]bool{}}
+	t := &tally{days: calendar.NoDays, withoutCapacity: map[string]bool{}}
 	for _, by := range groupings {
 		t.groupings = append(t.groupings, query.NewGroups[schemas.Attempt, sum](by))
 	}
@@ -91,7 +92,7 @@ func (t *tally) merge(part *tally) {
 		groups.Merge(part.groupings[i], (*sum).merge)
 	}
 	t.unpriced.Merge(&part.unpriced)
-	t.days = t.days.including(part.days)
+	t.days = t.days.Including(part.days)
 	maps.Copy(t.withoutCapacity, part.withoutCapacity)
 }
 
@@ -146,7 +147,7 @@ func (t *tally) add(row *query.UsageRow, rates *site.Rates, capacity *capacity) 
 	var charge schemas.Float
 	var offers resources
 	if capacity != nil {
-		t.days = t.days.including(dayRange{row.Day, row.Day})
+		t.days = t.days.Including(calendar.Days{First: row.Day, Last: row.Day})
 		if !capacity.keeps(&row.Row) {
 			return
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/query/laketest"
 	"github.com/joblake/joblake/internal/site"
@@ -51,7 +52,7 @@ func (c *centre) summarize(by string, where ...query.Condition) *Summary {
 	source, err := query.Open(c.lake, "")
 	c.must(err)
 	defer source.Close()
-	q := query.Question{Source: source, Period: query.NewPeriod(time.Time{}, time.Time{}, time.UTC), Where: where, Labels: files.Labels()}
+	q := query.Question{Source: source, Period: query.NewPeriod(calendar.AllDays, time.UTC), Where: where, Labels: files.Labels()}
 	summary, err := Summarize(c.Context(), q, files, strings.Fields(by), at("2026-01-01T00:00").Value())
 	c.must(err)
 	return summary

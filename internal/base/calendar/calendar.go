@@ -1,10 +1,11 @@
-// Package calendar numbers the UTC days and months by which a lake is divided.
+// Package calendar numbers days and months. A lake is divided by those of UTC, and a
+// question counts in those of its own zone.
+//
+// A lake stores [Day], [Month] and [Window] as numbers, so their meaning must not change.
 package calendar
 
 import (
-	"cmp"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/joblake/joblake/schemas"
@@ -15,87 +16,70 @@ const secondsPerDay = 86400
 // Day counts days from 1970-01-01.
 type Day int
 
-// DayOf returns the day of t.
+// Date returns a day of the calendar. As in [time.Date], 32 March is 1 April.
+func Date(year int, month time.Month, day int) Day {
+	return Day(time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Unix() / secondsPerDay)
+}
+
+// DayOf returns the day of t in UTC.
 func DayOf(t schemas.Time) Day { return Day(t.Unix() / secondsPerDay) }
+
+// DayOfMicros returns the day in UTC of a time in Unix microseconds.
+func DayOfMicros(unixMicros int64) Day { return DayOf(schemas.UnixMicro(unixMicros)) }
+
+// LocalDay returns the day of t in its own zone.
+func LocalDay(t time.Time) Day { return Date(t.Date()) }
 
 // ParseDay reads a day like 2024-12-31.
 func ParseDay(text string) (Day, error) {
 	t, err := time.Parse(time.DateOnly, text)
-	return DayOf(schemas.TimeOf(t)), err
+	return LocalDay(t), err
 }
 
-// Start returns the day's first moment.
+// Start returns the day's first moment in UTC.
 func (d Day) Start() schemas.Time { return schemas.Unix(int64(d) * secondsPerDay) }
 
 // Month returns the month that holds the day.
-func (d Day) Month() Month {
-	year, month, _ := d.Start().Value().Date()
-	return Month(year*12 + int(month) - 1)
-}
+func (d Day) Month() Month { return LocalMonth(d.Start().Value()) }
 
-func (d Day) String() string { return d.Start().Value().Format(time.DateOnly) }
+// Format writes the day by a layout of package time.
+func (d Day) Format(layout string) string { return d.Start().Value().Format(layout) }
+
+func (d Day) String() string { return d.Format(time.DateOnly) }
 
 // Month counts months from January of year 0.
 type Month int
 
-// ParseMonth reads a month like 2024-12.
+// LocalMonth returns the month of t in its own zone.
+func LocalMonth(t time.Time) Month { return Month(t.Year()*12 + int(t.Month()) - 1) }
+
+// ParseMonth reads a month as people type it: 2024-03, 2024-3, 2024/03, 2024.03 or 202403.
 func ParseMonth(text string) (Month, error) {
 	for _, layout := range []string{"2006-1", "2006/1", "2006.1", "200601"} {
 		if t, err := time.Parse(layout, text); err == nil {
-			return Month(t.Year()*12 + int(t.Month()) - 1), nil
+			return LocalMonth(t), nil
 		}
 	}
 	return 0, fmt.Errorf("%q is not a month; write it as YYYY-MM", text)
 }
 
 // FirstDay returns the month's first day.
-func (m Month) FirstDay() Day {
-	return DayOf(schemas.TimeOf(time.Date(int(m)/12, time.Month(m%12+1), 1, 0, 0, 0, 0, time.UTC)))
-}
+func (m Month) FirstDay() Day { return Date(int(m)/12, time.Month(m%12+1), 1) }
 
 // LastDay returns the month's last day.
 func (m Month) LastDay() Day { return (m + 1).FirstDay() - 1 }
 
+// Days returns all days of the month.
+func (m Month) Days() Days { return Days{m.FirstDay(), m.LastDay()} }
+
 func (m Month) String() string { return fmt.Sprintf("%04d-%02d", m/12, m%12+1) }
 
-// Window is consecutive months, both ends included.
-type Window struct{ From, To Month }
+// MarshalText has JSON write a month as 2024-03. Package gob still stores its number.
+func (m Month) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
 
-// Always is the window that holds every month.
-var Always = Window{From: 0, To: math.MaxInt16}
-
-// Never is the window that holds no month.
-var Never = Window{From: math.MaxInt16, To: 0}
-
-// ParseWindow reads the first and last month of a window. Either may be empty.
-func ParseWindow(from, to string) (Window, error) {
-	parse := func(text string, unset Month) (Month, error) {
-		if text == "" {
-			return unset, nil
-		}
-		return ParseMonth(text)
-	}
-	first, fromErr := parse(from, Always.From)
-	last, toErr := parse(to, Always.To)
-	if err := cmp.Or(fromErr, toErr); err != nil {
-		return Window{}, err
-	}
-	if last < first {
-		return Window{}, fmt.Errorf("--from %s is after --to %s", from, to)
-	}
-	return Window{first, last}, nil
-}
-
-// Holds reports whether month is in the window.
-func (w Window) Holds(month Month) bool { return w.From <= month && month <= w.To }
-
-// DayOfMicros returns the day of a time in Unix microseconds.
-func DayOfMicros(unixMicros int64) Day { return DayOf(schemas.UnixMicro(unixMicros)) }
-
-// Including returns the smallest window that holds w and month.
-func (w Window) Including(month Month) Window { return Window{min(w.From, month), max(w.To, month)} }
-
-// Overlap returns the months that are in both windows. There may be none.
-func (w Window) Overlap(other Window) Window {
-	return Window{max(w.From, other.From), min(w.To, other.To)}
+// UnmarshalText reads only what [Month.MarshalText] writes.
+func (m *Month) UnmarshalText(text []byte) error {
+	t, err := time.Parse("2006-01", string(text))
+	*m = LocalMonth(t)
+	return err
 }

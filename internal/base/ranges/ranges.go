@@ -1,5 +1,5 @@
 // Package ranges reads lists of numbers as Slurm writes them, in node lists and in
-// the ids of arrays. It imports nothing of ours, so that any package can use it.
+// the ids of arrays, and keeps sets of numbers as ranges.
 package ranges
 
 import (

@@ -1,6 +1,7 @@
 package ranges
 
 import (
+	"math"
 	"slices"
 	"testing"
 )
@@ -25,5 +26,21 @@ func TestParseTasks(t *testing.T) {
 		if !slices.Equal(got, want) || list.Len() != int64(len(want)) {
 			t.Errorf("%s has %v and a length of %d, want %v", text, got, list.Len(), want)
 		}
+	}
+}
+
+func TestASetJoinsWhatTouches(t *testing.T) {
+	set := SetOf(9, 1, 10, 8, 9, 12)
+	if got, want := set.String(), "1,8-10,12"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	set.Add(2, 11)
+	set.Add(14, math.MaxInt64)
+	set.Add(20, 30)
+	if got, want := set.Joined().String(), "1-12,14-9223372036854775807"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if SetOf[int]() == nil {
+		t.Error("the empty set is nil, which a query takes for all numbers")
 	}
 }

@@ -3,6 +3,7 @@ package terminal
 import (
 	"bytes"
 	"os"
+	"strings"
 	"testing"
 )
 
@@ -30,5 +31,18 @@ func TestBuffersAndPipesAreNotTerminals(t *testing.T) {
 	defer writer.Close()
 	if IsTerminal(writer) || IsTerminal(new(bytes.Buffer)) {
 		t.Error("a pipe or a buffer was taken for a terminal")
+	}
+}
+
+func TestATableLinesUpWideAndColouredText(t *testing.T) {
+	table := Table{Indent: 1, AlignsRight: []bool{false, true}}
+	table.Add("name", "jobs", "state")
+	table.AddCells(Cell{"mm", "31"}, Cell{Text: "7"}, Cell{Text: ""})
+	table.Add("東京\t\x1b", "", "held")
+	table.Add()
+	var got strings.Builder
+	const want = " name   jobs  state\n \x1b[31mmm\x1b[0m        7\n 東京         held\n\n"
+	if err := table.Print(&got); err != nil || got.String() != want {
+		t.Errorf("got %q, %v; want %q", &got, err, want)
 	}
 }

@@ -1,0 +1,79 @@
+package query
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/joblake/joblake/internal/base/calendar"
+	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/schemas"
+)
+
+// EventFiles lists the files that may hold events of the period.
+func (s Source) EventFiles(p Period) (files []load.File) {
+	first, last := calendar.DayOf(p.from), calendar.DayOf(p.until.AddSeconds(-1))
+	for _, file := range s.Files(schemas.Events.Table) {
+		// A file of events is named for its first day, and ends within that month.
+		firstDay, _ := calendar.ParseDay(file.Name)
+		if firstDay <= last && first <= firstDay.Month().LastDay() && p.MayHold(file) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// LastMonth returns the last month in zone that has an event and has begun by now, or 0
+// if there is none.
+func (s Source) LastMonth(ctx context.Context, zone *time.Location, now time.Time) (calendar.Month, error) {
+	until := NewPeriod(calendar.LocalMonth(now.In(zone)).Days(), zone).until
+	var newest schemas.Time
+	for _, cluster := range s.Chosen() {
+		last, err := s.NewestEvent(ctx, cluster, until, until)
+		if err != nil {
+			return 0, err
+		}
+		newest = newest.Max(last)
+	}
+	if !newest.Valid() {
+		return 0, nil
+	}
+	return calendar.LocalMonth(newest.Value().In(zone)), nil
+}
+
+// NewestEvent returns the time of a cluster's last event before until, or NULL. A caller
+// may only need to know that this is no earlier than enough. If the manifest shows as much,
+// no file is read and enough is returned.
+func (s Source) NewestEvent(ctx context.Context, cluster *load.Cluster, until, enough schemas.Time) (schemas.Time, error) {
+	for _, file := range slices.Backward(cluster.Files(schemas.Events.Table)) {
+		firstDay, _ := calendar.ParseDay(file.Name)
+		_, last, isKnown := file.Times()
+		switch first := firstDay.Start(); {
+		case !first.Before(until):
+			continue
+		case isKnown && last.Before(until) && !first.Before(enough):
+			return enough, nil
+		}
+		if newest, err := s.lastEventBefore(ctx, file, until); err != nil || newest.Valid() {
+			return newest, err
+		}
+	}
+	return schemas.Time{}, nil
+}
+
+func (s Source) lastEventBefore(ctx context.Context, file load.File, until schemas.Time) (newest schemas.Time, err error) {
+	err = s.Execute(ctx, Scan[schemas.Event, schemas.Time]{
+		Table: schemas.Events, Files: []load.File{file}, Query: load.Query{Columns: []string{"event_time"}},
+		Read: func(_ string, events iter.Seq[*schemas.Event]) (last schemas.Time) {
+			for event := range events {
+				if event.EventTime.Before(until) {
+					last = last.Max(event.EventTime)
+				}
+			}
+			return last
+		},
+		Collect: func(last schemas.Time) { newest = newest.Max(last) },
+	})
+	return newest, err
+}
