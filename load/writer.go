@@ -10,26 +10,11 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-// Encoder gathers rows of one table and encodes them as a row group. Several
-// can work on one file at once.
-type Encoder struct{ encoder *columnar.Encoder }
+// Encoder gathers packed rows of one table, and marshals them as a row group for [Writer.Write].
+type Encoder = columnar.Encoder
 
 // NewEncoder returns an encoder for rows of table.
-func NewEncoder(table *schemas.Table) *Encoder { return &Encoder{encoder: columnar.NewEncoder(table)} }
-
-// Append adds one row, given whole or in parts.
-func (e *Encoder) Append(parts ...schemas.Row) { e.encoder.Append(parts...) }
-
-// Marshal turns the rows appended since the last call into the bytes that
-// [Writer.Write] takes, or nil if there are no rows. They are valid
-// until the next call.
-func (e *Encoder) Marshal() ([]byte, error) {
-	encoded, err := e.encoder.Flush()
-	if err != nil {
-		return nil, err
-	}
-	return encoded.Marshal()
-}
+func NewEncoder(table *schemas.Table) *Encoder { return columnar.NewEncoder(table) }
 
 // Writer writes one file into staging.
 type Writer struct {
@@ -53,17 +38,8 @@ func (c *checksummed) Write(data []byte) (int, error) {
 	return io.MultiWriter(c.hash, c.file).Write(data)
 }
 
-// Write adds a row group from [Encoder.Marshal].
-func (w *Writer) Write(marshalled []byte) error {
-	if marshalled == nil {
-		return nil
-	}
-	rows, err := columnar.UnmarshalRowGroup(marshalled)
-	if err != nil {
-		return err
-	}
-	return w.parquet.Write(rows)
-}
+// Write adds a row group that an [Encoder] has marshalled, unless it is nil.
+func (w *Writer) Write(marshalled []byte) error { return w.parquet.Write(marshalled) }
 
 // Staged describes the file, once it is closed.
 func (w *Writer) Staged() StagedFile { return w.staged }
@@ -72,7 +48,9 @@ func (w *Writer) Staged() StagedFile { return w.staged }
 func (w *Writer) Close() error {
 	err := w.parquet.Close()
 	facts := &w.staged.Facts
-	facts.SizeBytes, facts.Rows, facts.Checksum = w.output.sizeBytes, w.parquet.Rows(), checksum(w.output.hash.Sum64())
+	facts.SizeBytes = w.output.sizeBytes
+	facts.Rows = w.parquet.Rows()
+	facts.Checksum = checksum(w.output.hash.Sum64())
 	for i, column := range columnar.NumberColumns {
 		facts.Numbers[i] = w.parquet.Range(column)
 	}

@@ -19,6 +19,9 @@ var (
 	FullRange = Range{math.MinInt64, math.MaxInt64}
 )
 
+func (r Range) join(other Range) Range { return Range{min(r[0], other[0]), max(r[1], other[1])} }
+
+// rangeOf returns the bounds of an integer column. They are empty if it is missing or all NULL.
 func rangeOf(rowGroup *format.RowGroup, column string) Range {
 	for i := range rowGroup.Columns {
 		chunk := &rowGroup.Columns[i].MetaData
@@ -50,27 +53,27 @@ func numberBounds(kind storage, numbers []int64) Range {
 	return Range{least, greatest}
 }
 
-func (r Range) statistics() format.Statistics {
+// statistics gives the bounds as values of a type with the given size.
+func (r Range) statistics(sizeBytes int) format.Statistics {
 	return format.Statistics{
-		MinValue: binary.LittleEndian.AppendUint64(nil, uint64(r[0])),
-		MaxValue: binary.LittleEndian.AppendUint64(nil, uint64(r[1])),
+		MinValue: binary.LittleEndian.AppendUint64(nil, uint64(r[0]))[:sizeBytes],
+		MaxValue: binary.LittleEndian.AppendUint64(nil, uint64(r[1]))[:sizeBytes],
 	}
 }
 
 // textBounds is numberBounds for a dictionary. It leaves out long strings, to
 // keep footers small.
-func textBounds(leaf *leafBuffer) format.Statistics {
+func textBounds(entries *textBuffer) format.Statistics {
 	const maxBoundBytes = 64
-	entries := &leaf.dictionary.entries
 	least, greatest := entries.at(0), entries.at(0)
-	for i := range int32(entries.count()) {
+	for i := range entries.count() {
 		if entry := entries.at(i); bytes.Compare(entry, greatest) > 0 {
 			greatest = entry
 		} else if bytes.Compare(entry, least) < 0 {
 			least = entry
 		}
 	}
-	if leaf.repeated || max(len(least), len(greatest)) > maxBoundBytes {
+	if max(len(least), len(greatest)) > maxBoundBytes {
 		return format.Statistics{}
 	}
 	return format.Statistics{MinValue: bytes.Clone(least), MaxValue: bytes.Clone(greatest)}

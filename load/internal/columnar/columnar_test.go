@@ -23,7 +23,7 @@ func encode(t testing.TB, table *schemas.Table, groups ...[]schemas.Row) []byte 
 		for _, row := range rows {
 			encoder.Append(row)
 		}
-		encoded, err := encoder.Flush()
+		encoded, err := encoder.Marshal()
 		must(t, err)
 		must(t, writer.Write(encoded))
 	}

@@ -30,14 +30,14 @@ func appendDeltas[T int32 | int64](dst []byte, values []T) []byte {
 	previous := values[0]
 	for block := range slices.Chunk(values[1:], blockValues) {
 		dst = binary.AppendVarint(dst, base)
-		miniblocks, widths := (len(block)+miniblockValues-1)/miniblockValues, [miniblocksPerBlock]byte{}
+		miniblocks := (len(block) + miniblockValues - 1) / miniblockValues
+		var widths [miniblocksPerBlock]byte
 		for i := range miniblocks {
 			widths[i] = byte(8 * widthBytes)
 		}
 		dst = append(dst, widths[:]...)
 
 		// Each difference is written as a whole word, whose rest the next overwrites.
-		const wordBytes = 8
 		packed := extend(&dst, miniblocks*miniblockValues*widthBytes+wordBytes)
 		for i, value := range block {
 			binary.LittleEndian.PutUint64(packed[i*widthBytes:], uint64(int64(value-previous)-base))
@@ -51,13 +51,16 @@ func appendDeltas[T int32 | int64](dst []byte, values []T) []byte {
 
 // deltaShape returns a number that no difference between neighbours is below,
 // and the bytes that they need above it. The base is 0 or has one bit set, so
-// that a difference keeps its bytes of zeros.
+// that a difference keeps its bytes of zeros. For differences of -3 and 200 it is
+// -32768, with a width of 2.
 func deltaShape[T int32 | int64](values []T) (base int64, widthBytes int) {
 	var signs, magnitudes int64
 	previous := values[0]
 	for _, value := range values {
 		delta := int64(value - previous)
-		signs, magnitudes, previous = signs|delta, magnitudes|(delta^delta>>63), value
+		signs |= delta
+		magnitudes |= delta ^ delta>>63 // -1 needs as few bits as 0
+		previous = value
 	}
 	magnitudeBits := bits.Len64(uint64(magnitudes))
 	if signs >= 0 {
@@ -72,23 +75,30 @@ func deltaShape[T int32 | int64](values []T) (base int64, widthBytes int) {
 // Spark 3.3 cannot read the plainer DELTA_LENGTH_BYTE_ARRAY.
 type textDeltas struct{ shared, added []int32 }
 
-// appendText appends the strings of text. It writes each whole unless mayShare
-// is set and most bytes are shared, since zstd finds whole strings more easily.
-func (d *textDeltas) appendText(dst []byte, text *textBuffer, mayShare bool) []byte {
-	d.shared, d.added = d.shared[:0], text.appendLengths(d.added[:0])
-	shared := extend(&d.shared, len(d.added))
-	if !mayShare || 2*findShared(text, shared) < len(text.bytes) {
-		clear(shared)
-		dst = appendDeltas(appendDeltas(dst, shared), d.added)
-		return append(withRoom(dst, len(text.bytes)), text.bytes...)
+// appendWhole appends the strings of text as if none shared anything.
+func (d *textDeltas) appendWhole(dst []byte, text *textBuffer) []byte {
+	shared := resize(&d.shared, text.count())
+	clear(shared)
+	d.added = text.appendLengths(d.added[:0])
+	dst = appendDeltas(appendDeltas(dst, shared), d.added)
+	return append(withRoom(dst, len(text.bytes)), text.bytes...)
+}
+
+// appendShortest leaves out what the strings share, if that is most of their bytes.
+// Otherwise they are better whole, since zstd finds whole strings more easily.
+func (d *textDeltas) appendShortest(dst []byte, text *textBuffer) []byte {
+	shared := resize(&d.shared, text.count())
+	if 2*findShared(text, shared) < len(text.bytes) {
+		return d.appendWhole(dst, text)
 	}
+	d.added = text.appendLengths(d.added[:0])
 	for i := range shared {
 		d.added[i] -= shared[i]
 	}
 	dst = appendDeltas(appendDeltas(dst, shared), d.added)
 	for i, added := range d.added {
 		if added > 0 {
-			dst = append(dst, text.at(int32(i))[shared[i]:]...)
+			dst = append(dst, text.at(i)[shared[i]:]...)
 		}
 	}
 	return dst
@@ -98,18 +108,20 @@ func (d *textDeltas) appendText(dst []byte, text *textBuffer, mayShare bool) []b
 func findShared(text *textBuffer, shared []int32) (sumBytes int) {
 	var previous []byte
 	for i := range shared {
-		current := text.at(int32(i))
+		current := text.at(i)
 		count := sharedPrefixBytes(previous, current)
-		shared[i], sumBytes, previous = int32(count), sumBytes+count, current
+		shared[i] = int32(count)
+		sumBytes += count
+		previous = current
 	}
 	return sumBytes
 }
 
 func sharedPrefixBytes(a, b []byte) (count int) {
-	const wordBytes = 8
 	limit := min(len(a), len(b))
 	for ; count+wordBytes <= limit; count += wordBytes {
-		if differing := binary.LittleEndian.Uint64(a[count:]) ^ binary.LittleEndian.Uint64(b[count:]); differing != 0 {
+		differing := binary.LittleEndian.Uint64(a[count:]) ^ binary.LittleEndian.Uint64(b[count:])
+		if differing != 0 {
 			return count + bits.TrailingZeros64(differing)/8
 		}
 	}

@@ -16,14 +16,14 @@ type textDictionary struct {
 	entries textBuffer
 	// slots is a hash table with linear probing, at most half full.
 	slots []slot
-	// recent spares most lookups the hashing, and short strings any call at all.
+	// recent is a small cache in front of slots, which spares most lookups the hashing.
 	recent [1 << recentBits]recentText
 }
 
 const recentBits = 6
 
-// recentText is a string that was looked up. Its length and its two ends are
-// all of a short one.
+// recentText is a string that was looked up. Two strings of up to 16 bytes are equal if
+// their lengths and both their ends are, which takes no call to compare.
 type recentText struct {
 	text           string
 	prefix, suffix uint64
@@ -49,21 +49,23 @@ func (d *textDictionary) lookupAll(texts []string, numbers []int32) {
 	for i, text := range texts {
 		prefix, suffix := endsOf(text)
 		recent := &d.recent[(prefix+bits.RotateLeft64(suffix, 29))*goldenRatio>>(64-recentBits)]
-		if recent.prefix != prefix || recent.suffix != suffix || len(recent.text) != len(text) || len(text) > wholeEndsBytes && recent.text != text {
+		if recent.prefix != prefix || recent.suffix != suffix || len(recent.text) != len(text) ||
+			len(text) > wholeEndsBytes && recent.text != text {
 			*recent = recentText{text: text, prefix: prefix, suffix: suffix, number: d.find(text)}
 		}
 		numbers[i] = recent.number
 	}
 }
 
-// endsOf returns the first and last bytes of text, up to eight of each. Those
-// of "" differ from an unused recentText's.
+// endsOf returns the first and last bytes of text, up to eight of each. For "" they
+// are not zero, or an unused recentText would seem to hold it.
 func endsOf(text string) (prefix, suffix uint64) {
 	switch length := len(text); {
 	case length >= 8:
 		return binary.LittleEndian.Uint64([]byte(text[:8])), binary.LittleEndian.Uint64([]byte(text[length-8:]))
 	case length >= 4:
-		return uint64(binary.LittleEndian.Uint32([]byte(text[:4]))), uint64(binary.LittleEndian.Uint32([]byte(text[length-4:])))
+		first, last := binary.LittleEndian.Uint32([]byte(text[:4])), binary.LittleEndian.Uint32([]byte(text[length-4:]))
+		return uint64(first), uint64(last)
 	case length > 0:
 		return uint64(text[0]) | uint64(text[length/2])<<8, uint64(text[length-1])
 	default:
@@ -78,7 +80,7 @@ func (d *textDictionary) find(text string) int32 {
 	hash, mask := uint32(xxh3.HashString(text)), uint32(len(d.slots)-1)
 	at := hash & mask
 	for ; d.slots[at].place != 0; at = (at + 1) & mask {
-		if found := d.slots[at]; found.hash == hash && string(d.entries.at(found.place-1)) == text {
+		if found := d.slots[at]; found.hash == hash && string(d.entries.at(int(found.place-1))) == text {
 			return found.place - 1
 		}
 	}
@@ -124,8 +126,7 @@ func (d *numberDictionary) build(numbers []int64) bool {
 	const slotCount = 1024
 	var places [slotCount]uint8 // indexes into entries, whose first is unused
 	var entries [maxNumberEntries + 1]int64
-	d.indexes = d.indexes[:0]
-	count, indexes := uint8(0), extend(&d.indexes, len(numbers))[:len(numbers)]
+	count, indexes := uint8(0), resize(&d.indexes, len(numbers))[:len(numbers)]
 	for i, number := range numbers {
 		// Sizes and floats end in zeros, so their high half is folded in first.
 		at := (uint64(number) ^ uint64(number)>>32) * goldenRatio >> bits.LeadingZeros64(slotCount-1)
@@ -138,7 +139,8 @@ func (d *numberDictionary) build(numbers []int64) bool {
 				return false
 			}
 			count++
-			place, places[at], entries[count] = count, count, number
+			entries[count] = number
+			place, places[at] = count, count
 		}
 		indexes[i] = int32(place) - 1
 	}

@@ -31,6 +31,62 @@ func TestOnlyEncodingsThatOldSparkReadsAreWritten(t *testing.T) {
 	}
 }
 
+func TestValuesInRunsComeBack(t *testing.T) {
+	// The dictionaries need indexes of 0 to 17 bits.
+	for _, distinct := range []int64{1, 2, 17, 256, 257, 1<<16 + 1} {
+		rows := make([]schemas.Row, 0, 3*distinct)
+		for i := range distinct {
+			event := schemas.Event{JobID: fmt.Sprint(i), UserName: fmt.Sprint("u", i), MaxRSSBytes: schemas.IntOf(i << 10)}
+			rows = append(rows, slices.Repeat(eventRows(event), 3)...)
+		}
+		got, err := decode(encode(t, schemas.Events.Table, rows), schemas.Events.Table, nil, Filter{})
+		if err != nil || !slices.Equal(got, rows) {
+			t.Errorf("%d distinct values: the rows differ: %v", distinct, err)
+		}
+	}
+}
+
+func TestColumnsThatAreEqualOrNearlySoComeBack(t *testing.T) {
+	one, two := schemas.IntOf(1), schemas.IntOf(2)
+	want := eventRows(
+		schemas.Event{
+			JobID: "1", RawJobID: "1", WorkDir: "ab", Command: "a", UserName: "x", Account: "x", Queue: "y", QOS: "x",
+			ExitCode: one, ExitSignal: one, HoldCode: one, Checkpointed: schemas.BoolOf(true),
+			Doubts: []string{"a", "b"}, Conflicts: []string{"a"}, TimeReadings: []string{"a", "b"},
+		},
+		schemas.Event{
+			JobID: "2", RawJobID: "2", WorkDir: "c", Command: "bc", UserName: "y", Account: "y", Queue: "x",
+			ExitCode: two, ExitSignal: two, HoldCount: one, Conflicts: []string{"b"},
+		},
+		schemas.Event{QOS: "y", StartCount: one},
+	)
+	got, err := decode(encode(t, schemas.Events.Table, want), schemas.Events.Table, nil, Filter{})
+	if err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestSharingTheColumnsChangesNoByte(t *testing.T) {
+	table := schemas.Events.Table
+	alone, shared := NewEncoder(table), NewEncoder(table)
+	pieces := 0
+	shared.Share = func(piece func()) {
+		pieces++
+		go piece()
+	}
+	for seed := range uint64(3) {
+		for _, row := range randomRows(rand.New(rand.NewPCG(seed, 6)), table, 500) {
+			alone.Append(row)
+			shared.Append(row)
+		}
+		want, err := alone.Marshal()
+		must(t, err)
+		if got, err := shared.Marshal(); err != nil || !bytes.Equal(got, want) || pieces < 20 {
+			t.Errorf("row group %d differs, or %d pieces are too few: %v", seed, pieces, err)
+		}
+	}
+}
+
 func TestDeltasOfEveryWidthComeBack(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
 	for span := int64(0); span <= maxDeltaSpan; span = 2*span + 1 {

@@ -187,7 +187,7 @@ func TestAPageTooLargeForItsHeaderIsAnError(t *testing.T) {
 		numbers.Append(schemas.Row(schemas.Jobs.Pack(nil, &schemas.Job{WallSeconds: schemas.FloatOf(float64(i))})))
 	}
 	for column, encoder := range map[string]*Encoder{"command": texts, "wall_seconds": numbers} {
-		if _, err := encoder.Flush(); err == nil || !strings.Contains(err.Error(), "column "+column) {
+		if _, err := encoder.Marshal(); err == nil || !strings.Contains(err.Error(), "column "+column) {
 			t.Errorf("%s: got %v", column, err)
 		}
 	}

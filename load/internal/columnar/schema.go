@@ -1,9 +1,12 @@
-// Package columnar turns packed rows into Parquet and back.
+// Package columnar turns packed rows into Parquet, and Parquet into structs or packed rows.
 //
 // Files are read through parquet-go's pages, without making a Value of each
 // cell. They are written with its encodings and its metadata types, but not
 // through its Writer, which spends time on every NULL: an event leaves about
-// fifty of its seventy columns empty. BenchmarkEncode measures both routes.
+// fifty of its ninety columns empty. BenchmarkEncode measures both routes.
+//
+// A leaf is a column as Parquet stores it. A map has two, its keys and its values,
+// and any other column has one. A chunk is the pages of one leaf in one row group.
 package columnar
 
 import (
@@ -13,6 +16,10 @@ import (
 
 	"github.com/joblake/joblake/schemas"
 )
+
+// DateType is a type of column that answers have, and the lake does not. Its cells
+// count days from 1970.
+const DateType schemas.Type = "DATE"
 
 // Definition levels. Every column is optional; what a list or map holds is not.
 const (
@@ -66,7 +73,10 @@ func leaf(name string, repetition format.FieldRepetitionType, columnType schemas
 		element.ConvertedType, element.LogicalType.Value = thrift.New(deprecated.UTF8), &format.StringType{}
 	case schemas.TimeType:
 		element.ConvertedType = thrift.New(deprecated.TimestampMicros)
-		element.LogicalType.Value = &format.TimestampType{IsAdjustedToUTC: true, Unit: format.TimeUnit{Value: &format.MicroSeconds{}}}
+		micros := format.TimeUnit{Value: &format.MicroSeconds{}}
+		element.LogicalType.Value = &format.TimestampType{IsAdjustedToUTC: true, Unit: micros}
+	case DateType:
+		element.ConvertedType, element.LogicalType.Value = thrift.New(deprecated.Date), &format.DateType{}
 	default:
 	}
 	return element
@@ -80,6 +90,8 @@ func physicalType(columnType schemas.Type) format.Type {
 		return format.Double
 	case schemas.BoolType:
 		return format.Boolean
+	case DateType:
+		return format.Int32
 	default:
 		return format.ByteArray
 	}

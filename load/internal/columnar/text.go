@@ -1,6 +1,7 @@
 package columnar
 
 import (
+	"bytes"
 	"slices"
 	"unicode/utf8"
 
@@ -31,16 +32,16 @@ func (t *textBuffer) addAll(texts []string) {
 }
 
 func (t *textBuffer) addItems(items schemas.Items, count int) {
-	bytes, ends := withRoom(t.bytes, len(items)), withRoom(t.ends, count)
+	all, ends := withRoom(t.bytes, len(items)), withRoom(t.ends, count)
 	for item, at := "", 0; at < len(items); {
 		item, at = items.Item(at)
-		bytes = append(bytes, item...)
-		ends = append(ends, uint32(len(bytes)))
+		all = append(all, item...)
+		ends = append(ends, uint32(len(all)))
 	}
-	t.bytes, t.ends = bytes, ends
+	t.bytes, t.ends = all, ends
 }
 
-func (t *textBuffer) at(i int32) []byte { return t.bytes[t.ends[i]:t.ends[i+1]] }
+func (t *textBuffer) at(i int) []byte { return t.bytes[t.ends[i]:t.ends[i+1]] }
 
 func (t *textBuffer) appendLengths(lengths []int32) []int32 {
 	added := extend(&lengths, t.count())
@@ -51,6 +52,10 @@ func (t *textBuffer) appendLengths(lengths []int32) []int32 {
 }
 
 func (t *textBuffer) count() int { return len(t.ends) - 1 }
+
+func (t *textBuffer) equals(other *textBuffer) bool {
+	return bytes.Equal(t.bytes, other.bytes) && slices.Equal(t.ends, other.ends)
+}
 
 func (t *textBuffer) reset() { t.bytes, t.ends = t.bytes[:0], append(t.ends[:0], 0) }
 
@@ -63,7 +68,7 @@ func (t *textBuffer) clean() {
 	}
 	dirty := *t
 	*t = textBuffer{ends: []uint32{0}}
-	for i := range int32(dirty.count()) {
+	for i := range dirty.count() {
 		t.add(schemas.CleanText(string(dirty.at(i))))
 	}
 }

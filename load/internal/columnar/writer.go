@@ -21,16 +21,18 @@ type Writer struct {
 	table  *schemas.Table
 }
 
-// NewWriter starts a file of table whose footer will carry one key and value.
+// NewWriter starts a file of table whose footer will carry one key and value, unless key is empty.
 func NewWriter(output io.Writer, table *schemas.Table, key, value string) (*Writer, error) {
 	w := &Writer{output: output, table: table, offset: int64(len(magic)), footer: format.FileMetaData{
 		Version: 2,
 		Schema:  schemaElements(table),
 		// Readers distrust the statistics of a writer whose name they cannot parse.
-		CreatedBy:        "joblake version 1.0.0 (build parquet-go)",
-		KeyValueMetadata: []format.KeyValue{{Key: key, Value: value}},
-		RowGroups:        []format.RowGroup{},
+		CreatedBy: "joblake version 1.0.0 (build parquet-go)",
+		RowGroups: []format.RowGroup{},
 	}}
+	if key != "" {
+		w.footer.KeyValueMetadata = []format.KeyValue{{Key: key, Value: value}}
+	}
 	for _, column := range table.Columns {
 		for range leafPaths(column) {
 			w.footer.ColumnOrders = append(w.footer.ColumnOrders, format.ColumnOrder{Value: &format.TypeDefinedOrder{}})
@@ -40,27 +42,27 @@ func NewWriter(output io.Writer, table *schemas.Table, key, value string) (*Writ
 	return w, err
 }
 
-// Write adds a row group, unless it is empty.
-func (w *Writer) Write(rows RowGroup) error {
-	if rows.rows == 0 {
+// Write adds a row group from [Encoder.Marshal], unless it is nil.
+func (w *Writer) Write(marshalled []byte) error {
+	if marshalled == nil {
 		return nil
 	}
-	placed := format.RowGroup{
-		Columns: slices.Clone(rows.chunks), NumRows: int64(rows.rows), Ordinal: int16(len(w.footer.RowGroups)),
-		FileOffset: w.offset, TotalCompressedSize: int64(len(rows.pages)),
+	pages, group, err := unmarshalRowGroup(marshalled)
+	if err != nil {
+		return err
 	}
-	for i := range placed.Columns {
-		chunk := &placed.Columns[i].MetaData
-		chunk.DataPageOffset += w.offset
-		if slices.Contains(chunk.Encoding, format.RLEDictionary) {
-			chunk.DictionaryPageOffset += w.offset
-		}
-		placed.TotalByteSize += chunk.TotalUncompressedSize
+	group.Ordinal = int16(len(w.footer.RowGroups))
+	group.FileOffset = w.offset
+	group.TotalCompressedSize = int64(len(pages))
+	for i := range group.Columns {
+		chunk := &group.Columns[i].MetaData
+		moveChunk(chunk, w.offset)
+		group.TotalByteSize += chunk.TotalUncompressedSize
 	}
-	w.footer.RowGroups = append(w.footer.RowGroups, placed)
-	w.footer.NumRows += placed.NumRows
-	w.offset += int64(len(rows.pages))
-	_, err := w.output.Write(rows.pages)
+	w.footer.RowGroups = append(w.footer.RowGroups, group)
+	w.footer.NumRows += group.NumRows
+	w.offset += int64(len(pages))
+	_, err = w.output.Write(pages)
 	return err
 }
 
@@ -82,8 +84,7 @@ func (w *Writer) Rows() int64 { return w.footer.NumRows }
 func (w *Writer) Range(column string) Range {
 	whole := emptyRange
 	for i := range w.footer.RowGroups {
-		part := rangeOf(&w.footer.RowGroups[i], column)
-		whole = Range{min(whole[0], part[0]), max(whole[1], part[1])}
+		whole = whole.join(rangeOf(&w.footer.RowGroups[i], column))
 	}
 	return whole
 }
@@ -93,8 +94,7 @@ func (w *Writer) TimeRange() Range {
 	whole := emptyRange
 	for _, column := range w.table.Columns {
 		if column.Type == schemas.TimeType {
-			part := w.Range(column.Name)
-			whole = Range{min(whole[0], part[0]), max(whole[1], part[1])}
+			whole = whole.join(w.Range(column.Name))
 		}
 	}
 	return whole
