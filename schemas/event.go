@@ -47,6 +47,8 @@ type Event struct {
 	WorkDir      string `column:"work_dir,unique" doc:"The working directory."`
 	Command      string `column:"command,unique" doc:"The command or submit line."`
 	StderrPath   string `column:"stderr_path,unique" doc:"The error file, as the record names it."`
+	Constraints  string `column:"constraints" doc:"What the job asks of its hosts, as in jobs.constraints."`
+	Priority     Int    `column:"priority" doc:"The job's priority, as in jobs.priority."`
 
 	SubmitTime       Time  `column:"submit_time" doc:"The submit time that the record shows. Slurm resets it on a requeue."`
 	EligibleTime     Time  `column:"eligible_time" doc:"When this submission became eligible to run; never a forecast."`
@@ -100,6 +102,7 @@ type Event struct {
 	UTCOffsetSeconds Int      `column:"utc_offset_seconds" doc:"If the record gives local times, how far the zone that they were read in is east of UTC at event_time. NULL if all its times are exact, in any copy."`
 	SourceYearFrom   string   `column:"source_year_from" doc:"If the log gives no year, where the year of its times came from: flag, or mtime (a guess). NULL if a log with this record gives it."`
 	TimeReadings     []string `column:"time_readings" doc:"Each way to read a record of the repeated autumn hour, and what speaks against it. The columns hold the likeliest, and the fold chooses. NULL if there is one way."`
+	CopyTimes        []string `column:"copy_times" doc:"The submit, eligible, start and resize times and the suspension of each copy of the record, in seconds, and whether they were local. NULL if the columns tell them all."`
 
 	Doubts    []string `column:"doubts" doc:"Why the record may be wrong, in the words of jobs.doubts. NULL if there is no reason."`
 	Conflicts []string `column:"conflicts" doc:"The values that lost where copies of the record disagree, as column=value. NULL if they agree."`

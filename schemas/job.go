@@ -29,6 +29,7 @@ type Job struct {
 	WorkDir     string   `column:"work_dir,unique" doc:"The working directory."`
 	Command     string   `column:"command,unique" doc:"The command or submit line."`
 	StderrPath  string   `column:"stderr_path,unique" doc:"The error file, joined to work_dir. NULL for /dev/null."`
+	Constraints string   `column:"constraints" doc:"What it asked of its hosts, as last stated: Slurm's features, HTCondor's Requirements, PBS's select or nodes, LSF's resReq or Grid Engine's category."`
 	Hosts       []string `column:"hosts" doc:"The hosts of the last attempt."`
 
 	State        string   `column:"state" doc:"pending, held, running, suspended, completed, failed, cancelled, timeout, out_of_memory, node_fail, preempted or unknown."`
@@ -54,6 +55,7 @@ type Job struct {
 	EligibleWaitSeconds Float `column:"eligible_wait_seconds" doc:"From eligible_time to start_time."`
 	HeldSeconds         Float `column:"held_seconds" doc:"Time on hold, where the log records holds."`
 
+	Priority           Int   `column:"priority" doc:"Its priority, as last stated and on the scheduler's own scale. For HTCondor it is JobPrio, which orders only one user's jobs."`
 	RequestCPUs        Int   `column:"request_cpus" doc:"CPUs asked for."`
 	RequestGPUs        Int   `column:"request_gpus" doc:"GPUs asked for."`
 	RequestNodes       Int   `column:"request_nodes" doc:"Nodes asked for."`

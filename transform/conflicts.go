@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -25,36 +26,60 @@ func billedIn(e *schemas.Event) billed {
 // noteConflicts takes an event that has the larger of two copies' values. It
 // lists the values that lost, and puts the event in doubt if there are any.
 func noteConflicts(merged *schemas.Event, a, b billed) {
-	if a == b {
+	if a == b && merged.Conflicts == nil {
 		return
 	}
 	merged.UserName, merged.GroupName = betterOwner(a.user, b.user), betterOwner(a.group, b.group)
-	lose := func(column, value string) {
-		merged.Conflicts = fold.AddSorted(merged.Conflicts, column+"="+value)
+	stated := slices.Concat(merged.Conflicts, a.items(), b.items())
+	winners := billedIn(merged).items()
+
+	// Of the spellings of one value only the largest is listed, whichever copies met first.
+	losers := map[string]string{}
+	for _, item := range stated {
+		if key := meaningOf(item); !slices.ContainsFunc(winners, func(winner string) bool { return meaningOf(winner) == key }) {
+			losers[key] = max(losers[key], item)
+		}
+	}
+	merged.Conflicts = slices.Sorted(maps.Values(losers))
+	if merged.Conflicts != nil {
 		merged.Doubts = fold.AddSorted(merged.Doubts, schemas.DoubtSourcesDisagree)
 	}
-	if fold.OwnersDiffer(a.user, b.user) {
-		loser := a.user
-		if loser == merged.UserName {
-			loser = b.user
-		}
-		lose("user_name", loser)
+}
+
+// items returns the values that can conflict, as column=value.
+func (b billed) items() (items []string) {
+	if fold.IsRealName(b.user) {
+		items = append(items, "user_name="+b.user)
 	}
-	// Slurm's database keeps accounts in lower case, and its controller as they were typed.
-	if a.account != "" && b.account != "" && !strings.EqualFold(a.account, b.account) {
-		lose("account", min(a.account, b.account))
+	if b.account != "" {
+		items = append(items, "account="+b.account)
 	}
-	compare := func(column string, a, b float64) {
+	addFigure := func(column string, figure float64) {
 		// A copy that says 0 does not track the resource.
-		if min(a, b) > 0 && asPrinted(a) != asPrinted(b) {
-			lose(column, strconv.FormatFloat(min(a, b), 'f', -1, 64))
+		if figure > 0 {
+			items = append(items, column+"="+strconv.FormatFloat(figure, 'f', -1, 64))
 		}
 	}
-	compare("alloc_cpus", float64(a.cpus.Value()), float64(b.cpus.Value()))
-	compare("alloc_gpus", float64(a.gpus.Value()), float64(b.gpus.Value()))
-	compare("alloc_nodes", float64(a.nodes.Value()), float64(b.nodes.Value()))
-	compare("alloc_memory_bytes", float64(a.memoryBytes.Value()), float64(b.memoryBytes.Value()))
-	compare("billing", a.billing.Value(), b.billing.Value())
+	addFigure("alloc_cpus", float64(b.cpus.Value()))
+	addFigure("alloc_gpus", float64(b.gpus.Value()))
+	addFigure("alloc_nodes", float64(b.nodes.Value()))
+	addFigure("alloc_memory_bytes", float64(b.memoryBytes.Value()))
+	addFigure("billing", b.billing.Value())
+	return items
+}
+
+// meaningOf is the same for two items that differ only in how they were printed.
+func meaningOf(item string) string {
+	column, value, _ := strings.Cut(item, "=")
+	switch column {
+	case "user_name":
+		return item
+	case "account":
+		// Slurm's database keeps accounts in lower case, and its controller as they were typed.
+		return strings.ToLower(item)
+	}
+	figure, _ := strconv.ParseFloat(value, 64) // items wrote it.
+	return column + "=" + strconv.FormatFloat(asPrinted(figure), 'f', -1, 64)
 }
 
 // asPrinted rounds a figure as Slurm may print it: to two decimals of its

@@ -37,11 +37,6 @@ func sequence(e *schemas.Event, place int) schemas.Int {
 	return schemas.IntOf(int64(rank(e))*placesPerRank + int64(place))
 }
 
-// Complete gives an event the columns that follow from its others. It is for an event
-// that was just read, which it numbers as the first among its equals, and for one that
-// an earlier release stored, which keeps its identity.
-func Complete(e *schemas.Event) { e.EventSeq = sequence(e, placeOf(e)) }
-
 // placeOf returns the place in a stored event's event_seq. Only that is part of
 // its identity, since an earlier release may have given it another rank.
 func placeOf(e *schemas.Event) int { return int(e.EventSeq.Value() % placesPerRank) }

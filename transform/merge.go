@@ -15,40 +15,53 @@ var attrsColumn = schemas.Events.Index("attrs")
 // from the source columns and the order of attrs, the result does not depend
 // on the order or number of merges.
 //
-// A value beats NULL, then the larger wins, which within a second prefers a
-// fractional time. A zone or year stays assumed only if both copies assume it. Users, accounts and allocations that lose are listed in
-// Conflicts. Of the readings of the repeated autumn hour, those that both copies
-// allow remain. kept keeps its source and lists the other logs in
-// SourceCopies. A provisional record is not merged: it yields to a whole copy
-// or a longer one.
+// A value beats NULL, and then the larger wins. So a time with a fraction beats
+// the whole second. copytimes.go and conflicts.go have the exceptions. kept keeps
+// its source, and lists the other logs in SourceCopies.
 func mergeInto(kept, other *schemas.Event) {
 	if kept.SourceProvisional.Value() || other.SourceProvisional.Value() {
-		switch order := compareCompleteness(kept, other); {
-		case order < 0:
-			*kept = *other
-			kept.Attrs, kept.SourceCopies = slices.Clone(other.Attrs), slices.Clone(other.SourceCopies)
-		case order == 0:
-			mergeSources(kept, other)
-		}
+		keepMoreComplete(kept, other)
 		return
 	}
-	if len(kept.TimeReadings)+len(other.TimeReadings) > 0 {
-		other = mergeReadings(kept, other)
+	if haveSameTimes(kept, other) {
+		mergeColumns(kept, other)
+	} else {
+		narrowed, times := mergeTimes(kept, other)
+		mergeColumns(kept, narrowed)
+		chooseTimes(kept, times)
 	}
-	if kept.UTCOffsetSeconds.Valid() != other.UTCOffsetSeconds.Valid() {
-		other = takeExactTimes(kept, other)
-	}
-	state, ours := mergeStates(kept.State, other.State), billedIn(kept)
-	isExact, yearFrom := !kept.UTCOffsetSeconds.Valid() || !other.UTCOffsetSeconds.Valid(), surerYear(kept, other)
+	kept.Attrs = mergeAttrs(kept.Attrs, other.Attrs)
+	mergeSources(kept, other)
+}
+
+// mergeColumns merges the columns before attrs.
+func mergeColumns(kept, other *schemas.Event) {
+	// The larger value must not win in these columns, so they are worked out first.
+	state := mergeStates(kept.State, other.State)
+	yearFrom := surerYear(kept, other)
+	isExact := !kept.UTCOffsetSeconds.Valid() || !other.UTCOffsetSeconds.Valid()
+	ours := billedIn(kept)
+
 	schemas.Events.KeepLarger(attrsColumn, kept, other)
 	kept.State, kept.SourceYearFrom = state, yearFrom
 	if isExact {
 		kept.UTCOffsetSeconds = schemas.Int{}
 	}
-	kept.Doubts, kept.Conflicts = union(kept.Doubts, other.Doubts), union(kept.Conflicts, other.Conflicts)
+	kept.Doubts = union(kept.Doubts, other.Doubts)
+	kept.Conflicts = union(kept.Conflicts, other.Conflicts)
 	noteConflicts(kept, ours, billedIn(other))
-	kept.Attrs = mergeAttrs(kept.Attrs, other.Attrs)
-	mergeSources(kept, other)
+}
+
+// keepMoreComplete takes two copies of which at least one is provisional. That one may be
+// cut within a value, so it is not merged. It yields to a whole copy or a longer one.
+func keepMoreComplete(kept, other *schemas.Event) {
+	switch order := compareCompleteness(kept, other); {
+	case order < 0:
+		*kept = *other
+		kept.Attrs, kept.SourceCopies = slices.Clone(other.Attrs), slices.Clone(other.SourceCopies)
+	case order == 0:
+		mergeSources(kept, other)
+	}
 }
 
 // supersedes reports whether whole is a whole or longer copy of a provisional
@@ -134,10 +147,9 @@ func compareCompleteness(a, b *schemas.Event) int {
 
 // packContent packs what an event says, without where it was read.
 func packContent(e *schemas.Event) schemas.Row {
-	var content schemas.Event
-	schemas.Events.KeepLarger(attrsColumn, &content, e)
+	content := fold.Clone(e)
 	content.Attrs = slices.SortedFunc(slices.Values(e.Attrs), func(a, b schemas.Attr) int {
 		return strings.Compare(a.Key, b.Key)
 	})
-	return schemas.Row(schemas.Events.Pack(nil, &content))
+	return schemas.Row(schemas.Events.Pack(nil, content))
 }

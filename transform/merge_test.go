@@ -69,7 +69,12 @@ func TestMerge(t *testing.T) {
 		{"a damaged copy", "5 005 state=unknown", "5 005", "5 005", "[]"},
 		{"an exact copy", "5 005 utc_offset=3600 source_year_from=mtime", "5 005", "5 005", "[]"},
 		{"a given year", "5 005 utc_offset=0 source_year_from=mtime", "5 005 utc_offset=0 source_year_from=flag", "5 005 utc_offset=0 source_year_from=flag", "[]"},
-		{"a start in another season", "5 005 start=-4000 utc_offset=0", "5 005 start=-7600", "5 005 start=-7600 doubts=zone_conflict", "[]"},
+		{"a start in another season", "5 005 start=-4000 utc_offset=0", "5 005 start=-7600", `5 005 start=-7600 doubts=zone_conflict copy_times="start_time=1699992400,start_time=1699996000 local"`, "[]"},
+		{"a start that only the local copy has", "5 005 start=0 utc_offset=0", "5 005", `5 005 start=0 copy_times="start_time=1700000000 local"`, "[]"},
+		{"a start that only the exact copy has", "5 005 utc_offset=0", "5 005 start=0", "5 005 start=0", "[]"},
+		{"an exact copy settles the hour", "7300 005 start=600?", "7300 005 start=600", "7300 005 start=600", "[]"},
+		{"no reading fits both", "7300 005 start=600?", "7300 005 start=5000 utc_offset=7200",
+			`7300 005 start=5000 utc_offset=7200 doubts=ambiguous_time copy_times="start_time=1700004200 local,start_time=1700005000 local"`, "[]"},
 		{"provisional yields", "5 005 cpu=9 source_id=x source_provisional=true", "5 005 cpu=1 source_id=y", "5 005 cpu=1 source_id=y", "[]"},
 		{"provisional adds nothing", "5 005 source_id=x", "5 005 cpu=9 source_id=y source_provisional=true", "5 005 source_id=x", "[]"},
 		{"the longer provisional", "5 005 host=z source_id=x source_provisional=true", "5 005 host=ab source_id=y source_provisional=true", "5 005 host=ab source_id=y source_provisional=true", "[]"},
@@ -97,33 +102,56 @@ func TestMergeAttrsAndSources(t *testing.T) {
 	}
 }
 
+// A lake keeps only the merged event, so a copy that comes later meets that and not the others.
 func TestMergeIgnoresOrderGroupingAndRepeats(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	merged := func(a, b *schemas.Event) *schemas.Event {
-		result := *a
-		result.Attrs = slices.Clone(a.Attrs)
-		mergeInto(&result, b)
-		return &result
+	maybe := func(column string, values ...string) string {
+		return pick(random, "", " "+column+"="+pick(random, values...))
 	}
-	for range 2000 {
-		var copies [3]*schemas.Event
-		for i := range copies {
-			copies[i] = notation.Event("event 7.0 " + pick(random, "5", "5.25", "5.5") + " 005" +
-				pick(random, "", " cpu=1", " cpu=2") + pick(random, "", " host=b", " host=aa") +
-				pick(random, "", " utc_offset=0", " utc_offset=3600") + pick(random, "", " source_year_from=flag", " source_year_from=mtime") +
-				pick(random, "", " state=unknown", " state=failed", " state=") + pick(random, "", " source_provisional=true"))
-			for _, key := range random.Perm(3)[:random.IntN(4)] {
-				copies[i].Attrs = append(copies[i].Attrs, schemas.Attr{Key: fmt.Sprint(key), Value: pick(random, "x", "y")})
+	zone := func() string { return maybe("utc_offset", "0", "3600") }
+	for name, values := range map[string]func() string{
+		"values": func() string {
+			return maybe("cpu", "1", "2") + maybe("host", "b", "aa") + maybe("state", "unknown", "failed", "") + zone() +
+				maybe("source_year_from", "flag", "mtime") + maybe("attrs.a", "x", "y") + maybe("attrs.b", "x", "y") +
+				maybe("source_provisional", "true") + maybe("doubts", "impossible_value")
+		},
+		"conflicts": func() string {
+			return maybe("user", "ann", "bob", "5001", "nobody", "forgotten-1") + maybe("account", "Physics", "chem", "physics", "zoo") +
+				maybe("alloc_memory", "0", "2093796557", "2097152000", "4G")
+		},
+		"times": func() string {
+			return maybe("submit", "0", "3600", "7200") + maybe("start", "7300", "7300.25", "7305", "10900") +
+				maybe("eligible", "0", "3600") + maybe("suspended", "0", "3600") + zone()
+		},
+		// The job was submitted in the first of the repeated hours, and started in the second.
+		"the autumn hour": func() string {
+			return pick(random, maybe("submit", "3000")+maybe("start", "4200"), maybe("submit", "3000?")+maybe("start", "600?")+" utc_offset=7200")
+		},
+	} {
+		for range 1000 {
+			lines := make([]string, 4)
+			for i := range lines {
+				lines[i] = "sacct 7 " + pick(random, "20000", "20000.5") + " COMPLETED" + values()
+			}
+			want := mergeAtRandom(random, lines)
+			shuffled := append(slices.Clone(lines), pick(random, lines...))
+			random.Shuffle(len(shuffled), reflect.Swapper(shuffled))
+			if got := mergeAtRandom(random, shuffled); packContent(got) != packContent(want) {
+				t.Fatalf("%s: the order of merging matters for\n%s\n%+v\n%+v", name, strings.Join(lines, "\n"), got, want)
 			}
 		}
-		a, b, c := copies[0], copies[1], copies[2]
-		want := packContent(merged(merged(a, b), c))
-		for _, got := range []*schemas.Event{merged(a, merged(b, c)), merged(merged(c, a), b), merged(merged(merged(b, a), c), merged(a, a))} {
-			if packContent(got) != want {
-				t.Fatalf("the order of merging matters for %+v, %+v and %+v", a, b, c)
-			}
-		}
 	}
+}
+
+// mergeAtRandom merges neighbours until one event is left.
+func mergeAtRandom(random *rand.Rand, lines []string) *schemas.Event {
+	if len(lines) == 1 {
+		return notation.Event(lines[0])
+	}
+	cut := 1 + random.IntN(len(lines)-1)
+	kept := mergeAtRandom(random, lines[:cut])
+	mergeInto(kept, mergeAtRandom(random, lines[cut:]))
+	return kept
 }
 
 func TestSupersedes(t *testing.T) {

@@ -2,7 +2,6 @@ package transform
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/joblake/joblake/schemas"
@@ -10,50 +9,6 @@ import (
 	"github.com/joblake/joblake/transform/internal/fold"
 	"github.com/joblake/joblake/transform/internal/zones"
 )
-
-// mergeReadings gives two copies of a record the same times and readings: those that both
-// allow. So a copy with exact times settles one with local times. It returns a copy of other.
-func mergeReadings(kept, other *schemas.Event) *schemas.Event {
-	other = new(*other)
-	common := autumn.Common(kept, other)
-	// The event keeps its second, which is part of its identity.
-	likeliest := slices.IndexFunc(common, func(r schemas.Reading) bool { return r.EventTime.Unix() == kept.EventTime.Unix() })
-	if likeliest < 0 {
-		kept.TimeReadings, other.TimeReadings = nil, nil
-		kept.Doubts = fold.AddSorted(kept.Doubts, schemas.DoubtAmbiguousTime)
-		return other
-	}
-	common[likeliest].Store(kept, common)
-	common[likeliest].Store(other, common)
-	return other
-}
-
-// takeExactTimes takes two copies of which one has local times, and gives that one the exact times that differ from
-// its own by a change of clocks. A wrong zone may agree with the true one in one season. It returns a copy of other.
-func takeExactTimes(kept, other *schemas.Event) *schemas.Event {
-	const hourSeconds = 60 * 60
-	timesOf := func(e *schemas.Event) [4]*schemas.Time {
-		return [...]*schemas.Time{&e.SubmitTime, &e.EligibleTime, &e.StartTime, &e.ResizeTime}
-	}
-	for i := range timesOf(kept) {
-		apart := timesOf(kept)[i].SecondsSince(*timesOf(other)[i]).Value()
-		if math.Abs(apart) != hourSeconds {
-			continue
-		}
-		other = new(*other)
-		local, exact := kept, other
-		if other.UTCOffsetSeconds.Valid() {
-			local, exact = other, kept
-		}
-		*timesOf(local)[i] = *timesOf(exact)[i]
-		fold.Update(&local.SuspendedSeconds, exact.SuspendedSeconds)
-		// A reader only guesses the hour of an eligible time in autumn.
-		if timesOf(local)[i] != &local.EligibleTime {
-			local.Doubts = fold.AddSorted(local.Doubts, schemas.DoubtZoneConflict)
-		}
-	}
-	return other
-}
 
 // labelledEvent is an event of a group, with its label and its place there.
 type labelledEvent struct {

@@ -11,16 +11,10 @@ import (
 	"github.com/joblake/joblake/transform/internal/fold"
 )
 
-// NewScheduler returns an entry for the registry. foldID is given the events of each
-// id in order. It may reorder them, and folds each of their jobs with job.
-func NewScheduler(name string, rank func(*schemas.Event) int, foldID func(events []*schemas.Event, job *Job)) fold.Scheduler {
-	return fold.Scheduler{
-		Name:      name,
-		Rank:      rank,
-		HasPlace:  IsResize,
-		Part:      partOf,
-		NewFolder: func() fold.Folder { return &folder{rank: rank, foldID: foldID} },
-	}
+// NewFolder returns a scheduler's [fold.Scheduler.NewFolder]. foldID is given the events of
+// each id in the order of rank. It may reorder them, and folds each of their jobs with job.
+func NewFolder(rank func(*schemas.Event) int, foldID func(events []*schemas.Event, job *Job)) func() fold.Folder {
+	return func() fold.Folder { return &folder{rank: rank, foldID: foldID} }
 }
 
 // IsResize reports whether e changes the size of a running job. That can happen twice in a second.
@@ -62,8 +56,8 @@ func splitID(jobID string) (parent, task string) {
 	return "", ""
 }
 
-// partOf gives each task of an array its own group, since none depends on another.
-func partOf(jobID string) uint32 {
+// PartOf gives each task of an array its own group, since none depends on another.
+func PartOf(jobID string) uint32 {
 	_, task := splitID(jobID)
 	return uint32(schemas.LeadingNumber(task).Value())
 }

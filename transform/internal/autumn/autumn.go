@@ -39,9 +39,25 @@ func Settle(events []*schemas.Event) {
 	}
 }
 
-// Common returns the readings that two copies of a record both allow, each with all
-// that either copy says of it.
-func Common(a, b *schemas.Event) (common []schemas.Reading) {
+// Narrow gives two copies of a record the same times and readings: those that both allow.
+// So a copy with exact times settles one with local times. If they allow none, both keep
+// their times and lose their readings, and a is in doubt.
+func Narrow(a, b *schemas.Event) {
+	common := commonReadings(a, b)
+	// The event keeps its second, which is part of its identity.
+	likeliest := slices.IndexFunc(common, func(r schemas.Reading) bool { return r.EventTime.Unix() == a.EventTime.Unix() })
+	if likeliest < 0 {
+		a.TimeReadings, b.TimeReadings = nil, nil
+		a.Doubts = fold.AddSorted(a.Doubts, schemas.DoubtAmbiguousTime)
+		return
+	}
+	common[likeliest].Store(a, common)
+	common[likeliest].Store(b, common)
+}
+
+// commonReadings returns the readings that both copies allow, the likeliest first, each
+// with all that either copy says of it.
+func commonReadings(a, b *schemas.Event) (common []schemas.Reading) {
 	others := schemas.ReadingsOf(b)
 	for _, ours := range schemas.ReadingsOf(a) {
 		for _, theirs := range others {

@@ -22,6 +22,8 @@ func Describe(job *schemas.Job, e *schemas.Event) {
 	Update(&job.WorkDir, e.WorkDir)
 	Update(&job.Command, e.Command)
 	Update(&job.StderrPath, e.StderrPath)
+	Update(&job.Priority, e.Priority)
+	Update(&job.Constraints, e.Constraints)
 	Update(&job.RequestCPUs, e.RequestCPUs)
 	Update(&job.RequestGPUs, e.RequestGPUs)
 	Update(&job.RequestNodes, e.RequestNodes)

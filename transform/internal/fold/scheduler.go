@@ -20,6 +20,9 @@ type Scheduler struct {
 	// PartsAreOneFamily says that the jobs of a number depend on its part 0.
 	// Otherwise each group is a family of its own.
 	PartsAreOneFamily bool
+	// PriorityAttrs and ConstraintAttrs are the keys under which its records have those
+	// values in attrs. Of a record that has several, the first in the list counts.
+	PriorityAttrs, ConstraintAttrs []string
 	// NewFolder returns a folder for one goroutine.
 	NewFolder func() Folder
 	// GistOf is needed if the fold reads reasons. It returns text that tells

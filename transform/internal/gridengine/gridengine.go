@@ -8,12 +8,16 @@ import (
 )
 
 // Scheduler is Grid Engine's entry in the registry.
-var Scheduler = func() fold.Scheduler {
-	scheduler := accounting.NewScheduler(schemas.GridEngine, accounting.RankByStart, foldID)
+var Scheduler = fold.Scheduler{
+	Name: schemas.GridEngine,
+	Rank: accounting.RankByStart,
 	// All failed starts of a submission have its time, so those on one host are equal lines.
-	scheduler.HasPlace = accounting.NeverRan
-	return scheduler
-}()
+	HasPlace:        accounting.NeverRan,
+	Part:            accounting.PartOf,
+	PriorityAttrs:   []string{"priority"},
+	ConstraintAttrs: []string{"category", "hard_resources"},
+	NewFolder:       accounting.NewFolder(accounting.RankByStart, foldID),
+}
 
 func foldID(events []*schemas.Event, job *accounting.Job) {
 	events, steps := cutSteps(events)

@@ -10,12 +10,14 @@ import (
 
 // Scheduler is HTCondor's entry in the registry.
 var Scheduler = fold.Scheduler{
-	Name:      schemas.HTCondor,
-	Rank:      rank,
-	HasPlace:  func(e *schemas.Event) bool { return e.RecordKind == schemas.KindEvent },
-	Part:      procOf,
-	NewFolder: func() fold.Folder { return new(folder) },
-	GistOf:    gistOf,
+	Name:            schemas.HTCondor,
+	Rank:            rank,
+	HasPlace:        func(e *schemas.Event) bool { return e.RecordKind == schemas.KindEvent },
+	Part:            procOf,
+	PriorityAttrs:   []string{"JobPrio"},
+	ConstraintAttrs: []string{"Requirements"},
+	NewFolder:       func() fold.Folder { return new(folder) },
+	GistOf:          gistOf,
 }
 
 // The codes of HTCondor's event log that the fold reads.

@@ -11,7 +11,14 @@ import (
 )
 
 // Scheduler is LSF's entry in the registry.
-var Scheduler = accounting.NewScheduler(schemas.LSF, accounting.RankByStart, foldID)
+var Scheduler = fold.Scheduler{
+	Name:            schemas.LSF,
+	Rank:            accounting.RankByStart,
+	HasPlace:        accounting.IsResize,
+	Part:            accounting.PartOf,
+	ConstraintAttrs: []string{"resReq"},
+	NewFolder:       accounting.NewFolder(accounting.RankByStart, foldID),
+}
 
 // foldID tells jobs apart by their submit time, which a requeue keeps.
 func foldID(events []*schemas.Event, job *accounting.Job) {

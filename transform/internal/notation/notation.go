@@ -6,7 +6,7 @@
 // ID is "7.0", "7", "7_1", "7_1(9)" with a raw id, or "7/batch" with a step. A
 // controller line's CODE is its type. Other columns follow from the code as
 // they do in the parsers, unless the line sets them. A value with spaces stands
-// in double quotes.
+// in double quotes, and attrs.KEY=value adds to attrs.
 //
 // "600?" is a local time of the repeated autumn hour: 600, or an hour later. With
 // order=first or order=second, the record's place in its file speaks for that hour.
@@ -153,6 +153,10 @@ func columnOf(table *schemas.Table, row any, name string) any {
 }
 
 func setColumn(e *schemas.Event, column, value string) {
+	if key, isAttr := strings.CutPrefix(column, "attrs."); isAttr {
+		e.Attrs = append(e.Attrs, schemas.Attr{Key: key, Value: value})
+		return
+	}
 	switch field := columnOf(schemas.Events.Table, e, column).(type) {
 	case *string:
 		*field = value

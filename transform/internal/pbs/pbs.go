@@ -12,7 +12,15 @@ import (
 )
 
 // Scheduler is PBS's entry in the registry.
-var Scheduler = accounting.NewScheduler(schemas.PBS, rank, foldID)
+var Scheduler = fold.Scheduler{
+	Name:            schemas.PBS,
+	Rank:            rank,
+	HasPlace:        accounting.IsResize,
+	Part:            accounting.PartOf,
+	PriorityAttrs:   []string{"Priority"},
+	ConstraintAttrs: []string{"Resource_List.select", "Resource_List.nodes"},
+	NewFolder:       accounting.NewFolder(rank, foldID),
+}
 
 const (
 	letterRestart   = "T" // in the place of S, from a checkpoint

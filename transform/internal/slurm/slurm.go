@@ -20,6 +20,8 @@ var Scheduler = fold.Scheduler{
 	HasPlace:          isLine,
 	Part:              partOf,
 	PartsAreOneFamily: true,
+	PriorityAttrs:     []string{"Priority", "InitPrio"},
+	ConstraintAttrs:   []string{"Constraints", "Features"},
 	GistOf:            gistOf,
 	NewFolder:         func() fold.Folder { return new(folder) },
 }

@@ -1,0 +1,156 @@
+package transform
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/joblake/joblake/schemas"
+	"github.com/joblake/joblake/transform/internal/autumn"
+	"github.com/joblake/joblake/transform/internal/fold"
+)
+
+// A wrong zone may agree with the true one for a part of the year. A copy that was read in
+// it then has the right event_time, and may still have a start that is an hour off. So a local
+// value yields to an exact one that is just an hour from it. Of the others the largest wins.
+//
+// That rule needs the values of all copies, but a lake keeps only the merged event. So
+// copy_times lists them wherever the event's own columns do not tell them.
+
+const (
+	hourSeconds = 60 * 60
+	localMark   = " local"
+)
+
+// The columns that the rule is for. The order is that of [secondsIn].
+const (
+	submitColumn = iota
+	startColumn
+	resizeColumn
+	eligibleColumn
+	suspendedColumn
+)
+
+var timeColumnNames = [...]string{"submit_time", "start_time", "resize_time", "eligible_time", "suspended_seconds"}
+
+// columnSeconds has a value for each of those columns, with times as Unix seconds.
+type columnSeconds [len(timeColumnNames)]schemas.Float
+
+func secondsIn(e *schemas.Event) columnSeconds {
+	unix := func(t schemas.Time) schemas.Float { return t.SecondsSince(schemas.Unix(0)) }
+	return columnSeconds{unix(e.SubmitTime), unix(e.StartTime), unix(e.ResizeTime), unix(e.EligibleTime), e.SuspendedSeconds}
+}
+
+func (s *columnSeconds) store(e *schemas.Event) {
+	for column, t := range [...]*schemas.Time{&e.SubmitTime, &e.StartTime, &e.ResizeTime, &e.EligibleTime} {
+		if s[column].Valid() {
+			*t = schemas.Unix(0).AddSeconds(s[column].Value())
+		}
+	}
+	fold.Update(&e.SuspendedSeconds, s[suspendedColumn])
+}
+
+// copyTime is the value that some copy has in one column.
+type copyTime struct {
+	column  int
+	seconds float64
+	isLocal bool
+}
+
+// String returns an item of copy_times, such as "start_time=1761440400 local".
+func (t copyTime) String() string {
+	text := timeColumnNames[t.column] + "=" + strconv.FormatFloat(t.seconds, 'f', -1, 64)
+	if t.isLocal {
+		text += localMark
+	}
+	return text
+}
+
+// timesInColumns returns an event's values as those of one copy.
+func timesInColumns(e *schemas.Event, isLocal bool) (times []copyTime) {
+	for column, seconds := range secondsIn(e) {
+		if seconds.Valid() {
+			times = append(times, copyTime{column, seconds.Value(), isLocal})
+		}
+	}
+	return times
+}
+
+// copyTimesOf returns the values of the copies that are merged into e. Those of the
+// repeated autumn hour do not count while they have several readings.
+func copyTimesOf(e *schemas.Event) (times []copyTime) {
+	if e.CopyTimes == nil && !autumn.IsAmbiguous(e) {
+		return timesInColumns(e, e.UTCOffsetSeconds.Valid())
+	}
+	for _, item := range e.CopyTimes {
+		item, isLocal := strings.CutSuffix(item, localMark)
+		name, value, _ := strings.Cut(item, "=")
+		seconds, err := strconv.ParseFloat(value, 64)
+		if column := slices.Index(timeColumnNames[:], name); column >= 0 && err == nil {
+			times = append(times, copyTime{column, seconds, isLocal})
+		}
+	}
+	return times
+}
+
+// haveSameTimes is true for nearly all copies, which then need none of this.
+func haveSameTimes(a, b *schemas.Event) bool {
+	return len(a.CopyTimes)+len(b.CopyTimes)+len(a.TimeReadings)+len(b.TimeReadings) == 0 && secondsIn(a) == secondsIn(b)
+}
+
+// mergeTimes narrows the readings of two copies to those that both allow, and returns the
+// values of all copies in them. It returns a copy of other, since it may change both.
+func mergeTimes(kept, other *schemas.Event) (narrowed *schemas.Event, times []copyTime) {
+	times = append(copyTimesOf(kept), copyTimesOf(other)...)
+	other = new(*other)
+	ambiguous := slices.DeleteFunc([]*schemas.Event{kept, other}, func(e *schemas.Event) bool { return !autumn.IsAmbiguous(e) })
+	if len(ambiguous) > 0 {
+		autumn.Narrow(kept, other)
+	}
+	for _, e := range ambiguous {
+		if !autumn.IsAmbiguous(e) {
+			times = append(times, timesInColumns(e, true)...)
+		}
+	}
+	return other, times
+}
+
+// chooseTimes gives a merged event the values that win, and lists those of all copies if it must.
+func chooseTimes(merged *schemas.Event, times []copyTime) {
+	hasExact := func(t copyTime, apartSeconds float64) bool {
+		return slices.ContainsFunc(times, func(other copyTime) bool {
+			return !other.isLocal && other.column == t.column && math.Abs(other.seconds-t.seconds) == apartSeconds
+		})
+	}
+	var winners columnSeconds
+	var listed []copyTime
+	for _, t := range times {
+		if t.isLocal && hasExact(t, 0) {
+			continue // It adds nothing.
+		}
+		listed = append(listed, t)
+		isAnHourOff := hasExact(t, hourSeconds)
+		if !t.isLocal || !isAnHourOff {
+			winners[t.column] = winners[t.column].Max(schemas.FloatOf(t.seconds))
+		}
+		// Readers guess the hour of an eligible time in autumn, and work out a suspension from the others.
+		if isAnHourOff && t.column != eligibleColumn && t.column != suspendedColumn {
+			merged.Doubts = fold.AddSorted(merged.Doubts, schemas.DoubtZoneConflict)
+		}
+	}
+	if !autumn.IsAmbiguous(merged) {
+		winners.store(merged)
+	}
+	merged.CopyTimes = nil
+	if items := sortedItems(listed); !slices.Equal(items, sortedItems(copyTimesOf(merged))) {
+		merged.CopyTimes = items
+	}
+}
+
+func sortedItems(times []copyTime) (items []string) {
+	for _, t := range times {
+		items = fold.AddSorted(items, t.String())
+	}
+	return items
+}
