@@ -85,68 +85,21 @@ linters:
           deny:
             - pkg: github.com/joblake/joblake/internal
               desc: the other packages in internal stand on base and query
-        # The stages, in order: plan, parse, merge, fold, write, commit.
-        stage-plan:
-          files: ["**/pipeline/internal/plan/**", "!$test"]
+        # The steps, in order: plan, parse, overrule, merge, resolve, rewrite, commit. Each takes the output of the
+        # one before it, so the compiler forbids most imports of a later one.
+        shared-by-steps:
+          files: ["**/pipeline/internal/**", "!$test", "!**/pipeline/internal/overrule/**", "!**/pipeline/internal/merge/**", "!**/pipeline/internal/resolve/**", "!**/pipeline/internal/rewrite/**", "!**/pipeline/internal/commit/**", "!**/pipeline/internal/steptest/**"]
           deny:
-            - pkg: github.com/joblake/joblake/pipeline/internal/parse
-              desc: a stage imports no later one
+            - pkg: github.com/joblake/joblake/pipeline/internal/overrule
+              desc: what the steps share imports no step after parse
             - pkg: github.com/joblake/joblake/pipeline/internal/merge
-              desc: a stage imports no later one
-            - pkg: github.com/joblake/joblake/pipeline/internal/fold
-              desc: a stage imports no later one
-            - pkg: github.com/joblake/joblake/pipeline/internal/write
-              desc: a stage imports no later one
+              desc: what the steps share imports no step after parse
+            - pkg: github.com/joblake/joblake/pipeline/internal/resolve
+              desc: what the steps share imports no step after parse
+            - pkg: github.com/joblake/joblake/pipeline/internal/rewrite
+              desc: what the steps share imports no step after parse
             - pkg: github.com/joblake/joblake/pipeline/internal/commit
-              desc: a stage imports no later one
-        stage-parse:
-          files: ["**/pipeline/internal/parse/**", "!$test"]
-          deny:
-            - pkg: github.com/joblake/joblake/pipeline/internal/merge
-              desc: a stage imports no later one
-            - pkg: github.com/joblake/joblake/pipeline/internal/fold
-              desc: a stage imports no later one
-            - pkg: github.com/joblake/joblake/pipeline/internal/write
-              desc: a stage imports no later one
-            - pkg: github.com/joblake/joblake/pipeline/internal/commit
-              desc: a stage imports no later one
-        stage-merge:
-          files: ["**/pipeline/internal/merge/**", "!$test"]
-          deny:
-            - pkg: github.com/joblake/joblake/pipeline/internal/fold
-              desc: a stage imports no later one
-            - pkg: github.com/joblake/joblake/pipeline/internal/write
-              desc: a stage imports no later one
-            - pkg: github.com/joblake/joblake/pipeline/internal/commit
-              desc: a stage imports no later one
-        stage-fold:
-          files: ["**/pipeline/internal/fold/**", "!$test"]
-          deny:
-            - pkg: github.com/joblake/joblake/pipeline/internal/write
-              desc: a stage imports no later one
-            - pkg: github.com/joblake/joblake/pipeline/internal/commit
-              desc: a stage imports no later one
-        stage-write:
-          files: ["**/pipeline/internal/write/**", "!$test"]
-          deny:
-            - pkg: github.com/joblake/joblake/pipeline/internal/commit
-              desc: a stage imports no later one
-        # Else a stage could reach a later one through a package that the stages share.
-        shared-by-stages:
-          files: ["**/pipeline/internal/**", "!$test", "!**/pipeline/internal/plan/**", "!**/pipeline/internal/parse/**", "!**/pipeline/internal/merge/**", "!**/pipeline/internal/fold/**", "!**/pipeline/internal/write/**", "!**/pipeline/internal/commit/**", "!**/pipeline/internal/stagetest/**"]
-          deny:
-            - pkg: github.com/joblake/joblake/pipeline/internal/plan
-              desc: what the stages share imports no stage
-            - pkg: github.com/joblake/joblake/pipeline/internal/parse
-              desc: what the stages share imports no stage
-            - pkg: github.com/joblake/joblake/pipeline/internal/merge
-              desc: what the stages share imports no stage
-            - pkg: github.com/joblake/joblake/pipeline/internal/fold
-              desc: what the stages share imports no stage
-            - pkg: github.com/joblake/joblake/pipeline/internal/write
-              desc: what the stages share imports no stage
-            - pkg: github.com/joblake/joblake/pipeline/internal/commit
-              desc: what the stages share imports no stage
+              desc: what the steps share imports no step after parse
         one-place-for-unsafe:
           files: ["$all", "!**/schemas/pack.go"]
           deny:

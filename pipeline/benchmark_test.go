@@ -1,4 +1,4 @@
-package pipeline
+package pipeline_test
 
 import (
 	"fmt"
@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/joblake/joblake/pipeline"
 )
 
 // BenchmarkYear loads 364 daily dumps, then the 365th, then nothing, and
@@ -25,9 +27,9 @@ func benchmarkYear(b *testing.B, numbersInOrder bool) {
 		dumps[fmt.Sprintf("%03d.txt", day)] = sacctHeader + strings.Join(rows[day*len(rows)/365:(day+1)*len(rows)/365], "")
 	}
 	lastDay := map[string]string{"364.txt": dumps["364.txt"]}
-	archive, options := newArchive(b, dumps), Options{Workers: 1, now: tomorrow}
+	archive, options := newArchive(b, dumps), Options{Workers: 1, Hooks: Hooks{Now: tomorrow}}
 	var year, night, idle time.Duration
-	timed := func(total *time.Duration, lake string) Summary {
+	timed := func(total *time.Duration, lake string) pipeline.Summary {
 		began := time.Now()
 		defer func() { *total += time.Since(began) }()
 		return mustRun(b, lake, archive, options)

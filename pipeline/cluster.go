@@ -1,57 +1,109 @@
 package pipeline
 
 import (
+	"context"
 	"fmt"
-	"time"
 
-	"github.com/joblake/joblake/load"
-	"github.com/joblake/joblake/pipeline/internal/catalog"
-	"github.com/joblake/joblake/pipeline/internal/policy"
-	"github.com/joblake/joblake/pipeline/internal/spill"
-	"github.com/joblake/joblake/pipeline/internal/task"
+	"github.com/joblake/joblake/internal/base/words"
+	"github.com/joblake/joblake/pipeline/internal/commit"
+	"github.com/joblake/joblake/pipeline/internal/merge"
+	"github.com/joblake/joblake/pipeline/internal/parse"
+	"github.com/joblake/joblake/pipeline/internal/plan"
+	"github.com/joblake/joblake/pipeline/internal/repair"
+	"github.com/joblake/joblake/pipeline/internal/resolve"
+	"github.com/joblake/joblake/pipeline/internal/rewrite"
+	"github.com/joblake/joblake/pipeline/internal/work"
 )
 
-// cluster is a cluster of the lake that is open for work.
-type cluster struct {
-	*load.Cluster
-	lake    *load.Lake
-	catalog *catalog.Catalog
-	runner  task.Runner
-	sizes   task.Sizes
-	// wasNew says that this run put the cluster into the lake.
+// Cluster is a cluster of the lake that is locked, or in a dry run inspected.
+type Cluster struct {
+	*work.Cluster
+	work *Work
+	// wasNew says that this work put the cluster into the lake.
 	wasNew bool
-	// needsRewrite has the next commit write every file and fold every job again.
-	needsRewrite bool
-	rules        policy.Rules
-	// needsSweep has the next commit hold every stored row to the rules.
-	needsSweep bool
-	// lostFiles must be put back by that commit.
-	lostFiles []lostFile
-	// slurmClusterBefore is the name that the cluster held when it was opened.
-	slurmClusterBefore string
-	// commits counts those that this run has made.
+	// lost must be put back by the next commit.
+	lost repair.LostFiles
+	// commits counts those that this work has made.
 	commits int
-	now     func() time.Time
-	// scratchDir, if set, is removed by Close.
-	scratchDir string
 }
 
-func newCluster(lake *load.Lake, opened *load.Cluster, options Options) (*cluster, error) {
-	c := &cluster{Cluster: opened, lake: lake, now: options.now, sizes: options.sizes.task, wasNew: opened.IsNew()}
-	scratch, err := c.prepareScratch(options)
-	if err != nil {
-		return nil, fmt.Errorf("cannot make the scratch folder: %w", err)
+// OpenAsIs opens a cluster and repairs nothing. It has no catalog.
+func (w *Work) OpenAsIs(name string) (*Cluster, error) {
+	open, options := w.Lake.Lock, &w.options
+	if options.DryRun {
+		open = w.Lake.Inspect
 	}
-	spills := spill.NewStore(scratch, options.sizes.residentBytes, options.sizes.segmentBytes)
-	spills.KeepFiles = options.Spread != ""
-	c.runner = task.Runner{Spills: spills, Disk: options.disk, Workers: options.Workers, Isolate: options.isolateTasks}
+	opened, err := open(name)
+	if err != nil {
+		return nil, err
+	}
+	c := &Cluster{work: w, wasNew: opened.IsNew()}
+	c.Cluster, err = work.Open(w.Lake, opened, work.Settings{
+		Workers: options.Workers, Scratch: options.Scratch, IsSpread: options.Spread != "", Hooks: options.Hooks,
+	})
+	return c, err
+}
+
+// Open opens a cluster and brings it into a state that a run can build on.
+func (w *Work) Open(ctx context.Context, name string) (*Cluster, error) {
+	c, err := w.OpenAsIs(name)
+	if err != nil {
+		return nil, err
+	}
+	if err = c.startSpreading(ctx); err == nil {
+		err = c.prepare(ctx)
+	}
+	if err != nil {
+		c.keepScratchAfter(err)
+		c.Close()
+		return nil, err
+	}
 	return c, nil
 }
 
-// Close removes the scratch folder and releases the lock.
-func (c *cluster) Close() {
-	if c.scratchDir != "" {
-		_ = c.removeScratch() // The next run tries again.
+// prepare creates a new cluster, rebuilds a damaged one, upgrades one of an earlier
+// release, and finishes a forget or prune that was stopped.
+func (c *Cluster) prepare(ctx context.Context) error {
+	if c.IsHalfCommitted() && c.work.options.DryRun {
+		return fmt.Errorf("a commit to cluster %s was interrupted; a run without --dry-run will finish it", c.Name())
 	}
-	c.Cluster.Close()
+	if err := c.ReadRules(); err != nil {
+		return err
+	}
+	if c.wasNew {
+		return commit.Create(c.Cluster, c.work.options.Hooks.Now())
+	}
+	flaws, lost, err := repair.ReadCatalog(ctx, c.Cluster)
+	if err != nil {
+		return err
+	}
+	if len(flaws) > 0 {
+		c.work.Summary.warnf("cluster %s is rebuilt from its events, and its logs are read again, because %s", c.Name(), words.Some(flaws))
+	}
+	c.lost, c.SlurmClusterBefore = lost, c.Catalog.SlurmCluster
+	// Lost events can only come back from the logs, in the same commit as the rewrite.
+	waitsForLogs := len(lost) > 0 && c.isSummarized()
+	if waitsForLogs || !c.NeedsRewrite && !c.NeedsSweep {
+		return nil
+	}
+	return c.Store(ctx, new(parse.Output), plan.Request{})
+}
+
+// isSummarized is false for a cluster that is only brought up to date beside the one that is loaded.
+func (c *Cluster) isSummarized() bool { return c.Name() == c.work.options.Cluster }
+
+func (c *Cluster) noteCommit(merged *merge.Output, resolved *resolve.Output, staged *rewrite.Output, replaces bool) {
+	c.lost = nil
+	c.commits++
+	if c.isSummarized() {
+		c.work.Summary.addCommit(merged, resolved, staged, replaces)
+	}
+}
+
+// dropIfUnused takes a cluster that this work has made, and has loaded nothing into, out of the lake again.
+func (c *Cluster) dropIfUnused() error {
+	if c.wasNew && c.commits == 0 {
+		return c.Drop()
+	}
+	return nil
 }

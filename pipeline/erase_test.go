@@ -1,4 +1,4 @@
-package pipeline
+package pipeline_test
 
 import (
 	"errors"
@@ -12,18 +12,19 @@ import (
 	"testing"
 
 	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/pipeline/erase"
 	"github.com/joblake/joblake/schemas"
 )
 
-func erasing(lake string) EraseOptions {
-	return EraseOptions{Lake: lake, run: Options{disk: quickDisk{}}}
+func erasing(lake string) erase.Options {
+	return erase.Options{Options: Options{Lake: lake, Hooks: Hooks{Disk: quickDisk{}}}}
 }
 
 // withKey fixes the pseudonyms of a lake and its copies.
 func withKey(t *testing.T, lake string) {
 	t.Helper()
 	writeFiles(t, lake, map[string]string{"policy.json": `{"key": "fixed"}`})
-	_, err := Forget(t.Context(), ForgetOptions{EraseOptions: erasing(lake), User: "no-such-user"})
+	_, err := erase.Forget(t.Context(), erase.ForgetOptions{Options: erasing(lake), User: "no-such-user"})
 	must(t, err)
 }
 
@@ -96,7 +97,7 @@ func bringBack(t *testing.T, lake string, files map[string]string, check func(t 
 func TestAForgottenNameLeavesEveryPlaceAndStaysAway(t *testing.T) {
 	lake := newLake(t, hidingPlaces, Options{})
 	figures := figuresOf(t, lake)
-	done, err := Forget(t.Context(), ForgetOptions{EraseOptions: erasing(lake), User: "quentin"})
+	done, err := erase.Forget(t.Context(), erase.ForgetOptions{Options: erasing(lake), User: "quentin"})
 	if err != nil || done.Jobs != 2 || done.Rejects != 1 {
 		t.Fatalf("got %+v, %v; want 2 jobs and 1 reject", done, err)
 	}
@@ -113,7 +114,7 @@ func TestAForgottenNameLeavesEveryPlaceAndStaysAway(t *testing.T) {
 
 func TestALogThatNamesNoOwnerIsErasedWhenItComesLater(t *testing.T) {
 	lake := newLake(t, map[string]string{"history": hidingPlaces["history"]}, Options{})
-	_, err := Forget(t.Context(), ForgetOptions{EraseOptions: erasing(lake), User: "quentin"})
+	_, err := erase.Forget(t.Context(), erase.ForgetOptions{Options: erasing(lake), User: "quentin"})
 	must(t, err)
 	mustRun(t, lake, archiveOf(t, hidingPlaces["condor.log"]), Options{})
 	both := newLake(t, map[string]string{"history": hidingPlaces["history"], "log": hidingPlaces["condor.log"]}, Options{})
@@ -122,7 +123,7 @@ func TestALogThatNamesNoOwnerIsErasedWhenItComesLater(t *testing.T) {
 
 func TestALaterJobOfTheSameNameKeepsIt(t *testing.T) {
 	lake := newLake(t, map[string]string{"a": dumpOf(hourJob{job: 1})}, Options{})
-	done, err := Forget(t.Context(), ForgetOptions{EraseOptions: erasing(lake), User: "ann"})
+	done, err := erase.Forget(t.Context(), erase.ForgetOptions{Options: erasing(lake), User: "ann"})
 	must(t, err)
 	mustRun(t, lake, archiveOf(t, dumpOf(hourJob{job: 2, day: "2025-01-05"}, hourJob{job: 3, day: "2025-01-11"})), Options{})
 	var owners []string
@@ -148,7 +149,7 @@ func TestPruningDeletesTheJobsThatEndedAndKeepsTheOthersWhole(t *testing.T) {
 			}
 		}
 	}
-	done, err := Prune(t.Context(), PruneOptions{EraseOptions: erasing(lake), Before: "2024-12"})
+	done, err := erase.Prune(t.Context(), erase.PruneOptions{Options: erasing(lake), Before: "2024-12"})
 	if err != nil || done.Jobs == 0 || reachesPast == 0 || done.JobsKept != int64(reachesPast) {
 		t.Fatalf("got %+v, %v; want %d jobs kept", done, err, reachesPast)
 	}
@@ -173,7 +174,7 @@ func TestARefusedErasureChangesNothing(t *testing.T) {
 	want, refusal := contentOf(t, lake), errors.New("refused")
 	options := erasing(lake)
 	options.Approve = func(*load.Policy, func(*schemas.Attempt)) error { return refusal }
-	if _, err := Prune(t.Context(), PruneOptions{EraseOptions: options, Before: "2025-02"}); !errors.Is(err, refusal) {
+	if _, err := erase.Prune(t.Context(), erase.PruneOptions{Options: options, Before: "2025-02"}); !errors.Is(err, refusal) {
 		t.Errorf("got %v, want the refusal", err)
 	}
 	mustRun(t, lake, newArchive(t, hidingPlaces), Options{})
@@ -182,7 +183,7 @@ func TestARefusedErasureChangesNothing(t *testing.T) {
 
 func TestARunRefusesALakeThatHasLostItsPolicy(t *testing.T) {
 	lake := newLake(t, hidingPlaces, Options{})
-	_, err := Forget(t.Context(), ForgetOptions{EraseOptions: erasing(lake), User: "quentin"})
+	_, err := erase.Forget(t.Context(), erase.ForgetOptions{Options: erasing(lake), User: "quentin"})
 	must(t, err)
 	must(t, os.Remove(filepath.Join(lake, "policy.json")))
 	_ = wantRefusal(t, lake, newArchive(t, hidingPlaces), Options{Replace: true}, "policy.json is missing")
@@ -191,7 +192,7 @@ func TestARunRefusesALakeThatHasLostItsPolicy(t *testing.T) {
 func TestForgettingUpgradesALakeOfTheFirstRelease(t *testing.T) {
 	lake := copyLake(t, "../testdata/lakes/v1")
 	user := rows(t, lake, schemas.Jobs)[2].UserName
-	done, err := Forget(t.Context(), ForgetOptions{EraseOptions: erasing(lake), User: user})
+	done, err := erase.Forget(t.Context(), erase.ForgetOptions{Options: erasing(lake), User: user})
 	if err != nil || done.Jobs == 0 {
 		t.Fatalf("%s: got %+v, %v", user, done, err)
 	}

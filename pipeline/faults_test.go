@@ -1,4 +1,4 @@
-package pipeline
+package pipeline_test
 
 import (
 	"cmp"
@@ -16,6 +16,9 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/pipeline/erase"
+	"github.com/joblake/joblake/pipeline/internal/task"
+	"github.com/joblake/joblake/pipeline/unload"
 )
 
 // sweep is a run that is made to fail at each of its disk calls in turn.
@@ -24,16 +27,17 @@ type sweep struct {
 	options         Options
 	want            []string
 	// erase, if set, takes the place of the run.
-	erase func(EraseOptions) error
+	erase func(erase.Options) error
 }
 
 func (s sweep) try(t *testing.T, lake string, options Options) error {
 	if s.erase != nil {
-		options.disk = cmp.Or[load.Disk](options.disk, quickDisk{})
-		return s.erase(EraseOptions{Lake: lake, run: options})
+		options.Hooks.Disk = cmp.Or[load.Disk](options.Hooks.Disk, quickDisk{})
+		options.Lake = lake
+		return s.erase(erase.Options{Options: options})
 	}
 	summary, err := tryRun(t, lake, s.archive, options)
-	if err == nil && summary.FilesFailed > 0 && options.disk == nil {
+	if err == nil && summary.FilesFailed > 0 && options.Hooks.Disk == nil {
 		t.Fatalf("failures %v", summary.Failures)
 	}
 	return err
@@ -44,7 +48,7 @@ func (s sweep) try(t *testing.T, lake string, options Options) error {
 func (s sweep) attempt(t *testing.T, failAt int, crash bool) string {
 	disk := &faultyDisk{t: t, lake: copyLake(t, s.before), failAt: failAt, crash: crash, unsynced: map[string]bool{}}
 	options := s.options
-	options.disk, options.Workers = disk, 1
+	options.Hooks.Disk, options.Workers = disk, 1
 	err := s.try(t, disk.lake, options)
 	switch {
 	case err != nil && !errors.Is(err, syscall.ENOSPC):
@@ -61,7 +65,7 @@ func (s sweep) run(t *testing.T) {
 	recorder := &commitRecorder{t: t, lake: copyLake(t, s.before)}
 	recorder.record()
 	options := s.options
-	options.disk, options.Workers = recorder, 1
+	options.Hooks.Disk, options.Workers = recorder, 1
 	must(t, s.try(t, recorder.lake, options))
 	for _, crash := range []bool{false, true} {
 		t.Run(fmt.Sprint("crash=", crash), func(t *testing.T) {
@@ -140,8 +144,8 @@ func growingSweep(t *testing.T) sweep {
 	for name, text := range whole {
 		cut[name] = text[:len(text)*3/4]
 	}
-	options := Options{sizes: defaultSizes}
-	options.sizes.segmentBytes, options.sizes.task.RowGroupBytes = 4<<10, 8<<10
+	options := Options{Hooks: Hooks{Sizes: task.DefaultSizes}}
+	options.Hooks.Sizes.SegmentBytes, options.Hooks.Sizes.RowGroupBytes = 4<<10, 8<<10
 	s := sweep{archive: newArchive(t, cut), before: t.TempDir(), options: options, want: contentOf(t, newLake(t, whole, Options{}))}
 	options.From = "2024-12"
 	mustRun(t, s.before, s.archive, options)
@@ -189,7 +193,7 @@ func TestEveryFaultInRecovery(t *testing.T) {
 }
 
 // erasingSweep has two clusters, since the policy is stored once and each cluster commits by itself.
-func erasingSweep(t *testing.T, erase func(EraseOptions) error) sweep {
+func erasingSweep(t *testing.T, erase func(erase.Options) error) sweep {
 	s := sweep{before: newLake(t, newSite(3, 25).archive(4), Options{}), erase: erase}
 	mustRun(t, s.before, archiveOf(t, dumpOf(hourJob{job: 1, day: "2024-11-25"}, hourJob{job: 2})), Options{Cluster: "second"})
 	withKey(t, s.before)
@@ -204,16 +208,16 @@ func erasingSweep(t *testing.T, erase func(EraseOptions) error) sweep {
 
 func TestEveryFaultInForgetting(t *testing.T) {
 	t.Parallel()
-	erasingSweep(t, func(options EraseOptions) error {
-		_, err := Forget(t.Context(), ForgetOptions{EraseOptions: options, User: "ann"})
+	erasingSweep(t, func(options erase.Options) error {
+		_, err := erase.Forget(t.Context(), erase.ForgetOptions{Options: options, User: "ann"})
 		return err
 	}).run(t)
 }
 
 func TestEveryFaultInPruning(t *testing.T) {
 	t.Parallel()
-	erasingSweep(t, func(options EraseOptions) error {
-		_, err := Prune(t.Context(), PruneOptions{EraseOptions: options, Before: "2024-12"})
+	erasingSweep(t, func(options erase.Options) error {
+		_, err := erase.Prune(t.Context(), erase.PruneOptions{Options: options, Before: "2024-12"})
 		return err
 	}).run(t)
 }
@@ -225,8 +229,8 @@ func TestEveryFaultInUnloading(t *testing.T) {
 	s.want = contentOf(t, s.before)
 	wrong := archiveOf(t, dumpOf(hourJob{job: 1, cpus: 8}, hourJob{job: 2, day: "2024-11-25"}))
 	mustRun(t, s.before, wrong, Options{})
-	s.erase = func(options EraseOptions) error {
-		_, err := Unload(t.Context(), UnloadOptions{Lake: options.Lake, Paths: []string{wrong}, run: options.run})
+	s.erase = func(options erase.Options) error {
+		_, err := unload.Run(t.Context(), unload.Options{Options: options.Options, Paths: []string{wrong}})
 		if err != nil && strings.Contains(err.Error(), "no log was loaded") {
 			return nil // The first try has done it.
 		}

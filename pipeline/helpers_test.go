@@ -1,4 +1,4 @@
-package pipeline
+package pipeline_test
 
 import (
 	"bytes"
@@ -17,16 +17,24 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 
 	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/pipeline"
 	"github.com/joblake/joblake/pipeline/internal/task"
+	"github.com/joblake/joblake/pipeline/internal/work"
+	"github.com/joblake/joblake/pipeline/status"
+	"github.com/joblake/joblake/pipeline/verify"
 	"github.com/joblake/joblake/schemas"
 )
 
 // tinySizes makes a few kilobytes spill, split into files and row groups, and
 // take several commits.
-var tinySizes = sizes{
-	residentBytes: 8 << 10, segmentBytes: 4 << 10, batchBytes: 1, commitBytes: 24 << 10,
-	task: task.Sizes{RowGroupBytes: 12 << 10, Job: defaultSizes.task.Job},
+var tinySizes = task.Sizes{
+	BatchBytes: 1, SegmentBytes: 4 << 10, ResidentBytes: 8 << 10, CommitBytes: 24 << 10, RowGroupBytes: 12 << 10, Job: task.DefaultSizes.Job,
 }
+
+type (
+	Options = pipeline.Options
+	Hooks   = work.Hooks
+)
 
 // rounds returns how many seeds a test tries. The race detector needs few.
 func rounds(count int) int {
@@ -84,13 +92,13 @@ func gzipped(text string) string {
 	return packed.String()
 }
 
-func tryRun(t testing.TB, lake, archive string, options Options) (Summary, error) {
+func tryRun(t testing.TB, lake, archive string, options Options) (pipeline.Summary, error) {
 	options.Lake, options.Archives = lake, []string{archive}
-	options.Timezone, options.disk = cmp.Or(options.Timezone, "UTC"), cmp.Or[load.Disk](options.disk, quickDisk{})
-	return Run(t.Context(), options)
+	options.Timezone, options.Hooks.Disk = cmp.Or(options.Timezone, "UTC"), cmp.Or[load.Disk](options.Hooks.Disk, quickDisk{})
+	return pipeline.Run(t.Context(), options)
 }
 
-func mustRun(t testing.TB, lake, archive string, options Options) Summary {
+func mustRun(t testing.TB, lake, archive string, options Options) pipeline.Summary {
 	t.Helper()
 	summary, err := tryRun(t, lake, archive, options)
 	if err != nil || summary.FilesFailed > 0 {
@@ -182,7 +190,7 @@ func wantContent(t testing.TB, dir string, want []string) {
 
 func wantSound(t testing.TB, dir string) {
 	t.Helper()
-	verdicts, err := Verify(t.Context(), dir, "")
+	verdicts, err := verify.Run(t.Context(), dir, "")
 	must(t, err)
 	for _, verdict := range verdicts {
 		if len(verdict.Problems) > 0 {
@@ -216,16 +224,16 @@ func rewritten(t testing.TB, dir string, before map[string]fs.FileInfo) (paths [
 	return paths
 }
 
-func statusOf(t testing.TB, dir string) ClusterStatus {
+func statusOf(t testing.TB, dir string) status.Summary {
 	t.Helper()
 	lake, err := load.Open(dir)
 	must(t, err)
 	cluster, err := lake.Inspect("default")
 	must(t, err)
 	defer cluster.Close()
-	status, err := Status(t.Context(), cluster)
+	summary, err := status.Of(t.Context(), cluster)
 	must(t, err)
-	return status
+	return summary
 }
 
 // removeFile deletes the one file of a lake that a pattern matches.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/pipeline/internal/commit"
 )
 
 // LastRun describes the latest run on a cluster that was not killed.
@@ -22,7 +23,8 @@ type LastRun struct {
 	LastSuccess time.Time `json:"last_success,omitzero"`
 }
 
-func lastRunOf(cluster *load.Cluster) *LastRun {
+// LastRunOf returns nil if no run is on record.
+func LastRunOf(cluster *load.Cluster) *LastRun {
 	last := new(LastRun)
 	if json.Unmarshal(cluster.LastRun(), last) != nil {
 		return nil
@@ -31,16 +33,16 @@ func lastRunOf(cluster *load.Cluster) *LastRun {
 }
 
 // recordRun records how the run ended, and returns its error.
-func (r *clusterRun) recordRun(c *cluster, runErr error) error {
+func (c *Cluster) recordRun(runErr error) error {
 	_, isUsage := errors.AsType[*UsageError](runErr)
-	if c.wasNew && c.commits == 0 && (isUsage || errors.Is(runErr, errDoubling)) {
+	if c.wasNew && c.commits == 0 && (isUsage || errors.Is(runErr, commit.ErrDoubling)) {
 		return errors.Join(runErr, c.Drop())
 	}
 	if isUsage {
 		return runErr
 	}
-	last := LastRun{Started: r.started.UTC(), Finished: r.now().UTC(), Summary: r.summary}
-	if previous := lastRunOf(c.Cluster); previous != nil {
+	last := LastRun{Started: c.work.run.started.UTC(), Finished: c.work.options.Hooks.Now().UTC(), Summary: c.work.Summary}
+	if previous := LastRunOf(c.Cluster.Cluster); previous != nil {
 		last.LastSuccess = previous.LastSuccess
 	}
 	switch {
@@ -54,9 +56,21 @@ func (r *clusterRun) recordRun(c *cluster, runErr error) error {
 	return cmp.Or(runErr, c.setLastRun(last))
 }
 
+// sweepLastRun takes newly forgotten names out of the report. That must come before the
+// commit of the sweep, after which nothing would do it again.
+func (c *Cluster) sweepLastRun() error {
+	if !c.NeedsSweep {
+		return nil
+	}
+	if last := LastRunOf(c.Cluster.Cluster); last != nil {
+		return c.setLastRun(*last)
+	}
+	return nil
+}
+
 // setLastRun keeps forgotten names out of the report's messages.
-func (c *cluster) setLastRun(last LastRun) error {
-	stored, summary := c.rules.NewEraser().Text, &last.Summary
+func (c *Cluster) setLastRun(last LastRun) error {
+	stored, summary := c.Rules.NewEraser().Text, &last.Summary
 	last.Error, summary.Lake = stored(last.Error), stored(summary.Lake)
 	summary.Warnings, summary.Failures = slices.Clone(summary.Warnings), slices.Clone(summary.Failures)
 	for i, warning := range summary.Warnings {

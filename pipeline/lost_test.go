@@ -1,4 +1,4 @@
-package pipeline
+package pipeline_test
 
 import (
 	"errors"
@@ -48,7 +48,7 @@ func TestCopiesInOtherLogsMakeUpForALostFile(t *testing.T) {
 
 func TestARebuildWithoutAManifestNoticesThatAMonthLacksAFile(t *testing.T) {
 	archive, lake := newArchive(t, newSite(1, 20).archive(30)), t.TempDir()
-	mustRun(t, lake, archive, Options{sizes: tinySizes})
+	mustRun(t, lake, archive, Options{Hooks: Hooks{Sizes: tinySizes}})
 	files, err := filepath.Glob(filepath.Join(lake, "events/*/month=2024-11/*"))
 	if err != nil || len(files) < 2 {
 		t.Fatalf("the month has the files %v, %v", files, err)

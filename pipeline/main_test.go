@@ -1,4 +1,4 @@
-package pipeline
+package pipeline_test
 
 import (
 	"context"
@@ -9,11 +9,13 @@ import (
 	"testing"
 
 	"go.uber.org/goleak"
+
+	"github.com/joblake/joblake/pipeline"
 )
 
 // TestMain also serves as the program of a spread run's tasks.
 func TestMain(m *testing.M) {
-	if len(os.Args) < 2 || os.Args[1] != TaskArgument {
+	if len(os.Args) < 2 || os.Args[1] != pipeline.TaskArgument {
 		// Thousands of tiny runs would otherwise spend a third of their CPU on collecting and remapping buffers.
 		flag.Parse()
 		if flag.Lookup("test.bench").Value.String() == "" {
@@ -25,7 +27,7 @@ func TestMain(m *testing.M) {
 	if failsOnPurpose(os.Args[2]) {
 		log.Fatal("failing on purpose")
 	}
-	if err := RunTask(context.Background(), os.Args[2:]); err != nil {
+	if err := pipeline.RunTask(context.Background(), os.Args[2:]); err != nil {
 		log.Fatal(err)
 	}
 }

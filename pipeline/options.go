@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
@@ -12,9 +14,7 @@ import (
 	"github.com/joblake/joblake/extract"
 	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/base/machine"
-	"github.com/joblake/joblake/load"
-	"github.com/joblake/joblake/pipeline/internal/spill"
-	"github.com/joblake/joblake/pipeline/internal/task"
+	"github.com/joblake/joblake/pipeline/internal/work"
 )
 
 // Options says what a run reads and where it writes. Only Archives is required.
@@ -77,45 +77,12 @@ type Options struct {
 	// Progress, if set, is called as the run goes on, one call at a time.
 	Progress func(Progress)
 
-	// Tests fail the disk, make small inputs spill and split like large ones,
-	// treat each task as a process, and let files age.
-	disk         load.Disk
-	sizes        sizes
-	isolateTasks bool
-	now          func() time.Time
-}
+	// Hooks is for the tests of this module.
+	Hooks work.Hooks
 
-// Progress is how far a stage of a run has come.
-type Progress struct {
-	Stage       string
-	Done, Total int64
-	Wave        WaveProgress
-}
-
-// The stages of a run.
-const (
-	StageReading = "reading" // counted in bytes
-	StageWriting = "writing" // counted in months
-	// StageTasks is one wave of a spread run, counted in tasks. Waves come within the other two.
-	StageTasks = "tasks"
-)
-
-// sizes bounds a run's memory. All but batchBytes count packed rows.
-type sizes struct {
-	// residentBytes stay in memory between waves, and the rest spills.
-	residentBytes int64
-	// segmentBytes are sorted at a time.
-	segmentBytes int
-	// batchBytes of files are the least that make a task.
-	batchBytes int64
-	// commitBytes of new events fill a commit.
-	commitBytes int64
-	task        task.Sizes
-}
-
-var defaultSizes = sizes{
-	residentBytes: 32 << 20, segmentBytes: 1 << 20, batchBytes: 1 << 20, commitBytes: 1 << 30,
-	task: task.Sizes{RowGroupBytes: 8 << 20, Job: spill.Limit{Rows: 2_000_000, SizeBytes: 1 << 30}},
+	// window and zone are what From, To and Timezone say. The zone may be nil.
+	window calendar.Window
+	zone   *time.Location
 }
 
 // UsageError is an error in what was asked for. Nothing has been changed.
@@ -125,38 +92,40 @@ func (e *UsageError) Error() string { return e.Err.Error() }
 
 func (e *UsageError) Unwrap() error { return e.Err }
 
-func usageErrorf(format string, args ...any) error { return &UsageError{fmt.Errorf(format, args...)} }
+// UsageErrorf is [fmt.Errorf] for a [UsageError].
+func UsageErrorf(format string, args ...any) error { return &UsageError{fmt.Errorf(format, args...)} }
 
 var clusterName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_.-]{0,127}$`)
 
-// settings is Options, checked and with its defaults filled in.
-type settings struct {
-	Options
-	window calendar.Window
-	// zone is nil unless Timezone is set.
-	zone *time.Location
+func (o *Options) fillDefaults() {
+	o.Lake = cmp.Or(o.Lake, "lake")
+	o.Workers = cmp.Or(o.Workers, machine.Workers())
+	o.Hooks.FillDefaults()
 }
 
-func (o Options) withDefaults() Options {
-	o.Lake, o.Workers = cmp.Or(o.Lake, "lake"), cmp.Or(o.Workers, machine.Workers())
-	o.disk, o.sizes = cmp.Or[load.Disk](o.disk, load.SystemDisk{}), cmp.Or(o.sizes, defaultSizes)
-	if o.now == nil {
-		o.now = time.Now
-	}
-	return o
-}
-
-func (o Options) validate() (settings, error) {
-	o = o.withDefaults()
-	window, windowErr := calendar.ParseWindow(o.From, o.To)
-	zone, zoneErr := loadZone(strings.TrimSpace(o.Timezone))
+// complete checks the options of a run, and fills in all that follows from them.
+func (o *Options) complete() error {
+	o.fillDefaults()
+	var windowErr, zoneErr error
+	o.window, windowErr = calendar.ParseWindow(o.From, o.To)
+	o.zone, zoneErr = loadZone(strings.TrimSpace(o.Timezone))
 	if err := errors.Join(o.check(), o.checkSpread(), windowErr, zoneErr); err != nil {
-		return settings{}, &UsageError{err}
+		return &UsageError{err}
 	}
-	return settings{Options: o, window: window, zone: zone}, nil
+	if o.Scratch == "" {
+		return nil
+	}
+	err := os.MkdirAll(o.Scratch, 0o777)
+	if err == nil {
+		o.Scratch, err = filepath.Abs(o.Scratch) // Other processes use it too.
+	}
+	if err != nil {
+		return fmt.Errorf("cannot use --scratch: %w", err)
+	}
+	return nil
 }
 
-func (o Options) check() error {
+func (o *Options) check() error {
 	const maxWorkers = 1024
 	switch {
 	case len(o.Archives) == 0:

@@ -1,4 +1,4 @@
-package pipeline
+package pipeline_test
 
 import (
 	"os"
@@ -37,7 +37,7 @@ func TestAnotherYearOrZoneNeedsReplace(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			files := map[string]string{"job.log": yearlessLog, "other.log": otherLog}
 			archive, lake := newArchive(t, files), t.TempDir()
-			mustRun(t, lake, archive, Options{Year: 2019, now: tomorrow})
+			mustRun(t, lake, archive, Options{Year: 2019, Hooks: Hooks{Now: tomorrow}})
 			before := contentOf(t, lake)
 			summary, err := tryRun(t, lake, archive, asked)
 			if err != nil || len(summary.Failures) != 1 || !strings.Contains(summary.Failures[0].Reason, "--replace") {

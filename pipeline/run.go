@@ -1,25 +1,24 @@
-// Package pipeline turns archives of HPC scheduler logs into a lake of
-// Parquet tables, and checks on that lake.
+// Package pipeline turns archives of HPC scheduler logs into a lake of Parquet tables.
+//
+// [Run] is for any program. [Work] and [Cluster] are for the packages in this folder, which
+// change a lake by the same steps; steps.go has those in order.
 package pipeline
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
+	"math"
 	"slices"
-	"sync"
-	"syscall"
-	"time"
 
-	"github.com/dustin/go-humanize/english"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/joblake/joblake/extract"
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/parse"
+	"github.com/joblake/joblake/pipeline/internal/plan"
 	"github.com/joblake/joblake/pipeline/internal/spread"
-	"github.com/joblake/joblake/transform"
 )
 
 var (
@@ -30,58 +29,29 @@ var (
 	ErrNoLogs = errors.New("found no scheduler's log")
 )
 
-// run is one call of Run.
-type run struct {
-	settings
-	started  time.Time
-	streams  streams
-	progress sync.Mutex
-	// coordinators has one for each cluster whose tasks are spread.
-	coordinators []*spread.Coordinator
-}
-
-// clusterRun is a run's work on one cluster. Nearly every run has only one.
-type clusterRun struct {
-	*run
-	// These hide the run's own.
-	Cluster string
-	DryRun  bool
-
-	slurm   parse.SlurmChoice
-	summary Summary
-	// doubtExample describes the first job in doubt.
-	doubtExample string
-	// slurmClusters holds the names in the logs, once they are parsed.
-	slurmClusters []string
-}
-
 // Run loads what is new in the archives into the lake.
 //
 // A file that cannot be read is listed in the summary and is not an error.
 // After an error or a cancellation the lake is consistent, and the next run
 // completes the work.
 func Run(ctx context.Context, options Options) (Summary, error) {
-	settings, err := options.validate()
+	cpuSecondsBefore := spread.CPUSeconds()
+	if err := options.complete(); err != nil {
+		return Summary{}, err
+	}
+	w, err := newWork(options)
 	if err != nil {
 		return Summary{}, err
 	}
-	settings.Scratch, err = makeScratchParent(settings.Scratch)
-	if err != nil {
-		return Summary{}, err
-	}
-	r, cpuSecondsBefore := &run{settings: settings, started: settings.now()}, spread.CPUSeconds()
-	defer r.streams.close()
-	summary, err := r.loadClusters(ctx)
-	r.summarizeSpread(&summary, cpuSecondsBefore)
+	defer w.run.streams.close()
+	summary, err := w.loadClusters(ctx)
+	w.summarizeSpread(&summary, cpuSecondsBefore)
 	return summary, err
 }
 
-func (r *run) loadClusters(ctx context.Context) (Summary, error) {
-	lake, err := load.Prepare(r.Lake, transform.FoldVersion, r.disk)
-	if err != nil {
-		return Summary{}, err
-	}
-	name, existing := r.Cluster, lake.Clusters()
+// loadClusters loads one cluster, unless none is named and the lake or the logs have several.
+func (w *Work) loadClusters(ctx context.Context) (Summary, error) {
+	name, existing := w.options.Cluster, w.Lake.Clusters()
 	switch {
 	case name != "":
 	case len(existing) == 0:
@@ -89,94 +59,122 @@ func (r *run) loadClusters(ctx context.Context) (Summary, error) {
 	case len(existing) == 1:
 		name = existing[0]
 	default:
-		return r.sortIntoClusters(ctx, lake, nil)
+		return w.sortIntoClusters(ctx, nil)
 	}
-	only := r.forCluster(lake, name, parse.SlurmChoice{MaySort: r.Cluster == "", MayRename: r.Replace && r.Force})
-	err = only.do(ctx, lake)
-	if several, ok := errors.AsType[*parse.SeveralClustersError](err); ok && several.CanSort {
-		return r.sortIntoClusters(ctx, lake, several.Names)
+	only := w.On(name)
+	only.slurm = parse.SlurmChoice{MaySort: w.options.Cluster == "", MayRename: w.options.Replace && w.options.Force}
+	parsed, err := only.loadCluster(ctx)
+	if err == nil && parsed.MustSort {
+		return w.sortIntoClusters(ctx, parsed.SlurmClusters)
 	}
-	return only.summary, err
+	return only.Summary, err
 }
 
-func (r *run) forCluster(lake *load.Lake, name string, slurm parse.SlurmChoice) *clusterRun {
-	summary := r.newSummary(lake)
-	summary.Cluster, summary.Clusters = name, []string{name}
-	return &clusterRun{run: r, Cluster: name, DryRun: r.DryRun, slurm: slurm, summary: summary}
-}
-
-func (r *clusterRun) do(ctx context.Context, lake *load.Lake) error {
-	files, locked, err := r.open(ctx, lake)
-	if locked == nil {
-		return err
+// loadCluster loads the cluster that the work is on, and records how that has ended.
+func (w *Work) loadCluster(ctx context.Context) (parsed *parse.Output, _ error) {
+	files, c, err := w.findAndOpen(ctx)
+	if c == nil {
+		return nil, err
 	}
-	defer locked.Close()
+	defer c.Close()
 	if err == nil {
-		err = r.load(ctx, locked, files)
+		parsed, err = c.load(ctx, files)
 	}
-	if count := r.summary.JobsInDoubt; count > 0 {
-		r.summary.warnf("%s in doubt, such as %s; see the column jobs.doubts, and etl job for what to do",
-			english.Plural(int(count), "job is", "jobs are"), r.doubtExample)
+	if err == nil && w.isForOtherClusters(parsed) {
+		return parsed, c.dropIfUnused()
 	}
-	if errors.Is(err, errNoRecordsOfCluster) {
-		return nil
-	}
-	locked.keepScratchAfter(err, r.DryRun)
-	return r.recordRun(locked, err)
+	w.Summary.warnOfDoubts()
+	c.keepScratchAfter(err)
+	return parsed, c.recordRun(err)
 }
 
-func (r *clusterRun) addOutcome(done outcome) {
-	r.summary.addOutcome(done)
-	r.doubtExample = cmp.Or(r.doubtExample, done.DoubtExample)
-}
-
-// open finds the files and locks the cluster. On a quiet night these two are
+// findAndOpen finds the files and locks the cluster. On a quiet night these two are
 // the whole run, so they overlap; but no lake is made before the archives have
 // been found.
-func (r *clusterRun) open(ctx context.Context, lake *load.Lake) (files []extract.File, locked *cluster, err error) {
+func (w *Work) findAndOpen(ctx context.Context) (files []extract.File, c *Cluster, err error) {
+	options := &w.options
 	var walk errgroup.Group
 	walk.Go(func() (err error) {
-		search := extract.Search{Roots: r.Archives, Include: r.Include, Exclude: r.Exclude, Lake: lake.Dir(), Workers: r.Workers}
-		files, err = extract.Walk(ctx, search)
+		files, err = extract.Walk(ctx, extract.Search{
+			Roots: options.Archives, Include: options.Include, Exclude: options.Exclude, Lake: w.Lake.Dir(), Workers: options.Workers,
+		})
 		if errors.Is(err, extract.ErrBadGlob) {
 			return &UsageError{err}
 		}
 		return err
 	})
-	if !slices.Contains(lake.Clusters(), r.Cluster) {
+	if !slices.Contains(w.Lake.Clusters(), options.Cluster) {
 		if err := walk.Wait(); err != nil {
 			return nil, nil, err
 		}
 	}
-	err = r.finishOthers(ctx, lake)
-	if err == nil {
-		locked, err = r.lock(ctx, lake, r.Cluster)
+	if err = w.FinishOthers(ctx); err == nil {
+		c, err = w.Open(ctx, options.Cluster)
 	}
 	err = cmp.Or(walk.Wait(), err)
-	return files, locked, err
+	return files, c, err
 }
 
-func (r *run) advance(stage *Progress, done int64) {
-	if r.Progress == nil {
-		return
+// load takes the files that were found through all steps, and sums up what they did.
+func (c *Cluster) load(ctx context.Context, files []extract.File) (*parse.Output, error) {
+	request, err := c.Request()
+	if err != nil {
+		return nil, err
 	}
-	r.progress.Lock()
-	defer r.progress.Unlock()
-	stage.Done = min(stage.Done+done, stage.Total)
-	r.Progress(*stage)
+	summary := &c.work.Summary
+	summary.Timezone = request.Zone
+	slurmClusterBefore, commitsBefore := c.Catalog.SlurmCluster, c.commits
+	const fileBytes = 1 << 10 // A run needs about this much memory for each file, and spills make way for it.
+	c.Runner.Spills.Withhold(int64(len(files)) * fileBytes)
+
+	c.Catalog.SetDetection(c.work.options.SacctColumns)
+	parsed, err := c.Parse(ctx, files, request)
+	if _, isSeveral := errors.AsType[*parse.SeveralClustersError](err); isSeveral || errors.Is(err, parse.ErrUnnamedRecords) {
+		return nil, &UsageError{err}
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case parsed.MustSort:
+		return parsed, c.work.run.streams.moveTo(ctx, c.work.options.Scratch)
+	case c.work.isForOtherClusters(parsed):
+		return parsed, nil
+	}
+	summary.addParsed(parsed)
+	summary.warnOfRenaming(c.Catalog, slurmClusterBefore, parsed.Changes)
+
+	if c.Catalog.Changed() {
+		err = c.Store(ctx, parsed, request)
+	}
+	if err == nil || c.commits > commitsBefore {
+		err = cmp.Or(err, c.rememberZone(ctx, request.Zone))
+	}
+	if err != nil {
+		return parsed, err
+	}
+	return parsed, summary.finish(&c.work.options, parsed.SkippedExample)
 }
 
-// warnOfEmptyArchives names a mount that is lost while others are not.
-func (r *clusterRun) warnOfEmptyArchives() {
-	for _, archive := range r.Archives {
-		// O_DIRECTORY, because opening a pipe would wait for a writer.
-		folder, err := os.OpenFile(archive, os.O_RDONLY|syscall.O_DIRECTORY, 0)
-		if err != nil {
-			continue
-		}
-		if names, _ := folder.Readdirnames(1); len(names) == 0 {
-			r.summary.warnf("%s is empty; is it mounted?", archive)
-		}
-		folder.Close()
+// planCommits shares the months between as many commits as the run may make.
+func (c *Cluster) planCommits(parsed *parse.Output, hasRemovals bool) ([]plan.Commit, error) {
+	events, err := c.Runner.Spills.Open(parsed.Events...)
+	if err != nil {
+		return nil, err
 	}
+	monthBytes := map[calendar.Month]int64{}
+	for day, sizeBytes := range events.BucketBytes() {
+		monthBytes[calendar.Day(day).Month()] += sizeBytes
+	}
+	commitBytes := c.Runner.Sizes.CommitBytes
+	switch options := &c.work.options; {
+	case options.Replace || parsed.Changes.AnyReplaces() || hasRemovals || c.NeedsRewrite || options.DryRun:
+		// What takes the place of other rows must come whole, and a dry run cannot build on its own commits.
+		commitBytes = math.MaxInt64
+	case options.Spread != "":
+		// Each wave waits in a queue, so there should be few. A stopped run keeps its tasks in place of its months.
+		commitBytes = math.MaxInt64
+	case options.MonthByMonth:
+		commitBytes = 0
+	}
+	return plan.Commits(parsed.Changes.PendingMonths(), monthBytes, commitBytes), nil
 }

@@ -1,4 +1,4 @@
-package pipeline
+package pipeline_test
 
 import (
 	"context"
@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/pipeline"
 	"github.com/joblake/joblake/schemas"
 	"github.com/joblake/joblake/transform"
 )
@@ -40,10 +41,10 @@ func TestAQuietNightReadsAndWritesNothing(t *testing.T) {
 		t.Fatalf("first run: %+v", first)
 	}
 	before := filesUnder(t, lake)
-	if soon := mustRun(t, lake, archive, Options{now: tomorrow}); soon.BytesRead == 0 || soon.Records != 0 {
+	if soon := mustRun(t, lake, archive, Options{Hooks: Hooks{Now: tomorrow}}); soon.BytesRead == 0 || soon.Records != 0 {
 		t.Errorf("files written in the tick of the last look must be checked, and add nothing: %+v", soon)
 	}
-	if idle := mustRun(t, lake, archive, Options{now: tomorrow}); idle.BytesRead != 0 || idle.FilesUnchanged != 3 || idle.FilesSkipped != 1 {
+	if idle := mustRun(t, lake, archive, Options{Hooks: Hooks{Now: tomorrow}}); idle.BytesRead != 0 || idle.FilesUnchanged != 3 || idle.FilesSkipped != 1 {
 		t.Errorf("idle run: %+v", idle)
 	}
 	for _, path := range rewritten(t, lake, before) {
@@ -131,7 +132,7 @@ func TestCopiesOfAYearlessLogTakeTheEarliestGuess(t *testing.T) {
 
 func TestNewLogsTakeTheZoneOfMost(t *testing.T) {
 	lake := newLake(t, map[string]string{"a.log": usageEvent("01", "1")}, Options{Timezone: "Asia/Tokyo"})
-	summary, err := Run(t.Context(), Options{Lake: lake, Archives: []string{newArchive(t, map[string]string{"b.log": usageEvent("02", "1")})}})
+	summary, err := pipeline.Run(t.Context(), Options{Lake: lake, Archives: []string{newArchive(t, map[string]string{"b.log": usageEvent("02", "1")})}})
 	must(t, err)
 	if got := rows(t, lake, schemas.Jobs)[0].LastEventTime.String(); summary.Timezone != "Asia/Tokyo" || got != "2025-01-09T23:00:02Z" {
 		t.Errorf("read as %s, in %s", got, summary.Timezone)
@@ -141,7 +142,7 @@ func TestNewLogsTakeTheZoneOfMost(t *testing.T) {
 func TestMonthsLeftOutAreWarnedOfAndLoadedLater(t *testing.T) {
 	const row = "5|5|ann|COMPLETED|2025-01-30T00:00:00|2025-01-30T00:00:00|2025-02-02T00:00:00|3-00:00:00|cn1|00:01.000|1\n"
 	archive, lake := newArchive(t, map[string]string{"dump": sacctHeader + row}), t.TempDir()
-	summary := mustRun(t, lake, archive, Options{From: "2025-01", To: "2025-01", now: tomorrow})
+	summary := mustRun(t, lake, archive, Options{From: "2025-01", To: "2025-01", Hooks: Hooks{Now: tomorrow}})
 	if summary.LeftOut != 1 || len(summary.Warnings) != 1 || !strings.Contains(summary.Warnings[0], "ran in the chosen months") {
 		t.Errorf("January: %+v", summary)
 	}
@@ -159,8 +160,8 @@ func TestAStoppedBackfillKeepsItsMonths(t *testing.T) {
 	archive, lake := newArchive(t, files), t.TempDir()
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
-	first, err := Run(ctx, Options{Archives: []string{archive}, Lake: lake, Timezone: "UTC", MonthByMonth: true, Progress: func(p Progress) {
-		if p.Stage == StageWriting && p.Done == 1 {
+	first, err := pipeline.Run(ctx, Options{Archives: []string{archive}, Lake: lake, Timezone: "UTC", MonthByMonth: true, Progress: func(p pipeline.Progress) {
+		if p.Stage == pipeline.StageWriting && p.Done == 1 {
 			stop()
 		}
 	}})
@@ -176,7 +177,7 @@ func TestAStoppedBackfillKeepsItsMonths(t *testing.T) {
 func TestADryRunCountsAndWritesNothing(t *testing.T) {
 	site := newSite(1, 60)
 	archive, lake := newArchive(t, site.archive(20)), filepath.Join(t.TempDir(), "lake")
-	dry := mustRun(t, lake, archive, Options{DryRun: true, sizes: tinySizes})
+	dry := mustRun(t, lake, archive, Options{DryRun: true, Hooks: Hooks{Sizes: tinySizes}})
 	if _, err := os.Stat(lake); err == nil || dry.EventsAdded != int64(site.events) || dry.JobsUpdated != int64(site.jobs) {
 		t.Errorf("lake: %v; summary %+v", err, dry)
 	}
@@ -198,7 +199,7 @@ func TestBadFilesCostNoOthers(t *testing.T) {
 	must(t, syscall.Mkfifo(filepath.Join(archive, "pipe"), 0o600))
 	must(t, os.Symlink(archive, filepath.Join(archive, "loop")))
 	for range 2 {
-		summary, err := tryRun(t, lake, archive, Options{now: tomorrow})
+		summary, err := tryRun(t, lake, archive, Options{Hooks: Hooks{Now: tomorrow}})
 		if err != nil || summary.FilesFailed != 2 || summary.FilesSkipped != 2 || len(rows(t, lake, schemas.Sources)) != 5 {
 			t.Fatalf("got %v, %+v", err, summary)
 		}
@@ -215,7 +216,7 @@ func TestBadFilesCostNoOthers(t *testing.T) {
 
 func TestAFileThatVanishesInMidRunIsNoFailure(t *testing.T) {
 	archive := newArchive(t, map[string]string{"a.log": otherLog, "b.log": yearlessLog})
-	summary := mustRun(t, t.TempDir(), archive, Options{Progress: func(Progress) { os.Remove(filepath.Join(archive, "b.log")) }})
+	summary := mustRun(t, t.TempDir(), archive, Options{Progress: func(pipeline.Progress) { os.Remove(filepath.Join(archive, "b.log")) }})
 	if summary.FilesSeen != 1 || summary.EventsAdded != 1 {
 		t.Errorf("summary: %+v", summary)
 	}
@@ -253,7 +254,7 @@ func TestClustersLoadAtOnceButOneAtATimeEach(t *testing.T) {
 	held, err := lake.Lock("a")
 	must(t, err)
 	defer held.Close()
-	if _, err := tryRun(t, dir, archives["a"], Options{Cluster: "a"}); !errors.Is(err, ErrLocked) {
+	if _, err := tryRun(t, dir, archives["a"], Options{Cluster: "a"}); !errors.Is(err, pipeline.ErrLocked) {
 		t.Errorf("got %v", err)
 	}
 	mustRun(t, dir, archives["b"], Options{Cluster: "b"})

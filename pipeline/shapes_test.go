@@ -1,4 +1,4 @@
-package pipeline
+package pipeline_test
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/joblake/joblake/pipeline/internal/task"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -56,8 +57,8 @@ func TestNightsOfArraysWithReusedIDsFoldAsOneRunDoes(t *testing.T) {
 }
 
 func TestAJobPastTheLimitIsRefusedUntilItsLogIsMended(t *testing.T) {
-	options := Options{sizes: defaultSizes}
-	options.sizes.task.Job.Rows = 10
+	options := Options{Hooks: Hooks{Sizes: task.DefaultSizes}}
+	options.Hooks.Sizes.Job.Rows = 10
 	archive, lake := newArchive(t, map[string]string{"job.log": otherLog + strings.Repeat(usageEvent("01", "1"), 11)}), t.TempDir()
 	wantRefusals := func(count int) {
 		t.Helper()

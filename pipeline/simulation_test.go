@@ -1,4 +1,4 @@
-package pipeline
+package pipeline_test
 
 import (
 	"cmp"
@@ -12,7 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/joblake/joblake/pipeline/internal/merge"
+	"github.com/joblake/joblake/pipeline"
+	"github.com/joblake/joblake/pipeline/erase"
+	"github.com/joblake/joblake/pipeline/internal/commit"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -114,7 +116,7 @@ func (s *simulation) finishCopies() {
 func (s *simulation) mistakeTheZone() {
 	s.finishCopies()
 	err := s.try(Options{Timezone: "Asia/Tokyo", Replace: s.random.IntN(2) == 0, Force: true})
-	if !errors.As(err, new(*merge.ZoneError)) {
+	if err == nil || !strings.Contains(err.Error(), "which would count it twice") {
 		must(s.t, err)
 	}
 	s.run(Options{Replace: true, Force: true})
@@ -125,7 +127,7 @@ func (s *simulation) unloadAndReload() {
 	s.finishCopies()
 	s.run(Options{})
 	name := s.rotated[s.random.IntN(len(s.rotated))]
-	if _, err := tryRun(s.t, s.lake, archiveOf(s.t, s.everything[name]), Options{Cluster: "second", Timezone: s.zone}); !errors.Is(err, errDoubling) {
+	if _, err := tryRun(s.t, s.lake, archiveOf(s.t, s.everything[name]), Options{Cluster: "second", Timezone: s.zone}); !errors.Is(err, commit.ErrDoubling) {
 		mustUnload(s.t, s.lake, "second") // It has no record.
 	}
 	mustUnload(s.t, s.lake, "", filepath.Join(s.archive, name))
@@ -140,7 +142,7 @@ func (s *simulation) loseAFile() {
 }
 
 func (s *simulation) erase() {
-	options := EraseOptions{Lake: s.lake, run: Options{sizes: tinySizes, isolateTasks: s.isolateTasks, disk: quickDisk{}}}
+	options := erase.Options{Options: Options{Lake: s.lake, Hooks: Hooks{Sizes: tinySizes, Isolate: s.isolateTasks, Disk: quickDisk{}}}}
 	s.finishCopies()
 	prunes := s.random.IntN(2) == 0
 	// Once the month is pruned its records are no longer loaded, so they all come first.
@@ -154,9 +156,9 @@ func (s *simulation) erase() {
 	zone, err := time.LoadLocation(s.zone)
 	must(s.t, err)
 	if prunes {
-		_, err = Prune(s.t.Context(), PruneOptions{EraseOptions: options, Before: s.months[1], Zone: zone})
+		_, err = erase.Prune(s.t.Context(), erase.PruneOptions{Options: options, Before: s.months[1], Zone: zone})
 	} else {
-		_, err = Forget(s.t.Context(), ForgetOptions{EraseOptions: options, User: "ann"})
+		_, err = erase.Forget(s.t.Context(), erase.ForgetOptions{Options: options, User: "ann"})
 	}
 	must(s.t, err)
 }
@@ -173,8 +175,8 @@ func (s *simulation) cleanLake() string {
 
 func (s *simulation) try(options Options) error {
 	options.Timezone = cmp.Or(options.Timezone, s.zone)
-	options.Workers, options.sizes, options.isolateTasks = 1+s.random.IntN(4), tinySizes, s.isolateTasks
-	if _, err := tryRun(s.t, s.lake, s.archive, options); !errors.Is(err, ErrNoLogs) {
+	options.Workers, options.Hooks.Sizes, options.Hooks.Isolate = 1+s.random.IntN(4), tinySizes, s.isolateTasks
+	if _, err := tryRun(s.t, s.lake, s.archive, options); !errors.Is(err, pipeline.ErrNoLogs) {
 		return err
 	}
 	return nil
@@ -267,14 +269,14 @@ func TestNeitherOrderNorWorkersNorSizesChangeARow(t *testing.T) {
 	}
 	want := contentOf(t, lake)
 	for _, workers := range []int{1, 2, 7} {
-		wantContent(t, newLake(t, files, Options{Workers: workers, sizes: tinySizes}), want)
+		wantContent(t, newLake(t, files, Options{Workers: workers, Hooks: Hooks{Sizes: tinySizes}}), want)
 	}
 	names := []string{"condor.log", "copy.log", "polls.txt", "sacct.txt"}
 	for range 6 {
 		site.random.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
 		lake := t.TempDir()
 		for _, name := range names {
-			mustRun(t, lake, newArchive(t, map[string]string{name: files[name]}), Options{sizes: tinySizes})
+			mustRun(t, lake, newArchive(t, map[string]string{name: files[name]}), Options{Hooks: Hooks{Sizes: tinySizes}})
 		}
 		wantContent(t, lake, want)
 	}
@@ -283,8 +285,8 @@ func TestNeitherOrderNorWorkersNorSizesChangeARow(t *testing.T) {
 func TestADayLargerThanMemoryGrows(t *testing.T) {
 	t.Parallel()
 	files := newSite(5, 1).archive(80)
-	lake := newLake(t, map[string]string{"sacct.txt": files["sacct.txt"], "condor.log": files["condor.log"][:40_000]}, Options{sizes: tinySizes})
-	mustRun(t, lake, newArchive(t, files), Options{sizes: tinySizes, Workers: 3})
+	lake := newLake(t, map[string]string{"sacct.txt": files["sacct.txt"], "condor.log": files["condor.log"][:40_000]}, Options{Hooks: Hooks{Sizes: tinySizes}})
+	mustRun(t, lake, newArchive(t, files), Options{Hooks: Hooks{Sizes: tinySizes}, Workers: 3})
 	wantContent(t, lake, contentOf(t, newLake(t, files, Options{})))
 	wantSound(t, lake)
 }

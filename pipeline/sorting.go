@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/parse"
+	"github.com/joblake/joblake/pipeline/internal/repair"
 )
 
 // A run without a cluster sorts records into the lake's clusters by the Slurm
@@ -18,8 +18,7 @@ import (
 
 // sorting is what such a run knows of the lake's clusters.
 type sorting struct {
-	*run
-	lake *load.Lake
+	*Work
 	// holders gives the lake's cluster for each Slurm cluster that it holds.
 	holders map[string]string
 }
@@ -29,9 +28,9 @@ const noSlurmCluster = ","
 
 // sortIntoClusters loads the records of each Slurm cluster. names holds those
 // that the logs name, if that is known.
-func (r *run) sortIntoClusters(ctx context.Context, lake *load.Lake, names []string) (Summary, error) {
-	s := sorting{run: r, lake: lake, holders: map[string]string{}}
-	total := r.newSummary(lake)
+func (w *Work) sortIntoClusters(ctx context.Context, names []string) (Summary, error) {
+	s := sorting{Work: w, holders: map[string]string{}}
+	total := newSummary(w.Lake, w.options.DryRun)
 	likeliest, err := s.findHolders(ctx)
 	if err != nil {
 		return total, err
@@ -43,17 +42,17 @@ func (r *run) sortIntoClusters(ctx context.Context, lake *load.Lake, names []str
 		queue = []string{likeliest}
 	}
 	for i := 0; i < len(queue); i++ {
-		one, err := s.load(ctx, queue[i])
-		if errors.Is(err, parse.ErrUnnamedRecords) || err == nil && len(one.slurmClusters) == 0 {
-			return total, usageErrorf("the lake has several clusters (%s); choose one with --cluster", strings.Join(lake.Clusters(), ", "))
+		summary, named, err := s.load(ctx, queue[i])
+		if errors.Is(err, parse.ErrUnnamedRecords) || err == nil && len(named) == 0 {
+			return total, UsageErrorf("the lake has several clusters (%s); choose one with --cluster", strings.Join(w.Lake.Clusters(), ", "))
 		}
-		if err != nil || slices.Contains(one.slurmClusters, queue[i]) {
-			total.addCluster(one.summary)
+		if err != nil || slices.Contains(named, queue[i]) {
+			total.addCluster(summary)
 		}
 		if err != nil {
 			return total, err
 		}
-		for _, name := range one.slurmClusters {
+		for _, name := range named {
 			if !slices.Contains(queue, name) {
 				queue = append(queue, name)
 			}
@@ -65,14 +64,14 @@ func (r *run) sortIntoClusters(ctx context.Context, lake *load.Lake, names []str
 // findHolders returns the held name whose cluster knows most files of the archives.
 func (s *sorting) findHolders(ctx context.Context) (likeliest string, err error) {
 	likeliest, mostFiles := noSlurmCluster, -1
-	for _, name := range s.lake.Clusters() {
+	for _, name := range s.Lake.Clusters() {
 		held, knownFiles, err := s.inspect(ctx, name)
 		if err != nil {
 			return "", err
 		}
 		if other, isHeld := s.holders[held]; isHeld && !strings.EqualFold(name, held) {
 			if !strings.EqualFold(other, held) {
-				return "", usageErrorf("the clusters %s and %s both hold records of %s; choose one with --cluster", other, name, held)
+				return "", UsageErrorf("the clusters %s and %s both hold records of %s; choose one with --cluster", other, name, held)
 			}
 			continue
 		}
@@ -88,11 +87,11 @@ func (s *sorting) findHolders(ctx context.Context) (likeliest string, err error)
 
 // inspect returns the Slurm cluster that a cluster holds, and how many files it knows in the archives.
 func (s *sorting) inspect(ctx context.Context, name string) (held string, knownFiles int, err error) {
-	known, err := inspectCatalog(ctx, s.lake, name)
+	known, err := repair.InspectCatalog(ctx, s.Lake, name)
 	if err != nil {
 		return "", 0, err
 	}
-	for _, archive := range s.Archives {
+	for _, archive := range s.options.Archives {
 		root, _ := filepath.Abs(archive) // If this fails, so does the search.
 		for _, file := range known.Files {
 			if strings.HasPrefix(file.Path, root) {
@@ -104,12 +103,23 @@ func (s *sorting) inspect(ctx context.Context, name string) (held string, knownF
 }
 
 // load loads the records of one Slurm cluster into the cluster that holds it, or else one of its name.
-func (s *sorting) load(ctx context.Context, slurmCluster string) (*clusterRun, error) {
-	one := s.forCluster(s.lake, cmp.Or(s.holders[slurmCluster], slurmCluster), parse.SlurmChoice{Sorted: slurmCluster})
+// It also returns all names that the logs give.
+func (s *sorting) load(ctx context.Context, slurmCluster string) (_ Summary, named []string, _ error) {
+	one := s.On(cmp.Or(s.holders[slurmCluster], slurmCluster))
+	one.slurm = parse.SlurmChoice{Sorted: slurmCluster}
 	if slurmCluster == noSlurmCluster {
-		one.DryRun = true // It only finds out the names.
-	} else if !clusterName.MatchString(one.Cluster) {
-		return one, usageErrorf("the Slurm cluster %q cannot be the name of a cluster in the lake; load its logs alone, with --cluster", slurmCluster)
+		one.options.DryRun = true // It only finds out the names.
+	} else if !clusterName.MatchString(one.options.Cluster) {
+		return one.Summary, nil, UsageErrorf("the Slurm cluster %q cannot be the name of a cluster in the lake; load its logs alone, with --cluster", slurmCluster)
 	}
-	return one, one.do(ctx, s.lake)
+	parsed, err := one.loadCluster(ctx)
+	if parsed != nil {
+		named = parsed.SlurmClusters
+	}
+	return one.Summary, named, err
+}
+
+// isForOtherClusters reports whether the cluster that the work is on takes none of the parsed records.
+func (w *Work) isForOtherClusters(parsed *parse.Output) bool {
+	return parsed.MustSort || w.slurm.Sorted != "" && !slices.Contains(parsed.SlurmClusters, w.slurm.Sorted)
 }

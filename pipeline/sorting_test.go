@@ -1,4 +1,4 @@
-package pipeline
+package pipeline_test
 
 import (
 	"errors"
@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/joblake/joblake/pipeline"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -33,12 +34,12 @@ func wantJobs(t *testing.T, lake string, want ...string) {
 func TestRecordsGoToTheClusterThatHoldsTheirName(t *testing.T) {
 	both := archiveOf(t, dumpOf(onBeta, onAlpha))
 	lake := t.TempDir()
-	summary := mustRun(t, lake, both, Options{now: tomorrow})
+	summary := mustRun(t, lake, both, Options{Hooks: Hooks{Now: tomorrow}})
 	if !slices.Equal(summary.Clusters, []string{"alpha", "beta"}) || summary.EventsAdded != 2 || summary.FilesSeen != 1 || summary.LeftOut != 0 {
 		t.Errorf("summary: %+v", summary)
 	}
 	wantJobs(t, lake, "alpha 1 4", "beta 1 8")
-	if idle := mustRun(t, lake, both, Options{now: tomorrow}); len(idle.Clusters) != 2 || idle.BytesRead != 0 || idle.FilesUnchanged != 1 {
+	if idle := mustRun(t, lake, both, Options{Hooks: Hooks{Now: tomorrow}}); len(idle.Clusters) != 2 || idle.BytesRead != 0 || idle.FilesUnchanged != 1 {
 		t.Errorf("idle run: %+v", idle)
 	}
 	if next := mustRun(t, lake, archiveOf(t, dumpOf(hourJob{job: 2, cluster: "beta"})), Options{}); next.Cluster != "beta" {
@@ -80,7 +81,7 @@ func TestSlurmClustersNeverMerge(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			err := wantRefusal(t, c.lake, newArchive(t, c.files), Options{Cluster: c.cluster}, c.words)
-			if !errors.As(err, new(*UsageError)) {
+			if !errors.As(err, new(*pipeline.UsageError)) {
 				t.Errorf("%v is not wrong use", err)
 			}
 		})

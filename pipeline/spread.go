@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/joblake/joblake/internal/base/machine"
 	"github.com/joblake/joblake/pipeline/internal/queue"
 	"github.com/joblake/joblake/pipeline/internal/spread"
 	"github.com/joblake/joblake/pipeline/internal/task"
@@ -21,16 +20,16 @@ const TaskArgument = spread.Argument
 func RunTask(ctx context.Context, args []string) error {
 	if len(args) == 2 {
 		if index, err := strconv.Atoi(args[1]); err == nil {
-			return task.Serve(ctx, args[0], index, machine.Workers(), defaultSizes.segmentBytes)
+			return task.Serve(ctx, args[0], index)
 		}
 	}
-	return usageErrorf("%s is started by a run with --spread, and not by hand", TaskArgument)
+	return UsageErrorf("%s is started by a run with --spread, and not by hand", TaskArgument)
 }
 
 // Wave is one job array, or HTCondor cluster, of a spread run. Tasks that failed
 // are tried again in a wave of their own.
 type Wave struct {
-	// Stage is parse, merge, fold or write.
+	// Stage is the step: parse, merge, resolve or rewrite.
 	Stage       string `json:"stage"`
 	Tasks       int    `json:"tasks"`
 	TasksFailed int    `json:"tasks_failed"`
@@ -39,19 +38,9 @@ type Wave struct {
 	LongestCPUSeconds float64 `json:"longest_cpu_seconds"`
 }
 
-// WaveProgress says more of [StageTasks].
-type WaveProgress struct {
-	// Number counts the run's waves from 1. Try is 1 unless its tasks have failed before.
-	Number, Try int
-	Stage       string
-	Running     int
-	// Reason is the scheduler's reason why a task waits, if it gives one.
-	Reason string
-}
-
 const defaultTasks = 32
 
-func (o Options) checkSpread() error {
+func (o *Options) checkSpread() error {
 	const maxTasks = 100_000
 	switch {
 	case o.Spread == "" && (o.Tasks != 0 || len(o.SubmitOptions) > 0):
@@ -68,28 +57,42 @@ func (o Options) checkSpread() error {
 	return err
 }
 
-func (o Options) newQueue(jobName string) (queue.Queue, error) {
+func (o *Options) newQueue(jobName string) (queue.Queue, error) {
 	return queue.New(o.Spread, queue.Settings{JobName: jobName, SubmitOptions: o.SubmitOptions, Workers: o.Workers})
 }
 
 // startSpreading has other processes run the cluster's tasks, if the run asks for that.
-func (r *run) startSpreading(ctx context.Context, c *cluster) error {
-	if r.Spread == "" {
+func (c *Cluster) startSpreading(ctx context.Context) error {
+	options, run := &c.work.options, c.work.run
+	if options.Spread == "" {
 		return nil
 	}
-	dir := c.runner.Spills.Dir()
-	chosen, err := r.newQueue("etl-" + c.Name() + "-" + shortHash(dir))
+	chosen, err := options.newQueue(c.JobName())
 	if err != nil {
 		return err
 	}
-	wavesBefore := len(r.waves())
-	coordinator := &spread.Coordinator{Queue: chosen, Dir: dir, MaxParts: cmp.Or(r.Tasks, max(defaultTasks, r.Workers))}
-	coordinator.Report = func(p spread.Progress) {
-		wave := WaveProgress{Number: wavesBefore + p.Number, Try: p.Try, Stage: p.Stage, Running: p.Running, Reason: p.Reason}
-		r.advance(&Progress{Stage: StageTasks, Total: int64(p.Parts), Wave: wave}, int64(p.Done))
+	wavesBefore := len(run.waves())
+	c.Runner.Spread = &spread.Coordinator{
+		Queue:    chosen,
+		Dir:      c.Runner.Spills.Dir(),
+		MaxParts: cmp.Or(options.Tasks, max(defaultTasks, options.Workers)),
+		Report: func(p spread.Progress) {
+			wave := WaveProgress{Number: wavesBefore + p.Number, Try: p.Try, Stage: p.Stage, Running: p.Running, Reason: p.Reason}
+			tasks := stage{work: c.work, progress: Progress{Stage: StageTasks, Total: int64(p.Parts), Wave: wave}}
+			tasks.advance(int64(p.Done))
+		},
 	}
-	c.runner.Spread, r.coordinators = coordinator, append(r.coordinators, coordinator)
-	return errors.Join(coordinator.Start(ctx), c.stampScratch())
+	run.coordinators = append(run.coordinators, c.Runner.Spread)
+	return errors.Join(c.Runner.Spread.Start(ctx), c.StampScratch())
+}
+
+// keepScratchAfter keeps the results of a spread run's tasks, if running it again may use them.
+func (c *Cluster) keepScratchAfter(err error) {
+	_, isUsage := errors.AsType[*UsageError](err)
+	mayRunAgain := err != nil && !isUsage && !errors.Is(err, ErrNoLogs)
+	if mayRunAgain && c.Runner.Spread != nil && !c.work.options.DryRun {
+		c.KeepScratch()
+	}
 }
 
 func (r *run) waves() []Wave {
@@ -102,12 +105,12 @@ func (r *run) waves() []Wave {
 	return waves
 }
 
-func (r *run) summarizeSpread(summary *Summary, cpuSecondsBefore float64) {
-	if r.Spread == "" {
+func (w *Work) summarizeSpread(summary *Summary, cpuSecondsBefore float64) {
+	if w.options.Spread == "" {
 		return
 	}
-	summary.Waves, summary.CoordinatorCPUSeconds = r.waves(), spread.CPUSeconds()-cpuSecondsBefore
-	for _, coordinator := range r.coordinators {
+	summary.Waves, summary.CoordinatorCPUSeconds = w.run.waves(), spread.CPUSeconds()-cpuSecondsBefore
+	for _, coordinator := range w.run.coordinators {
 		summary.TasksKept += coordinator.KeptParts
 	}
 }

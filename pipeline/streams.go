@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/joblake/joblake/extract"
 )
@@ -65,3 +66,16 @@ func (s *streams) replaceReader(reader *extract.Reader) {
 }
 
 func (s *streams) close() { s.replaceReader(nil) }
+
+// keepStreams copies the streams among files to where the cluster's tasks can read them.
+func (c *Cluster) keepStreams(ctx context.Context, files []extract.File) error {
+	dir := c.Runner.Spills.Dir()
+	if c.work.slurm.Sorted != "" {
+		dir = c.work.options.Scratch // The next cluster needs them too.
+	}
+	isOnNodes := c.Runner.Spread != nil && !c.Runner.Spread.Queue.IsLocal()
+	if dir == "" && isOnNodes && slices.ContainsFunc(files, func(file extract.File) bool { return file.Stream }) {
+		return UsageErrorf("to sort standard input or a pipe into several clusters, the tasks need --scratch with a folder that the nodes share")
+	}
+	return c.work.run.streams.keep(ctx, files, c.work.options.Stdin, dir)
+}

@@ -2,12 +2,15 @@ package pipeline
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/pipeline/internal/merge"
 	"github.com/joblake/joblake/pipeline/internal/parse"
+	"github.com/joblake/joblake/pipeline/internal/resolve"
+	"github.com/joblake/joblake/pipeline/internal/rewrite"
 )
 
 // Summary says what a run did, or with DryRun what it would do.
@@ -61,11 +64,14 @@ type Summary struct {
 	CoordinatorCPUSeconds float64 `json:"coordinator_cpu_seconds,omitzero"`
 	Waves                 []Wave  `json:"waves,omitzero"`
 	TasksKept             int     `json:"tasks_kept,omitzero"`
+
+	// doubtExample describes the first job in doubt.
+	doubtExample string
 }
 
-func (r *run) newSummary(lake *load.Lake) Summary {
+func newSummary(lake *load.Lake, dryRun bool) Summary {
 	return Summary{
-		Lake: lake.Dir(), DryRun: r.DryRun, Clusters: []string{}, Timezones: map[string]int{},
+		Lake: lake.Dir(), DryRun: dryRun, Clusters: []string{}, Timezones: map[string]int{},
 		MonthsChanged: []string{}, JobsRefused: []string{}, Failures: []Failure{}, Warnings: []string{},
 	}
 }
@@ -77,17 +83,21 @@ type Failure struct {
 }
 
 func (s *Summary) addParsed(parsed *parse.Output) {
-	s.FilesLoaded, s.FilesUnchanged, s.FilesSkipped, s.FilesFailed = parsed.Loaded, parsed.Unchanged, parsed.Skipped, len(parsed.Failures)
+	s.FilesLoaded = parsed.Loaded
+	s.FilesUnchanged = parsed.Unchanged
+	s.FilesSkipped = parsed.Skipped
+	s.FilesFailed = len(parsed.Failures)
 	s.FilesSeen = s.FilesLoaded + s.FilesUnchanged + s.FilesSkipped + s.FilesFailed
-	s.FilesReadAgain = parsed.ReadAgain
-	s.BytesRead, s.Records, s.Rejected = parsed.BytesRead, parsed.Records, parsed.Rejected
-	s.LeftOut, s.Timezones, s.YearsGuessed = parsed.LeftOut, parsed.Zones, parsed.YearsGuessed
+	s.FilesReadAgain, s.BytesRead = parsed.ReadAgain, parsed.BytesRead
+	s.Records, s.Rejected = parsed.Records, parsed.Rejected
+	s.LeftOut = parsed.LeftOut
+	s.Timezones, s.YearsGuessed = parsed.Zones, parsed.YearsGuessed
 	for _, failure := range parsed.Failures {
 		s.Failures = append(s.Failures, Failure(failure))
 	}
 	if parsed.Rejected > 0 {
 		s.warnf("%d of the records in %s could not be read, the first at %s line %d; the rejects table gives each line and reason",
-			parsed.Rejected, listSome(parsed.RejectPaths), parsed.RejectPaths[0], parsed.FirstRejectLine)
+			parsed.Rejected, words.Some(parsed.RejectPaths), parsed.RejectPaths[0], parsed.FirstRejectLine)
 	}
 	if parsed.RanInWindow > 0 {
 		s.warnf("%d of the sacct records that were left out are of jobs that ran in the chosen months and ended later; "+
@@ -95,17 +105,35 @@ func (s *Summary) addParsed(parsed *parse.Output) {
 	}
 }
 
-func (s *Summary) addOutcome(done outcome) {
-	s.EventsAdded, s.JobsUpdated, s.JobsInDoubt = s.EventsAdded+done.eventsAdded, s.JobsUpdated+done.JobsUpdated, s.JobsInDoubt+done.JobsInDoubt
-	if len(done.warnings) > 0 {
-		s.warnf("%s", listSome(done.warnings))
+func (s *Summary) addCommit(merged *merge.Output, resolved *resolve.Output, staged *rewrite.Output, replaces bool) {
+	if replaces {
+		s.EventsAdded += merged.Added - merged.Provisional // All that is loaded afresh counts.
+	} else {
+		s.EventsAdded += merged.Added - merged.Removed
 	}
-	for _, month := range done.monthsChanged {
+	s.JobsUpdated += staged.JobsUpdated
+	s.JobsInDoubt += staged.JobsInDoubt
+	s.doubtExample = cmp.Or(s.doubtExample, staged.DoubtExample)
+	if len(resolved.Warnings) > 0 {
+		s.warnf("%s", words.Some(resolved.Warnings))
+	}
+	for _, month := range slices.Concat(merged.MonthsChanged, staged.MonthsChanged()) {
 		s.MonthsChanged = sortedUnion(s.MonthsChanged, month.String())
 	}
-	for _, refusal := range done.refusals {
+	for _, refusal := range slices.Concat(merged.Refusals, resolved.Refusals) {
 		s.JobsRefused = sortedUnion(s.JobsRefused, refusal.Reason)
 	}
+}
+
+// finish follows the last commit. It returns an error if there was no log, given one of the skipped files.
+func (s *Summary) finish(options *Options, skipped parse.Failure) error {
+	s.EventsAdded = max(s.EventsAdded, 0)
+	s.Duplicates = max(s.Records-s.EventsAdded, 0)
+	if s.FilesSeen == s.FilesSkipped {
+		return noLogsError(options, s.FilesSeen, skipped)
+	}
+	s.warnOfEmptyArchives(options.Archives)
+	return nil
 }
 
 // addCluster adds the summary of one of several clusters. Each was given the
@@ -118,7 +146,9 @@ func (s *Summary) addCluster(one Summary) {
 			s.Failures = append(s.Failures, failure)
 		}
 	}
-	s.FilesSeen, s.FilesSkipped, s.FilesFailed = max(s.FilesSeen, one.FilesSeen), max(s.FilesSkipped, one.FilesSkipped), len(s.Failures)
+	s.FilesSeen = max(s.FilesSeen, one.FilesSeen)
+	s.FilesSkipped = max(s.FilesSkipped, one.FilesSkipped)
+	s.FilesFailed = len(s.Failures)
 	s.FilesLoaded = min(max(s.FilesLoaded, one.FilesLoaded), s.FilesSeen-s.FilesSkipped-s.FilesFailed)
 	s.FilesUnchanged = s.FilesSeen - s.FilesSkipped - s.FilesFailed - s.FilesLoaded
 	s.FilesReadAgain, s.BytesRead = max(s.FilesReadAgain, one.FilesReadAgain), max(s.BytesRead, one.BytesRead)
@@ -127,9 +157,14 @@ func (s *Summary) addCluster(one Summary) {
 		s.Timezones[zone] = max(s.Timezones[zone], files)
 	}
 
-	s.Records, s.EventsAdded, s.Duplicates, s.LeftOut = s.Records+one.Records, s.EventsAdded+one.EventsAdded, s.Duplicates+one.Duplicates, s.LeftOut+one.LeftOut
-	s.JobsUpdated, s.JobsInDoubt = s.JobsUpdated+one.JobsUpdated, s.JobsInDoubt+one.JobsInDoubt
-	s.MonthsChanged, s.JobsRefused = sortedUnion(s.MonthsChanged, one.MonthsChanged...), sortedUnion(s.JobsRefused, one.JobsRefused...)
+	s.Records += one.Records
+	s.EventsAdded += one.EventsAdded
+	s.Duplicates += one.Duplicates
+	s.LeftOut += one.LeftOut
+	s.JobsUpdated += one.JobsUpdated
+	s.JobsInDoubt += one.JobsInDoubt
+	s.MonthsChanged = sortedUnion(s.MonthsChanged, one.MonthsChanged...)
+	s.JobsRefused = sortedUnion(s.JobsRefused, one.JobsRefused...)
 	for _, warning := range one.Warnings {
 		if !slices.Contains(s.Warnings, warning) {
 			s.Warnings = append(s.Warnings, warning)
@@ -141,17 +176,4 @@ func sortedUnion(sorted []string, more ...string) []string {
 	sorted = append(sorted, more...)
 	slices.Sort(sorted)
 	return slices.Compact(sorted)
-}
-
-func (s *Summary) warnf(format string, args ...any) {
-	s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...))
-}
-
-// listSome joins the first few of many names.
-func listSome(names []string) string {
-	const most = 5
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }

@@ -1,4 +1,4 @@
-package pipeline
+package pipeline_test
 
 import (
 	"errors"
@@ -10,12 +10,14 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/joblake/joblake/pipeline/internal/commit"
+	"github.com/joblake/joblake/pipeline/unload"
 	"github.com/joblake/joblake/schemas"
 )
 
-func mustUnload(t testing.TB, lake, cluster string, paths ...string) Unloading {
+func mustUnload(t testing.TB, lake, cluster string, paths ...string) unload.Result {
 	t.Helper()
-	done, err := Unload(t.Context(), UnloadOptions{Lake: lake, Cluster: cluster, Paths: paths, run: Options{disk: quickDisk{}}})
+	done, err := unload.Run(t.Context(), unload.Options{Options: Options{Lake: lake, Cluster: cluster, Hooks: Hooks{Disk: quickDisk{}}}, Paths: paths})
 	must(t, err)
 	return done
 }
@@ -35,7 +37,7 @@ func TestUnloadingLeavesTheLakeThatNeverSawTheLog(t *testing.T) {
 			mustRun(t, lake, archive, Options{})
 			mustRun(t, lake, wrong, c.options)
 			before := filesUnder(t, lake)
-			planned, err := Unload(t.Context(), UnloadOptions{Lake: lake, Paths: []string{wrong}, DryRun: true})
+			planned, err := unload.Run(t.Context(), unload.Options{Options: Options{Lake: lake, DryRun: true}, Paths: []string{wrong}})
 			if changed := rewritten(t, lake, before); err != nil || len(changed) > 0 {
 				t.Fatalf("a dry run gave %v, and wrote %v", err, changed)
 			}
@@ -65,7 +67,7 @@ func TestAMergedRecordStaysUntilItsOtherLogIsBack(t *testing.T) {
 func TestAPathThatChoosesNothingUnloadsNothing(t *testing.T) {
 	archive, lake := newArchive(t, map[string]string{"log": otherLog}), t.TempDir()
 	mustRun(t, lake, archive, Options{})
-	_, err := Unload(t.Context(), UnloadOptions{Lake: lake, Paths: []string{archive, filepath.Join(archive, "lo")}})
+	_, err := unload.Run(t.Context(), unload.Options{Options: Options{Lake: lake}, Paths: []string{archive, filepath.Join(archive, "lo")}})
 	if err == nil || !strings.Contains(err.Error(), "no log was loaded from") || len(rows(t, lake, schemas.Jobs)) != 1 {
 		t.Errorf("got %v", err)
 	}
@@ -109,7 +111,7 @@ func TestOfFirstRunsAtOnceOnOneLogOnlyOneLoadsIt(t *testing.T) {
 	var runs sync.WaitGroup
 	for _, cluster := range []string{"a", "b", "c"} {
 		runs.Go(func() {
-			if _, err := tryRun(t, lake, archive, Options{Cluster: cluster}); err != nil && !errors.Is(err, errDoubling) {
+			if _, err := tryRun(t, lake, archive, Options{Cluster: cluster}); err != nil && !errors.Is(err, commit.ErrDoubling) {
 				t.Error(err)
 			}
 		})

@@ -1,4 +1,4 @@
-package pipeline
+package pipeline_test
 
 import (
 	"os"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/joblake/joblake/pipeline/verify"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -108,7 +109,7 @@ func TestLostStateIsRebuiltWithItsYears(t *testing.T) {
 
 func TestVerifyNamesDamageAndItsRemedyWorks(t *testing.T) {
 	archive, sound := newArchive(t, newSite(1, 40).archive(10)), t.TempDir()
-	mustRun(t, sound, archive, Options{now: tomorrow})
+	mustRun(t, sound, archive, Options{Hooks: Hooks{Now: tomorrow}})
 	for path := range filesUnder(t, sound) {
 		if !strings.HasSuffix(path, ".parquet") {
 			continue
@@ -116,7 +117,7 @@ func TestVerifyNamesDamageAndItsRemedyWorks(t *testing.T) {
 		lake := copyLake(t, sound)
 		victim := filepath.Join(lake, path)
 		editFile(t, victim, "PAR1", "PAR2")
-		verdicts, err := Verify(t.Context(), lake, "")
+		verdicts, err := verify.Run(t.Context(), lake, "")
 		if err != nil || len(verdicts[0].Problems) != 1 || !strings.Contains(verdicts[0].Problems[0].Fault, victim) {
 			t.Fatalf("%s: got %v, %+v", path, err, verdicts)
 		}
@@ -135,8 +136,8 @@ func TestVerifyFindsJobsThatAreNotTheFold(t *testing.T) {
 	}
 	must(t, os.Rename(filepath.Join(lake, "_etl/clusters/default"), filepath.Join(lake, "_etl/clusters/other")))
 	editFile(t, filepath.Join(lake, "_etl/clusters/other/manifest.json"), "default", "other")
-	verdicts, err := Verify(t.Context(), lake, "other")
-	if err != nil || len(verdicts[0].Problems) != 2 || !strings.Contains(verdicts[0].Problems[0].Fault, "differs from the fold") {
+	verdicts, err := verify.Run(t.Context(), lake, "other")
+	if err != nil || len(verdicts[0].Problems) != 2 || !strings.Contains(verdicts[0].Problems[0].Fault, "differs from what the events say") {
 		t.Errorf("got %v, %+v", err, verdicts)
 	}
 }

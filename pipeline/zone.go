@@ -10,6 +10,7 @@ import (
 	_ "time/tzdata" // Old login nodes have old zone files, or none.
 
 	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/pipeline/internal/plan"
 )
 
 // loadZone returns nil for the empty name.
@@ -50,16 +51,26 @@ func machineZone() *time.Location {
 	return time.Local
 }
 
+// Request returns what the options ask of the cluster's logs.
+func (c *Cluster) Request() (plan.Request, error) {
+	options := &c.work.options
+	zone, err := c.chooseZone()
+	return plan.Request{
+		Window: options.window, Replace: options.Replace, Force: options.Force,
+		Zone: zone, ZoneIsAsked: options.zone != nil, Year: options.Year,
+	}, err
+}
+
 // chooseZone returns the name of the zone for logs that have none yet.
-func (r *clusterRun) chooseZone(c *cluster) (string, error) {
-	if r.zone != nil {
-		return r.zone.String(), nil
+func (c *Cluster) chooseZone() (string, error) {
+	if asked := c.work.options.zone; asked != nil {
+		return asked.String(), nil
 	}
-	settings, err := c.lake.Settings()
+	settings, err := c.Lake.Settings()
 	if err != nil {
 		return "", err
 	}
-	name := cmp.Or(c.catalog.UsualZone(), settings.Zones[c.Name()])
+	name := cmp.Or(c.Catalog.UsualZone(), settings.Zones[c.Name()])
 	if name == "" {
 		return machineZone().String(), nil
 	}
@@ -70,11 +81,11 @@ func (r *clusterRun) chooseZone(c *cluster) (string, error) {
 }
 
 // rememberZone notes the zone of a run, which is the cluster's until a log needs one.
-func (r *clusterRun) rememberZone(ctx context.Context, c *cluster, zone string) error {
-	settings, err := c.lake.Settings()
-	if err != nil || r.DryRun || settings.Zones[c.Name()] == zone {
+func (c *Cluster) rememberZone(ctx context.Context, zone string) error {
+	settings, err := c.Lake.Settings()
+	if err != nil || c.work.options.DryRun || settings.Zones[c.Name()] == zone {
 		return err
 	}
 	// What a stopped run has committed needs its zone too.
-	return c.lake.ChangeSettings(context.WithoutCancel(ctx), func(settings *load.Settings) { settings.Zones[c.Name()] = zone })
+	return c.Lake.ChangeSettings(context.WithoutCancel(ctx), func(settings *load.Settings) { settings.Zones[c.Name()] = zone })
 }

@@ -1,9 +1,10 @@
-package pipeline
+package pipeline_test
 
 import (
 	"fmt"
 	"testing"
 
+	"github.com/joblake/joblake/pipeline/erase"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -33,7 +34,7 @@ func TestForgettingReachesEventsThatWereReadInTheWrongZone(t *testing.T) {
 		t.Run(zone, func(t *testing.T) {
 			lake := newLake(t, files, Options{})
 			figures := figuresOf(t, lake)
-			done, err := Forget(t.Context(), ForgetOptions{EraseOptions: erasing(lake), User: "quentin"})
+			done, err := erase.Forget(t.Context(), erase.ForgetOptions{Options: erasing(lake), User: "quentin"})
 			if err != nil || done.Jobs != 1 {
 				t.Fatalf("got %+v, %v; want 1 job", done, err)
 			}
@@ -47,7 +48,7 @@ func TestPruningGoesByTheTrueEndOfAJobThatWasReadInTheWrongZone(t *testing.T) {
 	for zone, files := range misreadZones {
 		t.Run(zone, func(t *testing.T) {
 			lake := newLake(t, files, Options{})
-			_, err := Prune(t.Context(), PruneOptions{EraseOptions: erasing(lake), Before: "2025-02"})
+			_, err := erase.Prune(t.Context(), erase.PruneOptions{Options: erasing(lake), Before: "2025-02"})
 			must(t, err)
 			wantOnlySecondJob(t, lake)
 			bringBack(t, lake, files, func(t *testing.T) { wantOnlySecondJob(t, lake) })
@@ -62,7 +63,7 @@ func TestAPrunedJobStaysAwayIfItsLogWasGivenTheWrongYear(t *testing.T) {
 	// The log without years is new, so its year is taken to be this one or the last.
 	files := map[string]string{"dated.log": fmt.Sprintf(log, "2020-01-01"), "undated.log": fmt.Sprintf(log, "01/01")}
 	lake := newLake(t, files, Options{})
-	done, err := Prune(t.Context(), PruneOptions{EraseOptions: erasing(lake), Before: "2021-01"})
+	done, err := erase.Prune(t.Context(), erase.PruneOptions{Options: erasing(lake), Before: "2021-01"})
 	if err != nil || done.Jobs != 1 {
 		t.Fatalf("got %+v, %v; want 1 job", done, err)
 	}

@@ -111,11 +111,11 @@ func Unix(seconds int64) Time { return UnixMicro(seconds * microsPerSecond) }
 // UnixMicro returns the time that lies the given microseconds after 1970.
 func UnixMicro(micros int64) Time { return Time(IntOf(micros)) }
 
-// GobEncode lets a time be part of the description of a task.
-func (t Time) GobEncode() ([]byte, error) { return binary.BigEndian.AppendUint64(nil, t.bits), nil }
+// MarshalBinary lets a time be part of the description of a task.
+func (t Time) MarshalBinary() ([]byte, error) { return binary.BigEndian.AppendUint64(nil, t.bits), nil }
 
-// GobDecode undoes [Time.GobEncode].
-func (t *Time) GobDecode(encoded []byte) error {
+// UnmarshalBinary undoes [Time.MarshalBinary].
+func (t *Time) UnmarshalBinary(encoded []byte) error {
 	_, err := binary.Decode(encoded, binary.BigEndian, &t.bits)
 	return err
 }

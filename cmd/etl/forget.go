@@ -11,6 +11,7 @@ import (
 	"github.com/joblake/joblake/internal/site"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline"
+	"github.com/joblake/joblake/pipeline/erase"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -36,14 +37,14 @@ func (c *forgetCommand) Run(env *environment) error {
 		return err
 	}
 	siteDir := request.Source.SiteDir(c.Site)
-	options := pipeline.EraseOptions{Lake: c.Lake, DryRun: !c.Yes, Approve: func(next *load.Policy, rename func(*schemas.Attempt)) error {
+	options := erase.Options{Options: pipeline.Options{Lake: c.Lake, DryRun: !c.Yes}, Approve: func(next *load.Policy, rename func(*schemas.Attempt)) error {
 		request, _, err := c.invoices(env, c.Force)
 		if err != nil {
 			return err
 		}
 		return invoice.RecordShifts(env.ctx, request, next, c.User, rename)
 	}}
-	done, err := pipeline.Forget(env.ctx, pipeline.ForgetOptions{EraseOptions: options, User: c.User, Force: c.Force})
+	done, err := erase.Forget(env.ctx, erase.ForgetOptions{Options: options, User: c.User, Force: c.Force})
 	env.warnOf(done.Warnings)
 	if err != nil {
 		return err
@@ -74,7 +75,7 @@ func (c *forgetCommand) Run(env *environment) error {
 	return nil
 }
 
-func (c *forgetCommand) printErased(env *environment, done pipeline.Forgetting) {
+func (c *forgetCommand) printErased(env *environment, done erase.Forgetting) {
 	pseudonym := "a pseudonym"
 	if done.Pseudonym != "" {
 		pseudonym = "the pseudonym " + done.Pseudonym

@@ -10,7 +10,7 @@ import (
 	"github.com/joblake/joblake/internal/invoice"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/site"
-	"github.com/joblake/joblake/pipeline"
+	"github.com/joblake/joblake/pipeline/status"
 )
 
 type siteFlag struct {
@@ -29,7 +29,7 @@ func (env *environment) openAsItIs(dir, cluster string) (query.Source, error) {
 		return source, err
 	}
 	env.opened = append(env.opened, source)
-	return source, pipeline.FillInventories(env.ctx, source.All)
+	return source, status.FillInventories(env.ctx, source.All)
 }
 
 // open is openAsItIs for a command that gives figures or names. A damaged lake gives none.

@@ -7,6 +7,7 @@ import (
 	"github.com/joblake/joblake/internal/invoice"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline"
+	"github.com/joblake/joblake/pipeline/erase"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -36,10 +37,10 @@ func (c *pruneCommand) Run(env *environment) error {
 	if err != nil {
 		return err
 	}
-	options := pipeline.EraseOptions{Lake: c.Lake, DryRun: !c.Yes, Approve: func(next *load.Policy, _ func(*schemas.Attempt)) error {
+	options := erase.Options{Options: pipeline.Options{Lake: c.Lake, DryRun: !c.Yes}, Approve: func(next *load.Policy, _ func(*schemas.Attempt)) error {
 		return c.checkBilled(env, next.Pruned)
 	}}
-	done, err := pipeline.Prune(env.ctx, pipeline.PruneOptions{EraseOptions: options, Before: c.Before, Zone: zone})
+	done, err := erase.Prune(env.ctx, erase.PruneOptions{Options: options, Before: c.Before, Zone: zone})
 	env.warnOf(done.Warnings)
 	if err != nil {
 		return err

@@ -12,7 +12,7 @@ import (
 	"github.com/joblake/joblake/internal/caveat"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/load"
-	"github.com/joblake/joblake/pipeline"
+	"github.com/joblake/joblake/pipeline/status"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -52,7 +52,7 @@ func (a *age) UnmarshalText(text []byte) error {
 
 // clusterStatus adds what the dumps of etl collect cover.
 type clusterStatus struct {
-	pipeline.ClusterStatus
+	status.Summary
 	// CoveredUntil is nil if no dump states what it covers.
 	CoveredUntil *time.Time  `json:"covered_until"`
 	Gaps         []load.Span `json:"gaps"`
@@ -91,12 +91,12 @@ func (c *statusCommand) read(env *environment) (clusters []clusterStatus, _ erro
 		return nil, err
 	}
 	for _, cluster := range source.Chosen() {
-		counted, err := pipeline.Status(env.ctx, cluster)
+		counted, err := status.Of(env.ctx, cluster)
 		if err != nil {
 			return nil, err
 		}
 		covered := query.CoverageOf(cluster, time.Now())
-		status := clusterStatus{ClusterStatus: counted, Gaps: covered.Gaps(), Timezone: source.ZoneName(cluster)}
+		status := clusterStatus{Summary: counted, Gaps: covered.Gaps(), Timezone: source.ZoneName(cluster)}
 		if len(covered) > 0 {
 			status.CoveredUntil = new(covered.End())
 		}

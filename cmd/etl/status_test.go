@@ -131,7 +131,7 @@ func TestALakeOfTheFirstReleaseAnswersAsItIs(t *testing.T) {
 	}
 	for command, phrase := range map[string]string{
 		"status":            "Jobs in doubt  unknown",
-		"verify":            "Not checked: whether attempts and jobs are the fold",
+		"verify":            "Not checked: whether attempts and jobs follow",
 		"job 4210.0 --json": `"lost_seconds": 86400`,
 		"report -o -":       `<dd id="lost_core_hours"><data value="384">`,
 		"duckdb":            "union_by_name",

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/joblake/joblake/pipeline"
+	"github.com/joblake/joblake/pipeline/status"
 )
 
 // printMetrics writes Prometheus's text format. An unknown figure has no sample.
@@ -81,7 +81,7 @@ func (g *gauges) addCluster(s clusterStatus) {
 	}
 }
 
-func (g *gauges) addMonth(labels string, m pipeline.MonthStatus, outdated bool) {
+func (g *gauges) addMonth(labels string, m status.Month, outdated bool) {
 	g.add(labels, "month_events", float64(m.Events), "Events of the month.")
 	g.add(labels, "month_jobs", float64(m.Jobs), "Jobs submitted in the month.")
 	g.add(labels, "month_attempts", float64(m.Attempts), "Attempts of those jobs.")

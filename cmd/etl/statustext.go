@@ -14,6 +14,7 @@ import (
 	"github.com/joblake/joblake/internal/base/terminal"
 	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/pipeline"
+	"github.com/joblake/joblake/pipeline/status"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -82,7 +83,7 @@ func printDoubts(env *environment, s clusterStatus) {
 	}
 }
 
-func printMonths(env *environment, months []pipeline.MonthStatus, outdated bool) {
+func printMonths(env *environment, months []status.Month, outdated bool) {
 	thisMonth := calendar.LocalMonth(time.Now().UTC()).String()
 	rows := [][]string{{"Month", "Events", "Jobs", "Attempts", "Open", "In doubt", "Longest silence", "Caveats", "Days without events"}}
 	for len(months) > 0 {
@@ -116,11 +117,11 @@ func printMonths(env *environment, months []pipeline.MonthStatus, outdated bool)
 }
 
 // hasRows also counts the rows that wait to be loaded.
-func hasRows(m pipeline.MonthStatus) bool {
+func hasRows(m status.Month) bool {
 	return m.Events > 0 || m.Jobs > 0 || m.Attempts > 0 || m.LogsPending > 0
 }
 
-func describeSilence(m pipeline.MonthStatus) string {
+func describeSilence(m status.Month) string {
 	if m.LongestSilenceSeconds == nil {
 		return words.Unknown
 	}

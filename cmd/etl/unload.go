@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/pipeline"
+	"github.com/joblake/joblake/pipeline/unload"
 )
 
 type unloadCommand struct {
@@ -22,7 +23,7 @@ Examples:
 }
 
 func (c *unloadCommand) Run(env *environment) error {
-	done, err := pipeline.Unload(env.ctx, pipeline.UnloadOptions{Lake: c.Lake, Paths: c.Logs, Cluster: c.Cluster, DryRun: !c.Yes})
+	done, err := unload.Run(env.ctx, unload.Options{Options: pipeline.Options{Lake: c.Lake, Cluster: c.Cluster, DryRun: !c.Yes}, Paths: c.Logs})
 	env.warnOf(done.Warnings)
 	if err != nil {
 		return err

@@ -3,7 +3,7 @@ package main
 import (
 	"errors"
 
-	"github.com/joblake/joblake/pipeline"
+	"github.com/joblake/joblake/pipeline/verify"
 )
 
 type verifyCommand struct {
@@ -18,7 +18,7 @@ func (*verifyCommand) Help() string {
 }
 
 func (c *verifyCommand) Run(env *environment) error {
-	verdicts, err := pipeline.Verify(env.ctx, c.Lake, c.Cluster)
+	verdicts, err := verify.Run(env.ctx, c.Lake, c.Cluster)
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func (c *verifyCommand) Run(env *environment) error {
 	return err
 }
 
-func (c *verifyCommand) print(env *environment, verdict pipeline.Verdict) {
+func (c *verifyCommand) print(env *environment, verdict verify.Verdict) {
 	switch {
 	case len(verdict.Problems) > 0 || c.Quiet:
 	case len(verdict.NotChecked) > 0:
@@ -45,7 +45,7 @@ func (c *verifyCommand) print(env *environment, verdict pipeline.Verdict) {
 			env.printf("  Not checked: %s.", what)
 		}
 	default:
-		env.printf("Cluster %s is sound: %s match their checksums, and attempts and jobs are the fold of events.",
+		env.printf("Cluster %s is sound: %s match their checksums, and attempts and jobs follow from the events.",
 			verdict.Cluster, files(verdict.Files))
 	}
 	for _, problem := range verdict.Problems {

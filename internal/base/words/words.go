@@ -148,3 +148,12 @@ func Label(value string) string {
 func AsWord(name string) *regexp.Regexp {
 	return regexp.MustCompile(`(?i)(^|[^\pL\pN])` + regexp.QuoteMeta(strings.ToValidUTF8(name, "\uFFFD")) + `($|[^\pL\pN])`)
 }
+
+// Some joins the first few of many names: "a, b, c, d, e and 2 more".
+func Some(names []string) string {
+	const most = 5
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}

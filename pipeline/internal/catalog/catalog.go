@@ -76,6 +76,7 @@ func (c *Catalog) SourcesChanged() bool { return c.sourcesChanged }
 // that were skipped are opened again, and grown logs are parsed whole.
 func (c *Catalog) SetDetection(sacctColumns []string) {
 	detection := fmt.Sprint(extract.Formats(), extract.ReaderVersion(""), sacctColumns)
+	c.SacctColumns = sacctColumns
 	if c.Detection == detection {
 		return
 	}
@@ -87,7 +88,7 @@ func (c *Catalog) SetDetection(sacctColumns []string) {
 	for _, log := range c.Logs {
 		log.Checkpoint = nil
 	}
-	c.Detection, c.SacctColumns = detection, sacctColumns
+	c.Detection = detection
 	c.changed = true
 }
 

@@ -6,12 +6,28 @@ import (
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/parse"
 	"github.com/joblake/joblake/pipeline/internal/spill"
+	"github.com/joblake/joblake/pipeline/internal/task"
+	"github.com/joblake/joblake/pipeline/internal/work"
 	"github.com/joblake/joblake/schemas"
 )
 
-func writeSources(commit *load.Commit, in Input) error {
-	return writeTable(commit, in, schemas.Sources, func(add func(*schemas.Source) error) error {
-		for source := range in.Catalog.Sources() {
+// writeSmallTables writes sources and rejects, if they change. The first commit of a run has all that it parsed.
+func writeSmallTables(ctx context.Context, c *work.Cluster, commit *load.Commit, in Input) error {
+	isWhole := c.NeedsRewrite || c.NeedsSweep
+	if isWhole || in.Months.IsFirst && len(in.Parsed.StaleRejects) > 0 {
+		if err := writeRejects(ctx, c, commit, in.Parsed); err != nil {
+			return err
+		}
+	}
+	if isWhole || in.Months.IsFirst && c.Catalog.SourcesChanged() {
+		return writeSources(c, commit)
+	}
+	return nil
+}
+
+func writeSources(c *work.Cluster, commit *load.Commit) error {
+	return writeTable(c, commit, schemas.Sources, func(add func(*schemas.Source) error) error {
+		for source := range c.Catalog.Sources() {
 			if err := add(source); err != nil {
 				return err
 			}
@@ -21,18 +37,18 @@ func writeSources(commit *load.Commit, in Input) error {
 }
 
 // writeRejects writes the old rejects that were not parsed again, and then the new ones.
-func writeRejects(ctx context.Context, commit *load.Commit, in Input) error {
-	eraser, logs := in.Policy.NewEraser(), in.Catalog.Index()
-	return writeTable(commit, in, schemas.Rejects, func(write func(*schemas.Reject) error) error {
+func writeRejects(ctx context.Context, c *work.Cluster, commit *load.Commit, parsed *parse.Output) error {
+	eraser, logs := c.Rules.NewEraser(), c.Catalog.Index()
+	return writeTable(c, commit, schemas.Rejects, func(write func(*schemas.Reject) error) error {
 		add := func(reject *schemas.Reject) error {
-			if !in.Policy.IsEmpty() {
+			if !c.Rules.IsEmpty() {
 				eraser.Reject(reject, logs.WithID(reject.SourceID).LastEventTime())
 			}
 			return write(reject)
 		}
-		for _, file := range in.Cluster.Files(schemas.Rejects.Table) {
+		for _, file := range c.Files(schemas.Rejects.Table) {
 			err := load.Scan(schemas.Rejects, file, load.Query{}, func(reject *schemas.Reject) error {
-				if lastKept, wasParsed := in.Rejects.StaleRejects[reject.SourceID]; wasParsed && reject.SourceLine.Value() > lastKept {
+				if lastKept, wasParsed := parsed.StaleRejects[reject.SourceID]; wasParsed && reject.SourceLine.Value() > lastKept {
 					return ctx.Err()
 				}
 				return add(reject)
@@ -41,24 +57,24 @@ func writeRejects(ctx context.Context, commit *load.Commit, in Input) error {
 				return err
 			}
 		}
-		return eachNewReject(in, add)
+		return eachNewReject(c.Runner, parsed, add)
 	})
 }
 
-func eachNewReject(in Input, visit func(*schemas.Reject) error) error {
-	rejects, err := in.Spills.Open(in.Rejects.Rejects...)
+func eachNewReject(runner task.Runner, parsed *parse.Output, visit func(*schemas.Reject) error) error {
+	rejects, err := runner.Spills.Open(parsed.Rejects...)
 	if err != nil {
 		return err
 	}
 	var loader spill.Loader
 	var reject schemas.Reject
-	for _, part := range rejects.Divide(spill.Everything, in.RowGroupBytes) {
+	for _, part := range rejects.Divide(spill.Everything, runner.Sizes.RowGroupBytes) {
 		lines, err := loader.Load(rejects, spill.Selection{Keys: part})
 		if err != nil {
 			return err
 		}
 		for entries := range lines {
-			source := in.Rejects.Sources.Of(parse.Pass(entries[0].Tag))
+			source := parsed.Sources.Of(parse.Pass(entries[0].Number))
 			for i := 0; i < len(entries) && source.ID != ""; i++ {
 				schemas.Rejects.Unpack(entries[i].Row, &reject)
 				reject.SourceID, reject.SourcePath = source.ID, source.Path
@@ -72,7 +88,7 @@ func eachNewReject(in Input, visit func(*schemas.Reject) error) error {
 }
 
 // writeTable replaces a table that is one file with the rows that fill adds.
-func writeTable[T any](commit *load.Commit, in Input, table *schemas.TableOf[T], fill func(add func(*T) error) error) error {
+func writeTable[T any](c *work.Cluster, commit *load.Commit, table *schemas.TableOf[T], fill func(add func(*T) error) error) error {
 	writer, err := commit.Create(table.Table, "", table.Name)
 	if err != nil {
 		return err
@@ -92,7 +108,7 @@ func writeTable[T any](commit *load.Commit, in Input, table *schemas.TableOf[T],
 		packed = table.Pack(packed[:0], row)
 		rows.Append(schemas.Row(packed))
 		filledBytes += int64(len(packed))
-		if filledBytes < in.RowGroupBytes {
+		if filledBytes < c.Runner.Sizes.RowGroupBytes {
 			return nil
 		}
 		return flush()
@@ -106,6 +122,6 @@ func writeTable[T any](commit *load.Commit, in Input, table *schemas.TableOf[T],
 	if err := writer.Close(); err != nil {
 		return err
 	}
-	commit.Replace(in.Cluster.Files(table.Table), writer.Staged())
+	commit.Replace(c.Files(table.Table), writer.Staged())
 	return nil
 }

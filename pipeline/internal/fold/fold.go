@@ -1,150 +1,124 @@
-// Package fold is the stage that folds again the jobs whose events have changed.
-//
-// It finds out which job numbers those are, fetches their events from the files
-// that were not merged, regroups the events that name one Slurm job in several
-// ways, and folds. No task holds more than a row group's worth of events, or one
-// job id's if that is more.
+// Package fold folds events into spill files of jobs and attempts, and has the policy judge
+// those jobs. The merge uses it for the jobs that it has whole, and resolve for all others.
 package fold
 
 import (
-	"context"
+	"cmp"
+	"maps"
 	"slices"
 
-	"github.com/joblake/joblake/pipeline/internal/catalog"
-	"github.com/joblake/joblake/pipeline/internal/jobrows"
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/pipeline/internal/keys"
-	"github.com/joblake/joblake/pipeline/internal/merge"
 	"github.com/joblake/joblake/pipeline/internal/policy"
 	"github.com/joblake/joblake/pipeline/internal/spill"
-	"github.com/joblake/joblake/pipeline/internal/task"
+	"github.com/joblake/joblake/schemas"
 	"github.com/joblake/joblake/transform"
 )
 
-// Input says what to fold.
-type Input struct {
-	// Merged is the last stage's output. Run removes its ForFold and Links.
-	Merged *merge.Output
-	// All folds every job, and not only the touched ones.
-	All     bool
+// Settings is what a task needs to fold.
+type Settings struct {
 	Cluster string
-	Sizes   task.Sizes
+	Policy  policy.Round
 }
 
-// Output is the jobs that were folded, here or by the merge.
+// Output is folded jobs.
 type Output struct {
-	// Refolded holds their groups. Old rows of these groups are out of date.
-	Refolded keys.Set
-	jobrows.Tables
-	Refusals []catalog.Refusal
+	// Jobs and Attempts hold [spill.Folded] entries, under the days of their files.
+	Jobs, Attempts []spill.Name
+	// Warnings is sorted, so that it does not depend on where a job was folded.
+	Warnings  []string
+	Judgement policy.Judgement
 }
 
-// Run folds the jobs.
-func Run(ctx context.Context, runner task.Runner, in Input) (*Output, error) {
-	defer runner.Spills.Remove(slices.Concat(in.Merged.ForFold, in.Merged.Links)...)
-	gathered, err := gather(ctx, runner, in, new(policy.Rules))
-	if err != nil {
-		return nil, err
-	}
-	defer runner.Spills.Remove(gathered.spilled...)
-	out := &Output{Refolded: gathered.refolded, Refusals: gathered.refusals}
-	results, err := task.Wave(ctx, runner, gathered.tasks)
-	out.Add(in.Merged.Folded)
-	for _, result := range results {
-		out.Add(result.Folded)
-		out.Refusals = append(out.Refusals, result.Refusals...)
-	}
-	slices.Sort(out.Warnings) // Their order must not depend on where a job was folded.
-	out.Warnings = slices.Compact(out.Warnings)
-	return out, err
-}
-
-// gathering is the events of the jobs to fold, shared between tasks.
-type gathering struct {
-	tasks    []foldTask
-	refolded keys.Set
-	// spilled holds the files that were written for the tasks.
-	spilled  []spill.Name
-	refusals []catalog.Refusal
-}
-
-// gather fetches and regroups the events. Meanwhile, the users whom disguised forgets have their pseudonyms.
-func gather(ctx context.Context, runner task.Runner, in Input, disguised *policy.Rules) (*gathering, error) {
-	if len(in.Merged.Touched) == 0 && !in.All {
-		return new(gathering), nil
-	}
-	refolded, needed, err := findScope(ctx, runner, in)
-	if err != nil {
-		return nil, err
-	}
-	fetched, linked, err := fetch(ctx, runner, in.Merged.Unmerged, needed)
-	if err != nil {
-		return nil, err
-	}
-	events, linked := slices.Concat(in.Merged.ForFold, fetched), keys.Union(linked, in.Merged.Linked)
-
-	g := &gathering{refolded: refolded}
-	regrouped, err := g.regroup(ctx, runner, regroupTask{Events: events, Sizes: in.Sizes, Needed: needed, Linked: linked, Disguised: disguised})
-	if err != nil {
-		return nil, err
-	}
-	g.spilled = slices.Concat(fetched, regrouped)
-	shared := &foldSettings{Events: slices.Concat(events, regrouped), Cluster: in.Cluster, Sizes: in.Sizes, Refolded: refolded}
-	parts, err := divide(runner.Spills, shared.Events, shared.Sizes)
+// Join returns the jobs of all parts.
+func Join(parts ...Output) (all Output) {
 	for _, part := range parts {
-		if next := (foldTask{Settings: shared, Keys: part, Needed: needed.Within(part), Linked: linked.Within(part)}); len(next.Needed) > 0 {
-			g.tasks = append(g.tasks, next)
-		}
+		all.Jobs = append(all.Jobs, part.Jobs...)
+		all.Attempts = append(all.Attempts, part.Attempts...)
+		all.Warnings = append(all.Warnings, part.Warnings...)
+		all.Judgement.Add(part.Judgement)
 	}
-	return g, err
+	slices.Sort(all.Warnings)
+	all.Warnings = slices.Compact(all.Warnings)
+	return all
 }
 
-// regroup takes the events of linked numbers through each round of regrouping. whole describes all keys of the first.
-func (g *gathering) regroup(ctx context.Context, runner task.Runner, whole regroupTask) ([]spill.Name, error) {
-	for round := range transform.RegroupRounds {
-		parts, err := divide(runner.Spills, whole.Events, whole.Sizes)
-		if err != nil {
-			return nil, err
-		}
-		var tasks []regroupTask
-		for _, part := range parts {
-			next := whole
-			next.Round, next.Keys, next.Needed, next.Linked = round, part, whole.Needed.Within(part), whole.Linked.Within(part)
-			if len(next.Needed) > 0 && len(next.Linked) > 0 {
-				tasks = append(tasks, next)
-			}
-		}
-		results, err := task.Wave(ctx, runner, tasks)
-		if err != nil {
-			return nil, err
-		}
-		if round > 0 {
-			runner.Spills.Remove(whole.Events...)
-		}
-		whole.Events = nil
-		for _, result := range results {
-			whole.Events, g.refusals = append(whole.Events, result.Events), append(g.refusals, result.Refusals...)
-		}
-	}
-	return whole.Events, nil
+// Folder makes one task's [Output]. It must be closed.
+type Folder struct {
+	folder transform.Folder
+	// emit is f.addJob, which would otherwise be allocated for each group.
+	emit           func(*transform.Result)
+	jobs, attempts *spill.Writer
+	// judge is nil unless the policy has the jobs judged.
+	judge    *policy.Judge
+	warnings map[string]bool
+	// These are the month of the last job, which is nearly always that of the next.
+	firstDay, lastDay calendar.Day
+	err               error
 }
 
-// divide cuts the events into ranges of keys for one task each. It never cuts a
-// family, so a task may have more than it can hold at a time.
-func divide(spills *spill.Store, events []spill.Name, sizes task.Sizes) ([]spill.Range, error) {
-	set, err := spills.Open(events...)
-	if err != nil || len(set) == 0 {
-		return nil, err
+// New returns a folder for one goroutine.
+func New(spills *spill.Store, settings *Settings) *Folder {
+	f := &Folder{
+		folder:   transform.Folder{Cluster: settings.Cluster},
+		jobs:     spills.NewWriter(),
+		attempts: spills.NewWriter(),
+		warnings: map[string]bool{},
+		lastDay:  -1,
 	}
-	parts := []spill.Range{spill.Everything}
-	for _, next := range set.Divide(spill.Everything, loadBytes(sizes))[1:] {
-		if last, cut := &parts[len(parts)-1], keys.Family(keys.Group(next.From)).From; last.From.Less(cut) {
-			last.Until = cut
-			parts = append(parts, spill.Range{From: cut, Until: spill.Everything.Until})
-		}
+	f.emit = f.addJob
+	if settings.Policy.Judges {
+		f.judge = settings.Policy.NewJudge(spills)
 	}
-	return parts, nil
+	return f
 }
 
-// loadBytes is how many bytes of events a task holds at a time. With no row
-// group to fill, smaller is better for the CPU's cache and for sharing the work.
-func loadBytes(sizes task.Sizes) int64 { return sizes.RowGroupBytes / 2 }
+// AddGroup is [transform.Folder.AddGroup]. It may change the events' user names.
+func (f *Folder) AddGroup(group transform.Group, events []*schemas.Event, labels []uint64) {
+	if f.judge != nil {
+		f.judge.AddEvents(events)
+	}
+	f.folder.AddGroup(group, events, labels, f.emit)
+}
+
+// EndFamily is [transform.Folder.EndFamily].
+func (f *Folder) EndFamily() {
+	f.folder.EndFamily(f.emit)
+	if f.judge != nil {
+		f.judge.EndFamily()
+	}
+}
+
+func (f *Folder) addJob(result *transform.Result) {
+	if f.judge != nil {
+		f.judge.AddJob(&result.Job, f.folder.Counted())
+	}
+	key, err := keys.OfJob(&result.Job)
+	f.err = cmp.Or(f.err, err)
+	spill.Pack(f.jobs, spill.Entry{Key: key, Kind: spill.Folded}, schemas.Jobs, &result.Job)
+
+	if day := keys.Day(key); day < f.firstDay || day > f.lastDay {
+		f.firstDay, f.lastDay = day.Month().FirstDay(), day.Month().LastDay()
+	}
+	for i := range result.Attempts {
+		attempt := &result.Attempts[i]
+		key, err := keys.OfAttempt(attempt, f.firstDay, f.lastDay)
+		f.err = cmp.Or(f.err, err)
+		spill.Pack(f.attempts, spill.Entry{Key: key, Kind: spill.Folded}, schemas.Attempts, attempt)
+	}
+	for _, warning := range result.Warnings {
+		f.warnings[warning] = true
+	}
+}
+
+// Close ends the files.
+func (f *Folder) Close() (Output, error) {
+	jobs, jobsErr := f.jobs.Close()
+	attempts, attemptsErr := f.attempts.Close()
+	out := Output{Jobs: []spill.Name{jobs}, Attempts: []spill.Name{attempts}, Warnings: slices.Sorted(maps.Keys(f.warnings))}
+	var judgeErr error
+	if f.judge != nil {
+		out.Judgement, judgeErr = f.judge.Close()
+	}
+	return out, cmp.Or(f.err, f.folder.Err(), jobsErr, attemptsErr, judgeErr)
+}

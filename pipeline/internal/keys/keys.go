@@ -87,3 +87,11 @@ func OfAttempt(attempt *schemas.Attempt, first, last calendar.Day) (spill.Key, e
 	group, err := transform.GroupOf(attempt.Scheduler, attempt.JobID, attempt.JobNumber)
 	return OnDay(min(max(calendar.DayOf(attempt.StartTime), first), last), Of(group)), err
 }
+
+// DaysIn returns the days on which spill files have entries, in no order.
+func DaysIn(files spill.Set) (days []calendar.Day) {
+	for bucket := range files.BucketBytes() {
+		days = append(days, calendar.Day(bucket))
+	}
+	return days
+}

@@ -30,10 +30,10 @@ func (s Set) Holds(key spill.Key) bool {
 	return at < len(s) && !key.Less(s[at].From)
 }
 
-// Within returns the ranges of the set that meet keys.
-func (s Set) Within(keys spill.Range) Set {
-	rest := s[s.firstEndingAfter(keys.From):]
-	return rest[:sort.Search(len(rest), func(i int) bool { return !rest[i].From.Less(keys.Until) })]
+// Meets reports whether the set has any of keys.
+func (s Set) Meets(keys spill.Range) bool {
+	at := s.firstEndingAfter(keys.From)
+	return at < len(s) && s[at].From.Less(keys.Until)
 }
 
 func (s Set) firstEndingAfter(key spill.Key) int {

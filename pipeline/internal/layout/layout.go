@@ -18,6 +18,8 @@ type FileRange struct {
 	// Old has that file, or is empty for days that have none yet. It has several only
 	// where files of different commits have come together, as by a restore.
 	Old []load.File
+	// IsChanged says that Old must be replaced, even if no task finds a row that differs.
+	IsChanged bool
 }
 
 // Layout is a table's file ranges, of which some are selected to be written again.
@@ -74,6 +76,14 @@ func (l *Layout) Select(days *FileRange) { l.selected[days] = true }
 func (l *Layout) SelectExisting(first, last calendar.Day) {
 	for at := l.firstReaching(first); at < len(l.ranges) && l.ranges[at].First <= last; at++ {
 		l.Select(l.ranges[at])
+	}
+}
+
+// ChangeAll selects every file range, and has its file written again.
+func (l *Layout) ChangeAll() {
+	for _, days := range l.ranges {
+		l.Select(days)
+		days.IsChanged = true
 	}
 }
 

@@ -8,29 +8,22 @@ import (
 	"github.com/joblake/joblake/transform"
 )
 
-// Enforcement is what the lake's policy asks of a merge.
-type Enforcement struct {
-	Rules policy.Rules
-	// Sweeps holds every stored event to the rules, and deletes those of the pruned
-	// months that no verdict keeps. It needs the verdicts on all jobs.
-	Sweeps bool
-}
-
 // enforce deletes and erases among the merged events of a group, and returns those that stay.
-func (m *merging) enforce(group transform.Group, events []*transform.Merged, verdicts policy.Verdicts) []*transform.Merged {
-	return slices.DeleteFunc(events, func(merged *transform.Merged) bool {
+func (m *merging) enforce(group transform.Group, events []*transform.Merged, verdicts policy.Verdicts) (kept []*transform.Merged, isChanged bool) {
+	kept = slices.DeleteFunc(events, func(merged *transform.Merged) (isDeleted bool) {
 		verdict := verdicts.On(&merged.Event)
-		if verdict.Delete || m.sweeps && !verdict.Keep && m.eraser.IsPruned(merged.Event.EventTime) {
-			m.Changed, m.Removed = true, m.Removed+1
-			touch(&m.touched, group, &merged.Event)
-			return true
+		isSwept := m.Policy.Sweeps && !verdict.Keep && m.Policy.IsPruned(merged.Event.EventTime)
+		isDeleted = verdict.Delete || isSwept
+		if isDeleted {
+			m.Change.Removed++
 		}
-		if len(m.eraser.Users) > 0 && m.erase(merged, verdict.Owner) {
-			m.Changed = true
+		if isDeleted || len(m.Policy.Users) > 0 && m.erase(merged, verdict.Owner) {
+			isChanged = true
 			touch(&m.touched, group, &merged.Event)
 		}
-		return false
+		return isDeleted
 	})
+	return kept, isChanged
 }
 
 // erase reports whether it changed the event.

@@ -25,12 +25,16 @@ func (u *upgrade) apply(event *schemas.Event) {
 		}
 		logs = append(logs, log)
 	}
-	if event.SourceYearFrom == "" && all(logs, (*catalog.Log).AssumesYear) {
+	statesYear := func(log *catalog.Log) bool { return !log.AssumesYear() }
+	if event.SourceYearFrom == "" && !slices.ContainsFunc(logs, statesYear) {
 		event.SourceYearFrom = logs[0].YearSource
 	}
 	// Format 1 stored no offsets.
-	lacksOffset := func(log *catalog.Log) bool { return log.ReaderVersion <= 1 && log.AssumesZone() }
-	if zone := plan.LoadZone(logs[0].Zone); !event.UTCOffsetSeconds.Valid() && zone != nil && all(logs, lacksOffset) {
+	needsNoOffset := func(log *catalog.Log) bool { return log.ReaderVersion > 1 || !log.AssumesZone() }
+	if event.UTCOffsetSeconds.Valid() || slices.ContainsFunc(logs, needsNoOffset) {
+		return
+	}
+	if zone := plan.LoadZone(logs[0].Zone); zone != nil {
 		_, offsetSeconds := event.EventTime.Value().In(zone).Zone()
 		event.UTCOffsetSeconds = schemas.IntOf(int64(offsetSeconds))
 	}

@@ -1,59 +1,55 @@
 package merge
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/load"
-	"github.com/joblake/joblake/pipeline/internal/jobrows"
 	"github.com/joblake/joblake/pipeline/internal/keys"
 	"github.com/joblake/joblake/pipeline/internal/parse"
 	"github.com/joblake/joblake/pipeline/internal/spill"
 	"github.com/joblake/joblake/pipeline/internal/task"
+	"github.com/joblake/joblake/pipeline/internal/work"
 	"github.com/joblake/joblake/schemas"
 	"github.com/joblake/joblake/transform"
 )
 
 // Most new jobs begin and end within the days of one task. That task folds such a
 // whole group itself, which spares its events another trip through spill files.
-// This is a shortcut: the fold stage would make the same rows.
+// This is a shortcut: package resolve would make the same rows.
 
 // wholeSettings tells a task which groups are whole.
 type wholeSettings struct {
 	parse.GroupIndex
 	// No stored event has a job number or raw number above HighestStored.
 	HighestStored int64
-	Cluster       string
 }
 
-// wholeSettingsOf turns the shortcut off where the fold stage must see every job.
-func wholeSettingsOf(in Input) wholeSettings {
-	if in.RewriteAll || !in.Policy.Rules.IsEmpty() {
-		return wholeSettings{}
+func wholeSettingsOf(c *work.Cluster, parsed *parse.Output) wholeSettings {
+	if c.NeedsRewrite {
+		return wholeSettings{} // The bounds of the stored job numbers may be lost.
 	}
-	return wholeSettings{GroupIndex: in.Groups, HighestStored: load.HighestJobNumber(in.Files), Cluster: in.Cluster}
+	return wholeSettings{GroupIndex: parsed.Groups, HighestStored: load.HighestJobNumber(c.Files(schemas.Events.Table))}
 }
 
-// findWhole reports which of a task's groups, given in order, have no events but the task's.
-func (t mergeTask) findWhole(spills *spill.Store, groups []spill.Key) (isWhole []bool, err error) {
+// find reports which of a task's groups, given in order, have no events outside the task's keys.
+func (s *wholeSettings) find(worker *task.Worker, taskKeys spill.Range, groups []spill.Key) (isWhole []bool, _ error) {
 	isWhole = make([]bool, len(groups))
-	shared := &t.Settings.Whole
-	if len(groups) == 0 || len(shared.Days) == 0 {
+	if len(groups) == 0 || len(s.Days) == 0 {
 		return isWhole, nil
 	}
-	days, err := spills.Open(shared.Days...)
+	days, err := worker.Spills.Open(s.Days...)
 	if err != nil {
 		return nil, err
 	}
 	span := spill.Range{From: groups[0], Until: groups[len(groups)-1].Next()}
 	// Where ids do not rise with time, each task would go through the days of all groups.
-	if days.SizeBytes(span) > t.Settings.Sizes.RowGroupBytes/2 {
+	if days.SizeBytes(span) > worker.Sizes.RowGroupBytes/2 {
 		return isWhole, nil
 	}
-	related := shared.Related.Cursor()
+	related := s.Related.Cursor()
 	for i, key := range groups {
-		isWhole[i] = keys.Group(key).Number > shared.HighestStored && !related.Holds(key)
+		isWhole[i] = keys.Group(key).Number > s.HighestStored && !related.Holds(key)
 	}
 	at := 0
 	var loader spill.Loader // The worker's holds the events.
@@ -62,41 +58,25 @@ func (t mergeTask) findWhole(spills *spill.Store, groups []spill.Key) (isWhole [
 		if groups[at].Less(day.Key) || at > 0 && !groups[at-1].Less(day.Key) {
 			at, _ = slices.BinarySearchFunc(groups, day.Key, spill.Key.Compare)
 		}
-		if groups[at] == day.Key && !t.Keys.Holds(keys.OnDay(calendar.Day(day.Tag), day.Key)) {
+		if groups[at] == day.Key && !taskKeys.Holds(keys.OnDay(calendar.Day(day.Number), day.Key)) {
 			isWhole[at] = false
 		}
 	})
 	return isWhole, err
 }
 
-// wholeFolder folds the whole groups of one task.
-type wholeFolder struct {
-	folder transform.Folder
-	rows   *jobrows.Writer
-	limit  spill.Limit
-	events []*schemas.Event
-}
-
-func newWholeFolder(worker *task.Worker, shared *settings) *wholeFolder {
-	return &wholeFolder{folder: transform.Folder{Cluster: shared.Whole.Cluster}, rows: jobrows.NewWriter(worker.Spills, keys.All), limit: shared.Sizes.Job}
-}
-
-// fold leaves a group that is too large for the fold stage to refuse.
-func (f *wholeFolder) fold(group transform.Group, merged []*transform.Merged) (isFolded bool) {
+// foldWhole leaves a group that is too large for package resolve to refuse.
+func (m *merging) foldWhole(group transform.Group, merged []*transform.Merged) (isFolded bool) {
 	var sizeBytes int64
-	f.events = f.events[:0]
+	m.events = m.events[:0]
 	for _, event := range merged {
-		f.events, sizeBytes = append(f.events, &event.Event), sizeBytes+int64(len(event.ForFold))
+		m.events = append(m.events, &event.Event)
+		sizeBytes += int64(len(event.ForFold))
 	}
-	if int64(len(merged)) > f.limit.Rows || sizeBytes > f.limit.SizeBytes {
+	if int64(len(merged)) > m.limit.Rows || sizeBytes > m.limit.SizeBytes {
 		return false
 	}
-	f.folder.AddGroup(group, f.events, nil, f.rows.Add)
-	f.folder.EndFamily(f.rows.Add)
+	m.folder.AddGroup(group, m.events, nil)
+	m.folder.EndFamily()
 	return true
-}
-
-func (f *wholeFolder) close() (jobrows.Tables, error) {
-	tables, err := f.rows.Close()
-	return tables, cmp.Or(f.folder.Err(), err)
 }

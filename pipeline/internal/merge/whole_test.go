@@ -2,11 +2,11 @@ package merge_test
 
 import (
 	"fmt"
-	"maps"
+	"reflect"
 	"slices"
 	"testing"
 
-	"github.com/joblake/joblake/pipeline/internal/stagetest"
+	"github.com/joblake/joblake/pipeline/internal/steptest"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -18,7 +18,7 @@ func TestTheMergeFoldsOnlyJobsOfWhichOneTaskHasAllEvents(t *testing.T) {
 	submit := func(day, id string) string {
 		return line(day, "_slurm_rpc_submit_batch_job: JobId="+id+" InitPrio=76 usec=480")
 	}
-	dump := func(id, rawID, day string) string { return stagetest.Header + stagetest.Row(id, rawID, day) }
+	dump := func(id, rawID, day string) string { return steptest.Header + steptest.Row(id, rawID, day) }
 	type files = map[string]string
 	for name, test := range map[string]struct {
 		stored, added files
@@ -32,14 +32,14 @@ func TestTheMergeFoldsOnlyJobsOfWhichOneTaskHasAllEvents(t *testing.T) {
 		"a task without a raw number":       {added: files{"a": submit("2025-01-10", "7"), "b": dump("7_2", "", "2025-01-10")}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			lake := stagetest.New(t)
+			lake := steptest.New(t)
 			if test.stored != nil {
 				lake.Load(test.stored)
 			}
 			test.added["z"] = dump("100", "100", "2025-02-10")
 			merged := lake.Merge(lake.Parse(test.added))
 			var got []string
-			for _, job := range stagetest.Spilled(lake, schemas.Jobs, merged.Folded.Jobs.Files) {
+			for _, job := range steptest.Spilled(lake, schemas.Jobs, merged.Folded.Jobs) {
 				got = append(got, job.JobID)
 			}
 			if want := slices.Concat(test.want, []string{"100"}); !slices.Equal(got, want) {
@@ -56,18 +56,20 @@ func TestJobsAreTheSameWhereverTheyAreFolded(t *testing.T) {
 		log += fmt.Sprintf("001 (%d.000.000) 2025-01-%02d 08:00:00 Job executing on host: <10.0.0.1:9618>\n...\n", id, first) +
 			fmt.Sprintf("009 (%d.000.000) 2025-01-%02d 09:00:00 Job was aborted.\n...\n", id, last)
 	}
-	lake := stagetest.New(t)
-	lake.Sizes.RowGroupBytes = 32 << 10
+	lake := steptest.New(t)
+	lake.Runner.Sizes.RowGroupBytes = 32 << 10
 	parsed := lake.Parse(map[string]string{"log": log})
 	merged := lake.Merge(parsed)
-	if early := len(stagetest.Spilled(lake, schemas.Jobs, merged.Folded.Jobs.Files)); early == 0 || early == 400 {
-		t.Fatalf("the merge folded %d jobs, and should share them with the fold stage", early)
+	if early := len(steptest.Spilled(lake, schemas.Jobs, merged.Folded.Jobs)); early == 0 || early == 400 {
+		t.Fatalf("the merge folded %d jobs, and should share them with package resolve", early)
 	}
-	got := lake.Fold(merged)
+	got := lake.Resolve(merged)
 	parsed.Groups.Days = nil
-	want := lake.Fold(lake.Merge(parsed))
-	jobs := stagetest.Spilled(lake, schemas.Jobs, got.Jobs.Files)
-	if len(jobs) != 400 || !maps.Equal(got.Jobs.Digests, want.Jobs.Digests) || !maps.Equal(got.Attempts.Digests, want.Attempts.Digests) {
-		t.Errorf("there are %d jobs, or they differ from those of the fold stage", len(jobs))
+	want := lake.Resolve(lake.Merge(parsed))
+	jobs := steptest.Spilled(lake, schemas.Jobs, got.Jobs)
+	sameJobs := reflect.DeepEqual(jobs, steptest.Spilled(lake, schemas.Jobs, want.Jobs))
+	sameAttempts := reflect.DeepEqual(steptest.Spilled(lake, schemas.Attempts, got.Attempts), steptest.Spilled(lake, schemas.Attempts, want.Attempts))
+	if len(jobs) != 400 || !sameJobs || !sameAttempts {
+		t.Errorf("there are %d jobs, or they differ from those of package resolve", len(jobs))
 	}
 }

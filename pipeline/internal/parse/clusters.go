@@ -16,7 +16,7 @@ type SlurmChoice struct {
 	// Sorted, if set, is the only name to load, in a run that sorts records into
 	// several clusters of the lake. Every record must then have a name.
 	Sorted string
-	// MaySort makes records of several names, and none without, a [SeveralClustersError].
+	// MaySort answers records of several names, and none without, with [Output.MustSort].
 	MaySort bool
 	// MayRename lets the cluster give up the name that it holds, unless that is its own.
 	MayRename bool
@@ -27,9 +27,8 @@ var ErrUnnamedRecords = errors.New("a record names no Slurm cluster")
 
 // SeveralClustersError is returned for records of several Slurm clusters.
 type SeveralClustersError struct {
-	// Names is sorted and in lower case. CanSort says that a run may sort the records by them.
-	Names   []string
-	CanSort bool
+	// Names is sorted and in lower case.
+	Names []string
 
 	cluster, held string
 }
@@ -114,8 +113,6 @@ func (c slurmClusters) choose(in Input, filter string) (held, only string, err e
 	switch {
 	case in.Slurm.Sorted != "" && c.hasUnnamed:
 		return "", "", ErrUnnamedRecords
-	case in.Slurm.MaySort && len(c.whole) > 1 && !c.hasUnnamed:
-		return "", "", &SeveralClustersError{Names: c.whole, CanSort: true}
 	case filter != "" && (held == "" || held == filter):
 		return filter, filter, nil
 	}

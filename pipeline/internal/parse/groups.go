@@ -13,8 +13,7 @@ import (
 type GroupIndex struct {
 	// Related holds the groups that are folded with others, such as the tasks of a Slurm array.
 	Related keys.Set
-	// Days holds an entry without a row for each day on which any other group has
-	// events: its key is the group and its tag the day.
+	// Days holds a [spill.Day] for each day on which any other group has events.
 	Days []spill.Name
 }
 
@@ -61,7 +60,7 @@ func (x *groupIndexer) addDays(eventKeys []spill.Key) {
 	defer x.mutex.Unlock()
 	for _, key := range eventKeys {
 		if startsFamily(keys.Group(key)) {
-			x.days.Add(key.WithoutBucket(), uint64(keys.Day(key)), "")
+			x.days.Add(spill.Entry{Key: key.WithoutBucket(), Kind: spill.Day, Number: uint64(keys.Day(key))})
 		}
 	}
 }

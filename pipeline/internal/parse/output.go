@@ -10,7 +10,7 @@ import (
 
 // Output is what a run has parsed.
 type Output struct {
-	// Events are keyed by keys.OfEvent, and tagged with their [Pass], as are
+	// Events are keyed by keys.OfEvent, and numbered with their [Pass], as are
 	// Rejects. The columns that name their log are left to Sources.
 	Events, Rejects []spill.Name
 	Groups          GroupIndex
@@ -20,6 +20,8 @@ type Output struct {
 	Before *catalog.Index
 	// SlurmClusters holds the names in the given logs, whether loaded or left out.
 	SlurmClusters []string
+	// MustSort says that each of those needs a cluster of its own. The output then has nothing else.
+	MustSort bool
 	// StaleRejects gives, by log, the line after which its old rejects are replaced.
 	StaleRejects map[string]int64
 

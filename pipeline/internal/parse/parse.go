@@ -51,6 +51,9 @@ func Run(ctx context.Context, runner task.Runner, in Input) (*Output, error) {
 	// Nearly always there are no files to read again.
 	for {
 		named := findSlurmClusters(files, in)
+		if in.Slurm.MaySort && len(named.whole) > 1 && !named.hasUnnamed {
+			return &Output{SlurmClusters: named.whole, MustSort: true}, nil
+		}
 		held, only, err := named.choose(in, shared.Hints.OnlySlurmCluster)
 		if err != nil {
 			return nil, err
@@ -84,12 +87,12 @@ func (o *Output) readAgain(ctx context.Context, runner task.Runner, shared *sett
 func (o *Output) runWave(ctx context.Context, runner task.Runner, shared *settings, batches [][]extract.File) ([]openedFile, error) {
 	tasks, fileCount := make([]parseTask, len(batches)), 0
 	for i, batch := range batches {
-		tasks[i], fileCount = parseTask{Settings: shared, Number: len(o.Sources) + i, Files: batch}, fileCount+len(batch)
+		tasks[i], fileCount = parseTask{Number: len(o.Sources) + i, Files: batch}, fileCount+len(batch)
 		if slices.ContainsFunc(batch, func(file extract.File) bool { return !hasReliableStamp(&file, shared.foundAt) }) {
 			tasks[i].FoundAtNanos = shared.foundAt.UnixNano()
 		}
 	}
-	results, err := task.Wave(ctx, runner, tasks)
+	results, err := parseKind.Wave(ctx, runner, shared, tasks)
 	if err != nil {
 		return nil, err
 	}
@@ -108,13 +111,17 @@ func (o *Output) runWave(ctx context.Context, runner task.Runner, shared *settin
 	return files, nil
 }
 
-// Pass numbers one pass of a parser over one log. It is the tag of the rows
+// Pass numbers one pass of a parser over one log. It is the number of the entries
 // that the pass gave, and is never 0.
 type Pass uint64
 
 const passesPerTask = 1 << 32
 
 func newPass(taskNumber, passNumber int) Pass { return Pass((taskNumber+1)*passesPerTask + passNumber) }
+
+func (p Pass) entry(key spill.Key) spill.Entry {
+	return spill.Entry{Key: key, Kind: spill.Parsed, Number: uint64(p)}
+}
 
 // Source is the log that a pass was over.
 type Source struct{ ID, Format, Path string }

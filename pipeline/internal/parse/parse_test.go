@@ -7,18 +7,18 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/joblake/joblake/pipeline/internal/stagetest"
+	"github.com/joblake/joblake/pipeline/internal/steptest"
 	"github.com/joblake/joblake/schemas"
 )
 
 var (
-	first  = stagetest.Header + stagetest.Row("1", "1", "2025-01-10")
-	second = stagetest.Row("2", "2", "2025-01-11")
-	third  = stagetest.Row("3", "3", "2025-01-12")
+	first  = steptest.Header + steptest.Row("1", "1", "2025-01-10")
+	second = steptest.Row("2", "2", "2025-01-11")
+	third  = steptest.Row("3", "3", "2025-01-12")
 )
 
 func TestCopiesInDifferentTasksAreOneLogUnderTheFirstPath(t *testing.T) {
-	lake := stagetest.New(t)
+	lake := steptest.New(t)
 	parsed := lake.Parse(map[string]string{"a": first, "b": first, "c": "no log\n"})
 	if logs := lake.Catalog.Logs; len(logs) != 1 || filepath.Base(logs[0].Path) != "a" {
 		t.Errorf("logs: %+v", logs)
@@ -29,7 +29,7 @@ func TestCopiesInDifferentTasksAreOneLogUnderTheFirstPath(t *testing.T) {
 }
 
 func TestOfTwoFilesThatContinueALogTheSecondIsNew(t *testing.T) {
-	lake := stagetest.New(t)
+	lake := steptest.New(t)
 	lake.Load(map[string]string{"a": first})
 	id := lake.Catalog.Logs[0].ID
 	parsed := lake.Parse(map[string]string{"a": first + second, "b": first + third})
@@ -40,10 +40,10 @@ func TestOfTwoFilesThatContinueALogTheSecondIsNew(t *testing.T) {
 }
 
 func TestARepeatedRowIsSpilledOnceForEachSegment(t *testing.T) {
-	lake := stagetest.New(t)
-	parsed := lake.Parse(map[string]string{"a": stagetest.Header + strings.Repeat(second+third, 100)})
+	lake := steptest.New(t)
+	parsed := lake.Parse(map[string]string{"a": steptest.Header + strings.Repeat(second+third, 100)})
 	var lines []int64
-	for _, event := range stagetest.Spilled(lake, schemas.Events, parsed.Events) {
+	for _, event := range steptest.Spilled(lake, schemas.Events, parsed.Events) {
 		lines = append(lines, event.SourceLine.Value())
 	}
 	if !slices.Equal(lines, []int64{2, 3}) || parsed.Records != 200 {
@@ -64,15 +64,15 @@ func TestAGrownLogIsParsedFromItsCheckpoint(t *testing.T) {
 	}
 	for name, added := range map[string]string{"in order": event(events), "older than the checkpoint": event(5)} {
 		t.Run(name, func(t *testing.T) {
-			lake := stagetest.New(t)
+			lake := steptest.New(t)
 			lake.Load(map[string]string{"log": text.String()})
 			if saved := lake.Catalog.Logs[0].Checkpoint; saved == nil || saved.EndBytes < 1<<20 || saved.Rejected != 1 {
 				t.Fatalf("checkpoint: %+v", saved)
 			}
 			lake.Load(map[string]string{"log": text.String() + added + bad})
-			source := stagetest.Stored(lake, schemas.Sources)[0]
+			source := steptest.Stored(lake, schemas.Sources)[0]
 			got := [4]int{
-				len(stagetest.Stored(lake, schemas.Events)), len(stagetest.Stored(lake, schemas.Rejects)),
+				len(steptest.Stored(lake, schemas.Events)), len(steptest.Stored(lake, schemas.Rejects)),
 				int(source.Records.Value()), int(source.Rejected.Value()),
 			}
 			if got != [4]int{events + 1, 2, events + 1, 2} || source.Timezone != "UTC" || source.FirstEventTime.String() != "2025-01-10T00:00:00Z" {

@@ -157,7 +157,7 @@ func (s *sink) send(event *schemas.Event) {
 	noteRelated(&s.related, key, event)
 	transform.Complete(event)
 	event.SourceYearFrom = s.pass.yearSource
-	spill.Pack(s.events, key, uint64(s.pass.number), schemas.Events, event)
+	spill.Pack(s.events, s.pass.number.entry(key), schemas.Events, event)
 }
 
 func (s *sink) Reject(line int64, reason, text string) {
@@ -173,7 +173,7 @@ func (s *sink) Reject(line int64, reason, text string) {
 		s.rejects = s.pass.task.rejects.borrow()
 	}
 	reject := schemas.Reject{SourceLine: schemas.IntOf(line), Reason: reason, Text: text}
-	spill.Pack(s.rejects, rejectKey(s.pass.number, line), uint64(s.pass.number), schemas.Rejects, &reject)
+	spill.Pack(s.rejects, s.pass.number.entry(rejectKey(s.pass.number, line)), schemas.Rejects, &reject)
 }
 
 func (s *sink) advance(end int64) {

@@ -20,9 +20,10 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
+var parseKind = task.Define("parse", "parse", (*settings).parse, ErrUnnamedRecords)
+
 // parseTask opens some files.
 type parseTask struct {
-	Settings *settings
 	// Number is unique within the run.
 	Number int
 	Files  []extract.File
@@ -88,12 +89,12 @@ type taskState struct {
 // logPosition orders the logs of a task.
 type logPosition struct{ file, member int }
 
-func (t parseTask) Do(ctx context.Context, worker *task.Worker) (taskResult, error) {
-	state := &taskState{settings: t.Settings, number: t.Number, worker: worker, parsed: map[string]logPosition{}}
+func (s *settings) parse(ctx context.Context, worker *task.Worker, t parseTask) (taskResult, error) {
+	state := &taskState{settings: s, number: t.Number, worker: worker, parsed: map[string]logPosition{}}
 	state.groups.days = worker.Spills.NewWriter()
 	state.events = writerPool{store: worker.Spills, findRepeats: findRepeats, noteKeys: state.groups.addDays}
 	state.rejects = writerPool{store: worker.Spills}
-	reader := &extract.Reader{SacctColumns: t.Settings.SacctColumns, SpoolDir: worker.Spills.Dir()}
+	reader := &extract.Reader{SacctColumns: s.SacctColumns, SpoolDir: worker.Spills.Dir()}
 	defer reader.Close()
 
 	result := taskResult{Files: make([]fileResult, len(t.Files))}

@@ -57,7 +57,7 @@ func findRepeats(entries []spill.Entry) (isRepeat []bool) {
 	var rows []schemas.Row
 	for i, entry := range entries {
 		rows = append(rows, entry.Row)
-		if isLastOfPass := i+1 == len(entries) || entries[i+1].Tag != entry.Tag; isLastOfPass {
+		if isLastOfPass := i+1 == len(entries) || entries[i+1].Number != entry.Number; isLastOfPass {
 			isRepeat, rows = append(isRepeat, transform.Repeats(rows)...), rows[:0]
 		}
 	}

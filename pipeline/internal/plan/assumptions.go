@@ -13,8 +13,9 @@ import (
 // Request is what a run was asked to load, and what it is to assume of logs
 // that state no zone or year.
 type Request struct {
-	Window  calendar.Window
-	Replace bool
+	Window calendar.Window
+	// Replace and Force are the flags of those names.
+	Replace, Force bool
 	// Zone is for logs that have none yet. ZoneIsAsked says that a flag gave it.
 	Zone        string
 	ZoneIsAsked bool

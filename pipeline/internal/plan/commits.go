@@ -7,13 +7,15 @@ type Commit struct {
 	Window calendar.Window
 	// Months counts those in which there is something to commit.
 	Months int64
+	// IsFirst and IsLast say that no other commit of the run comes before or after.
+	IsFirst, IsLast bool
 }
 
 // Commits divides time between commits, oldest months first. months lists, in
 // order, those that have something to commit. A commit is full once it has
 // commitBytes of new events, so with 0 each month has its own.
 func Commits(months []calendar.Month, monthBytes map[calendar.Month]int64, commitBytes int64) []Commit {
-	commits, filledBytes := []Commit{{Window: calendar.Always}}, int64(0)
+	commits, filledBytes := []Commit{{Window: calendar.Always, IsFirst: true}}, int64(0)
 	for _, month := range months {
 		if last := &commits[len(commits)-1]; filledBytes >= commitBytes && last.Months > 0 {
 			last.Window.To, filledBytes = month-1, 0
@@ -22,5 +24,6 @@ func Commits(months []calendar.Month, monthBytes map[calendar.Month]int64, commi
 		commits[len(commits)-1].Months++
 		filledBytes += monthBytes[month]
 	}
+	commits[len(commits)-1].IsLast = true
 	return commits
 }

@@ -33,9 +33,8 @@ type Files struct {
 // Processes get fewer, since each must open the spill files of all the others.
 const tasksPerWorker, tasksPerProcess = 16, 4
 
-// SortFiles sorts out the files that a search found, and reuses their slice. No
-// batch but the last is smaller than minBatchBytes.
-func SortFiles(found []extract.File, known *catalog.Catalog, request Request, rules *policy.Rules, runner task.Runner, minBatchBytes int64) Files {
+// SortFiles sorts out the files that a search found, and reuses their slice.
+func SortFiles(found []extract.File, known *catalog.Catalog, request Request, rules *policy.Rules, runner task.Runner) Files {
 	matches, elsewhere := known.Match(found, rules.NewEraser().Text)
 	// Vanished paths are forgotten, so that the catalog does not grow with every
 	// file that an archive has ever held. Their logs are remembered still.
@@ -52,7 +51,7 @@ func SortFiles(found []extract.File, known *catalog.Catalog, request Request, ru
 			changed = append(changed, file)
 		}
 	}
-	files.Batches = batches(changed, runner, minBatchBytes)
+	files.Batches = batches(changed, runner)
 	return files
 }
 
@@ -74,7 +73,7 @@ func isUnchanged(file extract.File, match *catalog.File, known *catalog.Catalog,
 	return true
 }
 
-func batches(files []extract.File, runner task.Runner, minBatchBytes int64) (batches [][]extract.File) {
+func batches(files []extract.File, runner task.Runner) (batches [][]extract.File) {
 	var totalBytes int64
 	for _, file := range files {
 		totalBytes += file.Stamp.SizeBytes + task.OpeningCostBytes
@@ -85,7 +84,7 @@ func batches(files []extract.File, runner task.Runner, minBatchBytes int64) (bat
 		// little, and so a run that is started again keeps their results.
 		batchBytes = 1 << bits.Len64(uint64(totalBytes)/uint64(runner.Width()*tasksPerProcess)) / 2
 	}
-	batchBytes = max(batchBytes, minBatchBytes)
+	batchBytes = max(batchBytes, runner.Sizes.BatchBytes)
 	first, filledBytes := 0, int64(0)
 	for i, file := range files {
 		filledBytes += file.Stamp.SizeBytes + task.OpeningCostBytes

@@ -29,7 +29,7 @@ func TestOnlyFilesThatMayHaveSomethingToAddAreOpened(t *testing.T) {
 	known.Files = append(known.Files, &catalog.File{Path: "vanished"})
 	found = append(found, extract.File{Path: "unknown"}, extract.File{Path: "unreadable", Err: fs.ErrPermission})
 
-	files := SortFiles(found, known, Request{Window: calendar.Window{From: 5, To: 6}, Zone: "UTC", ZoneIsAsked: true}, new(policy.Rules), task.Runner{Workers: 1}, 2*task.OpeningCostBytes)
+	files := SortFiles(found, known, Request{Window: calendar.Window{From: 5, To: 6}, Zone: "UTC", ZoneIsAsked: true}, new(policy.Rules), task.Runner{Workers: 1, Sizes: task.Sizes{BatchBytes: 2 * task.OpeningCostBytes}})
 	var opened [][]string
 	for _, batch := range files.Batches {
 		opened = append(opened, nil)
@@ -47,7 +47,11 @@ func TestOnlyFilesThatMayHaveSomethingToAddAreOpened(t *testing.T) {
 
 func TestCommitsCoverAllTimeAndFillUp(t *testing.T) {
 	got := Commits([]calendar.Month{3, 4, 8, 9}, map[calendar.Month]int64{3: 6, 4: 6, 8: 20, 9: 1}, 10)
-	want := []Commit{{calendar.Window{From: 0, To: 7}, 2}, {calendar.Window{From: 8, To: 8}, 1}, {calendar.Window{From: 9, To: calendar.Always.To}, 1}}
+	want := []Commit{
+		{Window: calendar.Window{From: 0, To: 7}, Months: 2, IsFirst: true},
+		{Window: calendar.Window{From: 8, To: 8}, Months: 1},
+		{Window: calendar.Window{From: 9, To: calendar.Always.To}, Months: 1, IsLast: true},
+	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}

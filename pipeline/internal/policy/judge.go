@@ -12,14 +12,14 @@ import (
 // lateRecordSeconds is how far apart two logs may put a job's submission, or its end.
 const lateRecordSeconds = 60
 
-// Judge writes the verdicts on the events of a trial fold, family by family.
+// Judge writes the verdicts on the events of the jobs that are folded, family by family.
 //
 // Some events are part of no job, such as the record of an array's waiting tasks.
 // They share the fate of the jobs of their family and time.
 type Judge struct {
 	*Eraser
 	out *spill.Writer
-	// sweeps says that events of the pruned months go unless they are told to stay.
+	// sweeps says that events of the pruned months will go unless they are told to stay.
 	sweeps bool
 
 	// waiting holds the family's events that no job has claimed yet.
@@ -28,12 +28,9 @@ type Judge struct {
 	keptSince schemas.Time
 	owned     []ownedPeriod
 
-	Counts Counts
-	err    error
+	found Judgement
+	err   error
 }
-
-// Counts says how many events must change.
-type Counts struct{ Deleted, Erased int64 }
 
 type storedEvent struct {
 	key      spill.Key
@@ -52,8 +49,8 @@ type ownedPeriod struct {
 }
 
 // NewJudge returns a judge for one goroutine. It must be closed.
-func (r *Rules) NewJudge(spills *spill.Store, sweeps bool) *Judge {
-	return &Judge{Eraser: r.NewEraser(), out: spills.NewWriter(), sweeps: sweeps, waiting: map[eventHash][]*storedEvent{}}
+func (r *Round) NewJudge(spills *spill.Store) *Judge {
+	return &Judge{Eraser: r.NewEraser(), out: spills.NewWriter(), sweeps: r.JudgesAll, waiting: map[eventHash][]*storedEvent{}}
 }
 
 // AddEvents takes the events of a group before they are folded, and disguises them.
@@ -62,7 +59,7 @@ func (j *Judge) AddEvents(events []*schemas.Event) {
 		key, err := keys.OfEvent(event)
 		j.err = cmp.Or(j.err, err)
 		owner := j.ownerOf(event)
-		j.Disguise(event)
+		j.found.Disguises = j.Disguise(event) || j.found.Disguises
 		stored := &storedEvent{key: key, hash: hashOf(event), moment: event.EventTime, userName: event.UserName, owner: owner}
 		j.waiting[stored.hash] = append(j.waiting[stored.hash], stored)
 		j.noteOwner(owner, beginningOf(event), event.EventTime)
@@ -156,15 +153,16 @@ func (j *Judge) give(verdict Verdict, to *storedEvent) {
 	case wasClaimed || verdict == Verdict{}:
 		return
 	case verdict.Delete:
-		j.Counts.Deleted++
+		j.found.Deletes = true
 	case verdict.Owner != nil:
-		j.Counts.Erased++
+		j.found.Erases = true
 	}
 	verdict.write(j.out, to.key, to.hash)
 }
 
-// Close returns the verdicts.
-func (j *Judge) Close() (spill.Name, error) {
+// Close returns what the judge has found.
+func (j *Judge) Close() (Judgement, error) {
 	name, err := j.out.Close()
-	return name, cmp.Or(j.err, err)
+	j.found.Verdicts = []spill.Name{name}
+	return j.found, cmp.Or(j.err, err)
 }

@@ -1,8 +1,8 @@
 // Package policy says what etl forget and etl prune mean for each event and job.
 //
 // Most events name no owner and no end, so only the fold knows whose they are and
-// when their job ended. A commit therefore folds its jobs on trial, a [Judge] gives
-// their events verdicts, and the merge is done again with those. What an event
+// when their job ended. So a [Judge] watches the fold and gives verdicts on events. If any
+// event must change, the commit merges and folds again, in another [Round]. What an event
 // shows by itself is settled without a verdict, by an [Eraser] and [Rules.Excludes].
 package policy
 
@@ -149,10 +149,12 @@ func (e *Eraser) userNamed(name string) *User {
 	return user
 }
 
-// Disguise gives an event its owner's pseudonym, whenever it happened. In a trial
-// fold that keeps a job's erased records and its new ones together.
-func (e *Eraser) Disguise(event *schemas.Event) {
-	if user := e.userNamed(event.UserName); user != nil {
+// Disguise gives an event its owner's pseudonym, whenever it happened, and reports whether that
+// has changed it. In a judged fold this keeps a job's erased records and its new ones together.
+func (e *Eraser) Disguise(event *schemas.Event) bool {
+	user := e.userNamed(event.UserName)
+	if user != nil {
 		event.UserName = user.Pseudonym
 	}
+	return user != nil
 }

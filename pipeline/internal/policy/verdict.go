@@ -2,7 +2,6 @@ package policy
 
 import (
 	"encoding/binary"
-	"math"
 
 	"github.com/zeebo/xxh3"
 
@@ -20,10 +19,7 @@ type Verdict struct {
 	Owner *User
 }
 
-// A verdict is stored among the events that are to be merged. It has its event's
-// key and this tag. Its row is the event's hash, the flags and the owner's pseudonym.
-const verdictTag = math.MaxUint64 - 1
-
+// A [spill.Verdict] has its event's key. Its row is the event's hash, these flags and the owner's pseudonym.
 const (
 	deleteFlag = 1 << iota
 	keepFlag
@@ -41,12 +37,11 @@ func hashOf(event *schemas.Event) eventHash {
 	return eventHash{hash.Hi, hash.Lo}
 }
 
-// IsVerdict tells a verdict from the events beside it.
-func IsVerdict(entry spill.Entry) bool { return entry.Tag == verdictTag }
-
 func (v Verdict) write(to *spill.Writer, key spill.Key, event eventHash) {
 	var buffer [64]byte
-	row := append(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(buffer[:0], event.high), event.low), 0)
+	row := binary.BigEndian.AppendUint64(buffer[:0], event.high)
+	row = binary.BigEndian.AppendUint64(row, event.low)
+	row = append(row, 0)
 	if v.Delete {
 		row[eventHashBytes] |= deleteFlag
 	}
@@ -56,24 +51,28 @@ func (v Verdict) write(to *spill.Writer, key spill.Key, event eventHash) {
 	if v.Owner != nil {
 		row = append(row, v.Owner.Pseudonym...)
 	}
-	to.Add(key, verdictTag, schemas.Row(row))
+	to.Add(spill.Entry{Key: key, Kind: spill.Verdict, Row: schemas.Row(row)})
 }
 
 // Verdicts holds the verdicts on the events of one group.
 type Verdicts map[eventHash]Verdict
 
-// TakeVerdicts parts a group's entries into its verdicts and the others.
+// TakeVerdicts parts a group's entries into its verdicts and the others. If there are
+// no verdicts, the eraser may be nil.
 func (e *Eraser) TakeVerdicts(entries []spill.Entry) (verdicts Verdicts, others []spill.Entry) {
-	verdicts = Verdicts{}
 	for _, entry := range entries {
-		if !IsVerdict(entry) {
+		if entry.Kind != spill.Verdict {
 			others = append(others, entry)
 			continue
+		}
+		if verdicts == nil {
+			verdicts = Verdicts{}
 		}
 		row := []byte(entry.Row)
 		event := eventHash{binary.BigEndian.Uint64(row), binary.BigEndian.Uint64(row[8:])}
 		verdict, flags := verdicts[event], row[eventHashBytes]
-		verdict.Delete, verdict.Keep = verdict.Delete || flags&deleteFlag != 0, verdict.Keep || flags&keepFlag != 0
+		verdict.Delete = verdict.Delete || flags&deleteFlag != 0
+		verdict.Keep = verdict.Keep || flags&keepFlag != 0
 		if owner := e.byPseudonym[string(row[eventHashBytes+1:])]; owner != nil {
 			verdict.Owner = owner
 		}

@@ -2,12 +2,7 @@ package spill
 
 import (
 	"cmp"
-	"encoding/binary"
 	"math"
-
-	"github.com/zeebo/xxh3"
-
-	"github.com/joblake/joblake/schemas"
 )
 
 // Key is the 128-bit number by which rows are sorted.
@@ -52,51 +47,3 @@ var Everything = Range{Until: Key{High: math.MaxUint64}}
 
 // Holds reports whether key is in the range.
 func (r Range) Holds(key Key) bool { return !key.Less(r.From) && key.Less(r.Until) }
-
-// Entry is a row with its key, and with a tag that means whatever its writer
-// and reader agree on.
-type Entry struct {
-	Key Key
-	Tag uint64
-	Row schemas.Row
-}
-
-// HasKeyOf reports whether two entries have the same key.
-func (e Entry) HasKeyOf(other Entry) bool { return e.Key == other.Key }
-
-// A stored entry is its key, its tag, the row's length and the row.
-const headerBytes = 28
-
-func putHeader(stored []byte, key Key, tag uint64) {
-	binary.LittleEndian.PutUint64(stored, key.High)
-	binary.LittleEndian.PutUint64(stored[8:], key.Low)
-	binary.LittleEndian.PutUint64(stored[16:], tag)
-	binary.LittleEndian.PutUint32(stored[24:], uint32(len(stored)-headerBytes))
-}
-
-// firstEntry returns the entry that stored starts with, whose row shares its
-// memory, and the room that the entry takes.
-func firstEntry(stored []byte) (entry Entry, sizeBytes int) {
-	header := (*[headerBytes]byte)(stored)
-	sizeBytes = headerBytes + int(binary.LittleEndian.Uint32(header[24:]))
-	return Entry{
-		Key: Key{binary.LittleEndian.Uint64(header[:]), binary.LittleEndian.Uint64(header[8:])},
-		Tag: binary.LittleEndian.Uint64(header[16:]),
-		Row: schemas.Borrow(stored[headerBytes:sizeBytes]),
-	}, sizeBytes
-}
-
-func appendEntries(entries []Entry, stored []byte) []Entry {
-	for len(stored) > 0 {
-		entry, sizeBytes := firstEntry(stored)
-		entries, stored = append(entries, entry), stored[sizeBytes:]
-	}
-	return entries
-}
-
-// Digest stands for a set of rows. That of a union is the sum of its parts', so
-// tasks can tell whether rows have changed without seeing them side by side.
-type Digest uint64
-
-// DigestOf returns the digest of one row.
-func DigestOf(row schemas.Row) Digest { return Digest(xxh3.HashString(string(row))) }

@@ -23,7 +23,7 @@ func writeAll(t *testing.T, store *Store, entries []Entry, files int) (names []N
 	for part := range slices.Chunk(entries, len(entries)/files+1) {
 		writer := store.NewWriter()
 		for _, entry := range part {
-			writer.Add(entry.Key, entry.Tag, entry.Row)
+			writer.Add(entry)
 		}
 		name, err := writer.Close()
 		must(t, err)
@@ -49,7 +49,7 @@ func loadAll(t *testing.T, set Set, selection Selection, targetBytes int64) (loa
 func randomEntries(random *rand.Rand, count int) (entries []Entry) {
 	for i := range count {
 		key := Key{High: random.Uint64N(5)<<BucketShift | random.Uint64N(2), Low: random.Uint64N(40)<<32 | random.Uint64N(3)}
-		entries = append(entries, Entry{key, uint64(i), schemas.Row(strings.Repeat("x", random.IntN(40)))})
+		entries = append(entries, Entry{key, Kind(i % 3), uint64(i), schemas.Row(strings.Repeat("x", random.IntN(40)))})
 	}
 	return entries
 }
@@ -66,7 +66,7 @@ func TestAnyRangeComesBackInOrderFromMemoryOrDisk(t *testing.T) {
 			set, err := store.Open(names...)
 			must(t, err)
 			slices.SortStableFunc(entries, func(a, b Entry) int { return a.Key.Compare(b.Key) })
-			isOdd := func(entry Entry) bool { return entry.Tag%2 == 1 }
+			isOdd := func(entry Entry) bool { return entry.Number%2 == 1 }
 			for range 50 {
 				from := random.IntN(len(entries))
 				keys := Range{entries[from].Key, entries[from+random.IntN(len(entries)-from)].Key}
@@ -85,7 +85,7 @@ func TestAnyRangeComesBackInOrderFromMemoryOrDisk(t *testing.T) {
 
 func TestBucketsAreMeasuredExactlyAndCanBeIgnored(t *testing.T) {
 	store := NewStore(t.TempDir(), 0, 1<<10)
-	entries := []Entry{{Key{2 << BucketShift, 7}, 0, "ab"}, {Key{1 << BucketShift, 9}, 1, "c"}, {Key{1 << BucketShift, 7}, 2, ""}}
+	entries := []Entry{{Key{2 << BucketShift, 7}, Stored, 0, "ab"}, {Key{1 << BucketShift, 9}, Stored, 1, "c"}, {Key{1 << BucketShift, 7}, Stored, 2, ""}}
 	set, err := store.Open(writeAll(t, store, entries, 1)...)
 	must(t, err)
 	if sizes := set.BucketBytes(); sizes[1] != 2*headerBytes+1 || sizes[2] != headerBytes+2 {
@@ -121,7 +121,7 @@ func TestAFileThatIsCutShortIsAnError(t *testing.T) {
 
 func TestAFolderThatCannotBeWrittenIsAnError(t *testing.T) {
 	writer := NewStore(t.TempDir()+"/gone", 0, 1<<10).NewWriter()
-	writer.Add(Key{}, 0, "row")
+	writer.Add(Entry{Row: "row"})
 	if _, err := writer.Close(); err == nil {
 		t.Error("no error")
 	}

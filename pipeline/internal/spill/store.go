@@ -4,6 +4,7 @@
 package spill
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -144,4 +145,12 @@ func (s *Store) Get(name Name, loader *Loader) ([]byte, error) {
 		return nil, readError(err)
 	}
 	return loader.buffer, nil
+}
+
+// Write makes a file of the entries that fill adds.
+func (s *Store) Write(fill func(*Writer) error) (Name, error) {
+	writer := s.NewWriter()
+	err := fill(writer)
+	name, closeErr := writer.Close()
+	return name, cmp.Or(err, closeErr)
 }

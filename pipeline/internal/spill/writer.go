@@ -40,18 +40,14 @@ func (s *Store) NewWriter() *Writer {
 	return &Writer{output: newOutput(s), buffers: idleBuffers.Get().(*buffers)}
 }
 
-// Add copies a row into the file. An error shows in Err and Close.
-func (w *Writer) Add(key Key, tag uint64, row schemas.Row) {
-	w.finish(key, tag, append(w.begin(), row...))
+// Add copies an entry into the file. An error shows in Err and Close.
+func (w *Writer) Add(entry Entry) {
+	w.finish(entry, append(w.begin(), entry.Row...))
 }
 
-// Pack is Add for a row that is not packed yet. It returns the packed row,
-// which is valid until the writer's next use.
-func Pack[T any](w *Writer, key Key, tag uint64, table *schemas.TableOf[T], row *T) schemas.Row {
-	start := len(w.unsorted) + headerBytes
-	entries := table.Pack(w.begin(), row)
-	w.finish(key, tag, entries)
-	return schemas.Borrow(entries[start:])
+// Pack is Add for an entry whose row is not packed yet.
+func Pack[T any](w *Writer, entry Entry, table *schemas.TableOf[T], row *T) {
+	w.finish(entry, table.Pack(w.begin(), row))
 }
 
 // begin returns the unsorted entries, with room for another's header.
@@ -64,10 +60,10 @@ func (w *Writer) begin() []byte {
 }
 
 // finish takes back what begin returned, with a row after it.
-func (w *Writer) finish(key Key, tag uint64, entries []byte) {
+func (w *Writer) finish(entry Entry, entries []byte) {
 	start := len(w.unsorted)
-	putHeader(entries[start:], key, tag)
-	w.sorter.items = append(w.sorter.items, item{key: key, start: uint32(start), end: uint32(len(entries))})
+	putHeader(entries[start:], entry)
+	w.sorter.items = append(w.sorter.items, item{key: entry.Key, start: uint32(start), end: uint32(len(entries))})
 	w.unsorted = entries
 	if len(entries) >= w.output.store.segmentBytes {
 		w.flush()

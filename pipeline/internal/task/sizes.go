@@ -11,13 +11,31 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-// Sizes bounds the memory of a task, in bytes of packed rows.
+// Sizes bounds the memory of a run. All but BatchBytes count packed rows.
 type Sizes struct {
+	// BatchBytes of files are the least that make a task.
+	BatchBytes int64
+	// SegmentBytes are sorted at a time.
+	SegmentBytes int
+	// ResidentBytes stay in memory between waves, and the rest spills.
+	ResidentBytes int64
+	// CommitBytes of new events fill a commit.
+	CommitBytes int64
 	// RowGroupBytes is how much a task holds at a time. It is also the size of a
 	// row group, and of a file unless one day is larger.
 	RowGroupBytes int64
 	// Job is the most that one job id may have. Only its events are ever held whole.
 	Job spill.Limit
+}
+
+// DefaultSizes are those of every run outside tests.
+var DefaultSizes = Sizes{
+	BatchBytes:    1 << 20,
+	SegmentBytes:  1 << 20,
+	ResidentBytes: 32 << 20,
+	CommitBytes:   1 << 30,
+	RowGroupBytes: 8 << 20,
+	Job:           spill.Limit{Rows: 2_000_000, SizeBytes: 1 << 30},
 }
 
 // Refuse describes the jobs of oversized entries, which are packed events that a selection
@@ -28,7 +46,7 @@ func (s Sizes) Refuse(set spill.Set, selection spill.Selection, oversized []spil
 		var event schemas.Event
 		var first, last schemas.Time
 		err := loader.Scan(set, spill.Range{From: example.Key, Until: example.Key.Next()}, func(entry spill.Entry) {
-			if !selection.Skip(entry) {
+			if selection.Skip == nil || !selection.Skip(entry) {
 				schemas.Events.Unpack(entry.Row, &event)
 				first, last = first.Min(event.EventTime).Min(event.StartTime), last.Max(event.EventTime)
 			}

@@ -14,42 +14,45 @@ import (
 type FileTask interface{ Inputs() []spread.File }
 
 // spreadWave has other processes run the tasks whose results no earlier run has left.
-func spreadWave[T Task[R], R any](ctx context.Context, runner Runner, tasks []T) ([]R, error) {
-	name := kindName[T]()
-	found, err := kindNamed(name)
-	if err != nil || len(tasks) == 0 {
+func (k *Kind[S, T, R]) spreadWave(ctx context.Context, runner Runner, shared *S, tasks []T) ([]R, error) {
+	if len(tasks) == 0 {
+		return nil, nil
+	}
+	sent := common[S]{Sizes: runner.Sizes, Settings: shared}
+	keys, err := keysOf(runner.LakeStamp, sent, tasks)
+	if err != nil {
 		return nil, err
 	}
-	common, own := splitCommon(tasks)
-	keys := keysOf(runner.LakeStamp, common, own)
-	gathered := gathering[R]{results: make([]R, len(tasks)), missing: map[spread.Key][]int{}}
+	collected := collection[R]{results: make([]R, len(tasks)), missing: map[spread.Key][]int{}}
 	for position, key := range keys {
-		gathered.missing[key] = append(gathered.missing[key], position)
+		collected.missing[key] = append(collected.missing[key], position)
 	}
-	runner.Spread.Kept(name, func(result spread.Result) bool {
-		missing := len(gathered.missing)
-		_, _ = gathered.add(result) // What cannot be read is done again.
-		return len(gathered.missing) < missing
+	runner.Spread.Kept(k.name, func(result spread.Result) bool {
+		missing := len(collected.missing)
+		_, _ = collected.add(result) // What cannot be read is done again.
+		return len(collected.missing) < missing
 	})
-	if len(gathered.missing) == 0 {
-		return gathered.results, nil
+	if len(collected.missing) == 0 {
+		return collected.results, nil
 	}
 
 	var undone []int
 	for position, key := range keys {
-		if gathered.missing[key] != nil {
+		if collected.missing[key] != nil {
 			undone = append(undone, position)
 		}
 	}
-	wave := spread.Wave{Stage: found.stage, Kind: name}
-	wave.Common, err = encode(common)
+	wave := spread.Wave{Stage: k.step, Kind: k.name}
+	wave.Common, err = encode(sent)
 	if err != nil {
 		return nil, err
 	}
 	for _, positions := range divide(tasks, undone, runner.Spread.MaxParts) {
 		part, partTasks := spread.Part{}, make([]T, len(positions))
 		for i, position := range positions {
-			partTasks[i], part.Keys, part.Inputs = own[position], append(part.Keys, keys[position]), append(part.Inputs, inputsOf(tasks[position])...)
+			partTasks[i] = tasks[position]
+			part.Keys = append(part.Keys, keys[position])
+			part.Inputs = append(part.Inputs, inputsOf(tasks[position])...)
 		}
 		part.Tasks, err = encode(partTasks)
 		if err != nil {
@@ -61,48 +64,44 @@ func spreadWave[T Task[R], R any](ctx context.Context, runner Runner, tasks []T)
 	if err != nil {
 		return nil, err
 	}
-	return gathered.finish(results, found)
+	for _, result := range results {
+		answer, err := collected.add(result)
+		if err != nil {
+			return nil, err
+		}
+		if answer > 0 {
+			return nil, k.answers[answer-1]
+		}
+	}
+	if len(collected.missing) > 0 {
+		return nil, fmt.Errorf("the %s tasks left %d of their results out", k.step, len(collected.missing))
+	}
+	return collected.results, nil
 }
 
-// gathering puts the results of parts in the order of the tasks.
-type gathering[R any] struct {
+// collection puts the results of parts in the order of the tasks.
+type collection[R any] struct {
 	results []R
 	// missing gives the positions of the tasks that have no result yet.
 	missing map[spread.Key][]int
 }
 
-func (g *gathering[R]) add(result spread.Result) (answer int, err error) {
+func (c *collection[R]) add(result spread.Result) (answer int, err error) {
 	output, err := decode[partOutput[R]](result.Output)
 	if err != nil || len(output.Results) != len(result.Keys) {
 		return output.Answer, err
 	}
 	for i, key := range result.Keys {
 		// Even equal tasks get a result each, since each result's files have one owner.
-		positions := g.missing[key]
+		positions := c.missing[key]
 		if len(positions) > 0 {
-			g.results[positions[0]], g.missing[key] = output.Results[i], positions[1:]
+			c.results[positions[0]], c.missing[key] = output.Results[i], positions[1:]
 		}
 		if len(positions) == 1 {
-			delete(g.missing, key)
+			delete(c.missing, key)
 		}
 	}
 	return 0, nil
-}
-
-func (g *gathering[R]) finish(results []spread.Result, of kind) ([]R, error) {
-	for _, result := range results {
-		answer, err := g.add(result)
-		if err != nil {
-			return nil, err
-		}
-		if answer > 0 {
-			return nil, of.answers[answer-1]
-		}
-	}
-	if len(g.missing) > 0 {
-		return nil, fmt.Errorf("the %s tasks left %d of their results out", of.stage, len(g.missing))
-	}
-	return g.results, nil
 }
 
 func inputsOf(task any) []spread.File {

@@ -1,0 +1,111 @@
+// Package repair works out again what a cluster's lost or damaged state said, from its tables.
+package repair
+
+import (
+	"context"
+	"strings"
+
+	"github.com/joblake/joblake/internal/base/calendar"
+	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/pipeline/internal/catalog"
+	"github.com/joblake/joblake/pipeline/internal/work"
+	"github.com/joblake/joblake/schemas"
+)
+
+// ReadCatalog gives a cluster its catalog, and has a damaged or outdated one rewritten by
+// its next commit. It returns what is wrong with it, and the files of events that are lost.
+func ReadCatalog(ctx context.Context, c *work.Cluster) (flaws []string, lost LostFiles, err error) {
+	flaws = c.Flaws()
+	if c.Catalog, err = catalog.Decode(c.State()); err != nil {
+		flaws = append(flaws, "its record of the logs that it has read is lost")
+		if c.Catalog, err = recoverLogs(c.Cluster); err != nil {
+			return nil, nil, err
+		}
+	}
+	c.NeedsRewrite = len(flaws) > 0 || c.IsOutdated()
+	if len(flaws) == 0 {
+		return nil, nil, nil
+	}
+	eventsByDay, err := recoverFromEvents(ctx, c.Cluster, c.Catalog)
+	if err != nil {
+		return nil, nil, err
+	}
+	lost, err = findLostFiles(ctx, c.Cluster, eventsByDay)
+	return flaws, lost, err
+}
+
+// InspectCatalog returns the catalog of a cluster that is not locked.
+func InspectCatalog(ctx context.Context, lake *load.Lake, name string) (*catalog.Catalog, error) {
+	opened, err := lake.Inspect(name)
+	if err != nil {
+		return nil, err
+	}
+	defer opened.Close()
+	return CatalogOf(ctx, opened)
+}
+
+// CatalogOf returns a cluster's catalog or, if that is lost, what its tables tell of it.
+func CatalogOf(ctx context.Context, c *load.Cluster) (*catalog.Catalog, error) {
+	known, err := catalog.Decode(c.State())
+	if err == nil {
+		return known, nil
+	}
+	if known, err = recoverLogs(c); err == nil {
+		_, err = recoverFromEvents(ctx, c, known)
+	}
+	return known, err
+}
+
+// recoverLogs reads each log's identity, zone and year from the sources table.
+func recoverLogs(c *load.Cluster) (*catalog.Catalog, error) {
+	known := new(catalog.Catalog)
+	positions := map[string]int{}
+	for _, file := range c.Files(schemas.Sources.Table) {
+		err := load.Scan(schemas.Sources, file, load.Query{}, func(source *schemas.Source) error {
+			log := catalog.LogOf(source)
+			// Where files of several commits have come together, the longer log is the later.
+			switch at, isKnown := positions[log.ID]; {
+			case log.ID == "":
+			case !isKnown:
+				positions[log.ID] = known.Add(log)
+			case log.Content.Bytes > known.Logs[at].Content.Bytes:
+				known.Set(at, log)
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return known, nil
+}
+
+// recoverFromEvents forgets how far each log was read, and finds in the events
+// what reading the logs again would not tell. It counts the events of each day.
+func recoverFromEvents(ctx context.Context, c *load.Cluster, known *catalog.Catalog) (map[calendar.Day]int64, error) {
+	eventsByDay := map[calendar.Day]int64{}
+	known.Forget()
+	logs := known.Index()
+	query := load.Query{Columns: []string{"event_time", "slurm_cluster", "source_id", "source_provisional", "source_copies"}}
+	for _, file := range c.Files(schemas.Events.Table) {
+		err := load.Scan(schemas.Events, file, query, func(event *schemas.Event) error {
+			eventsByDay[calendar.DayOf(event.EventTime)]++
+			if event.SlurmCluster != "" && !event.SourceProvisional.Value() && !strings.EqualFold(known.SlurmCluster, c.Name()) {
+				known.SlurmCluster = strings.ToLower(event.SlurmCluster)
+			}
+			if event.SourceProvisional.Value() {
+				day := calendar.DayOf(event.EventTime)
+				for _, id := range append(event.SourceCopies, event.SourceID) {
+					if log := logs.WithID(id); log != nil {
+						log.MonthOf(day.Month()).MarkProvisional(day)
+					}
+				}
+			}
+			return ctx.Err()
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return eventsByDay, nil
+}
