@@ -59,6 +59,22 @@ func (SystemDisk) SyncDir(path string) error {
 	return nil
 }
 
+// ScratchDisk is a [SystemDisk] that syncs nothing, for files that need not outlast a crash.
+type ScratchDisk struct{ SystemDisk }
+
+// Create makes a file whose Sync does nothing.
+func (ScratchDisk) Create(path string) (DiskFile, error) {
+	file, err := os.Create(path)
+	return unsyncedFile{file}, err
+}
+
+// SyncDir does nothing.
+func (ScratchDisk) SyncDir(string) error { return nil }
+
+type unsyncedFile struct{ *os.File }
+
+func (unsyncedFile) Sync() error { return nil }
+
 func writeSynced(disk Disk, path string, content []byte) error {
 	file, err := disk.Create(path)
 	if err != nil {
@@ -69,20 +85,6 @@ func writeSynced(disk Disk, path string, content []byte) error {
 		err = file.Sync()
 	}
 	return errors.Join(err, file.Close())
-}
-
-// WriteAtomically leaves at path, durably, either the old content or the whole new one.
-// Two processes must not write to one path at once.
-func WriteAtomically(disk Disk, path string, content []byte) error {
-	temporary := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".unfinished")
-	if err := writeSynced(disk, temporary, content); err != nil {
-		_ = os.Remove(temporary) // The next call overwrites what is left.
-		return err
-	}
-	if err := disk.Rename(temporary, path); err != nil {
-		return err
-	}
-	return disk.SyncDir(filepath.Dir(path))
 }
 
 // namesIn lists a folder. One that cannot be read is empty.

@@ -25,8 +25,10 @@ var ErrLocked = errors.New("another etl collect holds the lock")
 var errNothing = errors.New("nothing to add")
 
 const (
-	// privateFolder holds the lock, the file being written, and notes for the next call. The search for logs leaves it out.
+	// privateFolder holds the lock, the file being written, and notes for the next call.
+	// The search for logs leaves it out.
 	privateFolder = ".etl-collect"
+	draftFile     = "unfinished"
 	extension     = ".txt.gz"
 	// nameTime is the form of times in file names, which sort by it.
 	nameTime    = "20060102T150405Z"
@@ -116,18 +118,16 @@ type newFile struct {
 // add compresses what write gives into a file, which appears only when it is whole and
 // durable. write says where it belongs, since that may depend on the content.
 func (a *archive) add(write func(io.Writer) (newFile, error)) error {
-	unfinished := a.private("unfinished")
-	// A file that stays there is never read, and the next call writes over it.
-	defer func() { _ = a.disk.Remove(unfinished) }()
-	output, err := a.disk.Create(unfinished)
+	draft, err := load.NewDraft(a.disk, a.private(draftFile))
 	if err != nil {
 		return a.explain(err)
 	}
-	buffered := bufio.NewWriterSize(output, bufferBytes)
+	defer draft.Discard()
+	buffered := bufio.NewWriterSize(draft, bufferBytes)
 	compressed := gzip.NewWriter(buffered)
 	file, err := write(compressed)
 	// Both writers remember a failure of the disk, which is then the cause of any other.
-	diskErr := cmp.Or(compressed.Close(), buffered.Flush(), output.Sync(), output.Close())
+	diskErr := cmp.Or(compressed.Close(), buffered.Flush(), draft.Finish())
 	switch {
 	case errors.Is(err, errNothing):
 		return nil
@@ -136,12 +136,12 @@ func (a *archive) add(write func(io.Writer) (newFile, error)) error {
 	case err != nil:
 		return err
 	}
-	return a.explain(a.publish(unfinished, file))
+	return a.explain(a.publish(draft, file))
 }
 
-func (a *archive) publish(unfinished string, file newFile) error {
+func (a *archive) publish(draft *load.Draft, file newFile) error {
 	if !file.modified.IsZero() {
-		if err := os.Chtimes(unfinished, time.Time{}, file.modified); err != nil {
+		if err := os.Chtimes(a.private(draftFile), time.Time{}, file.modified); err != nil {
 			return err
 		}
 	}
@@ -150,25 +150,16 @@ func (a *archive) publish(unfinished string, file newFile) error {
 		return err
 	}
 	path := filepath.Join(folder, file.name+extension)
-	if err := a.disk.Rename(unfinished, path); err != nil {
+	if err := draft.Install(path); err != nil {
 		return err
 	}
 	a.added = append(a.added, path)
-	return cmp.Or(a.disk.SyncDir(folder), a.disk.SyncDir(a.dir))
+	return a.disk.SyncDir(a.dir) // The month's folder may be new.
 }
 
 // keep replaces a note in the private folder, whole or not at all.
 func (a *archive) keep(name, text string) error {
-	unfinished := a.private("unfinished")
-	output, err := a.disk.Create(unfinished)
-	if err != nil {
-		return a.explain(err)
-	}
-	_, err = io.WriteString(output, text)
-	if err := cmp.Or(err, output.Sync(), output.Close()); err != nil {
-		return a.explain(err)
-	}
-	return a.explain(a.disk.Rename(unfinished, a.private(name)))
+	return a.explain(load.WriteAtomically(a.disk, a.private(name), []byte(text)))
 }
 
 func (a *archive) explain(err error) error {

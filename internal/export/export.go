@@ -3,7 +3,6 @@ package export
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/joblake/joblake/internal/query"
@@ -25,7 +24,7 @@ type Request struct {
 type Result struct {
 	// Files and OtherFiles are names in the folder: those written, and those that were there.
 	Files, OtherFiles []string
-	// Removed holds the files with names that an earlier export wrote, and a pseudonymized one has removed.
+	// Removed holds the files that a pseudonymized export removed, because an earlier export wrote names in them.
 	Removed []string
 	// Attempts is 0 for [SWF], which has none.
 	Jobs, Attempts int64
@@ -58,13 +57,13 @@ func Write(ctx context.Context, r Request) (result Result, err error) {
 		}
 	}
 	result.OtherFiles, err = out.install()
-	return result, err
+	return result, cannotWrite(r.Dir, err)
 }
 
-// cannotWrite is nil if all causes are.
-func cannotWrite(dir string, causes ...error) error {
-	if err := errors.Join(causes...); err != nil {
-		return fmt.Errorf("cannot write the export in %s: %w", dir, err)
+// cannotWrite is nil if cause is.
+func cannotWrite(dir string, cause error) error {
+	if cause == nil {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("cannot write the export in %s: %w", dir, cause)
 }

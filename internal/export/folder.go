@@ -2,6 +2,7 @@ package export
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -19,6 +20,9 @@ import (
 
 // listFile holds a line for each file that an export wrote in the folder, with its
 // checksum. Any other file, and one that has been edited since, is somebody's work.
+//
+//	5f0c8e21a7b3d944 jobs.csv
+//	nameless 5f0c8e21a7b3d944 jobs.csv
 const listFile = ".etl-export"
 
 // namelessMark, before a copy of a file's line, says that the file names nobody.
@@ -37,9 +41,9 @@ type folder struct {
 // newFile is written under a hidden name until the export is whole.
 type newFile struct {
 	*bufio.Writer
-	name      string
-	temporary *os.File
-	hash      *xxh3.Hasher
+	name  string
+	draft *load.Draft
+	hash  *xxh3.Hasher
 }
 
 func listLine(name string, hash *xxh3.Hasher) string {
@@ -62,12 +66,10 @@ func openFolder(dir string, names []string, isNameless bool) (*folder, error) {
 		}
 	}
 	for _, name := range names {
-		file, err := f.create(name)
-		if err != nil {
+		if err := f.create(name); err != nil {
 			f.discard()
 			return nil, cannotWrite(dir, err)
 		}
-		f.files = append(f.files, file)
 	}
 	return f, nil
 }
@@ -85,7 +87,8 @@ func (f *folder) checkOwn(name string) error {
 		return cannotWrite(f.dir, err)
 	}
 	if isThere && !slices.Contains(f.listed, line) {
-		return fmt.Errorf("%s was not written by etl export, or has been changed since, so it is not overwritten; move it away or name another folder", path)
+		return fmt.Errorf("%s was not written by etl export, or has been changed since, so it is not overwritten; "+
+			"move it away or name another folder", path)
 	}
 	f.listed = slices.DeleteFunc(f.listed, func(other string) bool {
 		return strings.TrimPrefix(other, namelessMark) != line && strings.HasSuffix(other, " "+name+"\n")
@@ -104,14 +107,19 @@ func lineOf(path string) (string, error) {
 	return listLine(filepath.Base(path), hash), err
 }
 
-func (f *folder) create(name string) (*newFile, error) {
-	// Unlike os.CreateTemp, this gives the mode that the umask allows.
-	temporary, err := os.OpenFile(filepath.Join(f.dir, listFile+"-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+func (f *folder) create(name string) error {
+	draft, err := load.NewDraft(load.SystemDisk{}, filepath.Join(f.dir, listFile+"-"+rand.Text()))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	hash := xxh3.New()
-	return &newFile{Writer: bufio.NewWriterSize(io.MultiWriter(temporary, hash), 1<<16), name: name, temporary: temporary, hash: hash}, nil
+	buffered := bufio.NewWriterSize(io.MultiWriter(draft, hash), 1<<16)
+	f.files = append(f.files, &newFile{Writer: buffered, name: name, draft: draft, hash: hash})
+	return nil
+}
+
+func (f *folder) isNew(name string) bool {
+	return slices.ContainsFunc(f.files, func(file *newFile) bool { return file.name == name })
 }
 
 // removeFilesWithNames removes those that earlier exports wrote, and that the new files do
@@ -120,8 +128,10 @@ func (f *folder) removeFilesWithNames() (removed []string, _ error) {
 	for _, listed := range f.listed {
 		_, name, _ := strings.Cut(strings.TrimSpace(listed), " ")
 		path := filepath.Join(f.dir, filepath.Base(name))
-		isReplaced := slices.ContainsFunc(f.files, func(file *newFile) bool { return file.name == name })
-		if line, err := lineOf(path); err != nil || line != listed || isReplaced || slices.Contains(f.listed, namelessMark+line) {
+		if f.isNew(name) || slices.Contains(f.listed, namelessMark+listed) {
+			continue
+		}
+		if line, err := lineOf(path); err != nil || line != listed {
 			continue
 		}
 		if err := os.Remove(path); err != nil {
@@ -134,42 +144,43 @@ func (f *folder) removeFilesWithNames() (removed []string, _ error) {
 
 // install puts the files in their places, and returns the names of the folder's other files.
 func (f *folder) install() (others []string, _ error) {
-	list, err := f.create(listFile)
-	if err != nil {
-		return nil, cannotWrite(f.dir, err)
-	}
 	for _, file := range f.files {
-		err = errors.Join(err, file.Flush())
-		f.listed = append(f.listed, listLine(file.name, file.hash))
+		if err := cmp.Or(file.Flush(), file.draft.Finish()); err != nil {
+			return nil, err
+		}
+		line := listLine(file.name, file.hash)
+		f.listed = append(f.listed, line)
 		if f.isNameless {
-			f.listed = append(f.listed, namelessMark+listLine(file.name, file.hash))
+			f.listed = append(f.listed, namelessMark+line)
 		}
 	}
-	slices.Sort(f.listed)
-	_, _ = list.WriteString(strings.Join(slices.Compact(f.listed), "")) // Flush returns the same error.
-	// The list goes first and names old and new files, so that the next export may replace either.
-	f.files = slices.Insert(f.files, 0, list)
-	for _, file := range f.files {
-		err = errors.Join(err, file.Flush(), file.temporary.Sync(), file.temporary.Close())
+	if err := f.create(listFile); err != nil {
+		return nil, err
 	}
-	for _, file := range f.files {
-		if err == nil {
-			err = os.Rename(file.temporary.Name(), filepath.Join(f.dir, file.name))
+	list := f.files[len(f.files)-1]
+	slices.Sort(f.listed)
+	list.WriteString(strings.Join(slices.Compact(f.listed), ""))
+	if err := list.Flush(); err != nil {
+		return nil, err
+	}
+	// The list goes first and names old and new files, so that the next export may replace either.
+	for _, file := range slices.Backward(f.files) {
+		if err := file.draft.Install(filepath.Join(f.dir, file.name)); err != nil {
+			return nil, err
 		}
 	}
 	entries, _ := os.ReadDir(f.dir) // A drop box may be closed to listing.
 	for _, entry := range entries {
-		if !slices.ContainsFunc(f.files, func(file *newFile) bool { return file.name == entry.Name() }) {
+		if !f.isNew(entry.Name()) {
 			others = append(others, entry.Name())
 		}
 	}
-	return others, cannotWrite(f.dir, err)
+	return others, nil
 }
 
 // discard removes the files that were not installed.
 func (f *folder) discard() {
 	for _, file := range f.files {
-		file.temporary.Close()
-		os.Remove(file.temporary.Name())
+		file.draft.Discard()
 	}
 }

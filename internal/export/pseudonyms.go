@@ -42,7 +42,8 @@ func OpenKey(path string) (key Key, isNew bool, _ error) {
 	// An editor that changes the line end must not change the pseudonyms.
 	key = bytes.TrimSpace(content)
 	if len(key) == 0 || len(content) > maxKeyBytes {
-		return nil, false, fmt.Errorf("%s is no key, which has 1 to %d bytes; name a file that does not exist, and a key is made", path, maxKeyBytes)
+		return nil, false, fmt.Errorf("%s is no key, which has 1 to %d bytes; "+
+			"name a file that does not exist, and a key is made", path, maxKeyBytes)
 	}
 	return key, false, nil
 }
@@ -67,27 +68,13 @@ func (k Key) IsShort() bool { return len(k) < safeKeyBytes }
 // Unlike hexadecimal, this is seldom taken for a number by a spreadsheet.
 var pseudonymEncoding = base32.NewEncoding("abcdefghijklmnopqrstuvwxyz234567")
 
-// pseudonymizer returns a function that replaces a name, or each name of a list. A
-// name has the same pseudonym in every column, so that columns can still be compared.
-func (k Key) pseudonymizer() func(value any) any {
+// pseudonymizer returns a function that gives a name's pseudonym. That is the same in
+// every column, so that columns can still be compared.
+func (k Key) pseudonymizer() func(name string) string {
 	mac := hmac.New(sha256.New, k)
-	pseudonym := func(name string) string {
+	return func(name string) string {
 		mac.Reset()
 		mac.Write([]byte(name))
 		return pseudonymEncoding.EncodeToString(mac.Sum(nil)[:pseudonymBytes])
-	}
-	return func(value any) any {
-		switch value := value.(type) {
-		case string:
-			return pseudonym(value)
-		case []string:
-			pseudonyms := make([]string, len(value))
-			for i, name := range value {
-				pseudonyms[i] = pseudonym(name)
-			}
-			return pseudonyms
-		default:
-			return nil
-		}
 	}
 }

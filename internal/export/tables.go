@@ -8,7 +8,6 @@ import (
 	"iter"
 
 	"github.com/joblake/joblake/internal/query"
-	"github.com/joblake/joblake/internal/tabular"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -18,113 +17,88 @@ func writeTables(ctx context.Context, r Request, jobsFile, attemptsFile io.Write
 	defer stop(nil)
 	fail := func(err error) { stop(cannotWrite(r.Dir, err)) }
 
-	jobs, attemptsOfJobs := newTableWriter(r, schemas.Jobs, jobsFile, fail), int64(0)
+	jobs, attemptsOfJobs := newTableWriter(r, schemas.Jobs.Table, jobsFile, fail), int64(0)
 	err := query.JobScan[part]{
-		Fields: jobs.fields, Columns: []string{"attempt_count"},
+		Fields: query.TableFields(schemas.Jobs),
 		Read: func(rows iter.Seq[*query.Row[schemas.Job]]) (read part) {
 			for row := range rows {
-				jobs.pack(&read, row.Cluster, row.Stored)
+				addRow(&read, schemas.Jobs, row.Cluster, row.Stored)
+				read.attemptCount += row.Stored.AttemptCount.Value()
 			}
 			return read
 		},
 		Collect: func(read part) {
-			for job := range jobs.write(read) {
-				result.Jobs++
-				attemptsOfJobs += job.AttemptCount.Value()
-			}
+			jobs.write(read)
+			result.Jobs += int64(len(read.rows))
+			attemptsOfJobs += read.attemptCount
 		},
 	}.Run(ctx, r.Question)
 	if err := jobs.finish(ctx, err); err != nil {
 		return err
 	}
 
-	attempts := newTableWriter(r, schemas.Attempts, attemptsFile, fail)
+	attempts := newTableWriter(r, schemas.Attempts.Table, attemptsFile, fail)
 	err = query.AttemptScan[part]{
 		Read: func(cluster string, rows iter.Seq[*schemas.Attempt]) (read part) {
 			for attempt := range rows {
-				attempts.pack(&read, cluster, attempt)
+				addRow(&read, schemas.Attempts, cluster, attempt)
 			}
 			return read
 		},
 		Collect: func(read part) {
-			for range attempts.write(read) {
-				result.Attempts++
-			}
+			attempts.write(read)
+			result.Attempts += int64(len(read.rows))
 		},
 	}.Run(ctx, r.Question)
 	if err := attempts.finish(ctx, err); err != nil {
 		return err
 	}
 	if result.Attempts != attemptsOfJobs {
-		return fmt.Errorf("nothing was exported, because the jobs count %d attempts and %d were found; see etl verify", attemptsOfJobs, result.Attempts)
+		return fmt.Errorf("nothing was exported, because the jobs count %d attempts and %d were found; see etl verify",
+			attemptsOfJobs, result.Attempts)
 	}
 	return nil
 }
 
-// part is rows that wait for the writer. Packed, they take a fifth of the memory.
+// part is rows of one cluster that wait for the writer. Packed, they take half the memory.
 type part struct {
 	cluster string
 	rows    []schemas.Row
-	packing []byte
+	// attemptCount is the sum of that column, in a part of jobs.
+	attemptCount int64
+	packing      []byte
 }
 
-// tableWriter writes the rows of one table, with a cluster column.
-type tableWriter[T any] struct {
-	table  *schemas.TableOf[T]
-	fields query.Fields[T]
-	// isName marks the fields that get pseudonyms.
-	isName       []bool
-	pseudonymize func(any) any
-	out          tabular.Writer
+func addRow[T any](p *part, table *schemas.TableOf[T], cluster string, row *T) {
+	p.cluster = cluster
+	p.packing = table.Pack(p.packing[:0], row)
+	p.rows = append(p.rows, schemas.Row(p.packing))
+}
+
+// tableWriter writes the rows of one table.
+type tableWriter struct {
+	layout *layout
+	out    rowWriter
 	// fail stops the scan.
 	fail func(error)
 }
 
-func newTableWriter[T any](r Request, table *schemas.TableOf[T], file io.Writer, fail func(error)) *tableWriter[T] {
-	w := &tableWriter[T]{table: table, fail: fail, pseudonymize: r.Key.pseudonymizer()}
-	var columns []tabular.Column
-	for _, field := range query.TableFields(table) {
-		privacy := schemas.Column{Name: field.Name, Type: field.Type}.Privacy()
-		if r.Key != nil && privacy == schemas.Private {
-			continue
-		}
-		w.fields, w.isName = append(w.fields, field), append(w.isName, r.Key != nil && privacy != schemas.Public)
-		columns = append(columns, tabular.Column{Name: field.Name, Type: field.Type})
-	}
-	w.out = tabular.NewWriter(file, r.Format, columns, r.Question.Period.Zone)
-	return w
+func newTableWriter(r Request, stored *schemas.Table, file io.Writer, fail func(error)) *tableWriter {
+	layout := newLayout(stored, r.Key)
+	return &tableWriter{layout: layout, out: newRowWriter(file, r.Format, layout.table), fail: fail}
 }
 
-func (w *tableWriter[T]) pack(into *part, cluster string, row *T) {
-	into.cluster, into.packing = cluster, w.table.Pack(into.packing[:0], row)
-	into.rows = append(into.rows, schemas.Row(into.packing))
-}
-
-// write yields each row that it has written.
-func (w *tableWriter[T]) write(read part) iter.Seq[*T] {
-	return func(yield func(*T) bool) {
-		row, values := &query.Row[T]{Stored: new(T), Cluster: read.cluster}, make([]any, len(w.fields))
-		for _, packed := range read.rows {
-			w.table.Unpack(packed, row.Stored)
-			for i := range w.fields {
-				values[i] = w.fields[i].Value(row)
-				if w.isName[i] {
-					values[i] = w.pseudonymize(values[i])
-				}
-			}
-			if err := w.out.Write(values); err != nil {
-				w.fail(err)
-				return
-			}
-			if !yield(row.Stored) {
-				return
-			}
+func (w *tableWriter) write(read part) {
+	for _, row := range read.rows {
+		if err := w.out.Write(w.layout.convert(read.cluster, row)); err != nil {
+			w.fail(err)
+			return
 		}
 	}
 }
 
 // finish ends the table, and returns the first error of writing it or of its scan.
-func (w *tableWriter[T]) finish(ctx context.Context, scanErr error) error {
+func (w *tableWriter) finish(ctx context.Context, scanErr error) error {
 	if scanErr != nil && !errors.Is(scanErr, context.Canceled) {
 		return scanErr
 	}

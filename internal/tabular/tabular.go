@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -22,7 +23,7 @@ const (
 )
 
 // DateType is the type of a column whose values are texts such as 2025-03-31.
-const DateType schemas.Type = "DATE"
+const DateType = load.DateType
 
 // Column describes one column of an answer.
 type Column struct {

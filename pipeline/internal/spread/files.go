@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/joblake/joblake/load"
 )
 
 // Each submission has a folder of its own in the scratch folder. It holds the
@@ -58,15 +60,15 @@ func invisible(files []File) []File { return slices.DeleteFunc(slices.Clone(file
 
 // save writes a file that is whole or absent, also if two processes write it at once.
 func save(path string, value any) error {
-	temporary := filepath.Join(filepath.Dir(path), "new-"+rand.Text())
-	file, err := os.Create(temporary)
+	draft, err := load.NewDraft(load.ScratchDisk{}, filepath.Join(filepath.Dir(path), "new-"+rand.Text()))
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(gob.NewEncoder(file).Encode(value), file.Close()); err != nil {
+	defer draft.Discard()
+	if err := gob.NewEncoder(draft).Encode(value); err != nil {
 		return err
 	}
-	return os.Rename(temporary, path)
+	return draft.Install(path)
 }
 
 func read[T any](path string) (value T, err error) {
