@@ -16,7 +16,7 @@ type collectCommand struct {
 
 // collectFlags is what the schedulers have in common.
 type collectFlags struct {
-	Dir     string        `arg:"" predictor:"path" help:"The archive: a folder for this cluster alone."`
+	Dir     string        `arg:"" help:"The archive: a folder for this cluster alone."`
 	Timeout time.Duration `default:"30m" placeholder:"AGE" help:"Stop a command of the scheduler that takes longer (default: ${default})."`
 	Quiet   bool          `short:"q" help:"Print only trouble."`
 }

@@ -14,11 +14,11 @@ import (
 const exportMemoryBytes = 208 << 20
 
 type exportCommand struct {
-	Dir string `arg:"" predictor:"path" help:"The folder to write into. It is made if need be."`
+	Dir string `arg:"" help:"The folder to write into. It is made if need be."`
 	filterFlags
 	Format       string `enum:"parquet,csv,swf" default:"parquet" env:"-" placeholder:"FORMAT" help:"parquet, csv, or swf for the Standard Workload Format (default: parquet)."`
 	Pseudonymize bool   `and:"key" env:"-" help:"Replace names by keyed hashes, and leave out paths, commands and reasons."`
-	KeyFile      string `and:"key" env:"-" predictor:"path" placeholder:"FILE" help:"The secret key for --pseudonymize. It is made if there is no such file."`
+	KeyFile      string `and:"key" env:"-" placeholder:"FILE" help:"The secret key for --pseudonymize. It is made if there is no such file."`
 }
 
 func (*exportCommand) Help() string {

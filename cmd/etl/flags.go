@@ -12,7 +12,7 @@ import (
 const variablePrefix = "ETL"
 
 type lakeFlag struct {
-	Lake string `default:"./lake" placeholder:"DIR" predictor:"path" help:"The lake's folder (default: ${default})."`
+	Lake string `default:"./lake" placeholder:"DIR" help:"The lake's folder (default: ${default})."`
 }
 
 // unsetEmptyVariables makes a line such as ETL_YEAR= in an environment file mean

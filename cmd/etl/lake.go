@@ -14,7 +14,7 @@ import (
 )
 
 type siteFlag struct {
-	Site string `placeholder:"DIR" predictor:"path" help:"The folder of groups.csv, rates.csv and the other site files (default: that of the closed invoices, else site in the lake)."`
+	Site string `placeholder:"DIR" help:"The folder of groups.csv, rates.csv and the other site files (default: that of the closed invoices, else site in the lake)."`
 }
 
 // zoneFlag is for the commands that answer in local days.

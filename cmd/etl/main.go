@@ -112,14 +112,13 @@ func execute(args []string, env *environment) int {
 	if err := unsetEmptyVariables(); err != nil {
 		return env.fail(err)
 	}
-	answered := false // by --help, --version or completion
+	answered := false // by --help or --version
 	parser := kong.Must(new(cli),
 		kong.Name("etl"), kong.Description(description), kong.DefaultEnvars(variablePrefix),
 		kong.Vars{"version": "etl " + buildVersion()}, kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
 		kong.KindMapper(reflect.String, kong.MapperFunc(exactText)),
 		kong.Writers(env.stdout, env.stderr), kong.Exit(func(int) { answered = true }))
-	complete(parser)
-	if answered {
+	if complete(parser.Model.Node, env) {
 		return exitOK
 	}
 	if len(args) == 0 {

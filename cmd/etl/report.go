@@ -13,7 +13,7 @@ type reportCommand struct {
 	filterFlags
 	By      string `default:"account" env:"-" placeholder:"NAME" help:"Break the hours down by this text column of attempts, or label of groups.csv (default: account)."`
 	NoNames bool   `help:"Name no user, job or host, and nothing that is named after a user."`
-	Output  string `short:"o" predictor:"path" default:"report.html" placeholder:"FILE" help:"Where to write the page, or - for standard output (default: report.html)."`
+	Output  string `short:"o" default:"report.html" placeholder:"FILE" help:"Where to write the page, or - for standard output (default: report.html)."`
 }
 
 func (*reportCommand) Help() string {

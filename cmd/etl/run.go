@@ -10,7 +10,7 @@ import (
 
 // loadFlags is what run and backfill have in common.
 type loadFlags struct {
-	Archives []string `arg:"" name:"archive" sep:"none" predictor:"path" help:"A folder, a file, or - for standard input. Formats are told by content."`
+	Archives []string `arg:"" name:"archive" sep:"none" help:"A folder, a file, or - for standard input. Formats are told by content."`
 	lakeFlag
 
 	Cluster     string   `placeholder:"NAME" help:"The cluster to load into (default: the lake's only one, or \"default\"; with several, the one that each Slurm record names)."`
@@ -20,7 +20,7 @@ type loadFlags struct {
 	Exclude     []string `placeholder:"GLOB" sep:"none" help:"Leave out files and folders that match. May be repeated."`
 	SacctFormat string   `placeholder:"COLUMNS" help:"The --format that sacct was given, for dumps without a header."`
 	Workers     int      `placeholder:"N" help:"How many cores to use (default: what the CPU and memory limits allow)."`
-	Scratch     string   `placeholder:"DIR" predictor:"path" help:"A folder for the run's temporary files (default: in the lake)."`
+	Scratch     string   `placeholder:"DIR" help:"A folder for the run's temporary files (default: in the lake)."`
 	Replace     bool     `help:"Let the given logs take the place of every stored copy of their records, to mend a value, year or zone."`
 	Force       bool     `help:"With --replace, go ahead although other logs hold other records of the same jobs. Also accept the loss of events whose file and logs are gone, or that two Slurm clusters share a name."`
 	Strict      bool     `help:"Exit 3 also if a record was rejected."`

@@ -145,8 +145,6 @@ func TestHelpVersionAndCompletion(t *testing.T) {
 	etl(t, "schema", "Jobs").want(t, 0, "cpu_efficiency", "")
 	etl(t, "schema", "users").want(t, 2, "", "no table")
 	etl(t, "completion", "bash").want(t, 0, "complete ", "")
-	t.Setenv("COMP_LINE", "etl run --timez")
-	etl(t).want(t, 0, "--timezone", "")
 }
 
 func TestTheTablesPageIsCurrent(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 )
 
 type unloadCommand struct {
-	Logs []string `arg:"" optional:"" name:"log" sep:"none" predictor:"path" help:"The path of a log, or of a folder of logs. It need not exist any more."`
+	Logs []string `arg:"" optional:"" name:"log" sep:"none" help:"The path of a log, or of a folder of logs. It need not exist any more."`
 	lakeFlag
 	Cluster string `env:"-" placeholder:"NAME" help:"The cluster to take them out of. With no log, the whole cluster goes."`
 	yesFlag

@@ -24,7 +24,7 @@ type usageCommand struct {
 	filterFlags
 	By     []string `default:"month,cluster" env:"-" placeholder:"NAME" help:"Add up by day, month, quarter, year, cluster, a text column of attempts, or a label of groups.csv (default: month,cluster)."`
 	Format string   `enum:",table,csv,json,parquet" default:"" env:"-" placeholder:"FORMAT" help:"table, csv, json or parquet (default: by the ending of --output, else table)."`
-	Output string   `short:"o" default:"-" env:"-" predictor:"path" placeholder:"FILE" help:"Write to this file (default: to standard output)."`
+	Output string   `short:"o" default:"-" env:"-" placeholder:"FILE" help:"Write to this file (default: to standard output)."`
 }
 
 func (*usageCommand) Help() string {

@@ -2,11 +2,8 @@ package story
 
 import (
 	"bufio"
-	"iter"
 	"strings"
 	"time"
-
-	"github.com/mitchellh/go-wordwrap"
 
 	"github.com/joblake/joblake/internal/base/terminal"
 	"github.com/joblake/joblake/internal/base/words"
@@ -66,14 +63,10 @@ func (p *page) line(cells ...cell) {
 
 // prose wraps text, with lead before its first line and the others lined up.
 func (p *page) prose(lead string, text cell) {
-	for line := range wrapped(text.text, proseColumns-len(lead)) {
+	for _, line := range terminal.Wrap(text.text, proseColumns-len(lead)) {
 		p.line(cell{lead + line, text.ink})
 		lead = strings.Repeat(" ", len(lead))
 	}
-}
-
-func wrapped(text string, columns int) iter.Seq[string] {
-	return strings.SplitSeq(wordwrap.WrapString(text, uint(columns)), "\n")
 }
 
 func (p *page) table(rows [][]cell) {

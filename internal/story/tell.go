@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/joblake/joblake/internal/base/terminal"
 	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/schemas"
 )
@@ -88,7 +89,7 @@ func (l *labelled) add(label, text string) {
 // addProse wraps text. Paths and commands are not wrapped, so that they can be copied.
 func (l *labelled) addProse(label, text string) {
 	const labelColumns = 18
-	for line := range wrapped(text, proseColumns-labelColumns) {
+	for _, line := range terminal.Wrap(text, proseColumns-labelColumns) {
 		l.add(label, line)
 		label = ""
 	}
