@@ -6,12 +6,36 @@ import (
 	"compress/bzip2"
 	"errors"
 	"io"
-	"strings"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
 )
+
+// maxCompressionLayers allows for a rotation that compresses its own output.
+const maxCompressionLayers = 4
+
+// decompress returns what stored holds, which is stored itself unless that is compressed.
+// Closing the result closes stored.
+func decompress(stored *content, storedBytes int64, scratchDir string) *content {
+	for range maxCompressionLayers {
+		open := decompressorFor(stored.head)
+		if open == nil {
+			break
+		}
+		plain, err := open(stored.readOnce())
+		if err != nil {
+			plain = io.NopCloser(failedReader{err})
+		}
+		outer := stored
+		stored = contentOfStream(limitExpansion(plain, storedBytes), scratchDir)
+		stored.closeSource = func() {
+			plain.Close()
+			outer.close()
+		}
+	}
+	return stored
+}
 
 // decompressor wraps a stream. Closing the result does not close the stream.
 type decompressor func(io.Reader) (io.ReadCloser, error)
@@ -47,37 +71,6 @@ func otherMethodOf(start []byte) methodError {
 		}
 	}
 	return ""
-}
-
-// methodError names a method that a sound file is packed with.
-type methodError string
-
-func (m methodError) Error() string {
-	return "packed with " + string(m) + ", a method that joblake cannot unpack; unpack it first, or use gzip, zstd, xz or bzip2"
-}
-
-// trailingDataError counts as [ErrTruncated], since what came before it is sound.
-type trailingDataError struct{}
-
-func (trailingDataError) Error() string {
-	return "the compressed data is followed by something else, which was not read; decompress the file to see it"
-}
-
-func (trailingDataError) Is(target error) bool { return target == ErrTruncated }
-
-// nameCause returns the error of ours that a decompressor's stands for, or nil.
-// Packages xz and bzip2 tell their errors apart only by text.
-func nameCause(err error) error {
-	switch text := err.Error(); {
-	case errors.Is(err, zstd.ErrWindowSizeExceeded):
-		return methodError("a zstd window above 2 GiB")
-	case strings.HasPrefix(text, "xz: ") && strings.Contains(text, "filter"):
-		return methodError("an xz filter other than LZMA2")
-	case errors.Is(err, zstd.ErrMagicMismatch), strings.HasSuffix(text, "bad magic value in continuation file"),
-		text == "xz: invalid header magic bytes":
-		return trailingDataError{}
-	}
-	return nil
 }
 
 // maxZstdWindowBytes is the window of zstd --long=31, the largest that it writes.

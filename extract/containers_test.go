@@ -15,7 +15,7 @@ import (
 // describeFile lists each log of a file with its number of events, or why it has none.
 func describeFile(t *testing.T, stored string) string {
 	t.Helper()
-	readings, err := readAll(t, new(Reader), write(t, t.TempDir(), "file", stored))
+	readings, err := readAll(t, inTurn, write(t, t.TempDir(), "file", stored))
 	check(t, err)
 	var parts []string
 	for _, r := range readings {

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -25,6 +26,7 @@ func collectedDump(day int, names ...string) string {
 }
 
 type jobNames struct {
+	record.Discard
 	names   []string
 	rejects int
 }
@@ -67,8 +69,8 @@ func TestCollectedDumpsStateTheirSpan(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var got jobNames
 			var outcome, want Outcome
-			check(t, new(Reader).Each(t.Context(), write(t, t.TempDir(), "dump", c.text), func(log *Log) (err error) {
-				outcome, err = log.Parse(t.Context(), Settings{Sink: &got, Piece: func(parse func(Sink)) { parse(&got) }})
+			check(t, inTurn.Each(t.Context(), write(t, t.TempDir(), "dump", c.text), func(log *Log) (err error) {
+				outcome, err = log.Parse(t.Context(), into(&got))
 				return err
 			}))
 			if c.fromDay > 0 {

@@ -5,6 +5,7 @@ import (
 	"github.com/joblake/joblake/extract/internal/condorjson"
 	"github.com/joblake/joblake/extract/internal/condortext"
 	"github.com/joblake/joblake/extract/internal/condorxml"
+	"github.com/joblake/joblake/extract/internal/feed"
 	"github.com/joblake/joblake/extract/internal/gridenginejson"
 	"github.com/joblake/joblake/extract/internal/gridenginetext"
 	"github.com/joblake/joblake/extract/internal/jobcomp"
@@ -38,6 +39,8 @@ var formats = []*record.Format{
 	&slurmjson.Format,
 	unread.WithoutSqueue(sacct.Format),
 }
+
+var detector = feed.NewFormats(formats...)
 
 // Formats returns the names of the formats that can be read.
 func Formats() []string {

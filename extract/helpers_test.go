@@ -4,6 +4,8 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"bytes"
+	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -11,12 +13,14 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
 
+	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -115,6 +119,7 @@ func bundlesOf(t *testing.T, members ...member) map[string]string {
 
 // tally is a Sink that keeps each event's job, line and end.
 type tally struct {
+	record.Discard
 	events  [][3]int64
 	rejects []string
 }
@@ -124,6 +129,19 @@ func (s *tally) Event(event *schemas.Event, end int64) {
 }
 
 func (s *tally) Reject(_ int64, reason, _ string) { s.rejects = append(s.rejects, reason) }
+
+// inTurn is a Reader that has no core to spare.
+var inTurn = &Reader{Share: func(work func()) { work() }}
+
+// into has all pieces of a log, whose local times are UTC, parsed into one sink.
+func into(sink Sink) Settings {
+	return Settings{Zone: time.UTC, NewSink: func() Sink { return sink }}
+}
+
+func hashOnly(ctx context.Context, log *Log) error {
+	log.HashInto(io.Discard)
+	return log.FinishHash(ctx)
+}
 
 // reading is what all passes over one Log gave.
 type reading struct {
@@ -139,12 +157,10 @@ func readAll(t *testing.T, reader *Reader, file File) ([]reading, error) {
 		got := reading{name: strings.TrimPrefix(log.Path, file.Path), skipReason: log.SkipReason, err: log.Err}
 		if log.Format != "" {
 			var content strings.Builder
-			got.err, got.content = log.Scan(t.Context(), &content), content.String()
-			for range 2 {
-				got.tally = tally{}
-				_, err := log.Parse(t.Context(), Settings{Sink: &got.tally})
-				check(t, err)
-			}
+			log.HashInto(&content)
+			_, parseErr := log.Parse(t.Context(), into(&got.tally))
+			got.err = cmp.Or(parseErr, log.FinishHash(t.Context()))
+			got.content = content.String()
 		}
 		readings = append(readings, got)
 		return nil
@@ -154,7 +170,7 @@ func readAll(t *testing.T, reader *Reader, file File) ([]reading, error) {
 
 func readOne(t *testing.T, content string) reading {
 	t.Helper()
-	readings, err := readAll(t, new(Reader), write(t, t.TempDir(), "log", content))
+	readings, err := readAll(t, inTurn, write(t, t.TempDir(), "log", content))
 	if err != nil || len(readings) != 1 {
 		t.Fatalf("%d logs, error %v", len(readings), err)
 	}

@@ -3,20 +3,21 @@ package extract
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
+	"github.com/joblake/joblake/extract/internal/feed"
 	"github.com/joblake/joblake/schemas"
 )
 
 func withLog(t *testing.T, file File, use func(*Log)) {
 	t.Helper()
-	check(t, new(Reader).Each(t.Context(), file, func(log *Log) error {
+	check(t, inTurn.Each(t.Context(), file, func(log *Log) error {
 		use(log)
 		return nil
 	}))
@@ -29,15 +30,15 @@ func TestChangesBetweenPasses(t *testing.T) {
 		want    error
 	}{
 		"grown":     {large + logOf(5), nil},
-		"shrunk":    {large[:len(large)/2], errChanged},
-		"rewritten": {strings.Replace(large, "(2777.", "(2778.", 1), errChanged},
+		"shrunk":    {large[:len(large)/2], feed.ErrChanged},
+		"rewritten": {strings.Replace(large, "(2777.", "(2778.", 1), feed.ErrChanged},
 	} {
 		file := write(t, t.TempDir(), "log", large)
 		withLog(t, file, func(log *Log) {
-			check(t, log.Scan(t.Context(), io.Discard))
+			check(t, hashOnly(t.Context(), log))
 			write(t, filepath.Dir(file.Path), "log", test.content)
 			var got tally
-			_, err := log.Parse(t.Context(), Settings{Sink: &got})
+			_, err := log.Parse(t.Context(), into(&got))
 			if !errors.Is(err, test.want) || err == nil && len(got.events) != manyEvents || log.BytesRead() != int64(len(large)) {
 				t.Errorf("%s: %d events, %d bytes, error %v", name, len(got.events), log.BytesRead(), err)
 			}
@@ -46,23 +47,29 @@ func TestChangesBetweenPasses(t *testing.T) {
 }
 
 func TestPiecesOnOtherGoroutines(t *testing.T) {
-	content := largeLog()
-	withLog(t, write(t, t.TempDir(), "log", content), func(log *Log) {
+	for name, stored := range map[string]string{"plain": largeLog(), "gzip": compress(t, "gzip", largeLog())} {
 		var pieces []*tally
-		var last tally
-		outcome, err := log.Parse(t.Context(), Settings{Zone: time.UTC, Sink: &last, Piece: func(parse func(Sink)) {
+		var content strings.Builder
+		settings := Settings{Zone: time.UTC, NewSink: func() Sink {
 			pieces = append(pieces, new(tally))
-			go parse(pieces[len(pieces)-1])
-		}})
-		check(t, err)
+			return pieces[len(pieces)-1]
+		}}
+		check(t, onManyCores(t).Each(t.Context(), write(t, t.TempDir(), "log", stored), func(log *Log) error {
+			log.HashInto(&content)
+			_, err := log.Parse(t.Context(), settings)
+			return err
+		}))
 		var got [][3]int64
-		for _, piece := range append(pieces, &last) {
+		for _, piece := range pieces {
 			got = append(got, piece.events...)
 		}
-		if len(pieces) < 2 || !slices.Equal(got, readOne(t, content).events) || outcome != (Outcome{Zone: time.UTC}) {
-			t.Errorf("%d pieces gave %d events and %+v", len(pieces), len(got), outcome)
+		if len(pieces) < 2 || len(got) != manyEvents || !slices.Equal(got, readOne(t, largeLog()).events) {
+			t.Errorf("%s: %d pieces gave %d events", name, len(pieces), len(got))
 		}
-	})
+		if content.String() != largeLog() {
+			t.Errorf("%s: the parse alone hashed %d of %d bytes", name, content.Len(), len(largeLog()))
+		}
+	}
 }
 
 func TestSkipBytes(t *testing.T) {
@@ -70,20 +77,20 @@ func TestSkipBytes(t *testing.T) {
 	const held = manyEvents * 3 / 4
 	withLog(t, write(t, t.TempDir(), "log", largeLog()), func(log *Log) {
 		var got tally
-		for _, piece := range []func(func(Sink)){nil, func(parse func(Sink)) { parse(&got) }} {
-			got = tally{}
-			_, err := log.Parse(t.Context(), Settings{Sink: &got, Piece: piece, SkipBytes: whole[held-1][2]})
-			check(t, err)
-			if skipped := len(whole) - len(got.events); skipped < held/2 || skipped > held || !slices.Equal(got.events, whole[skipped:]) {
-				t.Errorf("%d events were skipped, of %d that could be", skipped, held)
-			}
+		settings := into(&got)
+		settings.SkipBytes = whole[held-1][2]
+		_, err := log.Parse(t.Context(), settings)
+		check(t, err)
+		skipped := len(whole) - len(got.events)
+		if skipped < held/2 || skipped > held || !slices.Equal(got.events, whole[skipped:]) {
+			t.Errorf("%d events were skipped, of %d that could be", skipped, held)
 		}
 	})
 }
 
 func TestExactTimesUseNoZone(t *testing.T) {
 	withLog(t, write(t, t.TempDir(), "log", submitAt(1, "2024-05-14 08:00:00Z")), func(log *Log) {
-		if outcome, err := log.Parse(t.Context(), Settings{Sink: new(tally)}); err != nil || outcome.Zone != nil {
+		if outcome, err := log.Parse(t.Context(), into(new(tally))); err != nil || outcome.Zone != nil {
 			t.Error(outcome, err)
 		}
 	})
@@ -93,15 +100,18 @@ func TestPassesStopWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	withLog(t, write(t, t.TempDir(), "log", largeLog()), func(log *Log) {
-		_, err := log.Parse(ctx, Settings{Sink: new(tally)})
-		if scanErr := log.Scan(ctx, io.Discard); !errors.Is(err, context.Canceled) || !errors.Is(scanErr, context.Canceled) {
+		_, err := log.Parse(ctx, into(new(tally)))
+		if scanErr := hashOnly(ctx, log); !errors.Is(err, context.Canceled) || !errors.Is(scanErr, context.Canceled) {
 			t.Error(err, scanErr)
 		}
 	})
 }
 
-func TestYear(t *testing.T) {
+func TestYear(t *testing.T) { synctest.Test(t, testYear) }
+
+func testYear(t *testing.T) {
 	modified := time.Date(2026, time.March, 10, 12, 0, 0, 0, time.UTC)
+	time.Sleep(time.Until(modified.AddDate(0, 1, 0)))
 	for _, test := range []struct {
 		dates       string
 		flag, first int
@@ -123,7 +133,6 @@ func TestYear(t *testing.T) {
 		file := write(t, t.TempDir(), "log", content)
 		check(t, os.Chtimes(file.Path, modified, modified))
 		withLog(t, file, func(log *Log) {
-			log.now = modified.AddDate(0, 1, 0).UTC
 			want := Year{First: test.first, Source: test.source, Yearless: test.dates[2] == '/'}
 			if want.Yearless {
 				want.FirstLine = strings.Split(content, "\n")[1]
@@ -135,15 +144,17 @@ func TestYear(t *testing.T) {
 	}
 }
 
-func TestGuessedYearIsNotInTheFuture(t *testing.T) {
+func TestGuessedYearIsNotInTheFuture(t *testing.T) { synctest.Test(t, testGuessedYearIsNotInTheFuture) }
+
+func testGuessedYearIsNotInTheFuture(t *testing.T) {
 	now := time.Date(2026, time.December, 31, 12, 0, 0, 0, time.UTC)
+	time.Sleep(time.Until(now))
 	for _, modified := range []time.Time{now, now.AddDate(3, 0, 0)} {
 		// It is 02:00 on New Year's Day on Kiritimati.
 		for date, want := range map[string]int{"03/03 09:00:00": 2026, "01/01 02:00:00": 2027, "01/01 09:00:00": 2026} {
 			file := write(t, t.TempDir(), "log", submitAt(1, date))
 			check(t, os.Chtimes(file.Path, modified, modified))
 			withLog(t, file, func(log *Log) {
-				log.now = now.UTC
 				if got, err := log.Year(t.Context(), 0); err != nil || got.First != want {
 					t.Errorf("%s, modified in %d: got %d and %v, want %d", date, modified.Year(), got.First, err, want)
 				}

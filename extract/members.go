@@ -14,9 +14,7 @@ const linkInBundle = "a link inside a bundle; the file that it names is read if 
 type members struct {
 	visitor
 	bundle *Log
-	// share is nil if all members are visited in turn.
-	share func(work func())
-	count int
+	count  int
 
 	shared sync.WaitGroup
 	mutex  sync.Mutex
@@ -32,20 +30,18 @@ func (m *members) newLog(name string, sizeBytes int64) *Log {
 	return log
 }
 
-// shares reports whether a member goes to share whole. A large one stays on the
-// calling goroutine, and its pieces are shared instead. So shared work never waits
-// for other shared work, which could leave all workers waiting for each other.
-func (m *members) shares(log *Log) bool { return m.share != nil && log.SizeBytes < heldBytes }
+// isSmall reports whether a member is shared out whole. A large one stays on the calling
+// goroutine, so that only one at a time needs the scratch folder, and its pieces are shared.
+func isSmall(member *Log) bool { return member.SizeBytes < heldBytes }
 
 // start has visit called for a member, now or on another goroutine.
 func (m *members) start(log *Log, visit func() error) {
-	if !m.shares(log) {
+	if !isSmall(log) {
 		m.note(log.Member, visit())
 		return
 	}
-	log.isShared = true
 	m.shared.Add(1)
-	m.share(func() {
+	m.Share(func() {
 		defer m.shared.Done()
 		m.note(log.Member, visit())
 	})
@@ -76,9 +72,16 @@ func (m *members) wait(bundleErr error) error {
 	return cmp.Or(m.err, bundleErr)
 }
 
+// visitStream visits a member whose bytes are being unpacked from the bundle.
 func (m *members) visitStream(ctx context.Context, log *Log, source io.Reader) error {
 	// A member's stated size is that after unpacking, so it may exceed the bundle's.
-	content := peekStream(source, min(log.SizeBytes, m.bundle.SizeBytes))
-	defer content.release()
+	storedBytes := min(log.SizeBytes, m.bundle.SizeBytes)
+	return m.visitMember(ctx, log, contentOfStream(limitExpansion(source, storedBytes), m.ScratchDir))
+}
+
+// visitMember visits a member, which may itself be compressed, and closes its content.
+func (m *members) visitMember(ctx context.Context, log *Log, stored *content) error {
+	content := decompress(stored, min(log.SizeBytes, m.bundle.SizeBytes), m.ScratchDir)
+	defer content.close()
 	return m.visitContent(ctx, log, content)
 }

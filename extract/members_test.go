@@ -3,44 +3,29 @@ package extract
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 
+	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/schemas"
 )
 
-// oneHelper returns a share with one other goroutine and a queue of one, which
-// hangs if shared work waits for other shared work.
-func oneHelper(t *testing.T) func(work func()) {
-	queue := make(chan func(), 1)
-	var helper sync.WaitGroup
-	helper.Go(func() {
-		for work := range queue {
-			work()
-		}
-	})
-	t.Cleanup(func() {
-		close(queue)
-		helper.Wait()
-	})
-	return func(work func()) {
-		select {
-		case queue <- work:
-		default:
-			work()
-		}
-	}
+// onManyCores returns a Reader that starts a goroutine for all that it shares.
+func onManyCores(t *testing.T) *Reader {
+	var shared sync.WaitGroup
+	t.Cleanup(shared.Wait)
+	return &Reader{Share: shared.Go}
 }
 
-type eventCount struct{ atomic.Int64 }
+type eventCount struct {
+	record.Discard
+	atomic.Int64
+}
 
 func (c *eventCount) Event(*schemas.Event, int64) { c.Add(1) }
-
-func (c *eventCount) Reject(int64, string, string) {}
 
 func TestSharedMembers(t *testing.T) {
 	members := []member{{"packed", compress(t, "gzip", largeLog())}, {"large", largeLog()}, {"empty", ""}}
@@ -50,13 +35,12 @@ func TestSharedMembers(t *testing.T) {
 		want = append(want, fmt.Sprint("small", events, " ", events))
 	}
 	for name, stored := range bundlesOf(t, members...) {
-		file, share := write(t, t.TempDir(), name, stored), oneHelper(t)
+		file := write(t, t.TempDir(), name, stored)
 		got := make([]string, len(members))
-		check(t, new(Reader).EachShared(t.Context(), file, share, func(log *Log) (err error) {
+		check(t, onManyCores(t).Each(t.Context(), file, func(log *Log) (err error) {
 			var count eventCount
 			if log.Format != "" {
-				piece := func(parse func(Sink)) { share(func() { parse(&count) }) }
-				_, err = log.Parse(t.Context(), Settings{Sink: &count, Piece: piece})
+				_, err = log.Parse(t.Context(), into(&count))
 			}
 			got[log.Member] = fmt.Sprint(strings.TrimPrefix(log.Path, file.Path+"!"), " ", count.Load())
 			return err
@@ -79,7 +63,7 @@ func TestTheEarliestMembersErrorIsReturned(t *testing.T) {
 		first()
 	}
 	var visited []int
-	err := new(Reader).EachShared(t.Context(), file, firstComesLast, func(log *Log) error {
+	err := (&Reader{Share: firstComesLast}).Each(t.Context(), file, func(log *Log) error {
 		visited = append(visited, log.Member)
 		return errors.New(log.Path)
 	})
@@ -92,8 +76,8 @@ func TestASharedMemberThatIsCutSaysSo(t *testing.T) {
 	cut := tarOf(t, member{"a", logOf(100)})[:5000]
 	for name, stored := range map[string]string{"tar": cut, "tar.gz": compress(t, "gzip", cut)} {
 		var scanErr error
-		err := new(Reader).EachShared(t.Context(), write(t, t.TempDir(), name, stored), oneHelper(t), func(log *Log) error {
-			scanErr = log.Scan(t.Context(), io.Discard)
+		err := onManyCores(t).Each(t.Context(), write(t, t.TempDir(), name, stored), func(log *Log) error {
+			scanErr = hashOnly(t.Context(), log)
 			return nil
 		})
 		if !errors.Is(err, ErrTruncated) || !errors.Is(scanErr, ErrTruncated) {

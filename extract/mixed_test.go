@@ -49,13 +49,20 @@ func outputOf(sizeBytes int) string { return strings.Repeat(outputLine, sizeByte
 
 // keeper is a Sink that keeps all it is given.
 type keeper struct {
+	record.Discard
 	events  []schemas.Event
 	rejects []string
 	outcome Outcome
 }
 
-func (k *keeper) Event(event *schemas.Event, _ int64) { k.events = append(k.events, *event) }
-func (k *keeper) Reject(_ int64, reason, _ string)    { k.rejects = append(k.rejects, reason) }
+// Event packs and unpacks the event, since its strings last only as long as its piece.
+func (k *keeper) Event(event *schemas.Event, _ int64) {
+	var kept schemas.Event
+	schemas.Events.Unpack(schemas.Row(schemas.Events.Pack(nil, event)), &kept)
+	k.events = append(k.events, kept)
+}
+
+func (k *keeper) Reject(_ int64, reason, _ string) { k.rejects = append(k.rejects, reason) }
 
 func (k *keeper) jobs() (jobs []int64) {
 	for i := range k.events {
@@ -67,8 +74,11 @@ func (k *keeper) jobs() (jobs []int64) {
 func parseAll(t *testing.T, content string) (*keeper, error) {
 	t.Helper()
 	got := new(keeper)
-	return got, new(Reader).Each(t.Context(), write(t, t.TempDir(), "log", content), func(log *Log) (err error) {
-		got.outcome, err = log.Parse(t.Context(), Settings{Sink: got, Piece: func(parse func(Sink)) { parse(got) }})
+	return got, inTurn.Each(t.Context(), write(t, t.TempDir(), "log", content), func(log *Log) (err error) {
+		if log.Format == "" {
+			return log.Err
+		}
+		got.outcome, err = log.Parse(t.Context(), into(got))
 		return err
 	})
 }
@@ -210,13 +220,13 @@ func TestACutRecordNamesNoOtherJobOrCluster(t *testing.T) {
 }
 
 func TestAPanicInDetectionFailsOnlyItsFile(t *testing.T) {
-	known := formats
-	defer func() { formats = known }()
-	formats = append(slices.Clone(known), &record.Format{
+	known := detector
+	defer func() { detector = known }()
+	detector = feed.NewFormats(append(slices.Clone(formats), &record.Format{
 		OpeningBytes: "o",
 		Detect:       func(line, _ string, _ record.Options) bool { return line == "detect" && line[len(line)] == 0 },
 		Opens:        func(line string, _ *record.Options) bool { return line == "open" && line[len(line)] == 0 },
-	})
+	})...)
 	for _, content := range []string{"detect\n", logOf(1) + "open\n", outputOf(300<<10) + "open\n"} {
 		if _, err := parseAll(t, content); !errors.Is(err, feed.ErrBug) {
 			t.Errorf("got %v", err)
@@ -227,7 +237,7 @@ func TestAPanicInDetectionFailsOnlyItsFile(t *testing.T) {
 func BenchmarkSkip(b *testing.B) {
 	for _, sizeBytes := range []int{2 << 10, 20 << 20} {
 		b.Run(fmt.Sprint(sizeBytes), func(b *testing.B) {
-			file, reader := write(b, b.TempDir(), "out", outputOf(sizeBytes)), new(Reader)
+			file, reader := write(b, b.TempDir(), "out", outputOf(sizeBytes)), inTurn
 			for b.Loop() {
 				check(b, reader.Each(b.Context(), file, func(*Log) error { return nil }))
 			}

@@ -17,6 +17,7 @@ const maxDatings = 200_000
 
 // neighbours is a [record.Neighbours] that reads the log when it is first asked.
 type neighbours struct {
+	record.Discard
 	read func(sink Sink) error
 	once sync.Once
 	err  error
@@ -25,15 +26,23 @@ type neighbours struct {
 	count int
 }
 
-func (l *Log) newNeighbours(ctx context.Context, newClock func() *clock.Clock) *neighbours {
-	return &neighbours{read: func(sink Sink) error {
-		options := l.options
-		options.Neighbours = record.NoDatings{}
-		return l.feed(ctx, feed.Job{Parser: feed.NewParser(l.sections, options, newClock()), Sink: sink})
-	}}
+// readDatedRecords gives sink the records that have times of their own.
+func (l *Log) readDatedRecords(ctx context.Context, settings Settings, sink Sink) error {
+	options := l.options
+	options.Neighbours = undated{}
+	parser := feed.NewParser(l.sections, options, clock.New(settings.Zone, settings.FirstYear))
+	return feed.Job{Parser: parser, Sink: sink}.Parse(ctx, l.text)
 }
 
-func (n *neighbours) Exist() (bool, error) {
+// undated is the [record.Neighbours] of that pass. It lets the parser go on past a table
+// without times, and dates none of its rows.
+type undated struct{}
+
+func (undated) AllowTimeless() (bool, error) { return true, nil }
+
+func (undated) Dating(string, int64) (record.Dating, bool) { return record.Dating{}, false }
+
+func (n *neighbours) AllowTimeless() (bool, error) {
 	n.once.Do(func() {
 		n.byJob = map[string][]record.Dating{}
 		n.err = n.read(n)
@@ -69,5 +78,3 @@ func (n *neighbours) add(jobID string, dating record.Dating) {
 	jobID = strings.Clone(jobID)
 	n.byJob[jobID] = append(n.byJob[jobID], dating)
 }
-
-func (*neighbours) Reject(int64, string, string) {}

@@ -4,46 +4,29 @@ import (
 	"context"
 	"io"
 	"os"
-	"sync"
-	"time"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/joblake/joblake/extract/internal/feed"
 	"github.com/joblake/joblake/extract/internal/record"
 )
 
-// Reader opens files. It is safe for concurrent use, and must not be copied.
+// Reader opens files. It is safe for concurrent use.
 type Reader struct {
 	// SacctColumns names the columns of sacct dumps that have no header.
 	SacctColumns []string
-	// Stdin is what "-" reads. If it is nil, that is [os.Stdin].
-	Stdin io.Reader
-	// SpoolDir takes copies of streams, and of large logs once they are
-	// decompressed, since a log is read more than once. If it is empty, that is
-	// the system's temporary folder.
-	SpoolDir string
-
-	mutex  sync.Mutex
-	spools map[string]*spool
+	// ScratchDir takes large logs once they are decompressed. "" is the system's temporary folder.
+	ScratchDir string
+	// Share is given the members of a bundle, and the ranges and pieces of a large log. It must
+	// start the work at once, on this goroutine or another, since shared work may wait for more.
+	Share func(work func())
 }
 
-// Each calls visit for a plain file, or for each member of a tar or zip bundle.
-// It stops at an error from visit and returns it. If the file has vanished, the
-// error wraps [fs.ErrNotExist].
+// Each calls visit for a plain file, or for each member of a tar or zip bundle. Members may be
+// visited concurrently and out of order. Each stops at an error from visit, waits for all
+// visits, and returns the error of the earliest member. If the file has vanished, the error
+// wraps [fs.ErrNotExist].
 func (r *Reader) Each(ctx context.Context, file File, visit func(*Log) error) error {
-	return r.EachShared(ctx, file, nil, visit)
-}
-
-// EachShared is like [Reader.Each], but hands the members of a bundle to share, so
-// that visit may be called concurrently and out of order. share must call work
-// exactly once, now or on another goroutine, and should queue little, since each
-// member that waits may hold 4 MiB. EachShared waits for all visits, and of several
-// errors returns that of the earliest member.
-//
-// A visit may pass its pieces to the same share. Members of 4 MiB or more are
-// visited on the calling goroutine, and only they are cut into pieces, so no work
-// that was given to share ever waits for other work.
-func (r *Reader) EachShared(ctx context.Context, file File, share func(work func()), visit func(*Log) error) error {
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
@@ -52,7 +35,7 @@ func (r *Reader) EachShared(ctx context.Context, file File, share func(work func
 	case file.SkipReason != "":
 		return visit(&Log{Path: file.Path, SkipReason: file.SkipReason})
 	}
-	handle, err := r.open(ctx, file)
+	handle, err := open(file)
 	if err != nil {
 		return err
 	}
@@ -66,28 +49,25 @@ func (r *Reader) EachShared(ctx context.Context, file File, share func(work func
 		log.SkipReason = notRegular
 		return visit(log)
 	}
-	content := peekInPlace(place{file: handle, sizeBytes: toFileEnd}, log.SizeBytes)
-	defer content.release()
+	stored := contentInPlace(io.NewSectionReader(handle, 0, log.SizeBytes), io.EOF)
+	content := decompress(stored, log.SizeBytes, r.ScratchDir)
+	defer content.close()
 
-	v := visitor{reader: r, visit: visit}
+	v := visitor{Reader: r, visit: visit}
 	switch {
-	case isTar(content.held):
-		m := members{visitor: v, bundle: log, share: share}
+	case isTar(content.head):
+		m := members{visitor: v, bundle: log}
 		return m.wait(m.eachInTar(ctx, content))
-	case isZip(content.held) && content.place != nil:
-		m := members{visitor: v, bundle: log, share: share}
+	case isZip(content.head) && content.inPlace != nil:
+		m := members{visitor: v, bundle: log}
 		return m.wait(m.eachInZip(ctx, handle))
 	default:
 		return v.visitContent(ctx, log, content)
 	}
 }
 
-func (r *Reader) open(ctx context.Context, file File) (*os.File, error) {
-	file, err := r.Keep(ctx, file)
-	if err != nil {
-		return nil, err
-	}
-	if file.CopyPath != "" {
+func open(file File) (*os.File, error) {
+	if file.Stream {
 		handle, err := os.Open(file.CopyPath)
 		return handle, scratchError(err)
 	}
@@ -95,15 +75,18 @@ func (r *Reader) open(ctx context.Context, file File) (*os.File, error) {
 	return os.OpenFile(file.Path, os.O_RDONLY|unix.O_NONBLOCK, 0)
 }
 
+// visitor is a call of [Reader.Each].
 type visitor struct {
-	reader *Reader
-	visit  func(*Log) error
+	*Reader
+	visit func(*Log) error
 }
 
 func (v visitor) visitContent(ctx context.Context, log *Log, content *content) error {
-	log.content, log.spoolDir = content, v.reader.SpoolDir
-	log.now = time.Now
-	log.options = record.Options{SacctColumns: v.reader.SacctColumns}
+	text := feed.NewSource(content, content.head)
+	defer text.Close()
+	text.Share = v.Share
+	log.content, log.text = content, text
+	log.options = record.Options{SacctColumns: v.SacctColumns, Head: text.Head()}
 	log.identify(ctx)
 	return v.visit(log)
 }

@@ -40,7 +40,7 @@ func TestACutStreamIsNeverTakenAsWhole(t *testing.T) {
 	for _, codec := range []string{"gzip", "zstd", "xz"} {
 		packed := compress(t, codec, logOf(3))
 		for cut := magicBytes; cut < len(packed); cut++ {
-			got, err := readAll(t, new(Reader), write(t, dir, "log", packed[:cut]))
+			got, err := readAll(t, inTurn, write(t, dir, "log", packed[:cut]))
 			if err != nil || !errors.Is(got[0].err, ErrTruncated) {
 				t.Errorf("%s cut at %d of %d: %+v, error %v", codec, cut, len(packed), got, err)
 			}
@@ -75,7 +75,7 @@ func TestBundles(t *testing.T) {
 	want := fmt.Sprintf("!logs/a.log %d false,!logs/out.txt 0 true,!logs/b.gz %d false,!logs/inner.zip 0 true,!logs/c.log 2 false,",
 		manyEvents, manyEvents+1)
 	for name, stored := range bundlesOf(t, members...) {
-		readings, err := readAll(t, new(Reader), write(t, t.TempDir(), name, stored))
+		readings, err := readAll(t, inTurn, write(t, t.TempDir(), name, stored))
 		var got string
 		for _, r := range readings {
 			check(t, r.err)
@@ -89,11 +89,11 @@ func TestBundles(t *testing.T) {
 
 func TestCutBundles(t *testing.T) {
 	members := []member{{"a", logOf(1)}, {"b", logOf(100)}}
-	readings, err := readAll(t, new(Reader), write(t, t.TempDir(), "tar", tarOf(t, members...)[:5000]))
+	readings, err := readAll(t, inTurn, write(t, t.TempDir(), "tar", tarOf(t, members...)[:5000]))
 	if !errors.Is(err, ErrTruncated) || len(readings) != 2 || readings[0].err != nil || !errors.Is(readings[1].err, ErrTruncated) {
 		t.Errorf("tar: %d members, error %v", len(readings), err)
 	}
-	_, err = readAll(t, new(Reader), write(t, t.TempDir(), "zip", zipOf(t, members...)[:200]))
+	_, err = readAll(t, inTurn, write(t, t.TempDir(), "zip", zipOf(t, members...)[:200]))
 	if !errors.Is(err, ErrTruncated) {
 		t.Errorf("zip: error %v", err)
 	}
@@ -102,26 +102,25 @@ func TestCutBundles(t *testing.T) {
 func TestEachReturnsErrors(t *testing.T) {
 	dir, stop := t.TempDir(), errors.New("stop")
 	fail := func(*Log) error { return stop }
-	if err := new(Reader).Each(t.Context(), File{Path: filepath.Join(dir, "gone")}, fail); !errors.Is(err, fs.ErrNotExist) {
+	if err := inTurn.Each(t.Context(), File{Path: filepath.Join(dir, "gone")}, fail); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a vanished file gave %v", err)
 	}
-	if err := new(Reader).Each(t.Context(), write(t, dir, "tar", tarOf(t, member{"a", "1"})), fail); !errors.Is(err, stop) {
+	if err := inTurn.Each(t.Context(), write(t, dir, "tar", tarOf(t, member{"a", "1"})), fail); !errors.Is(err, stop) {
 		t.Errorf("an error from visit gave %v", err)
 	}
 }
 
-func TestAStreamCanBeReadTwice(t *testing.T) {
-	dir := t.TempDir()
-	reader := &Reader{Stdin: strings.NewReader(compress(t, "gzip", logOf(3))), SpoolDir: dir}
-	for range 2 {
-		readings, err := readAll(t, reader, File{Path: "-", Stream: true})
-		if err != nil || len(readings[0].events) != 3 {
-			t.Fatal(readings, err)
-		}
+func TestAStreamIsReadFromItsCopy(t *testing.T) {
+	path, err := CopyStream(t.Context(), "-", strings.NewReader(compress(t, "gzip", logOf(3))), t.TempDir())
+	check(t, err)
+	file := File{Path: "-", Stream: true, CopyPath: path}
+	readings, err := readAll(t, inTurn, file)
+	if err != nil || readings[0].name != "" || len(readings[0].events) != 3 {
+		t.Fatal(readings, err)
 	}
-	check(t, reader.Close())
-	if left, _ := os.ReadDir(dir); len(left) > 0 {
-		t.Errorf("Close left %v", left)
+	check(t, os.Remove(path))
+	if _, err := readAll(t, inTurn, file); !errors.Is(err, ErrScratch) || errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("a lost copy gave %v", err)
 	}
 }
 
@@ -141,20 +140,21 @@ func TestASilentStreamCanBeInterrupted(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	stdin := cancellingReader{cancel, make(chan struct{})}
 	defer close(stdin.release)
-	reader := &Reader{Stdin: stdin, SpoolDir: t.TempDir()}
-	if err := reader.Each(ctx, File{Path: "-", Stream: true}, nil); !errors.Is(err, context.Canceled) {
-		t.Error(err)
+	dir := t.TempDir()
+	_, err := CopyStream(ctx, "-", stdin, dir)
+	if left, _ := os.ReadDir(dir); !errors.Is(err, context.Canceled) || len(left) > 0 {
+		t.Error(err, left)
 	}
 }
 
 // BenchmarkSmallFile measures all that comes before the parser.
 func BenchmarkSmallFile(b *testing.B) {
-	file, reader := write(b, b.TempDir(), "log", logOf(100)), new(Reader)
+	file, reader := write(b, b.TempDir(), "log", logOf(100)), inTurn
 	b.ReportAllocs()
 	for b.Loop() {
 		check(b, reader.Each(b.Context(), file, func(log *Log) error {
 			_, err := log.Year(b.Context(), 0)
-			return errors.Join(err, log.Scan(b.Context(), io.Discard))
+			return errors.Join(err, hashOnly(b.Context(), log))
 		}))
 	}
 }

@@ -13,64 +13,48 @@ import (
 )
 
 func TestALargeLogIsDecompressedOnce(t *testing.T) {
-	dir, packed := t.TempDir(), compress(t, "gzip", largeLog())
-	file, reader := write(t, t.TempDir(), "log.gz", packed), &Reader{SpoolDir: dir}
+	file := write(t, t.TempDir(), "log.gz", compress(t, "gzip", largeLog()))
+	reader := &Reader{ScratchDir: t.TempDir(), Share: inTurn.Share}
 	check(t, reader.Each(t.Context(), file, func(log *Log) error {
-		var first, second eventCount
-		_, err := log.Parse(t.Context(), Settings{Sink: &first})
-		check(t, err)
-		check(t, os.Truncate(file.Path, 0))
 		var content strings.Builder
-		check(t, log.Scan(t.Context(), &content))
-		_, err = log.Parse(t.Context(), Settings{Sink: &second})
-		if first.Load() != manyEvents || second.Load() != manyEvents || content.String() != largeLog() {
-			t.Errorf("%d events, then %d bytes, then %d events", first.Load(), content.Len(), second.Load())
+		log.HashInto(&content)
+		check(t, log.FinishHash(t.Context()))
+		check(t, os.Truncate(file.Path, 0))
+		var count eventCount
+		_, err := log.Parse(t.Context(), into(&count))
+		if count.Load() != manyEvents || content.String() != largeLog() {
+			t.Errorf("%d bytes, then %d events", content.Len(), count.Load())
 		}
 		return err
 	}))
-	if left, _ := os.ReadDir(dir); len(left) > 0 {
+	if left, _ := os.ReadDir(reader.ScratchDir); len(left) > 0 {
 		t.Errorf("the visit left %v", left)
 	}
 }
 
 func TestOnlyCopiesNeedTheScratchFolder(t *testing.T) {
 	dir := t.TempDir()
-	scan := func(log *Log) error { return log.Scan(t.Context(), io.Discard) }
+	parse := func(log *Log) error {
+		_, err := log.Parse(t.Context(), into(new(tally)))
+		return err
+	}
 	packed := write(t, dir, "log.gz", compress(t, "gzip", largeLog()))
-	for spoolDir, cause := range map[string]error{filepath.Join(dir, "missing"): ErrScratch, packed.Path: syscall.ENOTDIR} {
-		reader := &Reader{SpoolDir: spoolDir, Stdin: strings.NewReader(logOf(1))}
-		for _, file := range []File{packed, {Path: "-", Stream: true}} {
-			err := reader.Each(t.Context(), file, scan)
+	for scratchDir, cause := range map[string]error{filepath.Join(dir, "missing"): ErrScratch, packed.Path: syscall.ENOTDIR} {
+		reader := &Reader{ScratchDir: scratchDir, Share: inTurn.Share}
+		_, streamErr := CopyStream(t.Context(), "-", strings.NewReader(logOf(1)), scratchDir)
+		for _, err := range []error{reader.Each(t.Context(), packed, parse), streamErr} {
 			if !errors.Is(err, ErrScratch) || !errors.Is(err, cause) || errors.Is(err, fs.ErrNotExist) {
-				t.Errorf("%s gave %v", file.Path, err)
+				t.Errorf("%s gave %v", scratchDir, err)
 			}
 		}
-		check(t, reader.Each(t.Context(), write(t, dir, "tar", tarOf(t, member{"a", largeLog()})), scan))
+		check(t, reader.Each(t.Context(), write(t, dir, "tar", tarOf(t, member{"a", largeLog()})), parse))
 	}
 }
 
 func TestAStreamsOwnErrorIsNotTheScratchFolders(t *testing.T) {
-	reader := &Reader{SpoolDir: t.TempDir(), Stdin: iotest.ErrReader(syscall.EIO)}
-	if _, err := reader.Keep(t.Context(), File{Path: "-", Stream: true}); !errors.Is(err, syscall.EIO) || errors.Is(err, ErrScratch) {
+	_, err := CopyStream(t.Context(), "-", iotest.ErrReader(syscall.EIO), t.TempDir())
+	if !errors.Is(err, syscall.EIO) || errors.Is(err, ErrScratch) {
 		t.Error(err)
-	}
-}
-
-func TestAnotherReaderReadsAKeptStream(t *testing.T) {
-	keeper := &Reader{SpoolDir: t.TempDir(), Stdin: strings.NewReader(logOf(3))}
-	kept, err := keeper.Keep(t.Context(), File{Path: "-", Stream: true})
-	check(t, err)
-	readings, err := readAll(t, new(Reader), kept)
-	if err != nil || kept.Path != "-" || readings[0].name != "" || len(readings[0].events) != 3 {
-		t.Fatal(kept, readings, err)
-	}
-	check(t, keeper.Close())
-	if _, err := readAll(t, new(Reader), kept); !errors.Is(err, ErrScratch) {
-		t.Errorf("after Close, the copy gave %v", err)
-	}
-	plain := File{Path: "/var/log/job.log"}
-	if got, err := keeper.Keep(t.Context(), plain); err != nil || got != plain {
-		t.Errorf("a plain file became %+v, error %v", got, err)
 	}
 }
 

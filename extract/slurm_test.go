@@ -15,27 +15,15 @@ import (
 // The files are what etl collect gathered from Slurm 26.05.5. attempts.csv is from its database.
 const slurm26 = "testdata/slurm-26/"
 
-// jobEvents keeps the events that are not of steps.
-type jobEvents struct {
-	t      *testing.T
-	events []schemas.Event
-}
-
-func (j *jobEvents) Event(event *schemas.Event, _ int64) {
-	if event.StepID == "" {
-		j.events = append(j.events, *event)
-	}
-}
-
-func (j *jobEvents) Reject(line int64, reason, _ string) { j.t.Errorf("line %d: %s", line, reason) }
-
+// readJobEvents returns the events that are not of steps.
 func readJobEvents(t *testing.T, file File) []schemas.Event {
-	sink := &jobEvents{t: t}
+	var got keeper
 	withLog(t, file, func(log *Log) {
-		_, err := log.Parse(t.Context(), Settings{Sink: sink, Piece: func(parse func(Sink)) { parse(sink) }})
-		check(t, err)
+		if _, err := log.Parse(t.Context(), into(&got)); err != nil || len(got.rejects) > 0 {
+			t.Fatalf("rejects %q, error %v", got.rejects, err)
+		}
 	})
-	return sink.events
+	return slices.DeleteFunc(got.events, func(event schemas.Event) bool { return event.StepID != "" })
 }
 
 func TestADumpOfSlurm26HasTheDatabasesAttempts(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"math"
 	"strings"
 )
 
@@ -23,11 +22,11 @@ func isTar(start []byte) bool {
 
 // eachInTar goes on past the end of an archive, since cat can join several.
 func (m *members) eachInTar(ctx context.Context, bundle *content) error {
-	stream := bundle.once()
+	stream := bundle.readOnce()
 	// In a plain tar, the reader seeks past the members and tells where each is.
 	var plain *io.SectionReader
-	if bundle.place != nil {
-		plain = io.NewSectionReader(bundle.place.file, 0, math.MaxInt64)
+	if bundle.inPlace != nil {
+		plain = io.NewSectionReader(bundle.inPlace, 0, bundle.inPlace.Size())
 		stream = plain
 	}
 	for next := stream; ; {
@@ -84,9 +83,7 @@ func (m *members) eachInArchive(ctx context.Context, archive *tar.Reader, plain 
 		case log.SkipReason != "":
 			m.start(log, func() error { return m.visit(log) })
 		case plain != nil && !isSparse(header):
-			file, _, _ := plain.Outer()
-			offsetBytes, _ := plain.Seek(0, io.SeekCurrent) // Asking for the offset cannot fail.
-			m.startInPlace(ctx, log, place{file, offsetBytes, header.Size})
+			m.startInPlace(ctx, log, plain)
 		default:
 			m.startFromStream(ctx, log, archive)
 		}
@@ -119,26 +116,25 @@ func isSparse(header *tar.Header) bool {
 	return header.Typeflag == tar.TypeGNUSparse
 }
 
-func (m *members) startInPlace(ctx context.Context, log *Log, at place) {
-	m.start(log, func() error {
-		content := peekInPlace(at, log.SizeBytes)
-		defer content.release()
-		return m.visitContent(ctx, log, content)
-	})
+// startInPlace has the member that the tar's reader has come to read where it lies.
+func (m *members) startInPlace(ctx context.Context, log *Log, plain *io.SectionReader) {
+	offsetBytes, _ := plain.Seek(0, io.SeekCurrent) // Asking for the offset cannot fail.
+	sizeBytes, end := log.SizeBytes, io.EOF
+	if leftBytes := plain.Size() - offsetBytes; leftBytes < sizeBytes {
+		sizeBytes, end = leftBytes, io.ErrUnexpectedEOF
+	}
+	place := io.NewSectionReader(plain, offsetBytes, sizeBytes)
+	m.start(log, func() error { return m.visitMember(ctx, log, contentInPlace(place, end)) })
 }
 
-// startFromStream reads a member that is to be shared into memory first, since
+// startFromStream reads a member that is to be shared out into memory first, since
 // the tar's reader moves on to the next one.
 func (m *members) startFromStream(ctx context.Context, log *Log, archive io.Reader) {
-	if !m.shares(log) {
+	if !isSmall(log) {
 		m.start(log, func() error { return m.visitStream(ctx, log, archive) })
 		return
 	}
-	stored := new(content)
-	stored.start(archive)
-	stored.hold(heldBytes)
-	m.start(log, func() error {
-		defer stored.release()
-		return m.visitStream(ctx, log, stored.once())
-	})
+	stored := contentOfStream(archive, m.ScratchDir)
+	stored.fill(heldBytes)
+	m.start(log, func() error { return m.visitMember(ctx, log, stored) })
 }

@@ -12,7 +12,7 @@ import (
 // now hold them, and values that cannot be true the other way.
 //
 // The event must have all its columns. It keeps its identity, and a second call
-// changes nothing. FillFromAttrs is for package pipeline, not for users.
+// changes nothing.
 func FillFromAttrs(event *schemas.Event) {
 	eventTime := event.EventTime
 	event.Attrs = slices.Clone(event.Attrs)

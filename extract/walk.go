@@ -41,8 +41,7 @@ type File struct {
 	Err error
 	// SkipReason is set for what must not even be opened, such as a device.
 	SkipReason string
-	// CopyPath is where [Reader.Keep] has copied a stream, which is then read
-	// from there.
+	// CopyPath must be set to where [CopyStream] has copied a stream, before that is read.
 	CopyPath string
 }
 

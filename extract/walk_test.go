@@ -76,7 +76,7 @@ func TestOddFilesAreSkippedWithoutBlocking(t *testing.T) {
 		t.Fatal(files, err)
 	}
 	for _, file := range append(files, File{Path: root + "/pipe"}) {
-		if readings, err := readAll(t, new(Reader), file); err != nil || readings[0].skipReason == "" {
+		if readings, err := readAll(t, inTurn, file); err != nil || readings[0].skipReason == "" {
 			t.Errorf("%s: %v, error %v", file.Path, readings, err)
 		}
 	}
@@ -91,8 +91,9 @@ func TestAPipeNamedAsARootIsRead(t *testing.T) {
 	}
 	written := make(chan error)
 	go func() { written <- os.WriteFile(pipe, []byte(logOf(2)), 0) }()
-	readings, err := readAll(t, &Reader{SpoolDir: t.TempDir()}, files[1])
-	err = errors.Join(err, <-written)
+	files[1].CopyPath, err = CopyStream(t.Context(), pipe, nil, t.TempDir())
+	check(t, errors.Join(err, <-written))
+	readings, err := readAll(t, inTurn, files[1])
 	if err != nil || len(readings[0].events) != 2 {
 		t.Error(readings, err)
 	}

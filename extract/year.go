@@ -27,9 +27,6 @@ type Year struct {
 // Year settles the year of the first record: from dated records in the log, else
 // from flagYear if that is not 0, else from the time the file was modified.
 func (l *Log) Year(ctx context.Context, flagYear int) (Year, error) {
-	if l.format == nil {
-		return Year{Source: schemas.FromLog}, nil
-	}
 	if err := l.findSections(ctx); err != nil {
 		return Year{}, err
 	}
@@ -48,7 +45,7 @@ func (l *Log) settleYear(ctx context.Context, flagYear int) (Year, error) {
 	}
 	year := Year{Yearless: true, FirstLine: strings.Clone(line)}
 	dates := &calendar{stamp: format.Stamp}
-	err := l.feed(ctx, feed.Job{Parser: dates, Sink: record.Discard{}})
+	err := l.preview(ctx, dates)
 	switch {
 	case errors.Is(err, errDated):
 		year.First, year.Source = dates.statedFirstYear, schemas.FromLog
@@ -57,7 +54,7 @@ func (l *Log) settleYear(ctx context.Context, flagYear int) (Year, error) {
 	case flagYear != 0:
 		year.First, year.Source = flagYear, schemas.FromFlag
 	default:
-		year.First, year.Source = dates.guessFirstYear(l.Modified, l.now()), schemas.FromMtime
+		year.First, year.Source = dates.guessFirstYear(l.Modified, time.Now()), schemas.FromMtime
 	}
 	return year, nil
 }

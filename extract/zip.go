@@ -71,7 +71,7 @@ func zipEntries(file io.ReaderAt, sizeBytes int64) (entries []*zip.File, err err
 func (open decompressor) forZip(source io.Reader) io.ReadCloser {
 	plain, err := open(source)
 	if err != nil {
-		return io.NopCloser(&heldReader{end: err})
+		return io.NopCloser(failedReader{err})
 	}
 	return plain
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/joblake/joblake/extract"
@@ -13,7 +14,6 @@ import (
 // streams holds copies of standard input and of named pipes. Only this process
 // can read those, and only once, so it copies them to where any task can.
 type streams struct {
-	reader *extract.Reader
 	copies map[string]extract.File // by path
 }
 
@@ -24,16 +24,15 @@ func (s *streams) keep(ctx context.Context, files []extract.File, stdin io.Reade
 		if !file.Stream {
 			continue
 		}
-		if s.reader == nil {
-			s.reader, s.copies = &extract.Reader{Stdin: stdin, SpoolDir: dir}, map[string]extract.File{}
+		if s.copies == nil {
+			s.copies = map[string]extract.File{}
 		}
 		if _, isKept := s.copies[file.Path]; !isKept {
-			kept, err := s.reader.Keep(ctx, file)
-			if errors.Is(err, extract.ErrScratch) || ctx.Err() != nil {
-				return cmp.Or(ctx.Err(), err)
+			file.CopyPath, file.Err = extract.CopyStream(ctx, file.Path, stdin, dir)
+			s.copies[file.Path] = file
+			if errors.Is(file.Err, extract.ErrScratch) || ctx.Err() != nil {
+				return cmp.Or(ctx.Err(), file.Err)
 			}
-			kept.Path, kept.Err = file.Path, err
-			s.copies[file.Path] = kept
 		}
 		files[i] = s.copies[file.Path]
 	}
@@ -42,30 +41,26 @@ func (s *streams) keep(ctx context.Context, files []extract.File, stdin io.Reade
 
 // moveTo lets the copies outlast the cluster in whose staging they are.
 func (s *streams) moveTo(ctx context.Context, dir string) error {
-	moved := &extract.Reader{SpoolDir: dir}
-	defer s.replaceReader(moved)
 	for path, kept := range s.copies {
 		if kept.Err != nil {
 			continue
 		}
-		again, err := moved.Keep(ctx, extract.File{Path: kept.CopyPath, Stream: true})
+		movedPath, err := extract.CopyStream(ctx, kept.CopyPath, nil, dir)
 		if err != nil {
 			return err
 		}
-		kept.CopyPath = again.CopyPath
+		os.Remove(kept.CopyPath)
+		kept.CopyPath = movedPath
 		s.copies[path] = kept
 	}
 	return nil
 }
 
-func (s *streams) replaceReader(reader *extract.Reader) {
-	if s.reader != nil {
-		s.reader.Close()
-		s.reader = reader
+func (s *streams) close() {
+	for _, kept := range s.copies {
+		os.Remove(kept.CopyPath)
 	}
 }
-
-func (s *streams) close() { s.replaceReader(nil) }
 
 // keepStreams copies the streams among files to where the cluster's tasks can read them.
 func (c *Cluster) keepStreams(ctx context.Context, files []extract.File) error {

@@ -63,7 +63,7 @@ func (r *XMLReader) Cuts(text string) iter.Seq2[int, func() Reader] {
 // First returns the first ad in text, which more of the log follows.
 func First(reader Reader, text string) (Ad, bool) {
 	out := record.NewOutput(record.Discard{})
-	defer out.Close()
+	defer out.Release()
 	found, ok := reader.Next(&record.Block{Text: text}, out)
 	return found.Ad, ok
 }

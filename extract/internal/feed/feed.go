@@ -1,104 +1,54 @@
-// Package feed turns the bytes of a log into text and hands it to a parser, one
-// block at a time.
+// Package feed turns the bytes of a log into text, finds which formats it has, and
+// hands it to a parser one block at a time.
 package feed
 
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"io"
 	"strings"
 	"sync"
 
 	"github.com/joblake/joblake/extract/internal/record"
 )
 
-// HeadBytes is how much of a file is looked at to tell its format.
-const HeadBytes = 256 << 10
-
-const defaultBlockBytes = 1 << 20
-
-// Detect returns the first of formats that claims a line of options.Head, at
-// the first line that any of them claims, or nil. Its only error is [ErrBug].
-func Detect(formats []*record.Format, options record.Options) (found *record.Format, err error) {
-	defer contain(&err)
-	return detect(formats, options), nil
-}
-
-func detect(formats []*record.Format, options record.Options) *record.Format {
-	for rest := options.Head; rest != ""; {
-		line, after, _ := strings.Cut(rest, "\n")
-		line = record.Trim(line)
-		if line != "" {
-			for _, format := range formats {
-				if format.Detect(line, rest, options) {
-					return format
-				}
-			}
-		}
-		rest = after
-	}
-	return nil
-}
-
 // Job is one pass of a parser over a log.
 type Job struct {
 	Parser record.Parser
-	Sink   record.Sink
-	// Piece, if set, takes each piece that a [record.Splitter] cuts off. It must
-	// call parse exactly once, on any goroutine.
-	Piece func(parse func(record.Sink))
+	// Sink takes the records. It is closed at the end of the log, or of the first piece.
+	Sink record.Sink
+	// NextSink, if set, lets a [record.Splitter] cut the log into pieces, which the
+	// Source shares out. It returns the sink for what follows a cut.
+	NextSink func() record.Sink
 	// SkipBytes is the offset up to which pieces are dropped unparsed.
 	SkipBytes int64
-	// BlockBytes is the size of a block, or 0 for the default.
+	// BlockBytes, if set, makes blocks smaller than the ranges that are read.
 	BlockBytes int
 }
 
-// ParseText parses a whole log that [Text] has decoded.
-func (j Job) ParseText(text string) error {
-	return parseBlock(j.Parser, &record.Block{Text: text, Closed: true, Last: true, Position: record.Position{Line: 1}}, j.Sink)
+// Parse parses a log, and waits for its pieces. Of several errors it returns
+// the first in the log, however the pieces were scheduled.
+func (j Job) Parse(ctx context.Context, source *Source) error {
+	p := pass{Job: j, cursor: source.newCursor(WholeLog)}
+	p.block.Line = 1
+	err := p.parseBlocks(ctx)
+	p.Sink.Close()
+	p.cursor.close()
+	p.pieces.Wait()
+	return cmp.Or(p.pieceErr, err)
 }
 
 func parseBlock(parser record.Parser, block *record.Block, sink record.Sink) (err error) {
 	defer contain(&err)
 	out := record.NewOutput(sink)
-	defer out.Close()
+	defer out.Release()
 	return parser.Parse(block, out)
 }
 
-// ErrBug is wrapped by the error of a format that panicked.
-var ErrBug = errors.New("the file met a bug in joblake; please report it, and leave the file out with --exclude")
-
-// Guard runs a format's code outside a pass, and turns its panic into [ErrBug].
-func Guard(work func() error) (err error) {
-	defer contain(&err)
-	return work()
-}
-
-// contain lets a bug that one log brings out fail only that log, not every night's run.
-func contain(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("%w: %v", ErrBug, cause)
-	}
-}
-
-// Parse parses the log in source, and waits for its pieces. Of several errors it
-// returns the first in the log, however the pieces were scheduled.
-func (j Job) Parse(ctx context.Context, source io.Reader) error {
-	p := pass{Job: j, decoder: newDecoder(source), out: record.NewOutput(j.Sink)}
-	defer p.out.Close()
-	p.block.Line = 1
-	err := p.parseBlocks(ctx)
-	p.pieces.Wait()
-	return cmp.Or(p.pieceErr, err)
-}
-
+// pass is a Job under way. Its Parser and Sink are those for the text after the last cut.
 type pass struct {
 	Job
-	decoder *decoder
-	out     *record.Output
-	block   record.Block
+	cursor cursor
+	block  record.Block
 	// inLongLine is set in the middle of a line that is too long.
 	inLongLine bool
 
@@ -124,7 +74,7 @@ func (p *pass) parseBlocks(ctx context.Context) (err error) {
 		if p.cutPiece() {
 			continue
 		}
-		if err := p.Parser.Parse(&p.block, p.out); err != nil {
+		if err := parseBlock(p.Parser, &p.block, p.Sink); err != nil {
 			return err
 		}
 		if len(p.block.Rest()) > record.MaxBytes {
@@ -134,48 +84,51 @@ func (p *pass) parseBlocks(ctx context.Context) (err error) {
 	return nil
 }
 
-// refill makes the next block from what the parser left and new text. A long
-// record doubles the block, so that it is scanned only a few times.
+// refill makes the next block from what the parser left and new text. A block ends one
+// byte past the longest record, so whether a record is too long depends on it alone.
 func (p *pass) refill() error {
-	pending := p.block.Rest()
-	count := max(cmp.Or(p.BlockBytes, defaultBlockBytes), len(pending))
-	text, err := p.decoder.extend(pending, max(1, min(count, record.MaxBytes+1-len(pending))))
+	keptBytes := len(p.block.Rest())
+	moreBytes := max(1, record.MaxBytes+1-keptBytes)
+	if p.BlockBytes > 0 {
+		moreBytes = min(moreBytes, max(p.BlockBytes, keptBytes))
+	}
+	text, err := p.cursor.extend(keptBytes, moreBytes)
 	p.block = record.Block{
 		Text:     text,
 		Offset:   p.block.Offset + int64(p.block.At),
-		Closed:   p.decoder.done,
-		Last:     p.decoder.done,
+		Closed:   p.cursor.isDone(),
+		Last:     p.cursor.isDone(),
 		Position: record.Position{Line: p.block.Line},
 	}
 	return err
 }
 
-// cutPiece drops most of the block or hands it to Piece, if the format allows
-// that here.
+// cutPiece drops most of the block or shares it out, if the format allows a cut in it.
 func (p *pass) cutPiece() bool {
-	splitter, ok := p.Parser.(record.Splitter)
-	if !ok || p.block.Last {
+	splitter, canSplit := p.Parser.(record.Splitter)
+	if !canSplit || p.block.Last || p.NextSink == nil {
 		return false
 	}
-	startBytes, text := p.block.Offset+int64(p.block.At), p.block.Rest()
-	if p.Piece == nil && startBytes >= p.SkipBytes {
-		return false
-	}
-	length, next := splitter.Split(text)
-	isSkipped := startBytes+int64(length) <= p.SkipBytes
-	if length == 0 || p.Piece == nil && !isSkipped {
+	length, nextParser := splitter.Split(p.block.Rest())
+	if length == 0 {
 		return false
 	}
 	parser, piece := p.Parser, p.block
 	piece.Text, piece.Closed = piece.Text[:piece.At+length], true
-	p.Parser = next
+	p.Parser = nextParser
 	p.block.Advance(length)
-	if isSkipped {
+	releaseText := p.cursor.detach(len(p.block.Rest()))
+	if piece.Offset+int64(len(piece.Text)) <= p.SkipBytes {
+		releaseText()
 		return true
 	}
+	sink := p.Sink
+	p.Sink = p.NextSink()
 	p.pieces.Add(1)
-	p.Piece(func(sink record.Sink) {
+	p.cursor.source.share(func() {
 		defer p.pieces.Done()
+		defer releaseText()
+		defer sink.Close()
 		if err := parseBlock(parser, &piece, sink); err != nil {
 			p.failPiece(piece.Offset, err)
 		}
@@ -194,7 +147,9 @@ func (p *pass) failPiece(offset int64, err error) {
 func (p *pass) rejectLongRecord() {
 	start := p.block.Position
 	p.block.Advance(len(p.block.Rest()))
-	p.out.Reject(&p.block, start, record.TooLong)
+	out := record.NewOutput(p.Sink)
+	defer out.Release()
+	out.Reject(&p.block, start, record.TooLong)
 	p.inLongLine = !strings.HasSuffix(p.block.Text, "\n")
 }
 

@@ -12,6 +12,7 @@ type extent struct{ firstLine, lastLine, end int64 }
 
 // probe runs a parser only to learn where its records lie.
 type probe struct {
+	record.Discard
 	parser record.Parser
 	at     place
 	// past is the last record above the place that was last asked about, and

@@ -1,17 +1,13 @@
 package feed
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"io"
-	"math/bits"
 	"strings"
 	"time"
 
 	"github.com/joblake/joblake/extract/internal/clock"
 	"github.com/joblake/joblake/extract/internal/record"
-	"github.com/joblake/joblake/schemas"
 )
 
 // maxLeadInBytes is how far above its opening line a section can start, so that
@@ -30,93 +26,28 @@ type Section struct {
 // Survey finds where the formats of a log start, such as those that a job's
 // prologue and epilogue have put around its output.
 type Survey struct {
-	Formats []*record.Format
+	Formats *Formats
 	// Options has the head of the whole log.
 	Options record.Options
-	// First is the format that [Detect] found in that head, or nil.
+	// First is the format that [Formats.Detect] found in that head, or nil.
 	First *record.Format
 }
 
-// Openings reports whether text has a line that may open a record of s.First, and
-// one that may open a record of another format. Its only error is [ErrBug].
-func (s Survey) Openings(text string) (own, other bool, err error) {
-	defer contain(&err)
-	// openers has a bit for each format that a line with this first byte may open.
-	var openers [256]uint32
-	for i, format := range s.Formats {
-		for _, first := range []byte(format.OpeningBytes) {
-			openers[first] |= 1 << i
-		}
-	}
-	var done uint32
-	for text != "" {
-		length := strings.IndexByte(text, '\n')
-		if length < 0 {
-			length = len(text)
-		}
-		line := text[:length]
-		text = text[min(length+1, len(text)):]
-		// These are most lines of an event log, and no scheduler opens a record so.
-		if line == "" || line[0] == '\t' && s.First != nil {
-			continue
-		}
-		line = record.Trim(line)
-		if line == "" {
-			continue
-		}
-		for left := openers[line[0]] &^ done; left != 0; left &= left - 1 {
-			i := bits.TrailingZeros32(left)
-			switch format := s.Formats[i]; {
-			case !format.Opens(line, &s.Options):
-			case format != s.First:
-				return own, true, nil
-			default:
-				own, done = true, 1<<i
-			}
-		}
-	}
-	return own, false, nil
-}
-
-// HasOtherOpening is like [Survey.Openings] for the bytes of a log.
-func (s Survey) HasOtherOpening(ctx context.Context, source io.Reader) (bool, error) {
-	// Most logs get this pass, and it keeps no text, so one buffer serves all of it.
-	decoder, text := newDecoder(source), make([]byte, 0, maxLeadInBytes+2*chunkBytes)
-	for !decoder.done {
-		if err := decoder.decode(chunkBytes, func(decoded []byte) { text = append(text, decoded...) }); err != nil {
-			return false, err
-		}
-		end := len(text)
-		if !decoder.done {
-			end = bytes.LastIndexByte(text, '\n') + 1
-		}
-		if _, other, err := s.Openings(string(schemas.Borrow(text[:end]))); other || err != nil {
-			return other, err
-		}
-		// The start of a line tells what it opens.
-		text = append(text[:0], text[end:min(len(text), end+maxLeadInBytes)]...)
-		if err := ctx.Err(); err != nil {
-			return false, err
-		}
-	}
-	return false, nil
-}
-
-// Sections returns the sections of the log in source, in order. There are none if
-// it has no records. After an error, it returns those found so far.
-func (s Survey) Sections(ctx context.Context, source io.Reader) (sections []Section, err error) {
+// Sections returns the sections in the first limitBytes of a log, in order. There are
+// none if it has no records.
+func (s *Survey) Sections(ctx context.Context, source *Source, limitBytes int64) (sections []Section, err error) {
 	w := &surveyor{
-		Survey: s, decoder: newDecoder(source), line: 1,
-		probes: map[*record.Format]record.Parser{}, absentUntil: make([]int64, len(s.Formats)),
+		Survey: s, cursor: source.newCursor(limitBytes), line: 1,
+		probes: map[*record.Format]record.Parser{}, absentUntil: make([]int64, len(s.Formats.list)),
 	}
-	defer func() { sections = w.sections }()
+	defer w.cursor.close()
 	defer contain(&err)
 	if s.First != nil {
 		w.begin(s.First, place{line: 1}, s.Options.Head)
 	}
 	for err == nil && ctx.Err() == nil {
-		if w.decoder.done && w.at == w.end() {
-			return nil, nil
+		if w.cursor.isDone() && w.at == w.end() {
+			return w.sections, nil
 		}
 		err = w.step()
 	}
@@ -128,8 +59,8 @@ type place struct{ offset, line int64 }
 
 // surveyor is a survey under way.
 type surveyor struct {
-	Survey
-	decoder *decoder
+	*Survey
+	cursor cursor
 	// text is the log from textOffset on, as far as it has been decoded.
 	text       string
 	textOffset int64
@@ -153,7 +84,7 @@ func (w *surveyor) from(offset int64) string { return w.text[offset-w.textOffset
 // step looks at the next line, or decodes more text if less than a head's worth follows it.
 func (w *surveyor) step() error {
 	rest := w.from(w.at)
-	if len(rest) < HeadBytes && !w.decoder.done {
+	if len(rest) < HeadBytes && !w.cursor.isDone() {
 		return w.refill()
 	}
 	// A longer line is looked at in parts, at places that do not depend on blocks.
@@ -174,7 +105,7 @@ func (w *surveyor) refill() (err error) {
 		w.probe.forgetBefore(place{w.at, w.line})
 		keptFrom = min(keptFrom, w.probe.at.offset)
 	}
-	w.text, err = w.decoder.extend(w.from(keptFrom), defaultBlockBytes)
+	w.text, err = w.cursor.extend(len(w.from(keptFrom)), record.MaxBytes)
 	w.textOffset = keptFrom
 	return err
 }
@@ -182,7 +113,7 @@ func (w *surveyor) refill() (err error) {
 // examine starts a section if line opens a record of another format. A line within
 // a record opens nothing, or else a job's name could forge one.
 func (w *surveyor) examine(line string, lineEnd int64) {
-	for i, format := range w.Formats {
+	for i, format := range w.Formats.list {
 		isCurrent := len(w.sections) > 0 && w.sections[len(w.sections)-1].Format == format
 		if line == "" || isCurrent || w.at < w.absentUntil[i] ||
 			strings.IndexByte(format.OpeningBytes, line[0]) < 0 || !format.Opens(line, &w.Options) {
@@ -212,7 +143,7 @@ func (w *surveyor) isWithinRecord() bool {
 	limit := min(w.end(), w.at+HeadBytes)
 	for stepBytes := int64(firstStepBytes); w.probe.at.offset <= w.at; stepBytes *= 2 {
 		until := min(limit, w.at+stepBytes)
-		w.probe.readUpTo(w.text[:until-w.textOffset], w.textOffset, w.decoder.done && until == w.end())
+		w.probe.readUpTo(w.text[:until-w.textOffset], w.textOffset, w.cursor.isDone() && until == w.end())
 		if until == limit {
 			break
 		}

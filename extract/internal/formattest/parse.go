@@ -6,7 +6,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -38,6 +37,7 @@ type Reject struct {
 }
 
 type result struct {
+	record.Discard
 	events  []schemas.Event
 	ends    []int64
 	rejects []Reject
@@ -72,32 +72,18 @@ type reading struct {
 func usual(format record.Format) reading { return reading{format: format, zone: time.UTC, year: Year} }
 
 func (r reading) read(t testing.TB, text string) *result {
-	return r.readFrom(t, text, strings.NewReader(text))
-}
-
-func (r reading) readFrom(t testing.TB, text string, source io.Reader) *result {
-	options := optionsFor(text)
-	options.Preview = func(parser record.Parser) error {
-		return feed.Job{Parser: parser, Sink: record.Discard{}, BlockBytes: r.blockBytes}.Parse(t.Context(), strings.NewReader(text))
+	source := feed.SourceOf(text)
+	options := optionsFor(t, source, r.blockBytes)
+	if !r.force && !claims(t, r.format, options) {
+		return &result{err: ErrNotDetected}
 	}
-	if !r.force {
-		found, err := feed.Detect([]*record.Format{&r.format}, options)
-		if err != nil {
-			t.Fatal(err)
-		} else if found == nil {
-			return &result{err: ErrNotDetected}
-		}
-	}
-	const usualBlockBytes = 1 << 20
 	got, logClock := new(result), clock.New(r.zone, r.year)
-	job := feed.Job{Parser: r.format.NewParser(options, logClock), Sink: got, BlockBytes: r.blockBytes, SkipBytes: r.skipBytes}
-	if r.blockBytes == 0 {
-		job.BlockBytes = min(len(text)+1, usualBlockBytes)
-	}
-	if r.split {
-		job.Piece = func(parse func(record.Sink)) {
+	parser := spoiling{r.format.NewParser(options, logClock)}
+	job := feed.Job{Parser: parser, Sink: got, BlockBytes: r.blockBytes, SkipBytes: r.skipBytes}
+	if r.split || r.skipBytes > 0 {
+		job.NextSink = func() record.Sink {
 			got.pieces++
-			parse(got)
+			return got
 		}
 	}
 	got.err = job.Parse(t.Context(), source)
@@ -108,8 +94,18 @@ func (r reading) readFrom(t testing.TB, text string, source io.Reader) *result {
 	return got
 }
 
-func optionsFor(text string) record.Options {
-	return record.Options{Head: feed.Text([]byte(text[:min(len(text), feed.HeadBytes)]))}
+func optionsFor(t testing.TB, source *feed.Source, blockBytes int) record.Options {
+	return record.Options{Head: source.Head(), Preview: func(parser record.Parser) error {
+		return feed.Job{Parser: parser, Sink: record.Discard{}, BlockBytes: blockBytes}.Parse(t.Context(), source)
+	}}
+}
+
+func claims(t testing.TB, format record.Format, options record.Options) bool {
+	found, err := feed.NewFormats(&format).Detect(options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return found != nil
 }
 
 // Parse reads text as a whole log whose local times are in zone, or in UTC if
@@ -178,9 +174,7 @@ func Fuzz(f *testing.F, format record.Format, samples ...string) {
 	}
 	f.Fuzz(func(t *testing.T, text string, blockBytes uint8) {
 		how := usual(format)
-		if _, err := feed.Detect([]*record.Format{&format}, optionsFor(text)); err != nil {
-			t.Fatal(err)
-		}
+		claims(t, format, optionsFor(t, feed.SourceOf(text), 0)) // Either answer will do, but no panic.
 		how.force = true
 		whole := how.read(t, text)
 		checkSound(t, whole)
@@ -194,19 +188,17 @@ func Fuzz(f *testing.F, format record.Format, samples ...string) {
 func Benchmark(b *testing.B, format record.Format, sample string) {
 	const logBytes = 32 << 20
 	text := strings.Repeat(sample, logBytes/len(sample)+1)
-	options := optionsFor(text)
-	options.Preview = func(parser record.Parser) error {
-		return feed.Job{Parser: parser, Sink: record.Discard{}}.Parse(b.Context(), strings.NewReader(text))
-	}
 	measure := func(b *testing.B, skipBytes int64) (count counter) {
 		b.SetBytes(int64(len(text)))
 		b.ReportAllocs()
 		for b.Loop() {
-			job := feed.Job{Parser: format.NewParser(options, clock.New(time.UTC, Year)), Sink: &count, SkipBytes: skipBytes}
-			job.Piece = func(parse func(record.Sink)) { parse(&count) }
-			if err := job.Parse(b.Context(), strings.NewReader(text)); err != nil {
+			source := feed.SourceOf(text)
+			parser := format.NewParser(optionsFor(b, source, 0), clock.New(time.UTC, Year))
+			job := feed.Job{Parser: parser, Sink: &count, NextSink: func() record.Sink { return &count }, SkipBytes: skipBytes}
+			if err := job.Parse(b.Context(), source); err != nil {
 				b.Fatal(err)
 			}
+			source.Close()
 		}
 		return count
 	}
@@ -220,7 +212,10 @@ func Benchmark(b *testing.B, format record.Format, sample string) {
 	b.Run("skip", func(b *testing.B) { measure(b, int64(len(text))) })
 }
 
-type counter struct{ events, rejects int }
+type counter struct {
+	record.Discard
+	events, rejects int
+}
 
 func (c *counter) Event(*schemas.Event, int64) { c.events++ }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/joblake/joblake/extract/internal/feed"
 	"github.com/joblake/joblake/extract/internal/record"
+	"github.com/joblake/joblake/schemas"
 )
 
 // checkPieces wants a log of many records to be cut into pieces, and the pieces to
@@ -26,10 +27,8 @@ func (s suite) checkPieces(t *testing.T) {
 	if got.pieces == 0 {
 		t.Error("the log was not cut into pieces")
 	}
-	for _, how.split = range []bool{false, true} {
-		if how.checkSkipped(t, log, whole, int64(len(log)-len(s.sample))) == 0 {
-			t.Error("no record was passed over")
-		}
+	if how.checkSkipped(t, log, whole, int64(len(log)-len(s.sample))) == 0 {
+		t.Error("no record was passed over")
 	}
 
 	random := rand.New(rand.NewPCG(1, 2))
@@ -42,6 +41,22 @@ func (s suite) checkPieces(t *testing.T) {
 		checkSame(t, whole, how.read(t, damaged))
 		how.checkSkipped(t, damaged, whole, random.Int64N(int64(len(damaged))))
 	}
+}
+
+// spoiling is a parser that overwrites the text that it has split, which the next must not keep.
+type spoiling struct{ record.Parser }
+
+func (s spoiling) Split(text string) (int, record.Parser) {
+	splitter, canSplit := s.Parser.(record.Splitter)
+	if !canSplit {
+		return 0, nil
+	}
+	lent := []byte(text)
+	at, next := splitter.Split(string(schemas.Borrow(lent)))
+	if at > 0 {
+		copy(lent, strings.Repeat("?", len(lent)))
+	}
+	return at, spoiling{next}
 }
 
 // damage drops or repeats a few stretches of log, as writers that die or collide do.
@@ -67,7 +82,10 @@ func (r reading) checkSkipped(t *testing.T, log string, whole *result, skipBytes
 	if whole.err != nil {
 		return 0 // The error may be in a piece that was passed over.
 	}
-	text := feed.Text([]byte(log))
+	text := feed.SourceOf(log).Head()
+	if len(log) > feed.HeadBytes {
+		t.Fatalf("a log of %d bytes is too large for this check", len(log))
+	}
 	skipLines := int64(strings.Count(text[:min(skipBytes, int64(len(text)))], "\n"))
 	checkSame(t, whole.after(skipBytes, skipLines+1), got.after(skipBytes, skipLines+1))
 	return len(whole.events) - len(got.events)

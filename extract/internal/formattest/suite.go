@@ -1,15 +1,12 @@
 package formattest
 
 import (
-	"bytes"
-	"compress/gzip"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
-	"testing/iotest"
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
@@ -34,7 +31,6 @@ func Run(t *testing.T, format record.Format, samples ...string) {
 			t.Run("cut", s.checkCuts)
 			t.Run("invalid UTF-8", s.checkInvalidBytes)
 			t.Run("saved forms", s.checkSavedForms)
-			t.Run("compressed", s.checkCompressed)
 			if i == 0 {
 				t.Run("long line", s.checkLongLine)
 			}
@@ -139,21 +135,6 @@ func (s suite) checkSavedForms(t *testing.T) {
 			checkRows(t, s.whole.events, got.events, "source_line", "source_provisional")
 		})
 	}
-}
-
-// checkCompressed also covers a source that gives its bytes in odd amounts, and
-// the last of them together with io.EOF.
-func (s suite) checkCompressed(t *testing.T) {
-	var packed bytes.Buffer
-	writer := gzip.NewWriter(&packed)
-	if _, err := writer.Write([]byte(s.sample)); err != nil || writer.Close() != nil {
-		t.Fatal(err)
-	}
-	reader, err := gzip.NewReader(&packed)
-	if err != nil {
-		t.Fatal(err)
-	}
-	checkSame(t, s.whole, s.how.readFrom(t, s.sample, iotest.HalfReader(reader)))
 }
 
 // checkLongLine wants the log after the line to be read in full. The line may

@@ -9,12 +9,12 @@ import (
 
 	"github.com/joblake/joblake/extract/internal/feed"
 	"github.com/joblake/joblake/extract/internal/record"
-	"github.com/joblake/joblake/schemas"
 )
 
 // lister lists the id of each object, and "!" for each reject.
 type lister struct {
 	Scanner
+	record.Discard
 	found, reasons []string
 }
 
@@ -24,8 +24,6 @@ func (l *lister) Parse(block *record.Block, out *record.Output) error {
 	}
 	return nil
 }
-
-func (l *lister) Event(*schemas.Event, int64) {}
 
 func (l *lister) Reject(_ int64, reason, _ string) {
 	l.found, l.reasons = append(l.found, "!"), append(l.reasons, reason)
@@ -37,7 +35,7 @@ func list(t *testing.T, key, text string) *lister {
 	var first *lister
 	for _, blockBytes := range []int{len(text) + 1, 1 + len(text)/1000, 5 + len(text)/1000} {
 		l := &lister{Scanner: Scanner{Key: key}}
-		if err := (feed.Job{Parser: l, Sink: l, BlockBytes: blockBytes}).Parse(t.Context(), strings.NewReader(text)); err != nil {
+		if err := (feed.Job{Parser: l, Sink: l, BlockBytes: blockBytes}).Parse(t.Context(), feed.SourceOf(text)); err != nil {
 			t.Fatal(err)
 		}
 		if first == nil {

@@ -1,6 +1,8 @@
 package jsonstream
 
 import (
+	"strings"
+
 	"github.com/tidwall/gjson"
 
 	"github.com/joblake/joblake/extract/internal/record"
@@ -22,7 +24,7 @@ type Cut struct {
 func (s *Scanner) Cuts(text string) []Cut {
 	const cutsKept = 16
 	out := record.NewOutput(record.Discard{})
-	defer out.Close()
+	defer out.Release()
 	s.checkedLengths = nil
 	ahead, block := *s, record.Block{Text: text}
 	var cuts []Cut
@@ -40,6 +42,10 @@ func (s *Scanner) Cuts(text string) []Cut {
 		ahead.goodOpening = ahead.opening(rest)
 		s.checkedLengths = append(s.checkedLengths, length)
 		cuts = append(cuts[max(0, len(cuts)-cutsKept+1):], Cut{block.At, ahead})
+	}
+	for i := range cuts {
+		next := &cuts[i].Next
+		next.goodOpening = strings.Clone(next.goodOpening)
 	}
 	return cuts
 }

@@ -88,6 +88,7 @@ type Splitter interface {
 	// a place where next can take over and give the same events and rejects as this
 	// parser would. It returns 0 if there is none. This parser may then be given
 	// text[:at] as a closed block, on any goroutine, or all of text, or nothing, so
-	// next must not rely on its having read anything.
+	// next must not rely on its having read anything. Nor may next keep a part of text,
+	// whose memory is used again once the piece is parsed.
 	Split(text string) (at int, next Parser)
 }

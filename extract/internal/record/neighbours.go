@@ -5,10 +5,11 @@ import "github.com/joblake/joblake/schemas"
 // Neighbours lets a table that has no times ask about the other records of its
 // log. The first question costs a pass over the log, so it must not come from a piece.
 type Neighbours interface {
-	// Exist reports whether the log has any record with a time of its own.
-	Exist() (bool, error)
+	// AllowTimeless reports whether to read on past a table without times, and not to
+	// fail the log for it. That is so if the log has any record with a time of its own.
+	AllowTimeless() (bool, error)
 	// Dating returns the job's last record above offset, or else its first below.
-	// Exist must have been called.
+	// AllowTimeless must have been called.
 	Dating(jobID string, offset int64) (Dating, bool)
 }
 
@@ -21,12 +22,3 @@ type Dating struct {
 	// EndOffset is just past the record in the log.
 	EndOffset int64
 }
-
-// NoDatings serves a pass that is only after the records with times of their own.
-type NoDatings struct{}
-
-// Exist implements [Neighbours].
-func (NoDatings) Exist() (bool, error) { return true, nil }
-
-// Dating implements [Neighbours].
-func (NoDatings) Dating(string, int64) (Dating, bool) { return Dating{}, false }

@@ -11,11 +11,13 @@ const maxRejectTextBytes = 4 << 10
 
 // Sink receives what a parser finds.
 type Sink interface {
-	// Event takes an event, which it may change and which is reused after the
-	// call. end is the offset in the log just past the record.
+	// Event takes an event, which it may change and which is reused after the call. Its
+	// strings last only until Close. end is the offset in the text just past the record.
 	Event(event *schemas.Event, end int64)
 	// Reject takes a record that could not be read.
 	Reject(line int64, reason, text string)
+	// Close says that no more records will come.
+	Close()
 }
 
 // Discard is a Sink that keeps nothing.
@@ -26,6 +28,9 @@ func (Discard) Event(*schemas.Event, int64) {}
 
 // Reject implements [Sink].
 func (Discard) Reject(int64, string, string) {}
+
+// Close implements [Sink].
+func (Discard) Close() {}
 
 // Output builds one event at a time and hands it to a Sink.
 type Output struct {
@@ -48,8 +53,8 @@ func NewOutput(sink Sink) *Output {
 	return o
 }
 
-// Close lets the Output's memory be used again.
-func (o *Output) Close() {
+// Release lets the Output's memory be used again.
+func (o *Output) Release() {
 	o.sink, o.lastText = nil, ""
 	outputs.Put(o)
 }

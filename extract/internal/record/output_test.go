@@ -11,6 +11,7 @@ import (
 )
 
 type lastRecord struct {
+	Discard
 	event        *schemas.Event
 	end, line    int64
 	reason, text string

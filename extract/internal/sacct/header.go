@@ -21,7 +21,7 @@ func parseHeader(line, rest string) *layout {
 	if best == nil || !best.isSacct() && !best.isUsageTable() && !best.isSideTable() {
 		return nil
 	}
-	best.header = line
+	best.header = strings.Clone(line)
 	return best
 }
 

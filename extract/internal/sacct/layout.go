@@ -40,9 +40,10 @@ type layout struct {
 }
 
 func newLayout(columns []column, delimiter string) *layout {
-	l := &layout{columns: columns, delimiter: delimiter}
+	// A layout outlasts the text that it was found in.
+	l := &layout{columns: columns, delimiter: strings.Clone(delimiter)}
 	for i, column := range columns {
-		columns[i].name = record.Lasting(column.name)
+		columns[i].name = strings.Clone(record.Lasting(column.name))
 	}
 	l.idAt, l.isTimeless = l.indexOf(slurm.JobID), !l.hasTime()
 	if l.idAt < 0 {

@@ -53,7 +53,7 @@ func (p *parser) Split(text string) (int, record.Parser) {
 
 // mayGoOn reports whether a line that has enough fields may yet be the start of a longer row.
 func (p *parser) mayGoOn(row line) bool {
-	return p.layout.spans == nil && p.isBroken(row, -1) && p.spare.cutStrictly(p.layout, row.text) != fits
+	return p.layout.spans == nil && p.spare.cutStrictly(p.layout, row.text) != fits && p.isBroken(row, -1)
 }
 
 // skim follows the layout through text, and returns where it was first set, or -1.

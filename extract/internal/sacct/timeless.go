@@ -19,8 +19,8 @@ func (p *parser) checkHeader() error {
 	if lack == nil || p.options.Neighbours == nil || p.layout.checkDelimiter() != nil {
 		return lack
 	}
-	exist, err := p.options.Neighbours.Exist()
-	if exist || err != nil {
+	isAllowed, err := p.options.Neighbours.AllowTimeless()
+	if isAllowed || err != nil {
 		return err
 	}
 	return lack

@@ -86,7 +86,7 @@ func (c *Catalog) SetDetection(sacctColumns []string) {
 		}
 	}
 	for _, log := range c.Logs {
-		log.Checkpoint = nil
+		log.ResumePoint = nil
 	}
 	c.Detection = detection
 	c.changed = true
@@ -99,7 +99,7 @@ func (c *Catalog) Forget() {
 		file.Stamp = extract.Stamp{}
 	}
 	for _, log := range c.Logs {
-		log.Months, log.Checkpoint, log.Unread = nil, nil, true
+		log.Months, log.ResumePoint, log.Unread = nil, nil, true
 	}
 	c.changed = true
 }

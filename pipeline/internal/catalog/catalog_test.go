@@ -12,7 +12,7 @@ func TestACatalogOfManyChunksIsStoredWhole(t *testing.T) {
 	stored := &Catalog{SlurmCluster: "north", Refusals: []Refusal{{JobID: "7", Reason: "too large"}}}
 	for i := range 2*chunkLength + 1 {
 		path := fmt.Sprint("log-", i)
-		stored.Logs = append(stored.Logs, &Log{ID: path, Path: path, Checkpoint: &Checkpoint{EndBytes: 9}})
+		stored.Logs = append(stored.Logs, &Log{ID: path, Path: path, ResumePoint: &Totals{EndBytes: 9}})
 		stored.Files = append(stored.Files, &File{Path: path, Logs: []int{i}})
 	}
 	state, err := stored.Encode()

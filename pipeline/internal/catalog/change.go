@@ -20,20 +20,20 @@ type Change struct {
 	// Unloads says that it has no new ones, and that those of pruned months go too.
 	Unloads bool
 	// finalMonths is what Log.Months will be in the end.
-	finalMonths []Month
+	finalMonths []Holding
 }
 
 // Add takes a change whose log is as it will be once all is committed, and sets
 // the log's months back to what the lake has of it now.
 func (c *Changes) Add(change Change) {
-	log, held := change.Log, []Month(nil)
+	log, held := change.Log, []Holding(nil)
 	if change.Before != nil && !change.Replaces {
 		held = change.Before.Months
 	}
 	change.finalMonths = log.Months
 	log.Months = slices.Clone(held)
 	for _, final := range change.finalMonths {
-		month := log.MonthOf(final.Month)
+		month := log.HoldingOf(final.Month)
 		month.Pending = final.Pending || *month != final || month.ProvisionalDays != 0
 		month.Include(final.FirstUnix, final.LastUnix)
 	}

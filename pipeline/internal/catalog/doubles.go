@@ -90,8 +90,8 @@ func (t *Twins) Doubled(c *Catalog, otherName string) []load.Omission {
 	doubled := omissions{}
 	for _, log := range c.Logs {
 		for _, shared := range t.SharedMonths(log, calendar.Never) {
-			month := Month{Month: shared}
-			if at := slices.IndexFunc(log.Months, func(m Month) bool { return m.Month == shared }); at >= 0 {
+			month := Holding{Month: shared}
+			if at := slices.IndexFunc(log.Months, func(m Holding) bool { return m.Month == shared }); at >= 0 {
 				month = log.Months[at]
 			}
 			doubled.add(calendar.Window{From: shared, To: shared}, month.span(), 1)

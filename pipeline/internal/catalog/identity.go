@@ -64,6 +64,12 @@ func (f *Fingerprint) Write(content []byte) (int, error) {
 	return len(content), nil
 }
 
+// MayBeKnown reports whether, by the bytes so far, the content may start with a known log.
+func (f *Fingerprint) MayBeKnown() bool { return !f.hashing || len(f.candidates)+len(f.matches) > 0 }
+
+// HeadHash returns the hash of the head of the bytes so far.
+func (f *Fingerprint) HeadHash() int64 { return headHash(f.head[:headBytes(int64(len(f.head)))]) }
+
 // Finish returns the content's identity, and the positions of the logs that it
 // starts with, shortest first. It equals or continues the last of them.
 func (f *Fingerprint) Finish() (content Content, matches []int) {
@@ -71,7 +77,7 @@ func (f *Fingerprint) Finish() (content Content, matches []int) {
 		f.startHashing()
 	}
 	sum := f.hasher.Sum128().Bytes()
-	return Content{Bytes: f.hashedBytes, Hash: string(sum[:]), HeadHash: headHash(f.head[:headBytes(f.hashedBytes)])}, f.matches
+	return Content{Bytes: f.hashedBytes, Hash: string(sum[:]), HeadHash: f.HeadHash()}, f.matches
 }
 
 func (f *Fingerprint) startHashing() {

@@ -71,7 +71,7 @@ func (l *Log) span() load.Span {
 }
 
 // span is the whole month if an earlier release read the log.
-func (m Month) span() load.Span {
+func (m Holding) span() load.Span {
 	if m.LastUnix == 0 {
 		return monthSpan(m.Month)
 	}

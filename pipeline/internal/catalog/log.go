@@ -55,14 +55,15 @@ type Log struct {
 
 	// Months lists, in order, the months in which the log has records.
 	// While Unread, it may lack some.
-	Months []Month
+	Months []Holding
 	Unread bool
-	// Checkpoint, if set, saves parsing the start of a large log when it has grown.
-	Checkpoint *Checkpoint
+	// ResumePoint, if set, saves parsing the start of a large log when it has grown. It sums
+	// up the records before the place from which the log is then parsed.
+	ResumePoint *Totals
 }
 
-// Checkpoint sums up the records in the first EndBytes of a log's text.
-type Checkpoint struct {
+// Totals sums up the records in a stretch of a log's text, which ends at EndBytes.
+type Totals struct {
 	EndBytes                          int64
 	Records, Rejected, LastRejectLine int64
 	FirstMicros, LastMicros           int64
@@ -72,17 +73,20 @@ type Checkpoint struct {
 }
 
 // Add takes in the records that follow.
-func (c *Checkpoint) Add(next Checkpoint) {
-	if next.Records > 0 && (c.Records == 0 || next.FirstMicros < c.FirstMicros) {
-		c.FirstMicros = next.FirstMicros
+func (t *Totals) Add(next Totals) {
+	if next.Records > 0 && (t.Records == 0 || next.FirstMicros < t.FirstMicros) {
+		t.FirstMicros = next.FirstMicros
 	}
-	c.EndBytes, c.LastMicros = max(c.EndBytes, next.EndBytes), max(c.LastMicros, next.LastMicros)
-	c.Records, c.Rejected = c.Records+next.Records, c.Rejected+next.Rejected
-	c.LastRejectLine, c.PlacedUntilUnix = max(c.LastRejectLine, next.LastRejectLine), max(c.PlacedUntilUnix, next.PlacedUntilUnix)
+	t.EndBytes = max(t.EndBytes, next.EndBytes)
+	t.Records += next.Records
+	t.Rejected += next.Rejected
+	t.LastRejectLine = max(t.LastRejectLine, next.LastRejectLine)
+	t.LastMicros = max(t.LastMicros, next.LastMicros)
+	t.PlacedUntilUnix = max(t.PlacedUntilUnix, next.PlacedUntilUnix)
 }
 
-// Month says how much of a log's records of one month the lake holds.
-type Month struct {
+// Holding says how much of a log's records of one month the lake holds.
+type Holding struct {
 	Month calendar.Month
 	// The lake holds each whole record that ends within HeldBytes of the log's
 	// text. The latest of them is in the second HeldUntilUnix.
@@ -98,7 +102,7 @@ type Month struct {
 }
 
 // Include widens the time of the month's records.
-func (m *Month) Include(firstUnix, lastUnix int64) {
+func (m *Holding) Include(firstUnix, lastUnix int64) {
 	if m.LastUnix == 0 || firstUnix < m.FirstUnix {
 		m.FirstUnix = firstUnix
 	}
@@ -106,12 +110,12 @@ func (m *Month) Include(firstUnix, lastUnix int64) {
 }
 
 // MarkProvisional notes a provisional record on day.
-func (m *Month) MarkProvisional(day calendar.Day) {
+func (m *Holding) MarkProvisional(day calendar.Day) {
 	m.ProvisionalDays |= 1 << (day - m.Month.FirstDay())
 }
 
 // Provisional yields the days that have provisional records.
-func (m *Month) Provisional() iter.Seq[calendar.Day] {
+func (m *Holding) Provisional() iter.Seq[calendar.Day] {
 	return func(yield func(calendar.Day) bool) {
 		for offset := 0; m.ProvisionalDays>>offset != 0; offset++ {
 			if m.ProvisionalDays>>offset&1 != 0 && !yield(m.Month.FirstDay()+calendar.Day(offset)) {
@@ -121,19 +125,19 @@ func (m *Month) Provisional() iter.Seq[calendar.Day] {
 	}
 }
 
-// MonthOf returns the entry for month, which it adds if need be. The pointer
+// HoldingOf returns the entry for month, which it adds if need be. The pointer
 // lasts until the next call.
-func (l *Log) MonthOf(month calendar.Month) *Month {
-	at, found := slices.BinarySearchFunc(l.Months, month, func(m Month, wanted calendar.Month) int { return cmp.Compare(m.Month, wanted) })
+func (l *Log) HoldingOf(month calendar.Month) *Holding {
+	at, found := slices.BinarySearchFunc(l.Months, month, func(m Holding, wanted calendar.Month) int { return cmp.Compare(m.Month, wanted) })
 	if !found {
-		l.Months = slices.Insert(l.Months, at, Month{Month: month})
+		l.Months = slices.Insert(l.Months, at, Holding{Month: month})
 	}
 	return &l.Months[at]
 }
 
 // IsHeld reports whether the lake holds all the log's records in a window.
 func (l *Log) IsHeld(window calendar.Window) bool {
-	return !l.Unread && !slices.ContainsFunc(l.Months, func(m Month) bool { return m.Pending && window.Holds(m.Month) })
+	return !l.Unread && !slices.ContainsFunc(l.Months, func(m Holding) bool { return m.Pending && window.Holds(m.Month) })
 }
 
 // IsOutdated reports whether the log must be read again: it is stale, or was read by
@@ -145,7 +149,7 @@ func (l *Log) IsOutdated() bool {
 // HasLeftovers reports whether the lake holds something of the log that may
 // come of its being cut short.
 func (l *Log) HasLeftovers() bool {
-	return l.Rejected > 0 || slices.ContainsFunc(l.Months, func(m Month) bool { return m.ProvisionalDays != 0 })
+	return l.Rejected > 0 || slices.ContainsFunc(l.Months, func(m Holding) bool { return m.ProvisionalDays != 0 })
 }
 
 // HasProvisionalIn reports whether the log ends in a cut record on a day from first to last.

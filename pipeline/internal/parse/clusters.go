@@ -64,6 +64,26 @@ func splitNames(joined string) []string {
 	return strings.Split(joined, ",")
 }
 
+// namesInPiece is the Slurm clusters that the records of one piece of a log name, in lower case.
+type namesInPiece struct {
+	// whole is from whole records, and hasUnnamed says that one of those names none.
+	whole      []string
+	hasUnnamed bool
+	// cut is from a provisional record, and may be only the start of a name.
+	cut string
+}
+
+func (n *namesInPiece) note(name string, isProvisional bool) {
+	switch {
+	case isProvisional:
+		n.cut = strings.Clone(strings.ToLower(name))
+	case name == "":
+		n.hasUnnamed = true
+	case !slices.ContainsFunc(n.whole, func(known string) bool { return strings.EqualFold(known, name) }):
+		n.whole = append(n.whole, strings.Clone(strings.ToLower(name)))
+	}
+}
+
 // slurmClusters is the names in the logs that a run was given, each list sorted.
 type slurmClusters struct {
 	// whole is from whole records, and cut from provisional ones.

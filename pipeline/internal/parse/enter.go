@@ -114,7 +114,7 @@ func (o *Output) clearShorterCopies(opened []openedFile, in Input, wasParsed []b
 				}
 				before := in.Catalog.Logs[position]
 				log := new(*before)
-				log.Rejected, log.LastRejectLine, log.Failure, log.Checkpoint, log.Months = 0, 0, "", nil, slices.Clone(before.Months)
+				log.Rejected, log.LastRejectLine, log.Failure, log.ResumePoint, log.Months = 0, 0, "", nil, slices.Clone(before.Months)
 				for i, month := range log.Months {
 					if in.Request.Window.Holds(month.Month) {
 						log.Months[i].ProvisionalDays, log.Months[i].Pending = 0, false
@@ -154,14 +154,14 @@ func (o *Output) countParsed(result *logResult, before *catalog.Log) {
 			result.Counts.Rejected, result.Counts.FirstRejectLine = 0, 0 // They have been warned of.
 		}
 	}
-	o.Add(result.Counts)
+	o.add(result.Counts)
 	if result.Counts.Rejected > 0 {
 		o.RejectPaths = append(o.RejectPaths, log.Path)
 	}
 	if log.Rejected > 0 || before != nil && before.Rejected > 0 {
 		o.StaleRejects[log.ID] = 0
 		if result.Resumed {
-			o.StaleRejects[log.ID] = before.Checkpoint.LastRejectLine
+			o.StaleRejects[log.ID] = before.ResumePoint.LastRejectLine
 		}
 	}
 	if log.YearSource == schemas.FromMtime {

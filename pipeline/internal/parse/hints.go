@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"slices"
@@ -8,9 +9,8 @@ import (
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 )
 
-// hints holds what some files of a run say about how to read others. A file
-// that was read against a hint is read again, so no row depends on which task
-// had which file.
+// hints holds what a wave has learnt about how to read its files. A file that was read
+// against a hint is read again, so no row depends on which task had which file.
 type hints struct {
 	// Years holds the earliest year guessed for the logs that have one first
 	// line. Copying a log can only make its modification time later.
@@ -20,6 +20,9 @@ type hints struct {
 	// NewLogs holds the hashes of contents that are new logs although they start
 	// with a known one, because a file with an earlier path continues that.
 	NewLogs map[string]bool
+	// ResendFromUnix holds, by the position of a known log, the second of a new event that is
+	// older than held ones. The log's events from then on must be sent again, to be numbered.
+	ResendFromUnix map[int]int64
 }
 
 // parsedLogs yields each log that was parsed, with the position of its file.
@@ -38,14 +41,22 @@ func parsedLogs(files []openedFile) iter.Seq2[int, *logResult] {
 // updated returns the hints that follow from the results, and the positions of
 // the files that were read against them.
 func (h hints) updated(files []openedFile, onlySlurmCluster string) (next hints, stale []int) {
-	next = hints{Years: map[uint64]int{}, OnlySlurmCluster: onlySlurmCluster, NewLogs: map[string]bool{}}
+	next = hints{
+		Years: map[uint64]int{}, OnlySlurmCluster: onlySlurmCluster,
+		NewLogs: map[string]bool{}, ResendFromUnix: map[int]int64{},
+	}
 	maps.Copy(next.Years, h.Years)
 	maps.Copy(next.NewLogs, h.NewLogs)
+	maps.Copy(next.ResendFromUnix, h.ResendFromUnix)
+	// continuations holds the hash of the first content that continues each known log.
 	continuations := map[int]string{}
 	for _, result := range parsedLogs(files) {
 		log := result.Log
-		if earliest, ok := next.Years[log.FirstLineHash]; result.YearIsOwnGuess && (!ok || log.Year < earliest) {
-			next.Years[log.FirstLineHash] = log.Year
+		if result.YearIsOwnGuess {
+			lower(next.Years, log.FirstLineHash, log.Year)
+		}
+		if result.ResendFromUnix != 0 {
+			lower(next.ResendFromUnix, result.Known, result.ResendFromUnix)
 		}
 		switch first, isContinued := continuations[result.Known]; {
 		case result.Known == catalog.NoMatch:
@@ -63,9 +74,19 @@ func (h hints) updated(files []openedFile, onlySlurmCluster string) (next hints,
 	return next, slices.Compact(stale)
 }
 
+// lower sets the value of key, unless it has a lower one.
+func lower[K comparable, V cmp.Ordered](values map[K]V, key K, value V) {
+	if old, ok := values[key]; !ok || value < old {
+		values[key] = value
+	}
+}
+
 func (h *hints) contradicts(result *logResult) bool {
+	log := result.Log
 	isOther := func(name string) bool { return name != "" && name != h.OnlySlurmCluster }
-	return result.YearIsOwnGuess && result.Log.Year != h.Years[result.Log.FirstLineHash] ||
-		result.Known != catalog.NoMatch && h.NewLogs[result.Log.Content.Hash] ||
-		result.OnlySlurmCluster != h.OnlySlurmCluster && (isOther(result.Log.SlurmClusters) || isOther(result.CutSlurmCluster))
+	namesOther := isOther(log.SlurmClusters) || isOther(result.CutSlurmCluster)
+	return result.YearIsOwnGuess && log.Year != h.Years[log.FirstLineHash] ||
+		result.Known != catalog.NoMatch && h.NewLogs[log.Content.Hash] ||
+		result.ResendFromUnix != 0 ||
+		result.OnlySlurmCluster != h.OnlySlurmCluster && namesOther
 }

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/joblake/joblake/internal/base/calendar"
@@ -39,6 +40,28 @@ type Output struct {
 	Zones map[string]int
 	// RejectPaths names the logs that have new rejects.
 	RejectPaths []string
+}
+
+// Counts is what a run found in the logs that it parsed.
+type Counts struct {
+	// Records counts those that were new in their log and were taken in.
+	Records int64
+	// Rejected counts the rejects that no earlier run has reported.
+	Rejected int64
+	// FirstRejectLine is the line of the first of those.
+	FirstRejectLine int64
+	// LeftOut counts the new records of other months, pruned months and other Slurm clusters.
+	// RanInWindow counts those of them that are of jobs which ran in the chosen months.
+	LeftOut, RanInWindow int64
+}
+
+// add adds the counts of what follows.
+func (c *Counts) add(other Counts) {
+	c.Records += other.Records
+	c.Rejected += other.Rejected
+	c.FirstRejectLine = cmp.Or(c.FirstRejectLine, other.FirstRejectLine)
+	c.LeftOut += other.LeftOut
+	c.RanInWindow += other.RanInWindow
 }
 
 // Failure is a file that could not be loaded, or not all of it.

@@ -48,7 +48,7 @@ func Run(ctx context.Context, runner task.Runner, in Input) (*Output, error) {
 		return nil, err
 	}
 
-	// Nearly always there are no files to read again.
+	// This is the stage's only way to start again, and nearly always there is no file that needs it.
 	for {
 		named := findSlurmClusters(files, in)
 		if in.Slurm.MaySort && len(named.whole) > 1 && !named.hasUnnamed {
@@ -117,7 +117,7 @@ type Pass uint64
 
 const passesPerTask = 1 << 32
 
-func newPass(taskNumber, passNumber int) Pass { return Pass((taskNumber+1)*passesPerTask + passNumber) }
+func passNumber(taskNumber, inTask int) Pass { return Pass((taskNumber+1)*passesPerTask + inTask) }
 
 func (p Pass) entry(key spill.Key) spill.Entry {
 	return spill.Entry{Key: key, Kind: spill.Parsed, Number: uint64(p)}

@@ -51,7 +51,7 @@ func TestARepeatedRowIsSpilledOnceForEachSegment(t *testing.T) {
 	}
 }
 
-func TestAGrownLogIsParsedFromItsCheckpoint(t *testing.T) {
+func TestAGrownLogIsParsedFromItsResumePoint(t *testing.T) {
 	const events = 3000
 	event := func(job int) string {
 		return fmt.Sprintf("008 (%d.000.000) 2025-01-10 %02d:%02d:00 %s\n...\n", job, job/600, job/10%60, strings.Repeat("x", 1000))
@@ -62,12 +62,12 @@ func TestAGrownLogIsParsedFromItsCheckpoint(t *testing.T) {
 	for job := 1; job < events; job++ {
 		text.WriteString(event(job))
 	}
-	for name, added := range map[string]string{"in order": event(events), "older than the checkpoint": event(5)} {
+	for name, added := range map[string]string{"in order": event(events), "older than the resume point": event(5)} {
 		t.Run(name, func(t *testing.T) {
 			lake := steptest.New(t)
 			lake.Load(map[string]string{"log": text.String()})
-			if saved := lake.Catalog.Logs[0].Checkpoint; saved == nil || saved.EndBytes < 1<<20 || saved.Rejected != 1 {
-				t.Fatalf("checkpoint: %+v", saved)
+			if saved := lake.Catalog.Logs[0].ResumePoint; saved == nil || saved.EndBytes < 1<<20 || saved.Rejected != 1 {
+				t.Fatalf("resume point: %+v", saved)
 			}
 			lake.Load(map[string]string{"log": text.String() + added + bad})
 			source := steptest.Stored(lake, schemas.Sources)[0]

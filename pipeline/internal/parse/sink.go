@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/joblake/joblake/extract"
 	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/keys"
@@ -17,27 +17,6 @@ import (
 	"github.com/joblake/joblake/transform"
 )
 
-// Counts is what a run found in the logs that it parsed.
-type Counts struct {
-	// Records counts those that were new in their log and were taken in.
-	Records int64
-	// Rejected counts the rejects that no earlier run has reported.
-	Rejected int64
-	// FirstRejectLine is the line of the first of those.
-	FirstRejectLine int64
-	// LeftOut counts the new records of other months, pruned months and other Slurm clusters.
-	// RanInWindow counts those of them that are of jobs which ran in the chosen months.
-	LeftOut, RanInWindow int64
-}
-
-// Add adds the counts of what follows.
-func (c *Counts) Add(other Counts) {
-	c.Records += other.Records
-	c.Rejected, c.FirstRejectLine = c.Rejected+other.Rejected, cmp.Or(c.FirstRejectLine, other.FirstRejectLine)
-	c.LeftOut += other.LeftOut
-	c.RanInWindow += other.RanInWindow
-}
-
 // sink sends the new records of one piece of a log to the spill files, and
 // sums up all of them.
 type sink struct {
@@ -45,31 +24,29 @@ type sink struct {
 	events, rejects *spill.Writer
 	related         keys.Builder
 
-	totals catalog.Checkpoint
+	totals catalog.Totals
 	counts Counts
-	// months says how far the records of each month reach, and as Pending whether any is new.
-	months          []catalog.Month
+	// seen says how far the records of each month reach, and as Pending whether any is new.
+	seen            []catalog.Holding
+	slurm           namesInPiece
 	hasProvisional  bool
 	firstRecordHash uint64
-	// slurmClusters holds the names in whole records, and hasUnnamed says that one has none.
-	slurmClusters   []string
-	hasUnnamed      bool
-	cutSlurmCluster string
 	// earliestNewPlacedUnix is the earliest second of a new event that may have
 	// equals in the lake.
 	earliestNewPlacedUnix int64
 
-	// These describe the last record, since the next is nearly always like it.
-	month                 *catalog.Month
+	// These describe the last record, since the next is nearly always like it. The lake
+	// holds the records of its month that end within heldBytes.
+	current               *catalog.Holding
 	monthStart, nextMonth schemas.Time
 	heldBytes             int64
-	slurmCluster          string
+	admittedCluster       string
 
 	// reportedBytes is how far progress has been told of the piece.
 	reportedBytes int64
 }
 
-func (p *logPass) newSink() *sink {
+func (p *logPass) newSink() extract.Sink {
 	s := &sink{pass: p, earliestNewPlacedUnix: math.MaxInt64}
 	p.pieces = append(p.pieces, s)
 	return s
@@ -80,30 +57,31 @@ func (s *sink) Event(event *schemas.Event, end int64) {
 		return
 	}
 	s.advance(end)
-	second, provisional, hasPlace := event.EventTime.Unix(), event.SourceProvisional.Value(), transform.HasPlace(event)
+	provisional := event.SourceProvisional.Value()
 	if !s.admits(event.SlurmCluster, provisional) {
 		return
 	}
+	second, hasPlace := event.EventTime.Unix(), transform.HasPlace(event)
 	if s.totals.Records == 0 {
 		s.firstRecordHash = hashOfRecord(event)
 	}
 	s.count(event.EventTime, hasPlace)
-	s.month.Include(event.EventTime.Min(event.StartTime).Unix(), second)
+	s.current.Include(event.EventTime.Min(event.StartTime).Unix(), second)
 	if provisional {
 		s.hasProvisional = true
-		s.month.MarkProvisional(calendar.DayOf(event.EventTime))
+		s.current.MarkProvisional(calendar.DayOf(event.EventTime))
 	} else {
-		s.month.HeldBytes, s.month.HeldUntilUnix = end, max(s.month.HeldUntilUnix, second)
+		s.current.HeldBytes, s.current.HeldUntilUnix = end, max(s.current.HeldUntilUnix, second)
 	}
 
 	isNew := provisional || end > s.heldBytes
-	s.month.Pending = s.month.Pending || isNew
+	s.current.Pending = s.current.Pending || isNew
 	switch {
 	case s.pass.task.Policy.Excludes(event):
 		if isNew {
 			s.counts.LeftOut++
 		}
-	case !s.pass.window.Holds(s.month.Month):
+	case !s.pass.window.Holds(s.current.Month):
 		if isNew {
 			s.leaveOut(event)
 		}
@@ -135,11 +113,12 @@ func (s *sink) count(moment schemas.Time, hasPlace bool) {
 	if totals.Records == 0 || micros < totals.FirstMicros {
 		totals.FirstMicros = micros
 	}
-	totals.Records, totals.LastMicros = totals.Records+1, max(totals.LastMicros, micros)
+	totals.Records++
+	totals.LastMicros = max(totals.LastMicros, micros)
 	if hasPlace {
 		totals.PlacedUntilUnix = max(totals.PlacedUntilUnix, moment.Unix()+1)
 	}
-	if s.month == nil || moment.Before(s.monthStart) || !moment.Before(s.nextMonth) {
+	if s.current == nil || moment.Before(s.monthStart) || !moment.Before(s.nextMonth) {
 		s.enterMonth(calendar.DayOf(moment).Month())
 	}
 }
@@ -167,7 +146,7 @@ func (s *sink) Reject(line int64, reason, text string) {
 	s.totals.Rejected++
 	s.totals.LastRejectLine = max(s.totals.LastRejectLine, line)
 	if line > s.pass.held.LastRejectLine {
-		s.counts.Add(Counts{Rejected: 1, FirstRejectLine: line})
+		s.counts.add(Counts{Rejected: 1, FirstRejectLine: line})
 	}
 	if s.rejects == nil {
 		s.rejects = s.pass.task.rejects.borrow()
@@ -176,6 +155,7 @@ func (s *sink) Reject(line int64, reason, text string) {
 	spill.Pack(s.rejects, s.pass.number.entry(rejectKey(s.pass.number, line)), schemas.Rejects, &reject)
 }
 
+// advance notes how far the piece has come. Its first record tells where it starts.
 func (s *sink) advance(end int64) {
 	const stepBytes = 1 << 20
 	s.totals.EndBytes = end
@@ -188,24 +168,18 @@ func (s *sink) advance(end int64) {
 }
 
 // admits reports whether a record that names the given Slurm cluster, or none, is loaded.
-func (s *sink) admits(name string, provisional bool) bool {
-	task := s.pass.task
-	switch {
-	case name == s.slurmCluster && name != "":
+func (s *sink) admits(name string, isProvisional bool) bool {
+	if name == s.admittedCluster && name != "" {
 		return true
-	case provisional:
-		s.cutSlurmCluster = strings.Clone(strings.ToLower(name))
-	case name == "":
-		if task.SortsClusters && !s.hasUnnamed {
-			task.fail(ErrUnnamedRecords)
-		}
-		s.hasUnnamed = true
-	case !slices.ContainsFunc(s.slurmClusters, func(known string) bool { return strings.EqualFold(known, name) }):
-		s.slurmClusters = append(s.slurmClusters, strings.Clone(strings.ToLower(name)))
 	}
+	task := s.pass.task
+	if name == "" && !isProvisional && task.SortsClusters {
+		task.fail(ErrUnnamedRecords)
+	}
+	s.slurm.note(name, isProvisional)
 	switch only := task.Hints.OnlySlurmCluster; {
 	case only == "" || strings.EqualFold(name, only):
-		s.slurmCluster = name
+		s.admittedCluster = name
 		return true
 	case task.SortsClusters:
 		return false // It is not left out, but loaded into another cluster.
@@ -218,28 +192,30 @@ func (s *sink) admits(name string, provisional bool) bool {
 }
 
 func (s *sink) enterMonth(month calendar.Month) {
-	isMonth := func(m catalog.Month) bool { return m.Month == month }
-	at := slices.IndexFunc(s.months, isMonth)
+	isOfMonth := func(h catalog.Holding) bool { return h.Month == month }
+	at := slices.IndexFunc(s.seen, isOfMonth)
 	if at < 0 {
-		at, s.months = len(s.months), append(s.months, catalog.Month{Month: month})
+		at, s.seen = len(s.seen), append(s.seen, catalog.Holding{Month: month})
 	}
-	s.month, s.monthStart, s.nextMonth = &s.months[at], month.FirstDay().Start(), (month + 1).FirstDay().Start()
+	s.current = &s.seen[at]
+	s.monthStart, s.nextMonth = month.FirstDay().Start(), (month + 1).FirstDay().Start()
 	s.heldBytes = 0
-	if at := slices.IndexFunc(s.pass.held.Months, isMonth); at >= 0 {
+	if at := slices.IndexFunc(s.pass.held.Months, isOfMonth); at >= 0 {
 		s.heldBytes = s.pass.held.Months[at].HeldBytes
 	}
 }
 
 func (s *sink) leaveOut(event *schemas.Event) {
 	s.counts.LeftOut++
+	// A job's record in sacct is dated by its end, which may be after the months that it ran in.
+	isStartedJob := event.RecordKind == schemas.KindSacct && event.StepID == "" && event.StartTime.Valid()
 	last := s.pass.window.To
-	if event.RecordKind == schemas.KindSacct && event.StepID == "" && event.StartTime.Valid() &&
-		s.month.Month > last && calendar.DayOf(event.StartTime).Month() <= last {
+	if isStartedJob && s.current.Month > last && calendar.DayOf(event.StartTime).Month() <= last {
 		s.counts.RanInWindow++
 	}
 }
 
-func (s *sink) close() {
+func (s *sink) Close() {
 	task := s.pass.task
 	if err := errors.Join(task.events.giveBack(s.events), task.rejects.giveBack(s.rejects)); err != nil {
 		task.fail(err)
@@ -247,5 +223,5 @@ func (s *sink) close() {
 	task.groups.addRelated(s.related.Set())
 	s.pass.progress.add(s.totals.EndBytes - s.reportedBytes)
 	// A sink lasts as long as its log, and the name would keep the piece's text in memory.
-	s.slurmCluster, s.related = "", keys.Builder{}
+	s.admittedCluster, s.related = "", keys.Builder{}
 }

@@ -78,24 +78,19 @@ type taskState struct {
 	events, rejects writerPool
 	groups          groupIndexer
 	passes          atomic.Int64
+	copies          *copies
 
 	mutex sync.Mutex
-	// parsed says where each content was parsed, by its hash.
-	parsed map[string]logPosition
 	// err fails the run, and not only a file.
 	err error
 }
 
-// logPosition orders the logs of a task.
-type logPosition struct{ file, member int }
-
 func (s *settings) parse(ctx context.Context, worker *task.Worker, t parseTask) (taskResult, error) {
-	state := &taskState{settings: s, number: t.Number, worker: worker, parsed: map[string]logPosition{}}
+	state := &taskState{settings: s, number: t.Number, worker: worker, copies: newCopies()}
 	state.groups.days = worker.Spills.NewWriter()
 	state.events = writerPool{store: worker.Spills, findRepeats: findRepeats, noteKeys: state.groups.addDays}
 	state.rejects = writerPool{store: worker.Spills}
-	reader := &extract.Reader{SacctColumns: s.SacctColumns, SpoolDir: worker.Spills.Dir()}
-	defer reader.Close()
+	reader := &extract.Reader{SacctColumns: s.SacctColumns, ScratchDir: worker.Spills.Dir(), Share: worker.Share}
 
 	result := taskResult{Files: make([]fileResult, len(t.Files))}
 	for i := 0; i < len(t.Files) && ctx.Err() == nil && state.err == nil; i++ {
@@ -135,7 +130,7 @@ func (t *taskState) open(ctx context.Context, reader *extract.Reader, file extra
 	defer progress.add(file.Stamp.SizeBytes)
 
 	var members []member
-	err := reader.EachShared(ctx, file, t.worker.Share, func(log *extract.Log) error {
+	err := reader.Each(ctx, file, func(log *extract.Log) error {
 		found := member{position: log.Member}
 		switch {
 		case log.Err != nil:

@@ -97,7 +97,7 @@ func recoverFromEvents(ctx context.Context, c *load.Cluster, known *catalog.Cata
 				day := calendar.DayOf(event.EventTime)
 				for _, id := range append(event.SourceCopies, event.SourceID) {
 					if log := logs.WithID(id); log != nil {
-						log.MonthOf(day.Month()).MarkProvisional(day)
+						log.HoldingOf(day.Month()).MarkProvisional(day)
 					}
 				}
 			}
