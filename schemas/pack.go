@@ -2,6 +2,7 @@ package schemas
 
 import (
 	"encoding/binary"
+	"slices"
 	"unsafe"
 )
 
@@ -87,6 +88,24 @@ func (t *TableOf[T]) Pack(dst []byte, row *T) []byte {
 		}
 	}
 	return dst
+}
+
+// appendNumbers appends the cells of neighbouring columns. It writes each, and lets the next
+// overwrite a NULL, which is faster than a branch that guesses wrong. The room for all is
+// made first, so no write needs a check of bounds.
+func appendNumbers(row []byte, firstColumn int, numbers []uint64) []byte {
+	const cellBytes = 1 + numberBytes
+	row = slices.Grow(row, cellBytes*len(numbers))
+	start, end := unsafe.Pointer(unsafe.SliceData(row)), len(row)
+	for i, bits := range numbers {
+		cell := (*[cellBytes]byte)(unsafe.Add(start, end))
+		cell[0] = byte(firstColumn + i)
+		binary.LittleEndian.PutUint64(cell[1:], bits)
+		if bits != 0 {
+			end += cellBytes
+		}
+	}
+	return row[:end]
 }
 
 // Borrow returns packed as a Row without copying it. packed must not change

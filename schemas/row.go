@@ -1,9 +1,6 @@
 package schemas
 
-import (
-	"encoding/binary"
-	"slices"
-)
+import "encoding/binary"
 
 // Row is a packed row: a cell for each column that is not NULL. Rows are small
 // and hold no pointers, so millions of them can be sorted, spilled and encoded
@@ -150,22 +147,6 @@ func AppendMap(row []byte, column int, attrs []Attr) []byte {
 
 func appendNumber(row []byte, column int, bits uint64) []byte {
 	return binary.LittleEndian.AppendUint64(append(row, byte(column)), bits)
-}
-
-// appendNumbers appends the cells of neighbouring columns. It writes each, and
-// lets the next overwrite a NULL, which is faster than a branch that guesses wrong.
-func appendNumbers(row []byte, firstColumn int, numbers []uint64) []byte {
-	const cellBytes = 1 + numberBytes
-	row, end := slices.Grow(row, cellBytes*len(numbers)), len(row)
-	for i, bits := range numbers {
-		cell := row[end : end+cellBytes]
-		cell[0] = byte(firstColumn + i)
-		binary.LittleEndian.PutUint64(cell[1:], bits)
-		if bits != 0 {
-			end += cellBytes
-		}
-	}
-	return row[:end]
 }
 
 func appendTexts(row []byte, firstColumn int, texts []string) []byte {

@@ -14,12 +14,14 @@ import (
 // stored, which keeps its identity.
 func Complete(e *schemas.Event) {
 	e.EventSeq = sequence(e, placeOf(e))
-	index, known := findScheduler(e.Scheduler)
-	if !known || e.StepID != "" {
+	if len(e.Attrs) == 0 || e.StepID != "" {
 		return
 	}
-	fold.Fill(&e.Priority, parsePriority(findAttr(e.Attrs, schedulers[index].PriorityAttrs)))
-	if constraints := findAttr(e.Attrs, schedulers[index].ConstraintAttrs); !isCutShort(constraints) {
+	scheduler := schedulerOf(e)
+	if priority := findAttr(e.Attrs, scheduler.PriorityAttrs); priority != "" {
+		fold.Fill(&e.Priority, parsePriority(priority))
+	}
+	if constraints := findAttr(e.Attrs, scheduler.ConstraintAttrs); !isCutShort(constraints) {
 		fold.Fill(&e.Constraints, constraints)
 	}
 }
@@ -27,9 +29,12 @@ func Complete(e *schemas.Event) {
 // findAttr returns the value under the first of the keys that has one. A dump's header may be
 // in any letter case, so a merged event may have a key twice. The larger value then wins.
 func findAttr(attrs []schemas.Attr, keys []string) (value string) {
+	const lowerCaseBit = 'a' - 'A'
 	for _, key := range keys {
 		for i := range attrs {
-			if len(attrs[i].Key) == len(key) && strings.EqualFold(attrs[i].Key, key) {
+			// Every record comes here, so the length and the first letter spare most keys the call.
+			other := attrs[i].Key
+			if len(other) == len(key) && other[0]|lowerCaseBit == key[0]|lowerCaseBit && strings.EqualFold(other, key) {
 				value = max(value, attrs[i].Value)
 			}
 		}
@@ -45,9 +50,6 @@ func isCutShort(value string) bool { return strings.HasSuffix(value, "+") }
 
 func parsePriority(text string) schemas.Int {
 	const slurmNoValue = 4294967294
-	if text == "" {
-		return schemas.Int{} // An error would be allocated.
-	}
 	priority, err := strconv.ParseInt(text, 10, 64)
 	if err != nil || priority >= slurmNoValue {
 		return schemas.Int{}

@@ -17,8 +17,8 @@ var conflictsColumn = schemas.Events.Index("conflicts")
 // A second call changes nothing.
 func Erase(e *schemas.Event, pseudonym string) {
 	var reason, holdReason string
-	if index, known := findScheduler(e.Scheduler); known && schedulers[index].GistOf != nil {
-		reason, holdReason = schedulers[index].GistOf(e, e.Reason), schedulers[index].GistOf(e, e.HoldReason)
+	if gistOf := schedulerOf(e).GistOf; gistOf != nil {
+		reason, holdReason = gistOf(e, e.Reason), gistOf(e, e.HoldReason)
 	}
 	fields := reflect.ValueOf(e).Elem()
 	for i, column := range schemas.Events.Columns[:attrsColumn+1] {
@@ -39,18 +39,8 @@ func dropConflict(e *schemas.Event, conflict string) {
 	if !slices.Contains(e.Conflicts, conflict) {
 		return
 	}
-	e.Conflicts = without(e.Conflicts, conflict)
+	e.Conflicts = fold.Without(e.Conflicts, conflict)
 	if e.Conflicts == nil {
-		e.Doubts = without(e.Doubts, schemas.DoubtSourcesDisagree)
+		e.Doubts = fold.Without(e.Doubts, schemas.DoubtSourcesDisagree)
 	}
-}
-
-// without returns a new list, which is nil if it has no items.
-func without(list []string, unwanted string) (rest []string) {
-	for _, item := range list {
-		if item != unwanted {
-			rest = append(rest, item)
-		}
-	}
-	return rest
 }

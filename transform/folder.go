@@ -43,9 +43,7 @@ type Folder struct {
 	out     fold.Output
 	moves   []fold.Move
 	zones   zones.Screen
-	// hasNotes says that some events of the family were moved to their true times. See origins.go.
-	hasNotes bool
-	err      error
+	err     error
 }
 
 // Regroup calls move at least once for each event of a group, also for one that
@@ -89,7 +87,7 @@ func (f *Folder) EndFamily(emit func(*Result)) {
 		return
 	}
 	f.current.EndFamily(f.outputTo(emit))
-	f.current, f.hasNotes = nil, false
+	f.current = nil
 	f.out.ForgetKeys()
 }
 
@@ -116,11 +114,5 @@ func (f *Folder) folderOf(g Group) fold.Folder {
 
 func (f *Folder) outputTo(emit func(*Result)) *fold.Output {
 	f.out.Cluster, f.out.Emit = f.Cluster, emit
-	if f.hasNotes {
-		f.out.Emit = func(result *Result) {
-			readNotes(&f.out)
-			emit(result)
-		}
-	}
 	return &f.out
 }

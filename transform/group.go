@@ -45,11 +45,7 @@ func Link(e *schemas.Event) (rawNumber int64, ok bool) {
 	if !e.RawJobNumber.Valid() {
 		return 0, false
 	}
-	if e.RawJobNumber != e.JobNumber {
-		return e.RawJobNumber.Value(), true
-	}
-	index, known := findScheduler(e.Scheduler)
-	if known && schedulers[index].Part(e.JobID) != 0 {
+	if e.RawJobNumber != e.JobNumber || schedulerOf(e).Part(e.JobID) != 0 {
 		return e.RawJobNumber.Value(), true
 	}
 	return 0, false

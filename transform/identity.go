@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"cmp"
 	"encoding/binary"
 	"time"
 
@@ -18,37 +19,30 @@ func compareRecords(a, b *schemas.Event) int {
 	if order := fold.CompareIDs(a, b); order != 0 {
 		return order
 	}
-	return fold.CompareWithinJob(a, b, rank)
+	// The second nearly always decides, which saves looking up the scheduler.
+	if order := cmp.Compare(a.EventTime.Unix(), b.EventTime.Unix()); order != 0 {
+		return order
+	}
+	return fold.CompareWithinJob(a, b, schedulerOf(a).Rank)
 }
 
 // HasPlace reports whether equal events in one file are different events. They
 // are in a log of what happened. A dump only says the same thing twice.
-func HasPlace(e *schemas.Event) bool {
-	index, known := findScheduler(e.Scheduler)
-	return known && schedulers[index].HasPlace(e)
-}
+func HasPlace(e *schemas.Event) bool { return schedulerOf(e).HasPlace(e) }
 
 // sequence returns the event_seq of an event that is the place-th, from 0,
 // among its equals in its file. The place counts only if [HasPlace] says so.
 func sequence(e *schemas.Event, place int) schemas.Int {
-	if !HasPlace(e) {
+	scheduler := schedulerOf(e)
+	if place > 0 && !scheduler.HasPlace(e) {
 		place = 0
 	}
-	return schemas.IntOf(int64(rank(e))*placesPerRank + int64(place))
+	return schemas.IntOf(int64(scheduler.Rank(e))*placesPerRank + int64(place))
 }
 
 // placeOf returns the place in a stored event's event_seq. Only that is part of
 // its identity, since an earlier release may have given it another rank.
 func placeOf(e *schemas.Event) int { return int(e.EventSeq.Value() % placesPerRank) }
-
-// rank is 0 for an unknown scheduler, whose events [GroupOf] and [Folder] refuse.
-func rank(e *schemas.Event) int {
-	index, known := findScheduler(e.Scheduler)
-	if !known {
-		return 0
-	}
-	return schedulers[index].Rank(e)
-}
 
 // Identity is what equals have in common: two events have the same one just if
 // [compareRecords] returns 0.

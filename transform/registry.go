@@ -3,6 +3,7 @@ package transform
 import (
 	"fmt"
 
+	"github.com/joblake/joblake/schemas"
 	"github.com/joblake/joblake/transform/internal/fold"
 	"github.com/joblake/joblake/transform/internal/gridengine"
 	"github.com/joblake/joblake/transform/internal/htcondor"
@@ -20,9 +21,6 @@ var schedulers = [...]*fold.Scheduler{
 	&gridengine.Scheduler,
 }
 
-// settlesOwnZones is true for PBS, whose records mix exact and local times. Its reader finds the true zone in each.
-func settlesOwnZones(s *fold.Scheduler) bool { return s == &pbs.Scheduler }
-
 // findScheduler returns a scheduler's place in the registry.
 func findScheduler(name string) (index uint8, known bool) {
 	for i, scheduler := range &schedulers {
@@ -31,6 +29,20 @@ func findScheduler(name string) (index uint8, known bool) {
 		}
 	}
 	return 0, false
+}
+
+// otherScheduler has no rules. It serves the events of an unknown scheduler until [GroupOf] refuses them.
+var otherScheduler = fold.Scheduler{
+	Rank:     func(*schemas.Event) int { return 0 },
+	HasPlace: func(*schemas.Event) bool { return false },
+	Part:     func(string) uint32 { return 0 },
+}
+
+func schedulerOf(e *schemas.Event) *fold.Scheduler {
+	if index, known := findScheduler(e.Scheduler); known {
+		return schedulers[index]
+	}
+	return &otherScheduler
 }
 
 func unknownScheduler(name, jobID string) error {

@@ -26,8 +26,6 @@ type Job struct {
 
 	// repeats has, for a record of the log, the reports that tell of the same.
 	repeats map[*schemas.Event][]*schemas.Event
-	// moves has the copies that [Job.MoveToZone] has made of the id's events.
-	moves map[*schemas.Event]move
 	// carried has the attempts whose CPU time a later one states.
 	carried []int
 	// HasSeveralPeaks says that parts of the job ran side by side, and each states only its own memory.

@@ -2,12 +2,12 @@ package accounting
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"sort"
 
 	"github.com/joblake/joblake/schemas"
 	"github.com/joblake/joblake/transform/internal/fold"
+	"github.com/joblake/joblake/transform/internal/zones"
 )
 
 // A report is what a user is shown of a run: the text of qacct, or the end of an LSF
@@ -23,7 +23,7 @@ const usualLagSeconds, reportLagSeconds = 60, 300
 
 // setAsideRepeats takes out the reports of runs that the log has too. The events are in order.
 func (j *Job) setAsideRepeats(events []*schemas.Event) []*schemas.Event {
-	j.repeats, j.moves = nil, nil
+	j.repeats = nil
 	if len(events) == 1 || !slices.ContainsFunc(events, isReport) {
 		return events
 	}
@@ -36,7 +36,7 @@ func (j *Job) setAsideRepeats(events []*schemas.Event) []*schemas.Event {
 			continue
 		}
 		if seconds := zoneShift(logged, e); seconds != 0 {
-			e = j.MoveToZone(e, seconds)
+			e = zones.Shifted(e, seconds)
 			for _, t := range [...]*schemas.Time{&e.SubmitTime, &e.StartTime, &e.EndTime} {
 				*t = t.AddSeconds(float64(seconds))
 			}
@@ -51,31 +51,53 @@ func (j *Job) setAsideRepeats(events []*schemas.Event) []*schemas.Event {
 	return kept
 }
 
-// zoneShift returns the seconds that bring an LSF report to the times of the log, if just one
-// zone's offset does, counting 0. Package zones has moved those that differ in nothing else. But a
-// report may start later than its record, lack the slots of an exclusive host, or be of another run.
+// Count makes events part of the job, and with them the reports that repeat them.
+func (j *Job) Count(events []*schemas.Event) {
+	j.Output.Count(events)
+	if len(j.repeats) == 0 {
+		return
+	}
+	for _, e := range events {
+		for _, report := range j.repeats[e] {
+			j.CountRepeat(report)
+		}
+	}
+}
+
+// zoneShift returns the seconds that bring an LSF report to the times of the log. It is 0 unless
+// just one zone's offset does, counting 0 itself.
+//
+// Package zones has moved the reports that differ from a record in nothing but their zone. Left
+// are those that start later than their record, lack the slots of an exclusive host, or tell of
+// another run of the job.
 func zoneShift(logged []*schemas.Event, report *schemas.Event) (seconds int64) {
-	const quarterSeconds, widestSeconds = 15 * 60, 26 * 60 * 60
 	if report.RecordKind != schemas.KindLSFReport {
 		return 0
 	}
 	for _, e := range logged {
-		apart := cmp.Or(e.SubmitTime.SecondsSince(report.SubmitTime), e.EndTime.SecondsSince(report.EndTime))
-		shift := math.Round(apart.Value()/quarterSeconds) * quarterSeconds
-		fits := fold.Within(e.SubmitTime, report.SubmitTime.AddSeconds(shift), fold.SameMomentSeconds)
-		if !report.SubmitTime.Valid() {
-			fits = fold.Within(e.StartTime, report.StartTime.AddSeconds(shift), usualLagSeconds) &&
-				fold.Within(e.EndTime, report.EndTime.AddSeconds(shift), usualLagSeconds)
-		}
+		shift, fits := shiftBetween(report, e)
 		switch {
-		case !fits || math.Abs(shift) > widestSeconds || fold.OwnersDiffer(e.UserName, report.UserName):
-		case shift == 0, seconds != 0 && seconds != int64(shift):
+		case !fits || fold.OwnersDiffer(e.UserName, report.UserName):
+		case shift == 0, seconds != 0 && seconds != shift:
 			return 0
 		default:
-			seconds = int64(shift)
+			seconds = shift
 		}
 	}
 	return seconds
+}
+
+// shiftBetween goes by the submit times. The report of an old release has none, and then its start and end must both fit.
+func shiftBetween(report, logged *schemas.Event) (seconds int64, fits bool) {
+	apart := cmp.Or(logged.SubmitTime.SecondsSince(report.SubmitTime), logged.EndTime.SecondsSince(report.EndTime))
+	seconds, isZone := zones.NearestShift(apart.Value())
+	meets := func(reported, exact schemas.Time, slackSeconds int64) bool {
+		return isZone && fold.Within(exact, reported.AddSeconds(float64(seconds)), slackSeconds)
+	}
+	if report.SubmitTime.Valid() {
+		return seconds, meets(report.SubmitTime, logged.SubmitTime, fold.SameMomentSeconds)
+	}
+	return seconds, meets(report.StartTime, logged.StartTime, usualLagSeconds) && meets(report.EndTime, logged.EndTime, usualLagSeconds)
 }
 
 // findOriginal returns the record in logged that a report tells of, or nil.
@@ -95,15 +117,11 @@ func findOriginal(logged []*schemas.Event, report *schemas.Event) *schemas.Event
 			return e
 		}
 		if report.RecordKind == schemas.KindLSFReport && isReportedAs(e, report) &&
-			(nearest == nil || secondsApart(e, report) < secondsApart(nearest, report)) {
+			(nearest == nil || fold.SecondsApart(e, report) < fold.SecondsApart(nearest, report)) {
 			nearest = e
 		}
 	}
 	return nearest
-}
-
-func secondsApart(a, b *schemas.Event) float64 {
-	return max(a.EventTime.SecondsSince(b.EventTime).Value(), b.EventTime.SecondsSince(a.EventTime).Value())
 }
 
 // isPrintedAs allows only for the fractions of a second that qacct may leave out.

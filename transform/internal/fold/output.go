@@ -1,6 +1,7 @@
 package fold
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/joblake/joblake/schemas"
@@ -25,30 +26,45 @@ type Output struct {
 	// Counted holds the job's events.
 	Counted []*schemas.Event
 
-	key       []byte
-	keyCounts map[string]int
+	// mayHaveNotes says that Counted may hold copies of events that were moved. See origins.go.
+	mayHaveNotes bool
+	key          []byte
+	keyCounts    map[string]int
 }
 
 // Begin starts the next job.
 func (o *Output) Begin(scheduler string) *schemas.Job {
 	o.Job = schemas.Job{}
 	o.Job.Scheduler, o.Job.Doubts = scheduler, []string{}
-	o.Attempts, o.Warnings, o.Counted = o.Attempts[:0], o.Warnings[:0], o.Counted[:0]
+	o.Attempts, o.Warnings = o.Attempts[:0], o.Warnings[:0]
+	o.Counted, o.mayHaveNotes = o.Counted[:0], false
 	return &o.Job
 }
 
-// Count makes events, and their doubts, part of the job.
+// Count makes events, with their times and their doubts, part of the job.
 func (o *Output) Count(events []*schemas.Event) {
-	job := &o.Job
-	first, last := job.FirstEventTime, job.LastEventTime
+	first, last := o.Job.FirstEventTime, o.Job.LastEventTime
 	for _, e := range events {
 		first, last = first.Min(e.EventTime), last.Max(e.EventTime)
+		if len(e.Doubts)+len(e.Conflicts) == 0 {
+			continue
+		}
+		o.mayHaveNotes = true
 		for _, doubt := range e.Doubts {
 			o.Doubt(doubt)
 		}
 	}
-	job.FirstEventTime, job.LastEventTime, o.Counted = first, last, append(o.Counted, events...)
-	job.EventCount = job.EventCount.Add(schemas.IntOf(int64(len(events))))
+	o.Job.FirstEventTime, o.Job.LastEventTime = first, last
+	o.Counted = append(o.Counted, events...)
+}
+
+// CountRepeat makes a record part of the job that only repeats another. It adds no time,
+// and of its doubts only the one that its log has the wrong zone.
+func (o *Output) CountRepeat(e *schemas.Event) {
+	o.Counted, o.mayHaveNotes = append(o.Counted, e), true
+	if slices.Contains(e.Doubts, schemas.DoubtZoneConflict) {
+		o.Doubt(schemas.DoubtZoneConflict)
+	}
 }
 
 // Doubt says that the job's row may be wrong.
@@ -74,6 +90,10 @@ func (o *Output) LastAttempt() *schemas.Attempt {
 // job with the same id may be finished before the next ForgetKeys.
 func (o *Output) Finish(signs Signs, sharesID bool) {
 	job := &o.Job
+	if o.mayHaveNotes {
+		o.readNotes()
+	}
+	job.EventCount = schemas.IntOf(int64(len(o.Counted)))
 	job.JobKey = o.jobKey(sharesID)
 	settleTimes(&o.Result)
 	job.StderrPath = stderrPath(job.StderrPath, job.WorkDir)

@@ -20,6 +20,9 @@ type Scheduler struct {
 	// PartsAreOneFamily says that the jobs of a number depend on its part 0.
 	// Otherwise each group is a family of its own.
 	PartsAreOneFamily bool
+	// SettlesOwnZones is for a scheduler whose records mix exact and local times, so that
+	// package zones must not move them whole.
+	SettlesOwnZones bool
 	// PriorityAttrs and ConstraintAttrs are the keys under which its records have those
 	// values in attrs. Of a record that has several, the first in the list counts.
 	PriorityAttrs, ConstraintAttrs []string

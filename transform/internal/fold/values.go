@@ -1,6 +1,7 @@
 package fold
 
 import (
+	"math"
 	"slices"
 
 	"github.com/joblake/joblake/schemas"
@@ -51,6 +52,11 @@ func Within(a, b schemas.Time, seconds int64) bool {
 // FarApart reports whether both times are known and more than the given seconds apart.
 func FarApart(a, b schemas.Time, seconds int64) bool {
 	return LaterBy(a, b, seconds) || LaterBy(b, a, seconds)
+}
+
+// SecondsApart returns the time between two events, whichever is first.
+func SecondsApart(a, b *schemas.Event) float64 {
+	return math.Abs(a.EventTime.SecondsSince(b.EventTime).Value())
 }
 
 // InLaterSecond compares times of which only one may have a fraction.
@@ -120,6 +126,16 @@ func AddSorted(list []string, item string) []string {
 		return list
 	}
 	return slices.Insert(slices.Clip(list), at, item)
+}
+
+// Without returns a new list that lacks an item. It is nil if no other is left.
+func Without(list []string, unwanted string) (rest []string) {
+	for _, item := range list {
+		if item != unwanted {
+			rest = append(rest, item)
+		}
+	}
+	return rest
 }
 
 var attrsColumn = schemas.Events.Index("attrs")

@@ -1,6 +1,7 @@
 package htcondor
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/joblake/joblake/schemas"
@@ -23,10 +24,12 @@ func gistOf(_ *schemas.Event, reason string) string {
 	if strings.Contains(wordsOf(reason), "periodic") {
 		parts = append(parts, "periodic")
 	}
-	for _, figure := range [...]string{statedLimit.FindString(reason), statedPeak.FindString(reason)} {
-		if figure != "" {
-			parts = append(parts, figure)
-		}
+	limitBytes, peakBytes := memoryInReason(reason)
+	if limitBytes.Valid() {
+		parts = append(parts, fmt.Sprint(limitWords, limitBytes.Value()/bytesPerMiB, " megabytes"))
+	}
+	if peakBytes.Valid() {
+		parts = append(parts, fmt.Sprint(peakWords, peakBytes.Value()/bytesPerMiB, " megabytes"))
 	}
 	gist := strings.Join(parts, "; ")
 	if host := blamedHost(&schemas.Event{Reason: reason}); host != "" {

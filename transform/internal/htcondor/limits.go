@@ -1,6 +1,7 @@
 package htcondor
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -45,9 +46,6 @@ var (
 	timeUsage   = regexp.MustCompile(`remotewallclocktime|remoteusercpu|cumulativeslottime|` +
 		`-\s*(my\.)?(jobcurrentstart(executing)?date|jobstartdate|shadowbday)`)
 	whileRunning = regexp.MustCompile(`jobstatus\s*(==|=\?=)\s*2`)
-
-	statedLimit = regexp.MustCompile(`memory limit of (\d{1,12}) (?:megabytes|M[bB])`)
-	statedPeak  = regexp.MustCompile(`(?:Peak|Last measured) usage: (\d{1,12}) megabytes`)
 )
 
 // limitPassed tells from a hold code, which may be NULL, and a reason which
@@ -58,7 +56,7 @@ func limitPassed(holdCode schemas.Int, reason string) limit {
 		return timeLimit
 	case holdOutOfResources:
 		// The code also serves a job that filled its disk.
-		if text := wordsOf(reason); !memoryWords.MatchString(text) && containsAny(text, "disk", "scratch") {
+		if text := wordsOf(reason); containsAny(text, "disk", "scratch") && !memoryWords.MatchString(text) {
 			return noLimit
 		}
 		return memoryLimit
@@ -156,16 +154,23 @@ func largerSide(condition string) string {
 // memoryInReason reads "Job has gone over cgroup memory limit of 2048 megabytes.
 // Peak usage: 2047 megabytes." and its other wordings.
 func memoryInReason(reason string) (limitBytes, peakBytes schemas.Int) {
-	return megabytesIn(reason, statedLimit), megabytesIn(reason, statedPeak)
+	peakBytes = cmp.Or(megabytesAfter(reason, peakWords), megabytesAfter(reason, "Last measured usage: "))
+	return megabytesAfter(reason, limitWords), peakBytes
 }
 
-func megabytesIn(text string, pattern *regexp.Regexp) schemas.Int {
-	found := pattern.FindStringSubmatch(text)
-	if found == nil {
+const limitWords, peakWords = "memory limit of ", "Peak usage: "
+
+// megabytesAfter reads the "2048 megabytes", "2048 MB" or "2048 Mb" that follows some words, as bytes.
+func megabytesAfter(reason, words string) schemas.Int {
+	const maxDigits = 12
+	_, rest, _ := strings.Cut(reason, words)
+	digits, unit, _ := strings.Cut(rest, " ")
+	isMegabytes := strings.HasPrefix(unit, "megabytes") || strings.HasPrefix(unit, "MB") || strings.HasPrefix(unit, "Mb")
+	if !isMegabytes || len(digits) > maxDigits {
 		return schemas.Int{}
 	}
-	megabytes, _ := strconv.ParseInt(found[1], 10, 64) // The pattern allows only digits.
-	return knownBytes(schemas.IntOf(megabytes * bytesPerMiB))
+	megabytes, _ := strconv.ParseUint(digits, 10, 64) // What is no number gives 0, which is unknown.
+	return knownBytes(schemas.IntOf(int64(megabytes) * bytesPerMiB))
 }
 
 // HTCondor's MB is a MiB.

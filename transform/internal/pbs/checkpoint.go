@@ -17,7 +17,7 @@ func isCheckpoint(e *schemas.Event) bool { return e.EventType == schemas.TypeChe
 
 // withExactRestarts makes each T and the later records of its run name one start. A T has
 // only the time at which it was written. It changes none of the events, which are in order.
-func withExactRestarts(events []*schemas.Event, job *accounting.Job) []*schemas.Event {
+func withExactRestarts(events []*schemas.Event) []*schemas.Event {
 	if !slices.ContainsFunc(events, isRestart) {
 		return events
 	}
@@ -26,14 +26,14 @@ func withExactRestarts(events []*schemas.Event, job *accounting.Job) []*schemas.
 	for i, e := range events {
 		switch {
 		case isRestart(e):
-			restart = job.Copy(e)
+			restart = new(*e)
 			events[i] = restart
 		case e.EventType == schemas.TypeStart:
 			start, restart = e, nil
 		case restart == nil || !e.StartTime.Valid():
 		case start != nil && e.StartTime == start.StartTime || fold.LaterBy(restart.EventTime, e.StartTime, dispatchSeconds):
 			// The record still names the job's first start.
-			events[i] = job.Copy(e)
+			events[i] = new(*e)
 			events[i].StartTime = restart.StartTime
 		case fold.Within(e.StartTime, restart.EventTime, dispatchSeconds):
 			restart.StartTime = e.StartTime

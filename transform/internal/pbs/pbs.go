@@ -19,6 +19,7 @@ var Scheduler = fold.Scheduler{
 	Part:            accounting.PartOf,
 	PriorityAttrs:   []string{"Priority"},
 	ConstraintAttrs: []string{"Resource_List.select", "Resource_List.nodes"},
+	SettlesOwnZones: true,
 	NewFolder:       accounting.NewFolder(rank, foldID),
 }
 
@@ -54,13 +55,13 @@ func isQueued(e *schemas.Event) bool { return e.EventType == schemas.TypeSubmit 
 func isCancel(e *schemas.Event) bool { return e.EventType == schemas.TypeCancel }
 
 func foldID(events []*schemas.Event, job *accounting.Job) {
-	events = inTrueZone(events, job)
+	events = inTrueZone(events)
 	slices.SortFunc(events, compare)
 	accounting.BySubmission(events, impliedSubmissions(events), func(ofJob []*schemas.Event) {
 		if strings.HasSuffix(ofJob[0].JobID, "[]") && !wasDeletedWhole(ofJob) {
 			return
 		}
-		ofJob = withExactRestarts(ofJob, job)
+		ofJob = withExactRestarts(ofJob)
 		row := job.Read(ofJob)
 		if at := slices.IndexFunc(ofJob, isQueued); at >= 0 {
 			fold.Fill(&row.SubmitTime, ofJob[at].EventTime)

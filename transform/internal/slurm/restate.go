@@ -42,7 +42,7 @@ func (j *jobFolder) restateLaterParts(events []*schemas.Event) []*schemas.Event 
 		part.EligibleTime, part.ResizeTime = schemas.Time{}, e.SubmitTime
 		if !e.StartTime.Valid() && slices.Contains(e.Doubts, schemas.DoubtImpossibleValue) {
 			part.StartTime, part.ElapsedSeconds = e.SubmitTime, schemas.Float{}
-			part.Doubts = slices.DeleteFunc(slices.Clone(e.Doubts), func(doubt string) bool { return doubt == schemas.DoubtImpossibleValue })
+			part.Doubts = fold.Without(e.Doubts, schemas.DoubtImpossibleValue)
 		}
 		events[i] = &part
 	}

@@ -170,7 +170,8 @@ func slackBetween(a, b *schemas.Event) int64 {
 }
 
 func roundToQuarter(seconds int64) int64 {
-	return int64(math.Round(float64(seconds)/quarterSeconds)) * quarterSeconds
+	rounded, _ := NearestShift(float64(seconds))
+	return rounded
 }
 
 // areOtherRuns reports whether two records differ in more than their times. It reads nothing that forgetting a user erases.

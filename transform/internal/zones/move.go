@@ -2,7 +2,6 @@ package zones
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/joblake/joblake/schemas"
 	"github.com/joblake/joblake/transform/internal/fold"
@@ -54,7 +53,7 @@ func corrected(stored *schemas.Event, c *correction) (e *schemas.Event, by shift
 		by.seconds = 0
 	}
 	if by.seconds != 0 {
-		e.Doubts = slices.DeleteFunc(slices.Clone(e.Doubts), func(doubt string) bool { return doubt == schemas.DoubtAmbiguousTime })
+		e.Doubts = fold.Without(e.Doubts, schemas.DoubtAmbiguousTime)
 		e.Doubts = fold.AddSorted(e.Doubts, schemas.DoubtZoneConflict)
 	}
 	return e, by

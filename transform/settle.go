@@ -30,7 +30,7 @@ type openTimes struct{ autumn, zones bool }
 func (f *Folder) findOpenTimes(g Group, events []*schemas.Event) openTimes {
 	return openTimes{
 		autumn: slices.ContainsFunc(events, autumn.IsAmbiguous),
-		zones:  !settlesOwnZones(schedulers[g.Scheduler]) && f.zones.Suspects(events),
+		zones:  !schedulers[g.Scheduler].SettlesOwnZones && f.zones.Suspects(events),
 	}
 }
 
@@ -99,7 +99,7 @@ func (f *Folder) settleAndMerge(g Group, events []*schemas.Event, labels []uint6
 		return events, labels
 	}
 	slices.SortStableFunc(settled, compareLabelled)
-	events, labels, f.hasNotes = nil, nil, true
+	events, labels = nil, nil
 	for len(settled) > 0 {
 		var copies []labelledEvent
 		copies, settled = fold.CutSeries(settled, func(a, b labelledEvent) bool { return compareLabelled(a, b) == 0 })
@@ -109,7 +109,12 @@ func (f *Folder) settleAndMerge(g Group, events []*schemas.Event, labels []uint6
 			mergeInto(kept, fold.Clone(other.Event))
 		}
 		if kept != copies[0].stored {
-			noteOrigins(kept, copies)
+			for _, origin := range copies {
+				fold.NoteOrigin(kept, origin.stored)
+				if origin.warning != "" {
+					fold.NoteWarning(kept, origin.warning)
+				}
+			}
 		}
 		events, labels = append(events, kept), append(labels, copies[0].label)
 	}
