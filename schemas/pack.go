@@ -2,7 +2,6 @@ package schemas
 
 import (
 	"encoding/binary"
-	"slices"
 	"unsafe"
 )
 
@@ -21,44 +20,26 @@ const (
 
 type field struct {
 	offset uintptr
-	shape  shape
+	// markOffset is that of eight bytes which are not 0 if the field has a value: a number
+	// itself, the length of a string, or the address of a list's items.
+	markOffset uintptr
+	shape      shape
 }
 
 func newField(columnType Type, offset uintptr) field {
 	switch columnType {
 	case TextType:
-		return field{offset, textShape}
+		return field{offset, offset + unsafe.Sizeof("") - numberBytes, textShape}
 	case ListType:
-		return field{offset, listShape}
+		return field{offset, offset, listShape}
 	case MapType:
-		return field{offset, mapShape}
+		return field{offset, offset, mapShape}
 	default:
-		return field{offset, numberShape}
+		return field{offset, offset, numberShape}
 	}
-}
-
-// series is fields of one shape that follow each other in a row, and so in its memory.
-type series struct {
-	field
-	firstColumn, count int
-}
-
-func newSeries(fields []field) (all []series) {
-	for column, f := range fields {
-		if last := len(all) - 1; last >= 0 && all[last].shape == f.shape {
-			all[last].count++
-		} else {
-			all = append(all, series{f, column, 1})
-		}
-	}
-	return all
 }
 
 func fieldOf[F, T any](row *T, f field) *F { return (*F)(unsafe.Add(unsafe.Pointer(row), f.offset)) }
-
-func seriesOf[F, T any](row *T, s *series) []F {
-	return unsafe.Slice(fieldOf[F](row, s.field), s.count)
-}
 
 // wordAfter reads the eight bytes that follow text[at], little end first.
 func wordAfter(text string, at int) uint64 {
@@ -69,43 +50,33 @@ func wordAfter(text string, at int) uint64 {
 // Pack appends row to dst as the bytes of a [Row], in the order of the columns.
 // A map is never NULL, only empty.
 func (t *TableOf[T]) Pack(dst []byte, row *T) []byte {
-	for i := range t.series {
-		switch s := &t.series[i]; s.shape {
+	fields, start := t.fields, unsafe.Pointer(row)
+	for column := nextCell(0, fields, start); column < len(fields); column = nextCell(column+1, fields, start) {
+		switch f := fields[column]; f.shape {
 		case numberShape:
-			dst = appendNumbers(dst, s.firstColumn, seriesOf[uint64](row, s))
+			dst = appendNumber(dst, column, *fieldOf[uint64](row, f))
 		case textShape:
-			dst = appendTexts(dst, s.firstColumn, seriesOf[string](row, s))
+			// With addresses of four bytes, the mark also holds that of an empty string.
+			if text := *fieldOf[string](row, f); text != "" {
+				dst = append(beginSized(dst, column, len(text)), text...)
+			}
 		case listShape:
-			for k, items := range seriesOf[[]string](row, s) {
-				if items != nil {
-					dst = AppendList(dst, s.firstColumn+k, items)
-				}
-			}
+			dst = AppendList(dst, column, *fieldOf[[]string](row, f))
 		case mapShape:
-			for k, attrs := range seriesOf[[]Attr](row, s) {
-				dst = AppendMap(dst, s.firstColumn+k, attrs)
-			}
+			dst = AppendMap(dst, column, *fieldOf[[]Attr](row, f))
 		}
 	}
 	return dst
 }
 
-// appendNumbers appends the cells of neighbouring columns. It writes each, and lets the next
-// overwrite a NULL, which is faster than a branch that guesses wrong. The room for all is
-// made first, so no write needs a check of bounds.
-func appendNumbers(row []byte, firstColumn int, numbers []uint64) []byte {
-	const cellBytes = 1 + numberBytes
-	row = slices.Grow(row, cellBytes*len(numbers))
-	start, end := unsafe.Pointer(unsafe.SliceData(row)), len(row)
-	for i, bits := range numbers {
-		cell := (*[cellBytes]byte)(unsafe.Add(start, end))
-		cell[0] = byte(firstColumn + i)
-		binary.LittleEndian.PutUint64(cell[1:], bits)
-		if bits != 0 {
-			end += cellBytes
+// nextCell steps over the columns that are NULL, which most are.
+func nextCell(column int, fields []field, row unsafe.Pointer) int {
+	for ; uint(column) < uint(len(fields)); column++ {
+		if f := &fields[column]; *(*uint64)(unsafe.Add(row, f.markOffset)) != 0 || f.shape == mapShape {
+			break
 		}
 	}
-	return row[:end]
+	return column
 }
 
 // Borrow returns packed as a Row without copying it. packed must not change

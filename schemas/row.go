@@ -149,15 +149,6 @@ func appendNumber(row []byte, column int, bits uint64) []byte {
 	return binary.LittleEndian.AppendUint64(append(row, byte(column)), bits)
 }
 
-func appendTexts(row []byte, firstColumn int, texts []string) []byte {
-	for i, text := range texts {
-		if text != "" {
-			row = append(beginSized(row, firstColumn+i, len(text)), text...)
-		}
-	}
-	return row
-}
-
 func beginSized(row []byte, column, length int) []byte {
 	return appendLength(append(row, byte(column)|sizedCell), length)
 }

@@ -64,7 +64,6 @@ func (t *Table) Index(name string) int {
 type TableOf[T any] struct {
 	*Table
 	fields []field
-	series []series
 }
 
 func newTable[T any](name, monthKey, doc string) *TableOf[T] {
@@ -83,6 +82,5 @@ func newTable[T any](name, monthKey, doc string) *TableOf[T] {
 		table.Columns = append(table.Columns, column)
 		table.fields = append(table.fields, newField(column.Type, declared.Offset))
 	}
-	table.series = newSeries(table.fields)
 	return table
 }
