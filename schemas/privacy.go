@@ -23,8 +23,9 @@ var textPrivacy = func() map[string]Privacy {
 		OwnName: "job_name dag_node cancelled_by",
 		SharedName: `user_name group_name account reservation wckey grid_site
 			submit_host host hosts failed_host failed_start_hosts`,
-		Public: `cluster slurm_cluster scheduler job_key job_id raw_job_id parent_job_id task_id step_id dag_id queue qos gpu_type
-			record_kind event_type event_code event_subtype state native_state outcome findings doubts time_readings copy_times source_year_from`,
+		Public: `cluster slurm_cluster scheduler job_key job_id raw_job_id parent_job_id task_id step_id dag_id
+			queue qos gpu_type record_kind event_type event_code event_subtype state native_state outcome
+			findings doubts time_readings copy_times source_year_from`,
 	} {
 		for name := range strings.FieldsSeq(names) {
 			listed[name] = privacy

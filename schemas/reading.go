@@ -19,15 +19,17 @@ type Reading struct {
 	// AgainstDuration says that it does not fit the record's run time or limit,
 	// and AgainstOrder that it does not fit the record's place in its file.
 	AgainstDuration, AgainstOrder bool
-	// FirstHourUntil is the job's last record that the file has before its times step back,
-	// and FirstHourRecords how many of that hour it has.
+	// These are set after the file's times have stepped back, as from 02:58 to 02:03. FirstHourUntil
+	// is the time of the job's last record before that, and FirstHourRecords how many it had in that hour.
 	FirstHourUntil   Time
 	FirstHourRecords int
 	// InBothHours says that the file has had such a record of the job an hour before.
 	InBothHours bool
 }
 
-var readingTimeNames = [...]string{"event_time", "submit_time", "eligible_time", "start_time", "resize_time", "end_time", "first_hour_until"}
+var readingTimeNames = [...]string{
+	"event_time", "submit_time", "eligible_time", "start_time", "resize_time", "end_time", "first_hour_until",
+}
 
 const (
 	suspendedName    = "suspended_seconds"
@@ -38,7 +40,9 @@ const (
 )
 
 func (r *Reading) times() [len(readingTimeNames)]*Time {
-	return [...]*Time{&r.EventTime, &r.SubmitTime, &r.EligibleTime, &r.StartTime, &r.ResizeTime, &r.EndTime, &r.FirstHourUntil}
+	return [...]*Time{
+		&r.EventTime, &r.SubmitTime, &r.EligibleTime, &r.StartTime, &r.ResizeTime, &r.EndTime, &r.FirstHourUntil,
+	}
 }
 
 // ReadingsOf returns the ways to read an event, at least one.
@@ -60,8 +64,13 @@ func ReadingsOf(e *Event) []Reading {
 
 // Store puts r into the event's columns, and lists all of its readings if there are several.
 func (r *Reading) Store(e *Event, all []Reading) {
-	e.EventTime, e.SubmitTime, e.EligibleTime = r.EventTime, r.SubmitTime, r.EligibleTime
-	e.StartTime, e.ResizeTime, e.EndTime, e.SuspendedSeconds = r.StartTime, r.ResizeTime, r.EndTime, r.SuspendedSeconds
+	e.EventTime = r.EventTime
+	e.SubmitTime = r.SubmitTime
+	e.EligibleTime = r.EligibleTime
+	e.StartTime = r.StartTime
+	e.ResizeTime = r.ResizeTime
+	e.EndTime = r.EndTime
+	e.SuspendedSeconds = r.SuspendedSeconds
 	e.TimeReadings = nil
 	for i := 0; len(all) > 1 && i < len(all); i++ {
 		e.TimeReadings = append(e.TimeReadings, all[i].text())

@@ -31,12 +31,15 @@ func noteConflicts(merged *schemas.Event, a, b billed) {
 	}
 	merged.UserName, merged.GroupName = betterOwner(a.user, b.user), betterOwner(a.group, b.group)
 	stated := slices.Concat(merged.Conflicts, a.items(), b.items())
-	winners := billedIn(merged).items()
+	isWinner := map[string]bool{}
+	for _, item := range billedIn(merged).items() {
+		isWinner[meaningOf(item)] = true
+	}
 
 	// Of the spellings of one value only the largest is listed, whichever copies met first.
 	losers := map[string]string{}
 	for _, item := range stated {
-		if key := meaningOf(item); !slices.ContainsFunc(winners, func(winner string) bool { return meaningOf(winner) == key }) {
+		if key := meaningOf(item); !isWinner[key] {
 			losers[key] = max(losers[key], item)
 		}
 	}

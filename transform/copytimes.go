@@ -39,7 +39,9 @@ type columnSeconds [len(timeColumnNames)]schemas.Float
 
 func secondsIn(e *schemas.Event) columnSeconds {
 	unix := func(t schemas.Time) schemas.Float { return t.SecondsSince(schemas.Unix(0)) }
-	return columnSeconds{unix(e.SubmitTime), unix(e.StartTime), unix(e.ResizeTime), unix(e.EligibleTime), e.SuspendedSeconds}
+	return columnSeconds{
+		unix(e.SubmitTime), unix(e.StartTime), unix(e.ResizeTime), unix(e.EligibleTime), e.SuspendedSeconds,
+	}
 }
 
 func (s *columnSeconds) store(e *schemas.Event) {
@@ -104,14 +106,15 @@ func haveSameTimes(a, b *schemas.Event) bool {
 func mergeTimes(kept, other *schemas.Event) (narrowed *schemas.Event, times []copyTime) {
 	times = append(copyTimesOf(kept), copyTimesOf(other)...)
 	other = new(*other)
-	ambiguous := slices.DeleteFunc([]*schemas.Event{kept, other}, func(e *schemas.Event) bool { return !autumn.IsAmbiguous(e) })
-	if len(ambiguous) > 0 {
+	keptWasAmbiguous, otherWasAmbiguous := autumn.IsAmbiguous(kept), autumn.IsAmbiguous(other)
+	if keptWasAmbiguous || otherWasAmbiguous {
 		autumn.Narrow(kept, other)
 	}
-	for _, e := range ambiguous {
-		if !autumn.IsAmbiguous(e) {
-			times = append(times, timesInColumns(e, true)...)
-		}
+	if keptWasAmbiguous && !autumn.IsAmbiguous(kept) {
+		times = append(times, timesInColumns(kept, true)...)
+	}
+	if otherWasAmbiguous && !autumn.IsAmbiguous(other) {
+		times = append(times, timesInColumns(other, true)...)
 	}
 	return other, times
 }

@@ -15,7 +15,8 @@ type Final struct {
 
 // FinalColumns names the columns that [FinalOf] reads.
 var FinalColumns = []string{
-	"scheduler", "job_id", "step_id", "record_kind", "event_type", "event_subtype", "state", "submit_time", "start_time", "end_time",
+	"scheduler", "job_id", "step_id", "record_kind", "event_type", "event_subtype",
+	"state", "submit_time", "start_time", "end_time",
 }
 
 // FinalOf reports whether e is a final record, which sums up an attempt or step that
@@ -31,7 +32,11 @@ func FinalOf(e *schemas.Event) (final Final, isFinal bool) {
 		isRunning := e.State == schemas.Running || e.State == schemas.Suspended
 		isFinal = schemas.IsOver(e.State) || e.EndTime.Valid() && !isRunning
 	}
-	final = Final{e.Scheduler, e.JobID, e.RecordKind, e.StepID, e.EventType, e.EventSubtype, e.StartTime, e.StartTime.Valid()}
+	final = Final{
+		scheduler: e.Scheduler, jobID: e.JobID, recordKind: e.RecordKind, stepID: e.StepID,
+		eventType: e.EventType, subtype: e.EventSubtype,
+		began: e.StartTime, hasStart: e.StartTime.Valid(),
+	}
 	// A subtype marks a failed start, of which one submission may have many.
 	if !final.hasStart && e.EventSubtype == "" {
 		final.began = e.SubmitTime

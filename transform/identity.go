@@ -9,7 +9,11 @@ import (
 	"github.com/joblake/joblake/transform/internal/fold"
 )
 
-// placesPerRank is how many equal events one second can hold in event_seq.
+// Two records are equals if they have the same [Identity], such as two holds of a job in one
+// second. In an event log both really happened, and each has a place: 0 for the first in its
+// file, 1 for the second. Records of different logs are copies if their places agree too.
+//
+// event_seq holds both the rank and the place: 8_000_001 is the second 001 of its second.
 const placesPerRank = 1_000_000
 
 // compareRecords orders events by job number, scheduler, job id, second, rank
@@ -59,12 +63,13 @@ var IdentityColumns = []string{
 // IdentityOf returns an event's identity, and its place among equals if the
 // event has been merged.
 func IdentityOf(e *schemas.Event) (identity Identity, place int) {
-	return Identity{e.Scheduler, e.JobID, e.RecordKind, e.StepID, e.EventCode, e.EventSubtype, e.EventTime.Unix()}, placeOf(e)
+	identity = Identity{e.Scheduler, e.JobID, e.RecordKind, e.StepID, e.EventCode, e.EventSubtype, e.EventTime.Unix()}
+	return identity, placeOf(e)
 }
 
-// AsWritten returns what the identity has in common with those of the same
-// record read in any other zone or year. It also returns the year, and is given
-// the zone's offset.
+// AsWritten takes the offset of the zone that the record was read in. It returns an identity
+// with the date and time of day as the log wrote them, in a fixed year, and the year that was read.
+// That identity is the same in whatever zone or year the record is read.
 func (i Identity) AsWritten(utcOffsetSeconds int64) (written Identity, year int) {
 	const leapYear = 2000
 	wall := time.Unix(i.second+utcOffsetSeconds, 0).UTC()

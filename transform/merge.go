@@ -64,9 +64,8 @@ func keepMoreComplete(kept, other *schemas.Event) {
 	}
 }
 
-// supersedes reports whether whole is a whole or longer copy of a provisional
-// event whose identity differs only because it was cut inside or before its
-// code or subtype.
+// supersedes reports whether whole is a whole or longer copy of a provisional event that has
+// another identity only because it was cut: its state is COMPL, and that of whole COMPLETED.
 func supersedes(whole, provisional *schemas.Event) bool {
 	return provisional.SourceProvisional.Value() &&
 		whole.JobID == provisional.JobID &&
@@ -78,7 +77,8 @@ func supersedes(whole, provisional *schemas.Event) bool {
 		compareRecords(whole, provisional) != 0
 }
 
-// surerYear returns the source_year_from of two copies: none if either states its year, else the flag before a guess.
+// surerYear returns the source_year_from of two copies: none if either log states its year,
+// else the flag before a guess.
 func surerYear(a, b *schemas.Event) string {
 	if a.SourceYearFrom == "" || b.SourceYearFrom == schemas.FromMtime {
 		return a.SourceYearFrom

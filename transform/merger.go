@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/joblake/joblake/schemas"
+	"github.com/joblake/joblake/transform/internal/fold"
 )
 
 var (
@@ -58,7 +59,9 @@ type Merger struct {
 // are valid until the next call, but their rows last as long as the copies' do.
 func (m *Merger) Merge(copies []Copy) ([]*Merged, MergeOutcome) {
 	m.copies = slices.Grow(m.copies[:0], len(copies))[:len(copies)]
-	m.sorted, m.events, m.outcome = m.sorted[:0], m.events[:0], MergeOutcome{}
+	m.sorted = m.sorted[:0]
+	m.events = m.events[:0]
+	m.outcome = MergeOutcome{}
 	hasProvisional := false
 	for i, packed := range copies {
 		// Only the columns before attrs are unpacked, until a copy turns out to have equals.
@@ -67,7 +70,7 @@ func (m *Merger) Merge(copies []Copy) ([]*Merged, MergeOutcome) {
 		c.provisional = findNumber(packed.Row[len(c.ForFold):], provisionalColumn) != 0
 		m.sorted, hasProvisional = append(m.sorted, c), hasProvisional || c.provisional
 	}
-	// A sort cannot finish without comparing two of any copies that are equals.
+	// If any copies are equals, the sort must compare two of them. Most jobs have none, and need no second look.
 	hasEquals := false
 	slices.SortStableFunc(m.sorted, func(a, b *Merged) int {
 		order := compareRecords(&a.Event, &b.Event)
@@ -154,8 +157,11 @@ func (m *Merger) mergeEquals(equals []*Merged) {
 	}
 	// The old row keeps its source; of new ones, the first by path does.
 	slices.SortStableFunc(equals, func(a, b *Merged) int {
-		return cmp.Or(cmp.Compare(a.Event.EventSeq.Value(), b.Event.EventSeq.Value()),
-			cmp.Compare(min(a.Pass, 1), min(b.Pass, 1)), cmp.Compare(a.Event.SourcePath, b.Event.SourcePath))
+		return cmp.Or(
+			cmp.Compare(a.Event.EventSeq.Value(), b.Event.EventSeq.Value()),
+			fold.CompareBools(b.isOld(), a.isOld()),
+			cmp.Compare(a.Event.SourcePath, b.Event.SourcePath),
+		)
 	})
 	for len(equals) > 0 {
 		kept, count := equals[0], 1
@@ -170,7 +176,8 @@ func (m *Merger) mergeEquals(equals []*Merged) {
 
 func (m *Merger) repack(kept *Merged) {
 	oldRow, oldForFold := kept.Row, kept.ForFold
-	kept.Row, kept.Source = schemas.Borrow(schemas.Events.Pack(make([]byte, 0, len(kept.Row)+len(kept.Source)), &kept.Event)), ""
+	room := make([]byte, 0, len(kept.Row)+len(kept.Source))
+	kept.Row, kept.Source = schemas.Borrow(schemas.Events.Pack(room, &kept.Event)), ""
 	kept.ForFold = schemas.Events.UnpackBefore(attrsColumn, kept.Row, &kept.Event)
 	m.outcome.Changed = m.outcome.Changed || kept.Row != oldRow
 	m.outcome.FoldChanged = m.outcome.FoldChanged || kept.ForFold != oldForFold

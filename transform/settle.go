@@ -10,6 +10,10 @@ import (
 	"github.com/joblake/joblake/transform/internal/zones"
 )
 
+// An event is stored at the time that its own log gave. Other records of its job may show that
+// it lies in the other of the repeated autumn hours, or in another zone or year. The schedulers'
+// rules then get a copy of it at its true time.
+
 // labelledEvent is an event of a group, with its label and its place there.
 type labelledEvent struct {
 	// Event is stored itself, or a copy of that at other times.
@@ -21,7 +25,11 @@ type labelledEvent struct {
 }
 
 func compareLabelled(a, b labelledEvent) int {
-	return cmp.Or(cmp.Compare(a.label, b.label), compareRecords(a.Event, b.Event), cmp.Compare(a.EventSeq.Value(), b.EventSeq.Value()))
+	return cmp.Or(
+		cmp.Compare(a.label, b.label),
+		compareRecords(a.Event, b.Event),
+		cmp.Compare(a.EventSeq.Value(), b.EventSeq.Value()),
+	)
 }
 
 // openTimes says what may be left to settle about the times of a group's events.

@@ -13,6 +13,7 @@ import (
 // may amend the job and its attempts by rules of its own.
 type Job struct {
 	*fold.Output
+	// If these differ, the id was used for several jobs.
 	eventsOfID, eventsOfJob int
 
 	// runs is in the order of their starts.
@@ -50,8 +51,12 @@ func (j *Job) Read(events []*schemas.Event) *schemas.Job {
 	job.JobID, job.JobNumber = first.JobID, first.JobNumber
 	job.ParentJobID, job.TaskID = splitID(first.JobID)
 	j.Count(events)
-	j.eventsOfJob, j.runs, j.startless = len(events), j.runs[:0], nil
-	j.untimedUntil, j.carried, j.HasSeveralPeaks = schemas.Time{}, nil, false
+	j.eventsOfJob = len(events)
+	j.runs = j.runs[:0]
+	j.startless = nil
+	j.untimedUntil = schemas.Time{}
+	j.carried = nil
+	j.HasSeveralPeaks = false
 	j.mayHaveRun = first.EventType != schemas.TypeSubmit && !NeverRan(first)
 	for _, e := range events {
 		j.describe(e)
@@ -124,12 +129,18 @@ func (j *Job) close(e *schemas.Event) {
 		}
 		return
 	}
-	// A job that is requeued at once may start again within the second. A checkpoint has no end of its own.
-	if earlier := closed.closer; earlier != nil && fold.LaterBy(e.EndTime, earlier.EndTime, fold.SameMomentSeconds) &&
-		(earlier.State == schemas.Completed || fold.LaterBy(earlier.EndTime, earlier.StartTime, fold.SameMomentSeconds)) {
+	if closed.closer != nil && endsAgain(closed.closer, e) {
 		j.Doubt(schemas.DoubtSourcesDisagree)
 	}
 	closed.closer = e
+}
+
+// endsAgain reports whether e gives a run a later end than an earlier record did.
+func endsAgain(earlier, e *schemas.Event) bool {
+	// A job that is requeued at once may start again within the second, so two runs may have one start.
+	mayBeOtherRun := earlier.State != schemas.Completed &&
+		!fold.LaterBy(earlier.EndTime, earlier.StartTime, fold.SameMomentSeconds)
+	return !mayBeOtherRun && fold.LaterBy(e.EndTime, earlier.EndTime, fold.SameMomentSeconds)
 }
 
 // AddUntimedRun notes a record, written at the given time, of a run whose start or end the log may lack.
@@ -161,7 +172,9 @@ func (j *Job) addAttempt(r *run, isLast bool) {
 	}
 	switch end := r.closer; {
 	case end != nil:
-		attempt.EndTime, attempt.Outcome, attempt.Reason = endOf(end), fold.OutcomeOf(end.State), end.Reason
+		attempt.EndTime = endOf(end)
+		attempt.Outcome = fold.OutcomeOf(end.State)
+		attempt.Reason = end.Reason
 		attempt.ExitCode, attempt.ExitSignal = fold.ExitOf(end)
 		attempt.CPUSeconds, attempt.PeakMemoryBytes = end.CPUSeconds, end.MemoryBytes
 		attempt.EnergyJoules, attempt.Checkpointed = end.EnergyJoules, end.Checkpointed
@@ -188,8 +201,9 @@ func (j *Job) setState() {
 			job.State = schemas.Running
 			return
 		}
-		// A job cannot be turned away once it has completed.
-		if last == nil || last.EventTime.Before(closer.EventTime) || last.EventTime == closer.EventTime && closer.State == schemas.Completed {
+		// Within one second a failed start may follow a run, but not one that completed.
+		if last == nil || last.EventTime.Before(closer.EventTime) ||
+			last.EventTime == closer.EventTime && closer.State == schemas.Completed {
 			last = closer
 		}
 	}

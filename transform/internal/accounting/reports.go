@@ -97,7 +97,8 @@ func shiftBetween(report, logged *schemas.Event) (seconds int64, fits bool) {
 	if report.SubmitTime.Valid() {
 		return seconds, meets(report.SubmitTime, logged.SubmitTime, fold.SameMomentSeconds)
 	}
-	return seconds, meets(report.StartTime, logged.StartTime, usualLagSeconds) && meets(report.EndTime, logged.EndTime, usualLagSeconds)
+	return seconds, meets(report.StartTime, logged.StartTime, usualLagSeconds) &&
+		meets(report.EndTime, logged.EndTime, usualLagSeconds)
 }
 
 // findOriginal returns the record in logged that a report tells of, or nil.
@@ -124,7 +125,7 @@ func findOriginal(logged []*schemas.Event, report *schemas.Event) *schemas.Event
 	return nearest
 }
 
-// isPrintedAs allows only for the fractions of a second that qacct may leave out.
+// isPrintedAs reports whether qacct would print e so. It may only leave out fractions of a second.
 func isPrintedAs(e, printed *schemas.Event) bool {
 	agree := func(exact, shown schemas.Time) bool {
 		hasFraction := exact.UnixMicro()%1e6 != 0
@@ -134,17 +135,19 @@ func isPrintedAs(e, printed *schemas.Event) bool {
 		agree(e.EventTime, printed.EventTime) && agree(e.StartTime, printed.StartTime)
 }
 
-// isReportedAs allows for the execution host, which has its own clock and its own idea of a start and an end.
+// isReportedAs reports whether an LSF report tells of e's run. The execution host writes it, and
+// has its own clock and its own idea of a start and an end.
 func isReportedAs(e, report *schemas.Event) bool {
-	if !e.StartTime.Valid() || report.SubmitTime.Valid() && !fold.Within(e.SubmitTime, report.SubmitTime, fold.SameMomentSeconds) {
+	isSameJob := !report.SubmitTime.Valid() || fold.Within(e.SubmitTime, report.SubmitTime, fold.SameMomentSeconds)
+	if !isSameJob || !e.StartTime.Valid() {
 		return false
 	}
-	// The runs of one job never overlap.
+	// The runs of one job never overlap, so the middle of a report lies in only one.
 	middle := report.EndTime.AddSeconds(-report.EndTime.SecondsSince(report.StartTime).Value() / 2)
 	if !middle.Before(e.StartTime) && !e.EndTime.Before(middle) {
 		return true
 	}
-	// A short run may seem to lie beside itself. One that was requeued is not the one that followed it.
+	// A run of a few seconds may be reported wholly before or after its logged times.
 	endsAlike := (e.State == schemas.Pending) == (report.State == schemas.Pending)
 	return endsAlike && fold.Within(e.EndTime, report.EndTime, reportLagSeconds)
 }

@@ -20,8 +20,8 @@ func NewFolder(rank func(*schemas.Event) int, foldID func(events []*schemas.Even
 // IsResize reports whether e changes the size of a running job. That can happen twice in a second.
 func IsResize(e *schemas.Event) bool { return e.EventSubtype == schemas.SubtypeResize }
 
-// RankByStart is the rank for a log of ended runs. A record with a subtype, other than
-// a resize, is of a job that did not start, which follows a run that ends in its second.
+// RankByStart is the rank for a log of ended runs. A record with a subtype, other than a
+// resize, is of a job that did not start. It comes after a run that ends in the same second.
 func RankByStart(e *schemas.Event) int {
 	if IsResize(e) {
 		return 0

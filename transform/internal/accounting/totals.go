@@ -55,7 +55,7 @@ func (j *Job) Finish() {
 		signs.CountedStarts = job.RestartCount.Value() + 1
 	}
 	var given fold.Allocation
-	undated := j.startless != nil && !NeverRan(j.startless) && (j.startless.ElapsedSeconds.Valid() || j.startless.CPUSeconds.Valid())
+	undated := j.startless != nil && statesUsage(j.startless)
 	if undated {
 		given = fold.AllocationIn(j.startless)
 	}
@@ -80,12 +80,19 @@ func (j *Job) Finish() {
 	j.Output.Finish(signs, j.eventsOfJob < j.eventsOfID)
 }
 
+func statesUsage(e *schemas.Event) bool {
+	return !NeverRan(e) && (e.ElapsedSeconds.Valid() || e.CPUSeconds.Valid())
+}
+
 func (j *Job) measure(index int) {
 	attempt, closer := &j.Attempts[index], j.runs[index].closer
 	fold.Measure(attempt, j.Job.LastEventTime)
+	if closer == nil || !isReport(closer) {
+		return
+	}
 	// A report's run time may be some minutes over its dates, but a change of clocks is half an hour or more.
 	const leastChangeSeconds = 29 * 60
-	if closer != nil && isReport(closer) && closer.ElapsedSeconds.Value()-attempt.WallSeconds.Value() >= leastChangeSeconds {
+	if closer.ElapsedSeconds.Value()-attempt.WallSeconds.Value() >= leastChangeSeconds {
 		fold.TrustRunTime(attempt, closer, j.Output)
 	}
 }

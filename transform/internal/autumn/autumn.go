@@ -1,10 +1,18 @@
-// Package autumn chooses among the readings of records in the repeated autumn hour.
+// Package autumn decides in which of the two repeated autumn hours a local time lies.
+//
+// When clocks go back from 03:00 to 02:00, a log's 02:30 has two readings, an hour apart. The
+// parser lists them in time_readings. This package weighs them against the job's other records.
+// Say that a job started at 02:50 and ended at 02:10:
+//
+//  1. Its submissions, starts and ends are its marks. Each has a choice of two hours, which
+//     all records that show it must share (marks.go).
+//  2. Each way to make the choices gives a timeline (timeline.go). Here there are four, and only
+//     one has the start before the end.
+//  3. What speaks against a timeline is its cost (cost.go). The order of the records in their
+//     files adds to that (files.go).
+//  4. The cheapest wins (search.go). If another has no more evidence against it, the job is in doubt.
 //
 // It serves every scheduler, and knows records only by their times, types and states.
-// The order of a record's file may speak for one reading (files.go).
-// A job's submissions, starts and ends are its marks. Records that show one mark must
-// agree on its hour (marks.go). Each way to place the marks gives a timeline, whose
-// cost says what speaks against it (timeline.go), and the cheapest wins (search.go).
 package autumn
 
 import (
@@ -31,7 +39,8 @@ func Settle(events []*schemas.Event) {
 		chosen := new(*r.event)
 		r.readings[r.chosen].Store(chosen, nil)
 		// Moving the event by an hour moves its offset the other way.
-		chosen.UTCOffsetSeconds = chosen.UTCOffsetSeconds.Add(schemas.IntOf(r.event.EventTime.Unix() - chosen.EventTime.Unix()))
+		movedSeconds := chosen.EventTime.Unix() - r.event.EventTime.Unix()
+		chosen.UTCOffsetSeconds = chosen.UTCOffsetSeconds.Add(schemas.IntOf(-movedSeconds))
 		if !settled {
 			chosen.Doubts = fold.AddSorted(chosen.Doubts, schemas.DoubtAmbiguousTime)
 		}
@@ -61,8 +70,7 @@ func commonReadings(a, b *schemas.Event) (common []schemas.Reading) {
 	others := schemas.ReadingsOf(b)
 	for _, ours := range schemas.ReadingsOf(a) {
 		for _, theirs := range others {
-			if agree(ours.EventTime, theirs.EventTime) && agree(ours.SubmitTime, theirs.SubmitTime) &&
-				agree(ours.StartTime, theirs.StartTime) && agree(ours.ResizeTime, theirs.ResizeTime) && agree(ours.EndTime, theirs.EndTime) {
+			if agree(&ours, &theirs) {
 				common = append(common, combine(&ours, &theirs))
 			}
 		}
@@ -71,14 +79,26 @@ func commonReadings(a, b *schemas.Event) (common []schemas.Reading) {
 	return slices.Compact(common)
 }
 
-func agree(a, b schemas.Time) bool { return !a.Valid() || !b.Valid() || a.Unix() == b.Unix() }
+// agree reports whether two readings have the same second wherever both have a time.
+func agree(a, b *schemas.Reading) bool {
+	same := func(x, y schemas.Time) bool { return !x.Valid() || !y.Valid() || x.Unix() == y.Unix() }
+	return same(a.EventTime, b.EventTime) && same(a.SubmitTime, b.SubmitTime) && same(a.StartTime, b.StartTime) &&
+		same(a.ResizeTime, b.ResizeTime) && same(a.EndTime, b.EndTime)
+}
 
 func combine(a, b *schemas.Reading) schemas.Reading {
 	return schemas.Reading{
-		EventTime: a.EventTime.Max(b.EventTime), SubmitTime: a.SubmitTime.Max(b.SubmitTime), EligibleTime: a.EligibleTime.Max(b.EligibleTime),
-		StartTime: a.StartTime.Max(b.StartTime), EndTime: a.EndTime.Max(b.EndTime), SuspendedSeconds: a.SuspendedSeconds.Max(b.SuspendedSeconds),
-		AgainstDuration: a.AgainstDuration || b.AgainstDuration, AgainstOrder: a.AgainstOrder || b.AgainstOrder,
-		ResizeTime: a.ResizeTime.Max(b.ResizeTime), InBothHours: a.InBothHours || b.InBothHours,
-		FirstHourUntil: a.FirstHourUntil.Max(b.FirstHourUntil), FirstHourRecords: max(a.FirstHourRecords, b.FirstHourRecords),
+		EventTime:        a.EventTime.Max(b.EventTime),
+		SubmitTime:       a.SubmitTime.Max(b.SubmitTime),
+		EligibleTime:     a.EligibleTime.Max(b.EligibleTime),
+		StartTime:        a.StartTime.Max(b.StartTime),
+		ResizeTime:       a.ResizeTime.Max(b.ResizeTime),
+		EndTime:          a.EndTime.Max(b.EndTime),
+		SuspendedSeconds: a.SuspendedSeconds.Max(b.SuspendedSeconds),
+		AgainstDuration:  a.AgainstDuration || b.AgainstDuration,
+		AgainstOrder:     a.AgainstOrder || b.AgainstOrder,
+		FirstHourUntil:   a.FirstHourUntil.Max(b.FirstHourUntil),
+		FirstHourRecords: max(a.FirstHourRecords, b.FirstHourRecords),
+		InBothHours:      a.InBothHours || b.InBothHours,
 	}
 }

@@ -8,6 +8,10 @@ import (
 	"github.com/joblake/joblake/transform/internal/fold"
 )
 
+// A log is written in order of time. Where its times step back, as from 02:58 to 02:03, the
+// records before are of the first hour and those after of the second. A parser notes that in
+// each reading. This file passes it on to the records that the parser could not tell it of.
+
 // hasOrder reports whether the record's file speaks for one of its readings.
 func (r *record) hasOrder() bool {
 	return slices.ContainsFunc(r.readings, func(read reading) bool { return read.AgainstOrder })
@@ -39,7 +43,8 @@ func (id identity) hasNeighbour(shown map[identity]bool) bool {
 }
 
 // followCopies lets a record whose own file leaves its hour open follow a copy of it that
-// another log has placed. Marks need that only if they are in both hours, and so have no choice.
+// another log has placed. Marks follow each other anyway, through their shared choice, unless
+// the file has them in both hours.
 func (j *job) followCopies() {
 	shown, placed := map[identity]bool{}, map[identity]bool{}
 	for i := range j.records {
@@ -55,7 +60,8 @@ func (j *job) followCopies() {
 		case len(r.readings) > 1 && !r.hasOrder():
 			open = append(open, r)
 		case r.isInBothHours():
-			// Only another second tells its copies from the record of the other hour.
+			// A record of the same second may be its copy, or its like of the other hour. If one
+			// of the two was logged a second later, they can be told apart.
 			placed[id] = id.hasNeighbour(shown)
 		case !r.isMark():
 			placed[id] = true
@@ -70,14 +76,17 @@ func (j *job) followCopies() {
 	}
 }
 
-// firstHourUntil returns, by kind of record, the job's last one before a log stepped back.
+// firstHourUntil returns, by kind of record, the time of the job's last one before its log
+// stepped back. The parser read those up to then too early to know that they are of the first hour.
+//
 // It leaves out a kind that has more records up to then than that log had: some are then
 // from another log, such as the next rotation, and may be in the second hour.
 func (j *job) firstHourUntil() map[uint]schemas.Time {
 	until, count := map[uint]schemas.Time{}, map[uint]int{}
 	for _, r := range j.records {
 		for _, read := range r.readings {
-			until[r.kind], count[r.kind] = until[r.kind].Max(read.FirstHourUntil), max(count[r.kind], read.FirstHourRecords)
+			until[r.kind] = until[r.kind].Max(read.FirstHourUntil)
+			count[r.kind] = max(count[r.kind], read.FirstHourRecords)
 		}
 	}
 	counted := map[identity]bool{}

@@ -18,8 +18,7 @@ type hour uint8
 const (
 	firstHour hour = iota
 	secondHour
-	// eachItsOwn is for marks that are alike because they are just an hour apart,
-	// as those of an hourly job are.
+	// eachItsOwn leaves each record its own hour. An hourly job really starts at 02:30 twice.
 	eachItsOwn
 )
 
@@ -84,10 +83,11 @@ func (j *job) shownMarks() (marks []shownMark) {
 			for _, read := range m.readings {
 				m.early, m.late = m.early.Min(read.marks[role]), m.late.Max(read.marks[role])
 			}
-			if m.early.Valid() {
-				marks = append(marks, m)
+			if !m.early.Valid() {
+				continue
 			}
-			if m.early.Valid() && role == endRole && (m.event.SubmitTime.Valid() || m.event.EventType == schemas.TypeRequeue) {
+			marks = append(marks, m)
+			if role == endRole && (m.event.SubmitTime.Valid() || m.event.EventType == schemas.TypeRequeue) {
 				endAt[m.early.Unix()], endAt[m.late.Unix()] = m.record, m.record
 			}
 		}
@@ -96,7 +96,9 @@ func (j *job) shownMarks() (marks []shownMark) {
 	// of the attempt before.
 	for i, m := range marks {
 		ended := cmp.Or(endAt[m.early.Unix()], endAt[m.late.Unix()])
-		if m.role == resizeRole || m.role == submitRole && m.event.EventType != schemas.TypeSubmit && ended != nil && !sameSubmission(m.record, ended) {
+		isRequeue := m.role == submitRole && m.event.EventType != schemas.TypeSubmit &&
+			ended != nil && !sameSubmission(m.record, ended)
+		if m.role == resizeRole || isRequeue {
 			marks[i].matches = endRole
 		}
 	}
@@ -112,8 +114,8 @@ func near(marks []shownMark, matches role, t schemas.Time) []shownMark {
 	return marks[from:to]
 }
 
-// optionsFor returns the hours that marks can be in, the likeliest first. Other records
-// have the same time for certain in the first hour or the second.
+// optionsFor returns the hours that the marks in same can be in, the likeliest first. inFirst and
+// inSecond are the marks of other records that have this time for certain, in either hour.
 func optionsFor(same, inFirst, inSecond []shownMark) (options []hour) {
 	switch {
 	case len(inFirst) > 0 && len(inSecond) > 0, endDifferentSubmissions(slices.Concat(same, inFirst, inSecond)):
@@ -135,8 +137,8 @@ func optionsFor(same, inFirst, inSecond []shownMark) (options []hour) {
 
 func (m shownMark) leansLate() bool { return m.readings[0].marks[m.role] == m.late }
 
-// endDifferentSubmissions reports whether one format has the starts or ends for
-// different submissions, and so for different attempts.
+// endDifferentSubmissions reports whether one format shows these starts or ends under different
+// submit times. They are then of different attempts, and so of different hours.
 func endDifferentSubmissions(marks []shownMark) bool {
 	type source struct {
 		kind uint

@@ -55,7 +55,8 @@ func newJob(events []*schemas.Event) *job {
 		r.event, r.kind = e, kinds[e.RecordKind]
 		for _, read := range schemas.ReadingsOf(e) {
 			r.readings = append(r.readings, reading{Reading: read, marks: marksOf(e, &read)})
-			j.repeatSeconds = max(j.repeatSeconds, read.EventTime.Unix()-e.EventTime.Unix(), e.EventTime.Unix()-read.EventTime.Unix())
+			apartSeconds := read.EventTime.Unix() - e.EventTime.Unix()
+			j.repeatSeconds = max(j.repeatSeconds, apartSeconds, -apartSeconds)
 		}
 		slices.SortFunc(r.readings, func(a, b reading) int { return a.Compare(&b.Reading) })
 	}

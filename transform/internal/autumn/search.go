@@ -1,58 +1,8 @@
 package autumn
 
 import (
-	"slices"
-
 	"github.com/joblake/joblake/schemas"
 )
-
-// objection is something that speaks against a reading. Any amount of one weighs less
-// than the one before it.
-type objection int
-
-const (
-	// impossible counts records that cannot be read so, and life before the submission
-	// or after the end.
-	impossible objection = iota
-	againstDuration
-	againstOrder
-	// unpaired counts starts with no end, ends with no start, and other records that
-	// are out of place. Logs with holes have those too.
-	unpaired
-	// againstLaterStepBack counts records that a log seems to have before it steps back.
-	againstLaterStepBack
-
-	// The rest are no evidence. They only pick one of the readings that are left.
-
-	// lateSubmissions counts those just after a start or end, which would begin another job.
-	lateSubmissions
-	// joinedHours counts marks that a file has in both hours, and that are taken as one.
-	joinedHours
-	runSeconds
-	lifeSeconds
-	lateMarks
-	objections
-)
-
-type cost [objections]int64
-
-func (c *cost) countIf(o objection, holds bool) {
-	if holds {
-		c[o]++
-	}
-}
-
-func (c *cost) add(other *cost) {
-	for o := range c {
-		c[o] += other[o]
-	}
-}
-
-func (c *cost) less(other *cost) bool { return slices.Compare(c[:], other[:]) < 0 }
-
-func (c *cost) sameEvidence(other *cost) bool {
-	return slices.Equal(c[:lateSubmissions], other[:lateSubmissions])
-}
 
 // searchBudget is how many records the search may look at, over all placings that it tries.
 const searchBudget = 1 << 20
@@ -60,7 +10,7 @@ const searchBudget = 1 << 20
 // outcome is what came of one placing of the marks.
 type outcome struct {
 	cost cost
-	// marks tells placings apart that put the records' marks at other times.
+	// marks is a hash of the times of all marks. Two placings with the same one are no rivals.
 	marks uint64
 	// isOpen says that a record which matters is left with readings that fit alike.
 	isOpen bool
@@ -93,6 +43,7 @@ func (j *job) search() (settled bool) {
 // widestSearch is more choices than the budget allows at a time.
 const widestSearch = 20
 
+// isAffordable reports whether the budget allows trying all placings of width neighbouring choices at a time.
 func isAffordable(open []*choice, width, records int) bool {
 	work := records * (len(open) - width + 1)
 	for i := 0; i < width && work <= searchBudget; i++ {
@@ -101,8 +52,8 @@ func isAffordable(open []*choice, width, records int) bool {
 	return work <= searchBudget
 }
 
-// isDecidedByOwnFiles reports whether nothing speaks against a placing, and something
-// in each record or its file against every other reading of its marks.
+// isDecidedByOwnFiles is for a search that could not try every placing. The best is still sure
+// if nothing speaks against it, and each record alone has something against its other readings.
 func (j *job) isDecidedByOwnFiles(best *outcome) bool {
 	for i := range j.records {
 		r := &j.records[i]
@@ -186,8 +137,11 @@ func (j *job) try() (result outcome) {
 	return result
 }
 
-// choose picks the record's best reading. Given a timeline, it keeps its marks and fits
-// the rest to that. isOpen says that another is as good, and would change the job's row.
+// choose picks the record's best reading under the choices as they stand.
+//
+// It is called twice. Without a timeline it places the record's marks. With the timeline that
+// all marks give, it places what is no mark, such as a suspension. isOpen then says that another
+// reading is as good, and would change the job's row.
 func (r *record) choose(line *timeline) (least cost, isOpen bool) {
 	marks := r.readings[r.chosen].marks
 	costOf := func(read *reading) cost {
@@ -207,11 +161,15 @@ func (r *record) choose(line *timeline) (least cost, isOpen bool) {
 			continue
 		}
 		if c := costOf(&r.readings[i]); !found || c.less(&least) {
-			r.chosen, least, found = i, c, true
+			r.chosen = i
+			least = c
+			found = true
 		}
 	}
 	for i := 0; line != nil && i < len(r.readings) && !isOpen; i++ {
-		if other := &r.readings[i]; i != r.chosen && (other.marks != marks || isTimed(r.event) || line.isRunning()) {
+		other := &r.readings[i]
+		changesRow := other.marks != marks || isTimed(r.event) || line.isRunning()
+		if i != r.chosen && changesRow {
 			c := costOf(other)
 			isOpen = c.sameEvidence(&least)
 		}

@@ -23,8 +23,9 @@ type mark struct {
 	at schemas.Time
 	// These have the kinds of the records that show a start or an end here.
 	starts, ends uint
-	// mayEnd is an end that needs no attempt.
-	mayEnd, submits, endsJob, requeues, resizes bool
+	// mayEnd is set for any end, and also for a hold or cancel, which is no fault without an attempt.
+	mayEnd                              bool
+	submits, endsJob, requeues, resizes bool
 }
 
 func newMark(r *record, role role, at schemas.Time) mark {
@@ -37,7 +38,9 @@ func newMark(r *record, role role, at schemas.Time) mark {
 	case resizeRole:
 		m.resizes = true
 	default:
-		m.mayEnd, m.endsJob, m.requeues = true, fold.EndsJob(e), e.EventType == schemas.TypeRequeue
+		m.mayEnd = true
+		m.endsJob = fold.EndsJob(e)
+		m.requeues = e.EventType == schemas.TypeRequeue
 		if !mayEndAttempt(e) {
 			m.ends = r.kind
 		}
@@ -67,7 +70,10 @@ type timeline struct {
 
 // replay follows the marks in order of time, and sets the attempts and the cost.
 func (t *timeline) replay(repeatSeconds int64) {
-	t.attempts, t.cost, t.lastStart, t.lastEnd = t.attempts[:0], cost{}, mark{}, mark{}
+	t.attempts = t.attempts[:0]
+	t.cost = cost{}
+	t.lastStart = mark{}
+	t.lastEnd = mark{}
 	slices.SortFunc(t.marks, func(a, b mark) int { return a.at.Compare(b.at) })
 	t.countLateSubmissions()
 	t.joinMoments()
@@ -75,8 +81,10 @@ func (t *timeline) replay(repeatSeconds int64) {
 	for _, m := range t.marks {
 		// An id may be used again, but not within the hour.
 		lived := t.lastStart.at.Max(t.lastEnd.at)
-		t.cost.countIf(impossible, m.submits && fold.Within(m.at, lived, repeatSeconds) && fold.LaterBy(m.at, lived, sameMarkSeconds[submitRole]))
+		followsLife := fold.LaterBy(m.at, lived, sameMarkSeconds[submitRole]) && fold.Within(m.at, lived, repeatSeconds)
+		t.cost.countIf(impossible, m.submits && followsLife)
 		t.cost.countIf(unpaired, m.resizes && m.starts == 0 && !t.isRunning())
+		// An end and a start at one moment are a requeue if the job runs, and otherwise a very short attempt.
 		if t.isRunning() && m.starts != 0 && m.mayEnd && !echoes(m.at, m.starts, t.lastStart.at, t.lastStart.starts) {
 			t.end(m)
 			t.start(m)
@@ -91,6 +99,7 @@ func (t *timeline) replay(repeatSeconds int64) {
 			goesOn = m.at
 		}
 	}
+	// A job does not go on soon after it has ended for good.
 	t.cost.countIf(impossible, fold.LaterBy(goesOn, over, echoSeconds) && fold.Within(goesOn, over, 2*repeatSeconds))
 	if n := len(t.marks); n > 0 {
 		t.cost[lifeSeconds] = t.marks[n-1].at.Unix() - t.marks[0].at.Unix()
@@ -100,7 +109,8 @@ func (t *timeline) replay(repeatSeconds int64) {
 func (t *timeline) countLateSubmissions() {
 	var lived schemas.Time
 	for _, m := range t.marks {
-		t.cost.countIf(lateSubmissions, m.submits && fold.LaterBy(m.at, lived, 0) && fold.Within(m.at, lived, sameMarkSeconds[submitRole]))
+		justFollowsLife := fold.LaterBy(m.at, lived, 0) && fold.Within(m.at, lived, sameMarkSeconds[submitRole])
+		t.cost.countIf(lateSubmissions, m.submits && justFollowsLife)
 		if m.starts != 0 || m.mayEnd {
 			lived = m.at
 		}
@@ -191,7 +201,8 @@ func (t *timeline) fit(e *schemas.Event, read *reading) (c cost) {
 
 func needsAttempt(e *schemas.Event) bool {
 	switch e.EventType {
-	case schemas.TypeUsage, schemas.TypeCheckpoint, schemas.TypeSuspend, schemas.TypeResume, schemas.TypeDisconnect, schemas.TypeReconnect:
+	case schemas.TypeUsage, schemas.TypeCheckpoint, schemas.TypeSuspend, schemas.TypeResume,
+		schemas.TypeDisconnect, schemas.TypeReconnect:
 		return true
 	default:
 		return e.StepID != "" || fold.IsExecuting(e.State)
@@ -204,7 +215,8 @@ func (t *timeline) isOutsideLife(at schemas.Time) bool {
 		return false
 	}
 	first, last := t.marks[0], t.marks[len(t.marks)-1]
-	return first.submits && fold.LaterBy(first.at, at, echoSeconds) || last.endsJob && fold.LaterBy(at, last.at, otherFormatSeconds)
+	return first.submits && fold.LaterBy(first.at, at, echoSeconds) ||
+		last.endsJob && fold.LaterBy(at, last.at, otherFormatSeconds)
 }
 
 // secondsFromMark returns the distance to the nearest mark, or 0 if there is none.

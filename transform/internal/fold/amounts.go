@@ -17,7 +17,10 @@ func SumAmounts(result *Result) {
 		}
 	}
 	job := &result.Job
-	job.CoreSeconds, job.GPUSeconds, job.NodeSeconds, job.BillingSeconds = core, gpu, node, billing
+	job.CoreSeconds = core
+	job.GPUSeconds = gpu
+	job.NodeSeconds = node
+	job.BillingSeconds = billing
 	job.CPUEfficiency = schemas.FloatOf(ratedCPUSeconds / ratedCoreSeconds) // NULL for no core seconds
 	job.GPUEfficiency = gpuEfficiency(result.Attempts)
 }

@@ -64,19 +64,29 @@ func (a *Allocation) Update(newer Allocation) {
 // FillAttempt gives the attempt those values that it lacks.
 func (a Allocation) FillAttempt(attempt *schemas.Attempt) {
 	a.Update(allocationOf(attempt))
-	attempt.AllocCPUs, attempt.AllocGPUs, attempt.AllocNodes = a.CPUs, a.GPUs, a.Nodes
-	attempt.AllocMemoryBytes, attempt.GPUType, attempt.Billing = a.MemoryBytes, a.GPUType, a.Billing
+	attempt.AllocCPUs = a.CPUs
+	attempt.AllocGPUs = a.GPUs
+	attempt.AllocNodes = a.Nodes
+	attempt.AllocMemoryBytes = a.MemoryBytes
+	attempt.GPUType = a.GPUType
+	attempt.Billing = a.Billing
 }
 
 func (a Allocation) setJob(job *schemas.Job) {
-	job.AllocCPUs, job.AllocGPUs, job.AllocNodes = a.CPUs, a.GPUs, a.Nodes
-	job.AllocMemoryBytes, job.GPUType, job.Billing = a.MemoryBytes, a.GPUType, a.Billing
+	job.AllocCPUs = a.CPUs
+	job.AllocGPUs = a.GPUs
+	job.AllocNodes = a.Nodes
+	job.AllocMemoryBytes = a.MemoryBytes
+	job.GPUType = a.GPUType
+	job.Billing = a.Billing
 }
 
 // SetState puts the job into a state that it entered at the given time.
 func SetState(job *schemas.Job, state, reason string, at schemas.Time) {
 	job.State, job.Reason = state, reason
-	job.EndTime, job.ExitCode, job.ExitSignal = schemas.Time{}, schemas.Int{}, schemas.Int{}
+	job.EndTime = schemas.Time{}
+	job.ExitCode = schemas.Int{}
+	job.ExitSignal = schemas.Int{}
 	if !IsWaiting(state) && !IsExecuting(state) {
 		job.EndTime = at
 	}

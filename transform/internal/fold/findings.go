@@ -17,10 +17,12 @@ const (
 
 // Signs is what the findings and untimed_until need to know beyond a job's columns.
 type Signs struct {
-	CountedStarts int64 // by the scheduler
-	// StartlessAttempts is how many of those have a run time in the job's totals, and no row.
+	// CountedStarts is how often the job started, by the scheduler's own count.
+	CountedStarts int64
+	// StartlessAttempts is how many of those have a run time in the job's totals, but no row,
+	// since no record says when they started.
 	StartlessAttempts int64
-	// MissingUntil is when the last attempt that has neither had ended, if records tell.
+	// MissingUntil is when the last attempt with neither a row nor a run time had ended, if records tell.
 	MissingUntil schemas.Time
 	// StatesTotalTime says that a record states the run time of all attempts together.
 	StatesTotalTime bool

@@ -114,7 +114,9 @@ func (o *Output) Finish(signs Signs, sharesID bool) {
 
 // dropReasons is for a forgotten user's job. What is left of its reasons only serves the fold.
 func (o *Output) dropReasons() {
-	o.Job.Reason, o.Job.WaitReason, o.Job.CancelledBy = "", "", ""
+	o.Job.Reason = ""
+	o.Job.WaitReason = ""
+	o.Job.CancelledBy = ""
 	for i := range o.Attempts {
 		o.Attempts[i].Reason = ""
 	}

@@ -17,8 +17,8 @@ type Scheduler struct {
 	// Part divides the ids of one job number into groups. A group is held in
 	// memory whole, so each task of an array needs its own. It must not allocate.
 	Part func(jobID string) uint32
-	// PartsAreOneFamily says that the jobs of a number depend on its part 0.
-	// Otherwise each group is a family of its own.
+	// PartsAreOneFamily says that the jobs of a number depend on its part 0, as the tasks
+	// of a Slurm array do on its submission. Otherwise each group is a family of its own.
 	PartsAreOneFamily bool
 	// SettlesOwnZones is for a scheduler whose records mix exact and local times, so that
 	// package zones must not move them whole.
@@ -28,9 +28,9 @@ type Scheduler struct {
 	PriorityAttrs, ConstraintAttrs []string
 	// NewFolder returns a folder for one goroutine.
 	NewFolder func() Folder
-	// GistOf is needed if the fold reads reasons. It returns text that tells
-	// nothing of a person, and from which the fold concludes the same as from one
-	// of e's reasons. That is all that is left of it once its user is forgotten.
+	// GistOf is needed if the rules read reasons. It returns what is kept of one of e's
+	// reasons when its user is forgotten: words that tell nothing of a person, and from
+	// which the rules conclude the same, such as "out of memory".
 	GistOf func(e *schemas.Event, reason string) string
 }
 

@@ -42,7 +42,8 @@ func knownStarts(result *Result, signs *Signs) int64 {
 	return count
 }
 
-// endOfEarlierAttempts returns the start of the job's final attempt if that has a row, else its last event.
+// endOfEarlierAttempts returns a time by which the attempts that have no row had ended: the
+// start of the job's final attempt if that has a row, else the job's last event.
 func endOfEarlierAttempts(result *Result) schemas.Time {
 	job := &result.Job
 	if n := len(result.Attempts); n > 0 {

@@ -54,12 +54,17 @@ func FarApart(a, b schemas.Time, seconds int64) bool {
 	return LaterBy(a, b, seconds) || LaterBy(b, a, seconds)
 }
 
+// StartsBefore reports whether a record's start is unknown, or more than the given seconds before an attempt's.
+func StartsBefore(e *schemas.Event, attempt *schemas.Attempt, seconds int64) bool {
+	return !e.StartTime.Valid() || LaterBy(attempt.StartTime, e.StartTime, seconds)
+}
+
 // SecondsApart returns the time between two events, whichever is first.
 func SecondsApart(a, b *schemas.Event) float64 {
 	return math.Abs(a.EventTime.SecondsSince(b.EventTime).Value())
 }
 
-// InLaterSecond compares times of which only one may have a fraction.
+// InLaterSecond ignores fractions, which only one of the times may have: 10.7 is not later than 10.
 func InLaterSecond(t, earlier schemas.Time) bool { return t.Unix() > earlier.Unix() }
 
 // Span returns the seconds between two times, never less than 0.
@@ -100,8 +105,8 @@ func CompareBools(a, b bool) int {
 	}
 }
 
-// CutSeries splits a list that is not empty after its first items that belong
-// with the first.
+// CutSeries splits a list that is not empty after the items that belong with its first.
+// If equal ones belong together, [a a b a] gives [a a] and [b a].
 func CutSeries[T any](items []T, together func(first, next T) bool) (series, rest []T) {
 	n := 1
 	for n < len(items) && together(items[0], items[n]) {

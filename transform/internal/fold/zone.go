@@ -5,9 +5,9 @@ import "github.com/joblake/joblake/schemas"
 // zoneConflictSeconds is how far a run time may exceed its record's times by rounding.
 const zoneConflictSeconds = 60
 
-// TrustRunTime gives a measured attempt the run time that its final record states, if
-// the record's local times leave no room for it. They were then read in a zone that
-// changed its clocks when the log's did not, or the reverse.
+// TrustRunTime gives a measured attempt the run time that its final record states, if the
+// record's local times leave no room for it: 70 minutes from 02:20 to 02:30. The log's zone
+// then changed its clocks and the assumed one did not, or the reverse.
 func TrustRunTime(attempt *schemas.Attempt, final *schemas.Event, out *Output) {
 	span := final.EndTime.SecondsSince(final.StartTime)
 	if !span.Valid() || !final.UTCOffsetSeconds.Valid() || !final.ElapsedSeconds.Valid() ||

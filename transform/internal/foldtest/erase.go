@@ -24,14 +24,17 @@ func CheckErasable(t *testing.T, events []*schemas.Event) {
 		}
 	}
 	if diff := cmp.Diff(lastingRows(Fold(events)), lastingRows(Fold(erased))); diff != "" {
-		t.Errorf("the fold reads text that etl forget erases; give the scheduler a GistOf, or list the column in schemas/privacy.go:\n%s", diff)
+		t.Errorf("the fold reads text that etl forget erases; "+
+			"give the scheduler a GistOf, or list the column in schemas/privacy.go:\n%s", diff)
 	}
 }
 
 // lastingRows returns the columns that forgetting must leave as they are.
 func lastingRows(results []transform.Result) (rows []map[string]any) {
 	add := func(table *schemas.Table, values map[string]any) {
-		maps.DeleteFunc(values, func(name string, _ any) bool { return table.Columns[table.Index(name)].Privacy() < schemas.SharedName })
+		maps.DeleteFunc(values, func(name string, _ any) bool {
+			return table.Columns[table.Index(name)].Privacy() < schemas.SharedName
+		})
 		rows = append(rows, values)
 	}
 	for _, result := range results {

@@ -72,16 +72,18 @@ func addSteps(job *accounting.Job, index int, steps []*schemas.Event) (later []*
 	if index+1 < len(job.Attempts) {
 		nextStart = job.Attempts[index+1].StartTime
 	}
-	for len(steps) > 0 && (!steps[0].StartTime.Valid() || fold.LaterBy(attempt.StartTime, steps[0].StartTime, skewSeconds)) {
+	for len(steps) > 0 && fold.StartsBefore(steps[0], attempt, skewSeconds) {
 		steps = steps[1:] // The log lacks their run.
 	}
 	for _, step := range steps {
-		isPast := attempt.EndTime.Before(step.StartTime)
-		if fold.LaterBy(step.StartTime, attempt.EndTime, skewSeconds) || nextStart.Valid() &&
-			(!step.StartTime.Before(nextStart) || isPast && fold.Within(step.StartTime, nextStart, skewSeconds)) {
+		isAfterEnd := attempt.EndTime.Before(step.StartTime)
+		isOfNextRun := nextStart.Valid() && !step.StartTime.Before(nextStart) ||
+			isAfterEnd && fold.Within(step.StartTime, nextStart, skewSeconds)
+		if isOfNextRun || fold.LaterBy(step.StartTime, attempt.EndTime, skewSeconds) {
 			break
 		}
-		attempt.CPUSeconds, attempt.PeakMemoryBytes = attempt.CPUSeconds.Add(step.CPUSeconds), attempt.PeakMemoryBytes.Max(step.MemoryBytes)
+		attempt.CPUSeconds = attempt.CPUSeconds.Add(step.CPUSeconds)
+		attempt.PeakMemoryBytes = attempt.PeakMemoryBytes.Max(step.MemoryBytes)
 		job.Job.MaxRSSBytes = job.Job.MaxRSSBytes.Max(step.MaxRSSBytes)
 		count++
 	}

@@ -21,7 +21,9 @@ func closeFromAds(ads []*schemas.Event, log *replay) {
 	switch {
 	case fromAds.EndTime.Valid():
 		log.endAttempt(fromAds.EndTime, fromAds.Outcome)
-		attempt.ExitCode, attempt.ExitSignal, attempt.Reason = fromAds.ExitCode, fromAds.ExitSignal, fromAds.Reason
+		attempt.ExitCode = fromAds.ExitCode
+		attempt.ExitSignal = fromAds.ExitSignal
+		attempt.Reason = fromAds.Reason
 		addMemoryInReason(attempt, attempt.Reason)
 		fold.Update(&attempt.CPUSeconds, fromAds.CPUSeconds)
 		fold.Update(&attempt.SuspendedSeconds, fromAds.SuspendedSeconds)
@@ -86,10 +88,13 @@ func attemptsFromAds(ads []*schemas.Event, out *fold.Output) {
 		addBytesBetween(attempt, earlier, best)
 		earlier = best
 	}
-	if last, job := out.LastAttempt(), &out.Job; last != nil && last.Outcome == schemas.Running && !fold.IsExecuting(job.State) {
+	last, job := out.LastAttempt(), &out.Job
+	if last != nil && last.Outcome == schemas.Running && !fold.IsExecuting(job.State) {
 		last.EndTime, last.Outcome = job.EndTime, ""
 		if job.EndTime.Valid() {
-			last.Outcome, last.ExitCode, last.ExitSignal = fold.OutcomeOf(job.State), job.ExitCode, job.ExitSignal
+			last.Outcome = fold.OutcomeOf(job.State)
+			last.ExitCode = job.ExitCode
+			last.ExitSignal = job.ExitSignal
 		}
 	}
 }
@@ -118,8 +123,8 @@ func readAttempt(attempt *schemas.Attempt, ad *schemas.Event) {
 	}
 }
 
-// suspendedBetween returns one attempt's share of the cumulative suspension. It
-// is NULL if missing attempts may have a share too.
+// suspendedBetween returns an attempt's suspension, which is how much the total in its ad exceeds
+// that in the ad of the attempt before. It is NULL if attempts in between may have a share.
 func suspendedBetween(earlier, ad *schemas.Event) schemas.Float {
 	share, starts := ad.SuspendedSeconds, ad.StartCount.Value()
 	if earlier != nil {

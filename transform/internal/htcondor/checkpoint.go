@@ -51,9 +51,12 @@ func (r *replay) noteRunningOn(e *schemas.Event) {
 	}
 }
 
-// creditOutput counts the output of an interrupted attempt as a checkpoint: the
-// last if it was evicted, and else the last that it ran on after. It waits until
-// no hold or removal can name another outcome.
+// creditOutput decides which output of an interrupted attempt was a checkpoint. An eviction
+// sends one as the job leaves, so the last output counts. After any other interruption the last
+// may have been the results, so only one counts that the job ran on after.
+//
+// It is called at the next start or the end of the log, since until then a hold or a removal
+// can still change the outcome.
 func (r *replay) creditOutput() {
 	outcome, checkpoint := r.out.LastAttempt().Outcome, r.ranOnAfter
 	if outcome == schemas.Evicted {
@@ -65,7 +68,7 @@ func (r *replay) creditOutput() {
 	r.output, r.ranOnAfter = sentOutput{}, sentOutput{}
 }
 
-// subtractSaved gives each measured attempt that has a checkpoint its run time since then.
+// subtractSaved sets the lost time of each attempt that has a checkpoint: its run time since then.
 func (r *replay) subtractSaved() {
 	for i, notes := range r.notes {
 		if attempt := &r.out.Attempts[i]; notes.savedSeconds.Valid() {

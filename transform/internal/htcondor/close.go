@@ -7,7 +7,7 @@ import (
 
 // applyCloser takes an event that may end a match, an attempt or the job.
 func (r *replay) applyCloser(e *schemas.Event) {
-	// A policy that stops a waiting job can only object to what it asks for.
+	// A waiting job has used nothing, so a policy that holds it for memory objects only to its request.
 	wasWaiting := fold.IsWaiting(r.job.State)
 	closed := r.closeAttempt(e)
 	if closed || !wasWaiting || codeNamesLimit(e.HoldCode) {
@@ -82,7 +82,7 @@ func (r *replay) closeAttempt(e *schemas.Event) bool {
 	if !r.match.seen {
 		blame(attempt, e)
 	}
-	// The table's memory is the peak of all attempts so far.
+	// The memory in an event's table of resources is the peak of all attempts so far.
 	if len(r.out.Attempts) == 1 {
 		attempt.PeakMemoryBytes = attempt.PeakMemoryBytes.Max(knownBytes(e.MemoryBytes))
 	}
@@ -119,7 +119,8 @@ func closerOutcome(e *schemas.Event) string {
 	}
 }
 
-// nameOutcome lets a hold or a removal explain the interruption just before it.
+// nameOutcome lets a hold or a removal explain the interruption just before it. A 004 and
+// then a 012 are one attempt that was held, and not evicted.
 func nameOutcome(attempt *schemas.Attempt, e *schemas.Event) {
 	if attempt.Outcome == schemas.Evicted || attempt.Outcome == schemas.LostContact {
 		attempt.Outcome, attempt.FailedHost = closerOutcome(e), ""
@@ -135,7 +136,7 @@ func (r *replay) leaveMachine(e *schemas.Event) {
 	r.totalCPUSeconds = r.totalCPUSeconds.Max(e.TotalCPUSeconds)
 	job.PeakMemoryBytes = job.PeakMemoryBytes.Max(knownBytes(e.MemoryBytes))
 	retried := e.EventType == schemas.TypeRequeue
-	// The table of a failed start shows only the input on its disk.
+	// What a failed start reports as used is only its input on the disk.
 	if showsRun(e) {
 		r.ran = true
 		r.used.add(e)

@@ -9,8 +9,11 @@ import (
 )
 
 // withoutCopies leaves out the events that one file holds again, as when a log was
-// appended to an archive twice. Equal events in one second can also be real, so they
-// count as copies only in a series of repeated seconds of which one cannot be real.
+// appended to an archive twice.
+//
+// Equal events in one second can also be real: two 006 may be. So it looks at each series
+// of seconds in which every event is repeated. If one of them has something that cannot happen
+// twice, such as a 000, the whole series is a copy.
 func withoutCopies(log []*schemas.Event) []*schemas.Event {
 	if !hasEquals(log) {
 		return log
@@ -53,7 +56,7 @@ func hasEquals(log []*schemas.Event) bool {
 	return false
 }
 
-// timesRepeated returns how often the rarest event of a second is there.
+// timesRepeated returns how often the rarest event of a second is there: 2 for "001 001 006 006 006".
 func timesRepeated(second []*schemas.Event) int {
 	times := math.MaxInt
 	for len(second) > 0 {
@@ -74,8 +77,11 @@ func cannotRepeat(second []*schemas.Event) bool {
 }
 
 // startsAtMostOnce reports whether a second lacks the end that would come between two starts.
-func startsAtMostOnce(second []*schemas.Event) bool { return !slices.ContainsFunc(second, upsetsRanks) }
+func startsAtMostOnce(second []*schemas.Event) bool {
+	return !slices.ContainsFunc(second, mayPrecedeLowerRanks)
+}
 
+// appendOneCopy appends the events of a second that the file holds the given number of times.
 func appendOneCopy(kept, second []*schemas.Event, copies int) []*schemas.Event {
 	for rest := second; len(rest) > 0; {
 		var equals []*schemas.Event

@@ -33,7 +33,9 @@ func markEvictions(ads []*schemas.Event) {
 			continue
 		}
 		evicted := *ad
-		evicted.State, evicted.ExitCode, evicted.ExitSignal = schemas.Pending, schemas.Int{}, schemas.Int{}
+		evicted.State = schemas.Pending
+		evicted.ExitCode = schemas.Int{}
+		evicted.ExitSignal = schemas.Int{}
 		ads[i] = &evicted
 	}
 }
@@ -52,7 +54,7 @@ func vacateMarginSeconds(ad *schemas.Event) int64 {
 func addHeldExits(ads []*schemas.Event, log *replay) {
 	for i := range log.out.Attempts {
 		attempt := &log.out.Attempts[i]
-		for len(ads) > 0 && (!ads[0].StartTime.Valid() || fold.LaterBy(attempt.StartTime, ads[0].StartTime, fold.SameMomentSeconds)) {
+		for len(ads) > 0 && fold.StartsBefore(ads[0], attempt, fold.SameMomentSeconds) {
 			ads = ads[1:]
 		}
 		if attempt.Outcome != schemas.Held || !mayFollowExit(log.notes[i].holdCode, attempt.Reason) {
@@ -63,7 +65,8 @@ func addHeldExits(ads []*schemas.Event, log *replay) {
 				break
 			}
 			// A signal may be that of the hold itself.
-			if fold.Within(ad.EndTime, attempt.EndTime, sameEndSeconds) && (ad.ExitCode.Valid() || namesExitPolicy(attempt.Reason)) {
+			hasExited := ad.ExitCode.Valid() || namesExitPolicy(attempt.Reason)
+			if hasExited && fold.Within(ad.EndTime, attempt.EndTime, sameEndSeconds) {
 				takeExit(attempt, ad)
 			}
 		}

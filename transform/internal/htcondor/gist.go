@@ -7,7 +7,8 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-// gistOf returns fixed words, figures and a host that tell the fold all that it reads in a reason.
+// gistOf keeps of a reason only what the rules read in it, in fixed words. "Job has gone over
+// memory limit of 2048 megabytes" becomes "out of memory; memory limit of 2048 megabytes".
 func gistOf(_ *schemas.Event, reason string) string {
 	var parts []string
 	switch passed := limitInReason(reason); {

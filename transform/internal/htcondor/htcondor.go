@@ -1,4 +1,11 @@
 // Package htcondor folds HTCondor's event log and job ads into jobs.
+//
+// jobs.go tells apart the jobs that had one id. log.go then replays a job's events in order,
+// and ads.go adds what only its ads tell. Three words are used throughout:
+//
+//	match    a host was found for the job; it becomes an attempt with its 001
+//	closer   an event that can end a match or an attempt: 004, 005, 007, 009, 012 or 024
+//	epoch    the ad that is written as one attempt ends
 package htcondor
 
 import (
@@ -52,7 +59,7 @@ const (
 	statusHeld      = "5"
 )
 
-// procOf gives each process of a cluster its own group, since none depends on another.
+// procOf returns the 3 of 869997.3. Each process of a cluster has its own group, since none depends on another.
 func procOf(jobID string) uint32 {
 	return uint32(schemas.LeadingNumber(jobID[strings.IndexByte(jobID, '.')+1:]).Value())
 }

@@ -39,14 +39,19 @@ var (
 		`\b(more|higher|greater|longer|larger)\b.*\bthan\b|due to memory usage|failed to complete in`)
 	outOfMemoryWords = regexp.MustCompile(`out[ -]of[ -]memory|\boom\b`)
 	// otherWords mark a reason that is about something else, or about using too little.
-	otherWords = regexp.MustCompile(`\b(gpu|transfer|failed to execute|unused|under|idle|held for|on hold for)\b|less than|too (little|low)|over-?request|` +
-		`requested (far |much )?(more|too)`)
+	otherWords = regexp.MustCompile(`\b(gpu|transfer|failed to execute|unused|under|idle|held for|on hold for)\b|` +
+		`less than|too (little|low)|over-?request|requested (far |much )?(more|too)`)
 
 	memoryUsage = regexp.MustCompile(`(^|[^-\s])\s*\b(memoryusage|residentsetsize|proportionalsetsize|imagesize)`)
 	timeUsage   = regexp.MustCompile(`remotewallclocktime|remoteusercpu|cumulativeslottime|` +
 		`-\s*(my\.)?(jobcurrentstart(executing)?date|jobstartdate|shadowbday)`)
 	whileRunning = regexp.MustCompile(`jobstatus\s*(==|=\?=)\s*2`)
 )
+
+// limitHints spares most reasons the patterns: one that names a limit has at least one of these.
+var limitHints = []string{
+	"mem", "ram", "rss", "oom", "size", "time", "clock", "duration", "ran ", "running", "complete", "date",
+}
 
 // limitPassed tells from a hold code, which may be NULL, and a reason which
 // limit the job was stopped for.
@@ -88,9 +93,8 @@ func containsAny(text string, parts ...string) bool {
 
 func limitInReason(reason string) limit {
 	text := wordsOf(reason)
-	// Most reasons are spared the patterns. What a person wrote is no proof.
-	if !containsAny(text, "mem", "ram", "rss", "oom", "size", "time", "clock", "duration", "ran ", "running", "complete", "date") ||
-		strings.Contains(text, "(by user ") {
+	// What a person wrote is no proof.
+	if !containsAny(text, limitHints...) || strings.Contains(text, "(by user ") {
 		return noLimit
 	}
 	if _, expression, found := strings.Cut(text, " expression '"); found {
@@ -124,8 +128,8 @@ func onlyLimit(isMemory, isTime bool) limit {
 	}
 }
 
-// limitInExpression returns the limit that every alternative of a policy tests.
-// The log does not say which of them was true.
+// limitInExpression returns the limit that every alternative of a policy tests, since the
+// log does not say which of them was true. "MemoryUsage > 2048 || DiskUsage > 9" gives none.
 func limitInExpression(expression string) limit {
 	isMemory, isTime := true, true
 	for alternative := range strings.SplitSeq(expression, "||") {
@@ -137,12 +141,13 @@ func limitInExpression(expression string) limit {
 				strings.Contains(larger, "enteredcurrentstatus") && whileRunning.MatchString(alternative)
 		}
 		// A policy on memory may spare a job that has only just started.
-		isMemory, isTime = isMemory && testsMemory, isTime && testsTime && !containsAny(alternative, "memory", "cpususage")
+		isMemory = isMemory && testsMemory
+		isTime = isTime && testsTime && !containsAny(alternative, "memory", "cpususage")
 	}
 	return onlyLimit(isMemory, isTime)
 }
 
-// largerSide returns the side of a comparison that is the larger if it holds.
+// largerSide returns the "a" of "a > b" and of "b < a".
 func largerSide(condition string) string {
 	if left, _, found := strings.Cut(condition, ">"); found {
 		return left

@@ -1,9 +1,6 @@
 package htcondor
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/joblake/joblake/schemas"
 	"github.com/joblake/joblake/transform/internal/fold"
 )
@@ -16,7 +13,7 @@ type replay struct {
 	previousCode string
 	lastEvent    schemas.Time
 	stateSince   schemas.Time
-	over         bool
+	over         bool // a 005 or 009 has ended the job
 	ran          bool // something shows that the job ran, even if no 001 does
 	// missingUntil is the last end of an attempt whose 001 the log lacks.
 	missingUntil schemas.Time
@@ -24,9 +21,9 @@ type replay struct {
 	// Of the latest attempt:
 	open           bool
 	suspendedSince schemas.Time
-	output         sentOutput // the last that it sent
+	output         sentOutput // its last output transfer
 	outputs        outputTransfers
-	ranOnAfter     sentOutput       // the last that it ran on after
+	ranOnAfter     sentOutput       // the last output transfer after which it kept running
 	nodes          []*schemas.Event // 014s, which may come before their 001
 
 	notes []attemptNotes // for each logged attempt
@@ -168,53 +165,6 @@ func (r *replay) openAttempt(e *schemas.Event) {
 	r.holds.Stop(e.EventTime)
 	r.open, r.over = true, false
 	r.enter(schemas.Running, e)
-}
-
-func placeOnHost(attempt *schemas.Attempt, e *schemas.Event) {
-	fold.AllocationIn(e).FillAttempt(attempt)
-	if e.Host != "" && attempt.Hosts == nil {
-		attempt.Hosts = strings.Split(e.Host, ",")
-		fold.Fill(&attempt.AllocNodes, schemas.IntOf(int64(len(attempt.Hosts))))
-	}
-	if describesMatch(e) {
-		fold.Fill(&attempt.GridSite, e.GridSite)
-	}
-}
-
-// noteSite takes the site of a 028 that was written during the latest attempt or
-// as it ended. At other times its attributes may be left from an earlier match.
-func (r *replay) noteSite(e *schemas.Event) {
-	attempt := r.out.LastAttempt()
-	if attempt != nil && !r.match.seen && (r.open || fold.Within(e.EventTime, attempt.EndTime, fold.SameMomentSeconds)) {
-		fold.Fill(&attempt.GridSite, e.GridSite)
-	}
-}
-
-// placeOnNodes gives a parallel attempt the hosts and the summed allocation of
-// the first count nodes.
-func (r *replay) placeOnNodes(count int) {
-	if count == 0 {
-		return
-	}
-	attempt := r.out.LastAttempt()
-	var hosts []string
-	var cpus, gpus, memoryBytes schemas.Int
-	for _, node := range r.nodes[:count] {
-		if node.Host != "" {
-			hosts = append(hosts, node.Host)
-		}
-		fold.Fill(&attempt.GridSite, node.GridSite)
-		cpus, gpus, memoryBytes = cpus.Add(node.AllocCPUs), gpus.Add(node.AllocGPUs), memoryBytes.Add(node.AllocMemoryBytes)
-	}
-	if hosts != nil {
-		slices.Sort(hosts)
-		attempt.Hosts = slices.Compact(hosts)
-		attempt.AllocNodes = schemas.IntOf(int64(len(attempt.Hosts)))
-	}
-	fold.Update(&attempt.AllocCPUs, cpus)
-	fold.Update(&attempt.AllocGPUs, gpus)
-	fold.Update(&attempt.AllocMemoryBytes, memoryBytes)
-	r.nodes = slices.Delete(r.nodes, 0, count)
 }
 
 func (r *replay) noteProgress(e *schemas.Event) {

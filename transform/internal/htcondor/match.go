@@ -34,12 +34,13 @@ func (r *replay) noteMatch(e *schemas.Event) {
 	}
 }
 
+// beginsMatch reports whether e, whose rank is own, is the first sign of a new match.
 func (r *replay) beginsMatch(e *schemas.Event, own int) bool {
 	switch {
 	case r.over || r.job.State == schemas.Held:
 		return false
 	case r.open:
-		// Nothing closes the attempt of a shadow that was killed.
+		// A shadow that is killed logs no end. Only input that goes to another host shows the next match.
 		attempt := r.out.LastAttempt()
 		return own == rankInputStarted && len(attempt.Hosts) == 1 && fold.Differ(e.Host, attempt.Hosts[0]) &&
 			fold.LaterBy(e.EventTime, attempt.StartTime, fold.SameMomentSeconds)

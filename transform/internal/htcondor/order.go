@@ -7,19 +7,28 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-// orderSecond puts the events of one second, which come in the order of their
-// ranks, into the order in which they happened. Their files cannot tell, since
-// rotation may split a second between two of them.
+// A log gives times in whole seconds, and the order of its lines is lost, since rotation may
+// split a second between two files. Ranks give the usual order within a second. It is wrong
+// where something ends and begins again in one:
+//
+//	what happened                    logged    by rank
+//	evicted, and started again       004 001   001 004
+//	released, and held again         013 012   012 013
+//	resumed, and suspended again     011 010   010 011
+//
+// The job's state before that second tells which it was.
+
+// orderSecond takes the events of one second in the order of their ranks, and puts them into
+// the order in which they happened.
 func (r *replay) orderSecond(events []*schemas.Event) {
 	if !slices.ContainsFunc(events, hasWholeSecond) {
 		slices.SortStableFunc(events, func(a, b *schemas.Event) int { return a.EventTime.Compare(b.EventTime) })
 		return
 	}
-	if !slices.ContainsFunc(events, upsetsRanks) {
+	if !slices.ContainsFunc(events, mayPrecedeLowerRanks) {
 		return
 	}
 
-	early := r.firstMatchIn(events)
 	var earlyRelease, earlyResume *schemas.Event
 	if r.job.State == schemas.Held || firstOfRank(events, rankHeld) == nil {
 		earlyRelease = firstOfRank(events, rankReleased)
@@ -27,27 +36,27 @@ func (r *replay) orderSecond(events []*schemas.Event) {
 	if r.suspendedSince.Valid() {
 		earlyResume = firstOfRank(events, rankUnsuspended)
 	}
-	// A position is a rank with room for all the others just before it.
-	const room = rankFinalAd
-	position := func(e *schemas.Event) int {
-		own := rank(e)
+	first := r.firstMatchIn(events)
+	position := func(e *schemas.Event) float64 {
 		switch {
 		case e == earlyRelease:
-			return rankInputQueued*room - 1
+			return justBefore(rankInputQueued)
 		case e == earlyResume:
-			return rankSuspended*room - 1
-		case (own == rankExecute || isInputRank(own)) && e != early[own],
-			own == rankExecute+1 && early[rankExecute] == nil:
-			return (rankNodeTerminated-1)*room + own
+			return justBefore(rankSuspended)
+		case first.isFollowedBy(e):
+			// That is after all that can end a match, and before the job's own end.
+			return justBefore(rankNodeTerminated)
 		default:
-			return own * room
+			return float64(rank(e))
 		}
 	}
 	slices.SortStableFunc(events, func(a, b *schemas.Event) int { return cmp.Compare(position(a), position(b)) })
 }
 
-// upsetsRanks reports whether e may have come before events of a lower rank.
-func upsetsRanks(e *schemas.Event) bool {
+func justBefore(rank int) float64 { return float64(rank) - 0.5 }
+
+// mayPrecedeLowerRanks reports whether e ends a match, a hold or a suspension, so that another can begin.
+func mayPrecedeLowerRanks(e *schemas.Event) bool {
 	switch e.EventCode {
 	case codeEvicted, codeShadowException, codeReconnectFailed, codeHeld, codeReleased, codeUnsuspended:
 		return true
@@ -55,30 +64,44 @@ func upsetsRanks(e *schemas.Event) bool {
 	return false
 }
 
-// firstMatchIn returns, by rank, the input transfers and the start that came
-// before anything in their second ended a match. The others are the next match's.
-func (r *replay) firstMatchIn(events []*schemas.Event) (early [rankExecute + 1]*schemas.Event) {
-	// A match can only follow the end of the one before it.
+// matchEvents holds the input transfers and the 001 of one match, each at the index of its rank.
+type matchEvents [rankExecute + 1]*schemas.Event
+
+// isFollowedBy reports whether e is an input transfer or a 001 of a later match, or the 028 of such a 001.
+func (m *matchEvents) isFollowedBy(e *schemas.Event) bool {
+	own := rank(e)
+	if own == rankExecute+rankAdInfoAfter {
+		return m[rankExecute] == nil
+	}
+	return (own == rankExecute || isInputRank(own)) && e != m[own]
+}
+
+// firstMatchIn returns the events of a second that belong to the match which ends in it. For a
+// waiting job's "040 001 007" those are the 040 and the 001. For a running job's there are none:
+// the 007 ends its attempt, and the others begin the next.
+func (r *replay) firstMatchIn(events []*schemas.Event) (first matchEvents) {
 	if r.open || r.previousCode == codeReconnectFailed || r.match.disconnected {
-		return early
+		return first
 	}
 	matchedAgain := false
 	for _, e := range events {
 		own := rank(e)
 		switch {
 		case !isInputRank(own):
-		case early[own] != nil:
+		case first[own] != nil:
 			matchedAgain = true
 		case own <= r.match.inputRank:
-			return [len(early)]*schemas.Event{}
+			// The match that ends had got this far in an earlier second.
+			return matchEvents{}
 		default:
-			early[own] = e
+			first[own] = e
 		}
 	}
+	// Of two matches with one 001, it is the second that started.
 	if !matchedAgain || countRank(events, rankExecute) > 1 {
-		early[rankExecute] = firstOfRank(events, rankExecute)
+		first[rankExecute] = firstOfRank(events, rankExecute)
 	}
-	return early
+	return first
 }
 
 func sameSecond(a, b *schemas.Event) bool { return a.EventTime.Unix() == b.EventTime.Unix() }

@@ -5,15 +5,18 @@ import (
 	"github.com/joblake/joblake/transform/internal/fold"
 )
 
-// The usual order of a job's records within one second. Ranks are even, which
-// leaves room for a 028 after the event that triggered it.
+// A record's rank is its usual place among those of its job and second: a 000 comes before
+// a 001, and that before a 005. order.go has the exceptions.
+//
+// Ranks go up in twos, because any event can trigger a 028, which takes the rank after it.
+// A 001 has 8, its 028 has 9, and a 006 has 10.
 const (
 	rankSubmit = 2 * iota
 	rankInputQueued
 	rankInputStarted
 	rankInputFinished
 	rankExecute
-	rankOther
+	rankOther // any code that is not listed, such as 006
 	rankSuspended
 	rankUnsuspended
 	rankOutputQueued
@@ -37,6 +40,9 @@ const (
 	rankFinalAd
 )
 
+// rankAdInfoAfter is what a 028 adds to the rank of its trigger.
+const rankAdInfoAfter = 1
+
 func compareEvents(a, b *schemas.Event) int { return fold.CompareEvents(a, b, rank) }
 
 func rank(e *schemas.Event) int {
@@ -46,7 +52,8 @@ func rank(e *schemas.Event) int {
 	case e.EventCode == codeTransfer:
 		return transferRank(e.EventSubtype)
 	case e.EventCode == codeJobAdInfo:
-		return codeRank(e.EventSubtype) + 1
+		// Its subtype is the code of its trigger.
+		return codeRank(e.EventSubtype) + rankAdInfoAfter
 	default:
 		return codeRank(e.EventCode)
 	}

@@ -21,8 +21,10 @@ func markRivals(jobs []jobRecords) {
 	}
 }
 
+// hostsDiffer compares like with like where it can: a 000 often has an address, and an ad has a name.
 func hostsDiffer(a, b *jobRecords) bool {
-	logA, logB, adA, adB := submitHostIn(a.log), submitHostIn(b.log), submitHostIn(a.ads), submitHostIn(b.ads)
+	logA, logB := submitHostIn(a.log), submitHostIn(b.log)
+	adA, adB := submitHostIn(a.ads), submitHostIn(b.ads)
 	if logA != "" && logB != "" && isAddress(logA) && isAddress(logB) {
 		return logA != logB
 	}
@@ -82,7 +84,8 @@ func (j *jobRecords) hasForeignAds() bool {
 		return false
 	}
 	start := j.ads[len(j.ads)-1].StartTime
-	return start.Valid() && !slices.ContainsFunc(j.log, func(e *schemas.Event) bool { return fold.Within(e.EventTime, start, sameEndSeconds) })
+	isAtStart := func(e *schemas.Event) bool { return fold.Within(e.EventTime, start, sameEndSeconds) }
+	return start.Valid() && !slices.ContainsFunc(j.log, isAtStart)
 }
 
 // finalAdsDisagree takes a job's ads in order of time.

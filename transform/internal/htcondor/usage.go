@@ -9,7 +9,8 @@ import (
 
 // addUsage gives an attempt what its closer or its ad says of its transfers, disk and GPUs.
 func addUsage(attempt *schemas.Attempt, e *schemas.Event) {
-	attempt.InputBytes, attempt.OutputBytes = attempt.InputBytes.Max(e.InputBytes), attempt.OutputBytes.Max(e.OutputBytes)
+	attempt.InputBytes = attempt.InputBytes.Max(e.InputBytes)
+	attempt.OutputBytes = attempt.OutputBytes.Max(e.OutputBytes)
 	attempt.PeakDiskBytes = attempt.PeakDiskBytes.Max(e.DiskBytes)
 	attempt.PeakGPUMemoryBytes = attempt.PeakGPUMemoryBytes.Max(e.GPUMemoryBytes)
 	// The mean of a running attempt is only that so far.
@@ -56,8 +57,9 @@ func (w *wholeUsage) add(e *schemas.Event) {
 	w.diskBytes, w.gpuMemoryBytes = w.diskBytes.Max(e.DiskBytes), w.gpuMemoryBytes.Max(e.GPUMemoryBytes)
 }
 
-// raise comes after the job has the sums of its attempts.
+// raise takes a job that has the sums of its attempts, and raises them to what records say of all.
 func (w *wholeUsage) raise(job *schemas.Job) {
 	job.InputBytes, job.OutputBytes = job.InputBytes.Max(w.inputBytes), job.OutputBytes.Max(w.outputBytes)
-	job.PeakDiskBytes, job.PeakGPUMemoryBytes = job.PeakDiskBytes.Max(w.diskBytes), job.PeakGPUMemoryBytes.Max(w.gpuMemoryBytes)
+	job.PeakDiskBytes = job.PeakDiskBytes.Max(w.diskBytes)
+	job.PeakGPUMemoryBytes = job.PeakGPUMemoryBytes.Max(w.gpuMemoryBytes)
 }

@@ -89,7 +89,9 @@ func markRequeues(attempts []schemas.Attempt, events []*schemas.Event) {
 		attempt := &attempts[i]
 		hasLaterRecord := i < len(attempts)-1 || accounting.NeverRan(last) && !last.EventTime.Before(attempt.EndTime)
 		if attempt.Outcome == schemas.Failed && hasLaterRecord {
-			attempt.Outcome, attempt.ExitCode, attempt.ExitSignal = schemas.Requeued, schemas.Int{}, schemas.Int{}
+			attempt.Outcome = schemas.Requeued
+			attempt.ExitCode = schemas.Int{}
+			attempt.ExitSignal = schemas.Int{}
 		}
 	}
 }

@@ -28,7 +28,8 @@ func ambiguousEvent(line string) *schemas.Event {
 		isInSecondHour := r.EventTime != e.EventTime
 		r.AgainstOrder = order != "" && isInSecondHour == (order == "first")
 		r.InBothHours = order == "again" && isInSecondHour
-		times := slices.DeleteFunc([]schemas.Time{r.SubmitTime, r.StartTime, r.EndTime}, func(t schemas.Time) bool { return !t.Valid() })
+		times := []schemas.Time{r.SubmitTime, r.StartTime, r.EndTime}
+		times = slices.DeleteFunc(times, func(t schemas.Time) bool { return !t.Valid() })
 		if slices.IsSortedFunc(times, schemas.Time.Compare) {
 			readings = append(readings, r)
 		}

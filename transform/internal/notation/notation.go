@@ -46,7 +46,8 @@ var htcondorTypes = map[string]string{
 }
 
 var slurmTypes = map[string]string{
-	schemas.KindSnapshot: schemas.TypeSnapshot, schemas.KindSacct: schemas.TypeAccounting, schemas.KindJobcomp: schemas.TypeAccounting,
+	schemas.KindSnapshot: schemas.TypeSnapshot,
+	schemas.KindSacct:    schemas.TypeAccounting, schemas.KindJobcomp: schemas.TypeAccounting,
 }
 
 var accountingKinds = map[string]string{
@@ -61,7 +62,9 @@ var pbsTypes = map[string]string{
 
 // implyAccounting takes a PBS letter as the code, and for LSF and Grid Engine the state.
 func implyAccounting(e *schemas.Event) {
-	e.Scheduler, e.EventType, e.State = accountingKinds[e.RecordKind], schemas.TypeAccounting, e.EventCode
+	e.Scheduler = accountingKinds[e.RecordKind]
+	e.EventType = schemas.TypeAccounting
+	e.State = e.EventCode
 	if e.Scheduler == schemas.PBS {
 		e.EventType = cmp.Or(pbsTypes[e.EventCode], schemas.TypeOther)
 		e.State = cmp.Or(impliedStates[e.EventType], map[string]string{"E": schemas.Completed}[e.EventCode])
@@ -101,7 +104,9 @@ func Event(line string) *schemas.Event {
 		setColumn(e, column, value)
 	}
 	if e.RecordKind == schemas.KindController {
-		e.EventType, e.EventSubtype, e.EventCode = e.EventCode, cmp.Or(e.EventSubtype, e.EventCode), strings.ToUpper(e.State)
+		e.EventType = e.EventCode
+		e.EventSubtype = cmp.Or(e.EventSubtype, e.EventCode)
+		e.EventCode = strings.ToUpper(e.State)
 		switch e.EventType {
 		case schemas.TypeSubmit:
 			e.SubmitTime = e.EventTime

@@ -49,15 +49,21 @@ func cancel(result *fold.Result, events []*schemas.Event) {
 	case !job.EndTime.Valid():
 		fold.SetState(job, state, request.Reason, request.EventTime)
 		if attempt.Outcome == schemas.Running {
-			attempt.EndTime, attempt.Outcome, attempt.Reason = request.EventTime, state, request.Reason
+			attempt.EndTime = request.EventTime
+			attempt.Outcome = state
+			attempt.Reason = request.Reason
 			attempt.FailedHost = request.FailedHost
 		}
 	case isTooLate, isStoppedAtLimit(job):
 		return
 	default:
-		job.State, job.Reason, job.ExitCode = state, request.Reason, schemas.Int{}
+		job.State = state
+		job.Reason = request.Reason
+		job.ExitCode = schemas.Int{}
 		if attempt.EndTime == job.EndTime {
-			attempt.Outcome, attempt.Reason, attempt.ExitCode = state, request.Reason, schemas.Int{}
+			attempt.Outcome = state
+			attempt.Reason = request.Reason
+			attempt.ExitCode = schemas.Int{}
 		}
 	}
 	job.CancelledBy = request.CancelledBy

@@ -31,7 +31,8 @@ func withExactRestarts(events []*schemas.Event) []*schemas.Event {
 		case e.EventType == schemas.TypeStart:
 			start, restart = e, nil
 		case restart == nil || !e.StartTime.Valid():
-		case start != nil && e.StartTime == start.StartTime || fold.LaterBy(restart.EventTime, e.StartTime, dispatchSeconds):
+		case start != nil && e.StartTime == start.StartTime,
+			fold.LaterBy(restart.EventTime, e.StartTime, dispatchSeconds):
 			// The record still names the job's first start.
 			events[i] = new(*e)
 			events[i].StartTime = restart.StartTime
@@ -40,7 +41,9 @@ func withExactRestarts(events []*schemas.Event) []*schemas.Event {
 		}
 		if restart != nil && start != nil && e.Host != "" && e.Host == start.Host {
 			// No record says what a restart is given, but on the same hosts it is the same.
-			restart.AllocCPUs, restart.AllocGPUs, restart.AllocMemoryBytes = start.AllocCPUs, start.AllocGPUs, start.AllocMemoryBytes
+			restart.AllocCPUs = start.AllocCPUs
+			restart.AllocGPUs = start.AllocGPUs
+			restart.AllocMemoryBytes = start.AllocMemoryBytes
 		}
 	}
 	return events
@@ -104,7 +107,7 @@ func countsEarlierRuns(end *schemas.Event) bool {
 	return end != nil && end.ElapsedSeconds.Value() > end.EndTime.SecondsSince(end.StartTime).Value()
 }
 
-// sinceEarlier leaves a total that has fallen as it is, since the count then began anew.
+// sinceEarlier returns how much a running total has grown. One that has fallen began anew, and counts whole.
 func sinceEarlier(total, earlier schemas.Float) schemas.Float {
 	if total.Value() < earlier.Value() {
 		return total

@@ -29,8 +29,9 @@ const (
 	letterLastPhase = "e" // of a run that gave back nodes
 )
 
-// rank has R before S, since a job can start again in the second of its requeue.
-// Other letters, such as that of qalter, come after Q.
+// rank is the place of a record's letter in this order: queued, others (such as qalter's), requeued,
+// started, suspended, resumed, deleted, aborted, ended. R is before S, since a job can start again
+// in the second of its requeue.
 func rank(e *schemas.Event) int {
 	const order = "Q?RSzrDAE"
 	if e.EventCode == letterRestart {
@@ -82,8 +83,9 @@ func wasDeletedWhole(events []*schemas.Event) bool {
 	})
 }
 
-// impliedSubmissions returns the submit time of the job of each record that states
-// none. That is the last one before it, unless it is a Q long after that job's end.
+// impliedSubmissions finds the job of each record that states no submit time, such as a D, and
+// returns that job's. It is the last job submitted before the record. But a Q that comes
+// over a day after that job's end begins a new one.
 func impliedSubmissions(events []*schemas.Event) map[*schemas.Event]schemas.Time {
 	if !slices.ContainsFunc(events, func(e *schemas.Event) bool { return !e.SubmitTime.Valid() }) {
 		return nil

@@ -37,7 +37,9 @@ func addPhases(job *accounting.Job, events []*schemas.Event) {
 			}
 			size := fold.Allocation{CPUs: attempt.AllocCPUs, GPUs: attempt.AllocGPUs, Nodes: attempt.AllocNodes}
 			parts = append(parts, accounting.Part{Until: began, Size: size})
-			attempt.AllocCPUs, attempt.AllocNodes, attempt.AllocMemoryBytes = e.AllocCPUs, e.AllocNodes, e.AllocMemoryBytes
+			attempt.AllocCPUs = e.AllocCPUs
+			attempt.AllocNodes = e.AllocNodes
+			attempt.AllocMemoryBytes = e.AllocMemoryBytes
 			if attempt.AllocGPUs.Valid() {
 				attempt.AllocGPUs = schemas.IntOf(e.AllocGPUs.Value())
 			}

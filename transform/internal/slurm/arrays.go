@@ -84,8 +84,8 @@ func (l *leaderFacts) lastKill(task string) *schemas.Event {
 	return nil
 }
 
-// separateRange parts the records of an array's own number into those of the
-// task that kept the number, and those of the range in which tasks wait.
+// separateRange parts the records of an array's own number. At first 123 stands for the range in
+// which all tasks wait. The last task to start keeps that number, and from then on it means that task.
 func separateRange(events []*schemas.Event) (task, waiting []*schemas.Event) {
 	var leftRange schemas.Time
 	rangeRan := slices.ContainsFunc(events, func(e *schemas.Event) bool { return isFinalRange(e) && e.StartTime.Valid() })
@@ -128,10 +128,11 @@ func (j *jobFolder) foldRange(events []*schemas.Event, hasTask bool, out *fold.O
 	}
 	// Formats spell a range differently, so ranges are told apart by their ends.
 	end := func(e *schemas.Event) schemas.Time { return cmp.Or(e.EndTime, e.EventTime) }
+	endTogether := func(a, b *schemas.Event) bool { return fold.Within(end(a), end(b), fold.SameMomentSeconds) }
 	slices.SortStableFunc(finals, func(a, b *schemas.Event) int { return end(a).Compare(end(b)) })
 	for len(finals) > 0 {
 		var own []*schemas.Event
-		own, finals = fold.CutSeries(finals, func(a, b *schemas.Event) bool { return fold.Within(end(a), end(b), fold.SameMomentSeconds) })
+		own, finals = fold.CutSeries(finals, endTogether)
 		if len(finals) == 0 && !hasTask {
 			own = append(own, others...)
 		}

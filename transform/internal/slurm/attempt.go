@@ -25,7 +25,9 @@ func (j *jobFolder) makeAttempt(p *phase, lines *lineSummary, requeuedAt schemas
 		attempt.ExitCode, attempt.ExitSignal = exitOfAttempt(attempt.Outcome, p, lines)
 	}
 	if attempt.Outcome == schemas.Requeued && completedBeforeRequeue(p, lines) {
-		attempt.Outcome, attempt.ExitCode, attempt.ExitSignal = schemas.Completed, schemas.IntOf(0), schemas.Int{}
+		attempt.Outcome = schemas.Completed
+		attempt.ExitCode = schemas.IntOf(0)
+		attempt.ExitSignal = schemas.Int{}
 	}
 	if attempt.Outcome == schemas.NodeFail {
 		attempt.FailedHost = failedHost(p)
@@ -39,19 +41,22 @@ func (j *jobFolder) makeAttempt(p *phase, lines *lineSummary, requeuedAt schemas
 	used := usageOf(p)
 	j.lacksCPUTime = j.lacksCPUTime || lacksCPUTime(p, attempt.StartTime)
 	attempt.CPUSeconds, attempt.PeakMemoryBytes = used.cpuSeconds, used.memoryBytes
-	attempt.PeakGPUMemoryBytes, attempt.PeakGPUUtilization = used.gpuMemoryBytes, peakGPUUtilization(used.peakBusyGPUs, attempt, p)
+	attempt.PeakGPUMemoryBytes = used.gpuMemoryBytes
+	attempt.PeakGPUUtilization = peakGPUUtilization(used.peakBusyGPUs, attempt, p)
 	attempt.EnergyJoules = energyOf(p)
 	used.addToJob(&out.Job)
 	j.noteResizes(len(out.Attempts)-1, attempt, p, lines)
 	return cause
 }
 
-// trustRunTimes checks the best final record of each part that states a run time.
+// trustRunTimes passes the best final record that states a run time to [fold.TrustRunTime].
+// A resized attempt has one for each part.
 func trustRunTimes(attempt *schemas.Attempt, p *phase, out *fold.Output) {
 	var checkedFrom schemas.Time
 	for _, r := range slices.Backward(p.records) {
-		if r.ElapsedSeconds.Valid() && r.StartTime.Valid() && r.EndTime.Valid() && !fold.LaterBy(r.EndTime, checkedFrom, 0) &&
-			(!checkedFrom.Valid() || isEarlierPart(r.Event)) {
+		statesAll := r.ElapsedSeconds.Valid() && r.StartTime.Valid() && r.EndTime.Valid()
+		isUnchecked := !checkedFrom.Valid() || isEarlierPart(r.Event) && !fold.LaterBy(r.EndTime, checkedFrom, 0)
+		if statesAll && isUnchecked {
 			fold.TrustRunTime(attempt, r.Event, out)
 			checkedFrom = r.StartTime
 		}
@@ -81,7 +86,9 @@ func (j *jobFolder) describeAttempt(attempt *schemas.Attempt, p *phase, lines *l
 	var given fold.Allocation
 	var nodeList string
 	if start := lines.start; start != nil {
-		given, nodeList, attempt.Queue = j.allocationIn(start), start.Host, start.Queue
+		given = j.allocationIn(start)
+		nodeList = start.Host
+		attempt.Queue = start.Queue
 	}
 	for _, r := range p.records {
 		given.Update(j.allocationIn(r.Event))
@@ -95,7 +102,8 @@ func (j *jobFolder) describeAttempt(attempt *schemas.Attempt, p *phase, lines *l
 	hosts, err := expandHosts(nodeList)
 	attempt.Hosts = hosts
 	if err != nil {
-		out.Warnings = append(out.Warnings, fmt.Sprintf("job %s has no hosts, since %v; events.host keeps the list", out.Job.JobID, err))
+		warning := fmt.Sprintf("job %s has no hosts, since %v; events.host keeps the list", out.Job.JobID, err)
+		out.Warnings = append(out.Warnings, warning)
 	} else if attempt.Hosts != nil {
 		fold.Fill(&given.Nodes, schemas.IntOf(int64(len(attempt.Hosts))))
 	}
@@ -114,6 +122,7 @@ func suspension(attempt *schemas.Attempt, p *phase, lines *lineSummary, until sc
 		}
 		seconds = seconds.Max(r.SuspendedSeconds)
 	}
+	// A job that was last polled as suspended stays so.
 	if best := p.best(); attempt.Outcome == schemas.Running && later(lines.pause, best) == best &&
 		best != nil && best.State == schemas.Suspended {
 		seconds = seconds.Max(best.SuspendedSeconds.Add(fold.Span(best.EventTime, until)))

@@ -17,11 +17,11 @@ type waitReason struct {
 func (w *waitReason) add(r phasedRecord) {
 	switch {
 	case r.RecordKind == schemas.KindSnapshot && r.Reason != "" && fold.IsWaiting(r.State):
-		w.reason, w.wait = r.Reason, r.phase/2
+		w.reason, w.wait = r.Reason, r.attemptsBefore()
 	case r.WaitReason == "":
-	// Accounting has the last reason but for these two, so it says nothing against them.
-	case w.wait != r.phase/2 || w.reason != "Priority" && w.reason != "Resources":
-		w.reason, w.wait = r.WaitReason, r.phase/2
+	// sacct never stores Priority or Resources, so its reason does not replace those of the same wait.
+	case w.wait != r.attemptsBefore() || w.reason != "Priority" && w.reason != "Resources":
+		w.reason, w.wait = r.WaitReason, r.attemptsBefore()
 	}
 }
 

@@ -15,7 +15,7 @@ func endAttempt(attempt *schemas.Attempt, p *phase, lines *lineSummary, requeued
 	if best != nil && isFinal(best) {
 		attempt.Outcome, attempt.EndTime = fold.OutcomeOf(best.State), recordedEnd(p, lines)
 		if !attempt.EndTime.Valid() && isStartless(best) {
-			attempt.EndTime = attempt.StartTime.AddSeconds(best.ElapsedSeconds.Value() + best.SuspendedSeconds.Value())
+			attempt.EndTime = attempt.StartTime.AddSeconds(best.ElapsedSeconds.Add(best.SuspendedSeconds).Value())
 		}
 		if attempt.Outcome != "" || lines.ending == nil {
 			return best
@@ -36,7 +36,8 @@ func endAttempt(attempt *schemas.Attempt, p *phase, lines *lineSummary, requeued
 	fold.Fill(&cause, lines.done)
 	switch {
 	case cause != nil && !fold.LaterBy(cause.EventTime, requeuedAt, fold.SameMomentSeconds):
-		attempt.Outcome, attempt.EndTime = fold.OutcomeOf(stateAfter(cause)), cmp.Or(completing, cause.EventTime.Min(requeuedAt))
+		attempt.Outcome = fold.OutcomeOf(stateAfter(cause))
+		attempt.EndTime = cmp.Or(completing, cause.EventTime.Min(requeuedAt))
 		return cause
 	case requeuedAt.Valid():
 		attempt.Outcome, attempt.EndTime = schemas.Requeued, cmp.Or(completing, requeuedAt)
@@ -66,7 +67,9 @@ func completedBeforeRequeue(p *phase, lines *lineSummary) bool {
 	if best := p.best(); best == nil || best.EligibleTime.Unix()%secondsPerMinute != 0 {
 		return false
 	}
-	return slices.ContainsFunc(p.steps, func(r phasedRecord) bool { return r.StepID == batchStep && r.State == schemas.Completed })
+	return slices.ContainsFunc(p.steps, func(r phasedRecord) bool {
+		return r.StepID == batchStep && r.State == schemas.Completed
+	})
 }
 
 // endsDisagree reports whether one format has two ends for one attempt.

@@ -8,9 +8,11 @@ import (
 	"github.com/joblake/joblake/transform/internal/fold"
 )
 
-// folder folds the groups of one job number. It holds part 0, where the jobs
-// that may lead an array are, and folds the tasks one group at a time. Only the
-// tasks show that a leader is an array, so part 0 is folded last.
+// folder folds the groups of one job number: first part 0, with the records of 123 and
+// 123_[5-8], and then a group for each task, such as 123_4.
+//
+// A task takes its submit time and kill requests from part 0, so that is held in memory.
+// It is folded last, since only the tasks may show that 123 is an array and no job.
 type folder struct {
 	regrouper
 
@@ -45,8 +47,8 @@ func (f *folder) AddGroup(g fold.Group, events []*schemas.Event, labels []uint64
 		return
 	}
 	f.readHeld()
-	// A job of part 0 may have the same id, and so the same key. Keys are counted
-	// in order of raw number, so these jobs wait for that one.
+	// Part 0 may hold a task with this id too: the one that kept the array's number. Jobs
+	// with one id may have one key, so they must be folded together, and these wait for that one.
 	_, mustWait := slices.BinarySearch(f.heldParts, g.Part)
 	if mustWait {
 		events = cloneEvents(events)
@@ -75,10 +77,13 @@ func (f *folder) EndFamily(out *fold.Output) {
 		f.readHeld()
 		f.foldHeld(out)
 	}
-	f.heldEvents, f.heldLabels, f.heldIsRead = f.heldEvents[:0], f.heldLabels[:0], false
+	f.heldEvents = f.heldEvents[:0]
+	f.heldLabels = f.heldLabels[:0]
+	f.heldIsRead = false
 }
 
-// foldIfPlain folds part 0 if it has only plain ids and none was moved there.
+// foldIfPlain is the short way that most jobs take. It folds part 0 if that has only plain
+// ids and no event was moved there.
 func (f *folder) foldIfPlain(out *fold.Output) (folded bool) {
 	if slices.ContainsFunc(f.heldLabels, func(l uint64) bool { return l != 0 }) {
 		return false
@@ -111,7 +116,7 @@ func (f *folder) splitEachID(events []*schemas.Event) {
 
 // appendLabelled appends a job for each label but 0, in order, and returns the
 // events that have no label. It reorders events, which the jobs then share.
-func (f *folder) appendLabelled(jobs []rawJob, events []*schemas.Event, labels []uint64) (_ []rawJob, unlabelled []*schemas.Event) {
+func (f *folder) appendLabelled(jobs []rawJob, events []*schemas.Event, labels []uint64) ([]rawJob, []*schemas.Event) {
 	f.labelled = f.labelled[:0]
 	for i, e := range events {
 		if i < len(labels) && labels[i] != 0 {
@@ -126,7 +131,7 @@ func (f *folder) appendLabelled(jobs []rawJob, events []*schemas.Event, labels [
 		}
 		return compareByEarliestMoment(a.event, b.event)
 	})
-	unlabelled = events[:len(events)-len(f.labelled)]
+	unlabelled := events[:len(events)-len(f.labelled)]
 	records, first := events[len(unlabelled):], 0
 	for i, item := range f.labelled {
 		records[i] = item.event
@@ -150,7 +155,9 @@ func (f *folder) readHeld() {
 			jobs = append(jobs, newRawJob(newLabel(f.number, place), records))
 		}
 	}
-	f.candidates, f.deferred, f.heldParts = f.candidates[:0], f.deferred[:0], f.heldParts[:0]
+	f.candidates = f.candidates[:0]
+	f.deferred = f.deferred[:0]
+	f.heldParts = f.heldParts[:0]
 	for _, job := range jobs {
 		if job.label.hasRawNumber(f.number) || job.showsArray {
 			job.readLeaderFacts()
@@ -167,7 +174,9 @@ func (f *folder) readHeld() {
 		}
 	}
 	slices.Sort(f.heldParts)
-	f.tasks, f.heldParts, f.heldIsRead = jobs, slices.Compact(f.heldParts), true
+	f.tasks = jobs
+	f.heldParts = slices.Compact(f.heldParts)
+	f.heldIsRead = true
 }
 
 func (f *folder) foldHeld(out *fold.Output) {

@@ -14,7 +14,7 @@ func namesGPUs(e *schemas.Event) bool {
 	return e.AllocGPUs.Value() > 0 || e.RequestGPUs.Value() > 0 || e.GPUsUncounted.Value()
 }
 
-// gpusStated returns a record's count of GPUs, or NULL if that is only silence.
+// gpusStated returns a record's count of GPUs, or NULL for a 0 that only shows that they are not tracked.
 func (j *jobFolder) gpusStated(count schemas.Int) schemas.Int {
 	if j.hasGPUs && count.Value() == 0 {
 		return schemas.Int{}

@@ -23,9 +23,9 @@ type jobFolder struct {
 
 // fold fills out from the records of one job, and from what its array or
 // leader shares with it. Steps alone are no job.
-func (j *jobFolder) fold(events []*schemas.Event, fromLeader *leaderFacts, out *fold.Output) (signs fold.Signs, isJob bool) {
+func (j *jobFolder) fold(events []*schemas.Event, fromLeader *leaderFacts, out *fold.Output) (_ fold.Signs, isJob bool) {
 	if !slices.ContainsFunc(events, func(e *schemas.Event) bool { return !isStep(e) }) {
-		return signs, false
+		return fold.Signs{}, false
 	}
 	job := out.Begin(schemas.Slurm)
 	out.Count(j.arrange(events))
@@ -40,7 +40,7 @@ func (j *jobFolder) fold(events []*schemas.Event, fromLeader *leaderFacts, out *
 	}
 	fold.AddUp(&out.Result, facts.given)
 	j.billResized(&out.Result)
-	signs = j.findMissing(j.addStartless(out), job.RestartCount.Value() > 0)
+	signs := j.findMissing(j.addStartless(out), job.RestartCount.Value() > 0)
 	signs.MissedDeadline = job.NativeState == wordDeadline
 	if j.lacksCPUTime {
 		job.CPUEfficiency = schemas.Float{}
@@ -116,7 +116,7 @@ func (j *jobFolder) readFacts(job *schemas.Job, fromLeader *leaderFacts) (facts 
 		waited.add(r)
 		stderr.add(e)
 		fold.Update(&requestGPUs, j.gpusStated(e.RequestGPUs))
-		if r.phase%2 == 0 {
+		if r.isOfWait() {
 			facts.given.Update(j.allocationIn(e))
 		}
 		job.RestartCount = job.RestartCount.Max(e.RestartCount)
@@ -181,7 +181,7 @@ func (j *jobFolder) foldPhases(sharedKill *schemas.Event, out *fold.Output) {
 		}
 		cause := j.makeAttempt(&running, &lines, j.firstSignOfRequeue(i, &waiting, rest), out)
 		if isLast {
-			stateFromAttempt(job, out.LastAttempt(), cause, &running, &lines)
+			stateFromAttempt(out, cause, &running, &lines)
 			if out.LastAttempt().Outcome == schemas.Running {
 				return
 			}

@@ -1,9 +1,13 @@
 package slurm
 
-// A label tells which job a moved event belongs to. It holds the raw number,
-// then the job's place among those that had the number, then a role. So labels
-// sort as jobs with the same job_key are counted. An event with the label 0 has
-// not been given to a job yet.
+// A label tells which job a moved event belongs to. From the highest bits down, it holds:
+//
+//	the raw number   130
+//	a place          2, for the second job that had that number
+//	a role           foldedHere
+//
+// So labels sort in the order in which jobs with the same job_key get #2, #3 and so on.
+// An event with the label 0 has not been given to a job yet.
 type label uint64
 
 const (
@@ -35,5 +39,5 @@ func (l label) as(r role) label { return l | label(r) }
 func (l label) role() role { return role(l & (1<<roleBits - 1)) }
 
 func (l label) hasRawNumber(number int64) bool {
-	return l != 0 && (l^label(number)<<rawNumberShift)>>rawNumberShift == 0
+	return l != 0 && l>>rawNumberShift == newLabel(number, 0)>>rawNumberShift
 }

@@ -19,25 +19,33 @@ type lineSummary struct {
 	suspendedSeconds float64 // up to pause
 }
 
-// lineOrder orders lines of the same moment, so that the cause of an end comes
-// before its echoes.
+// The order of the lines that end an attempt at one moment, the cause before its echoes.
+// "Time limit exhausted" comes before the exit by SIGTERM that it causes, and that before "done".
+const (
+	orderCause = 100 + iota // after all other lines
+	orderExit
+	orderCancelled
+	orderWaitsAgain
+	orderDone
+)
+
+// lineOrder orders lines of the same moment.
 func lineOrder(e *schemas.Event) int {
-	const firstEnding = 100
 	switch {
 	case e.EventType == schemas.TypeRequeue && fold.IsWaiting(e.State):
-		return firstEnding + 3
+		return orderWaitsAgain
 	case e.EventType == schemas.TypeRequeue:
-		return firstEnding
+		return orderCause
 	case e.EventType != schemas.TypeEnd:
 		return controllerRank(e.EventType)
 	case e.State == "":
-		return firstEnding + 4
+		return orderDone
 	case fold.Exited(e.State):
-		return firstEnding + 1
+		return orderExit
 	case e.State == schemas.Cancelled:
-		return firstEnding + 2
+		return orderCancelled
 	default:
-		return firstEnding
+		return orderCause
 	}
 }
 
@@ -51,7 +59,9 @@ func readLines(lines []phasedRecord) (s lineSummary) {
 			s.start = e
 		case schemas.TypeRequeue:
 			fold.Fill(&s.ending, e)
-			s.requeue, s.dropped, s.kill = e, nil, nil
+			s.requeue = e
+			s.dropped = nil
+			s.kill = nil
 		case schemas.TypeEnd:
 			s.readEnd(e, fold.Within(e.EventTime, lastExit, fold.SameMomentSeconds))
 			if fold.Exited(e.State) {
@@ -63,7 +73,9 @@ func readLines(lines []phasedRecord) (s lineSummary) {
 			s.hold = e
 		case schemas.TypeSuspend, schemas.TypeResume:
 			if s.ending == nil {
-				s.suspendedSeconds, s.pause, s.kill = s.suspendedUntil(e.EventTime), e, nil
+				s.suspendedSeconds = s.suspendedUntil(e.EventTime)
+				s.pause = e
+				s.kill = nil
 			}
 		}
 	}

@@ -26,18 +26,20 @@ func (j *jobFolder) findMissing(startless int64, hasRestarts bool) fold.Signs {
 	return signs
 }
 
-// unseenRestarts returns how many more attempts Restarts counts than are known, and when the last of them had ended.
+// unseenRestarts returns how many more attempts Restarts counts than are known, and when the
+// last of them had ended. A record with a start and Restarts=2 proves three.
 func (j *jobFolder) unseenRestarts(known int64) (count int64, until schemas.Time) {
 	// Slurm also counts the requeue of a job that was cancelled while it waited.
 	neverRan := j.submissionsThat(endedWaiting)
-	startless := j.submissionsThat(func(r phasedRecord) bool { return r.phase%2 == 0 && isStartless(r.Event) })
+	startless := j.submissionsThat(func(r phasedRecord) bool { return r.isOfWait() && isStartless(r.Event) })
 	var mostBefore int64
 	for _, r := range j.records {
 		if isStep(r.Event) || !r.RestartCount.Valid() {
 			continue
 		}
 		starts := r.RestartCount.Value() - countBefore(neverRan, r.SubmitTime)
-		before := starts - int64(r.phase/2) - countBefore(startless, r.SubmitTime)
+		// These came before the record, and no record shows them.
+		before := starts - int64(r.attemptsBefore()) - countBefore(startless, r.SubmitTime)
 		// A requeue resets the submit time, so the attempts before it had ended by then.
 		requeued := cmp.Or(r.SubmitTime, r.StartTime, r.EventTime)
 		if before > mostBefore || before == mostBefore && requeued.Before(until) {

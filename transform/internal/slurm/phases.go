@@ -33,6 +33,11 @@ type phasedRecord struct {
 	authority int
 }
 
+func (r phasedRecord) isOfWait() bool { return r.phase%2 == 0 }
+
+// attemptsBefore counts the attempts that had ended before the record's phase.
+func (r phasedRecord) attemptsBefore() int { return r.phase / 2 }
+
 // Within a phase, the value of the record with the higher authority wins.
 const (
 	stepAuthority = iota
@@ -79,7 +84,7 @@ func (j *jobFolder) findAttempts(events []*schemas.Event) {
 	slices.SortStableFunc(j.records, func(a, b phasedRecord) int { return a.StartTime.Compare(b.StartTime) })
 	for i := range j.records {
 		r := &j.records[i]
-		if n := len(j.attempts); n == 0 || !j.attempts[n-1].includes(r.Event) && !j.continuesAtResize(&j.attempts[n-1], r.Event) {
+		if !j.isOfLastAttempt(r.Event) {
 			j.attempts = append(j.attempts, attemptOutline{firstStart: r.StartTime})
 		}
 		j.attempts[len(j.attempts)-1].add(r.Event)
@@ -87,9 +92,17 @@ func (j *jobFolder) findAttempts(events []*schemas.Event) {
 	}
 }
 
+func (j *jobFolder) isOfLastAttempt(e *schemas.Event) bool {
+	if len(j.attempts) == 0 {
+		return false
+	}
+	last := &j.attempts[len(j.attempts)-1]
+	return last.includes(e) || j.continuesAtResize(last, e)
+}
+
 func statesStart(e *schemas.Event) bool { return e.StartTime.Valid() && !isStep(e) }
 
-// includes reports whether a start, which is not before any of the attempt's, is the attempt's.
+// includes reports whether e's start is that of this attempt, or of the next. Starts are taken in order of time.
 func (a *attemptOutline) includes(e *schemas.Event) bool {
 	sameFormat := a.startOf[kindAuthority(e)]
 	switch {
@@ -141,7 +154,11 @@ func comparePhased(a, b phasedRecord) int {
 	case a.EventTime != b.EventTime:
 		return a.EventTime.Compare(b.EventTime)
 	case a.authority == lineAuthority:
-		return cmp.Or(cmp.Compare(lineOrder(a.Event), lineOrder(b.Event)), fold.CompareIDs(a.Event, b.Event), compareEvents(a.Event, b.Event))
+		return cmp.Or(
+			cmp.Compare(lineOrder(a.Event), lineOrder(b.Event)),
+			fold.CompareIDs(a.Event, b.Event),
+			compareEvents(a.Event, b.Event),
+		)
 	default:
 		return compareEvents(a.Event, b.Event)
 	}

@@ -83,7 +83,8 @@ func (j *rawJob) findLeader(candidates []rawJob) *rawJob {
 			return false
 		}
 		other := &candidates[i]
-		return other.mayLead() && !fold.OwnersDiffer(other.user, j.user) && !fold.LaterBy(j.began, other.ended, fold.SilenceSeconds)
+		endedLongBefore := fold.LaterBy(j.began, other.ended, fold.SilenceSeconds)
+		return other.mayLead() && !fold.OwnersDiffer(other.user, j.user) && !endedLongBefore
 	}
 	next := sort.Search(len(candidates), func(i int) bool {
 		return fold.LaterBy(candidates[i].began, j.began, fold.SameMomentSeconds)

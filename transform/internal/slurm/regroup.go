@@ -8,8 +8,9 @@ import (
 	"github.com/joblake/joblake/transform/internal/fold"
 )
 
-// regrouper brings the records of each job together in two rounds: first by raw
-// number, and then under the id that the job gets.
+// regrouper brings the records of each job together in two rounds. Say that sacct calls a
+// task 123_4 and gives its raw number 130, and the completion log says only 130. Round 0
+// moves both to the number 130. Round 1 sees that they are one job, and moves them to 123_4.
 type regrouper struct {
 	order  []int // indexes of the group's events
 	sorted []*schemas.Event

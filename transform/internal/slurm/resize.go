@@ -15,6 +15,11 @@ type resize struct {
 	authority int // of the format that gives the moment
 }
 
+// repeats reports whether two formats tell of the same resize.
+func (r resize) repeats(other resize) bool {
+	return r.authority != other.authority && fold.Within(r.at, other.at, fold.SameMomentSeconds)
+}
+
 // resizeIn returns the resize that a record ends or begins with, or NULL.
 func resizeIn(e *schemas.Event) schemas.Time {
 	if isEarlierPart(e) && !isStep(e) {
@@ -35,7 +40,7 @@ func (j *jobFolder) findResizes(events []*schemas.Event) {
 	for _, next := range slices.Compact(all) {
 		n := len(j.resizes)
 		switch {
-		case n == 0 || j.resizes[n-1].authority == next.authority || !fold.Within(j.resizes[n-1].at, next.at, fold.SameMomentSeconds):
+		case n == 0 || !next.repeats(j.resizes[n-1]):
 			j.resizes = append(j.resizes, next)
 		case next.authority > j.resizes[n-1].authority:
 			j.resizes[n-1] = next
@@ -109,7 +114,8 @@ func (j *jobFolder) noteResizes(index int, attempt *schemas.Attempt, p *phase, l
 	if len(j.resizes) == 0 || !attempt.WallSeconds.Valid() {
 		return
 	}
-	end := cmp.Or(attempt.EndTime, attempt.StartTime.AddSeconds(attempt.WallSeconds.Value()+attempt.SuspendedSeconds.Value()))
+	spanSeconds := attempt.WallSeconds.Add(attempt.SuspendedSeconds).Value()
+	end := cmp.Or(attempt.EndTime, attempt.StartTime.AddSeconds(spanSeconds))
 	resizes := j.resizes[resizesBefore(j.resizes, attempt.StartTime):resizesBefore(j.resizes, end.AddSeconds(1))]
 	if len(resizes) == 0 {
 		return
@@ -165,7 +171,7 @@ func (j *jobFolder) sizeParts(resizes []resize, p *phase, lines *lineSummary) []
 	for _, r := range p.records {
 		describe(r.Event, partDescribedBy(r.Event, resizes))
 	}
-	// Accounting that counts one part's GPUs means it when it gives another none.
+	// If sacct gives one part GPUs, it tracks them, so its 0 for another part is true.
 	if slices.ContainsFunc(parts, func(p part) bool { return p.accountedGPUs.Value() > 0 }) {
 		for i := range parts {
 			fold.Fill(&parts[i].size.GPUs, parts[i].accountedGPUs)
@@ -174,6 +180,8 @@ func (j *jobFolder) sizeParts(resizes []resize, p *phase, lines *lineSummary) []
 	return parts
 }
 
+// partDescribedBy returns the index of the part whose size e states. A RESIZING row states the
+// size before its resize, and a poll or line the size after.
 func partDescribedBy(e *schemas.Event, resizes []resize) int {
 	index, found := findResize(resizes, resizeIn(e))
 	switch {
@@ -210,7 +218,10 @@ func (j *jobFolder) billResized(result *fold.Result) {
 	}
 	for _, r := range j.resized {
 		attempt := &result.Attempts[r.index]
-		attempt.CoreSeconds, attempt.GPUSeconds, attempt.NodeSeconds, attempt.BillingSeconds = r.core, r.gpu, r.node, r.billing
+		attempt.CoreSeconds = r.core
+		attempt.GPUSeconds = r.gpu
+		attempt.NodeSeconds = r.node
+		attempt.BillingSeconds = r.billing
 	}
 	fold.SumAmounts(result)
 }

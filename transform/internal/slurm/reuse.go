@@ -17,7 +17,9 @@ func splitReuse(jobs [][]*schemas.Event, records []*schemas.Event) [][]*schemas.
 	first := 0
 	for i, e := range records {
 		if current.lastSeen.Valid() && current.endsBefore(records[i:]) {
-			jobs, first, current = append(jobs, records[first:i:i]), i, jobSoFar{}
+			jobs = append(jobs, records[first:i:i])
+			first = i
+			current = jobSoFar{}
 		}
 		current.add(e)
 	}

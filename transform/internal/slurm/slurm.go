@@ -4,6 +4,14 @@
 // 130, and a record gives either or both. Slurm uses numbers again when they
 // wrap. So regroup.go first brings each job's records together, and family.go
 // then folds an array's tasks one by one beside the records of its own number.
+//
+// For each job, phases.go finds the attempts and gives each record to one of them
+// or to a wait. job.go then reads the phases in order. The words that it uses:
+//
+//	line     a line of the controller's log
+//	record   anything else: a row of sacct or the completion log, or a poll
+//	final    a record of an attempt or wait that is over; the others are live
+//	leader   the job with the number that a task's id leads with, the 123 of 123_4
 package slurm
 
 import (
@@ -42,8 +50,8 @@ const (
 // batchStep is the step that runs a job's script.
 const batchStep = "batch"
 
-// partOf is 0 for the ids that stand for their leading number itself: a plain
-// id, a range and the first component. It tells other tasks and components apart.
+// partOf is 0 for the ids that stand for their leading number itself: 123, 123_[5-8] and
+// 123+0. It tells other tasks and components apart: 123_4 is in part 5.
 func partOf(jobID string) uint32 {
 	shape, _, task := parseID(jobID)
 	if shape == taskID || shape == componentID && task != "0" {
@@ -54,6 +62,7 @@ func partOf(jobID string) uint32 {
 
 func compareEvents(a, b *schemas.Event) int { return fold.CompareEvents(a, b, rank) }
 
+// rank puts the lines of a second before its records, and each in the order of a job's life.
 func rank(e *schemas.Event) int {
 	if isLine(e) {
 		return controllerRank(e.EventType)

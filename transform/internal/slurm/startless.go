@@ -18,8 +18,13 @@ func isStartless(e *schemas.Event) bool {
 
 // attemptOfSubmission finds the attempt that followed a submission, if it is on record.
 func (j *jobFolder) attemptOfSubmission(submitted schemas.Time) (index int, found bool) {
-	index = sort.Search(len(j.attempts), func(i int) bool { return !fold.InLaterSecond(submitted, j.attempts[i].firstStart) })
-	return index, submitted.Valid() && index < len(j.attempts) && !fold.LaterBy(j.attempts[index].submitted, submitted, fold.SameMomentSeconds)
+	index = sort.Search(len(j.attempts), func(i int) bool {
+		return !fold.InLaterSecond(submitted, j.attempts[i].firstStart)
+	})
+	if !submitted.Valid() || index == len(j.attempts) {
+		return index, false
+	}
+	return index, !fold.LaterBy(j.attempts[index].submitted, submitted, fold.SameMomentSeconds)
 }
 
 // addStartless adds to the job the time of the startless records that no attempt
@@ -28,7 +33,7 @@ func (j *jobFolder) addStartless(out *fold.Output) (attempts int64) {
 	job := &out.Job
 	var records []phasedRecord
 	for _, r := range j.records {
-		if r.phase%2 == 0 && isStartless(r.Event) {
+		if r.isOfWait() && isStartless(r.Event) {
 			records = append(records, r)
 		}
 	}
@@ -50,7 +55,8 @@ func (j *jobFolder) addStartless(out *fold.Output) (attempts int64) {
 			// In some releases a later part's run time includes the earlier parts.
 			seconds = schemas.FloatOf(min(seconds.Value(), sinceResize.Value()))
 		}
-		if best.RecordKind == schemas.KindSacct && fold.IsExecuting(best.State) && !best.EndTime.Valid() && isFarPast(seconds, job.TimeLimitSeconds) {
+		isOpenInSacct := best.RecordKind == schemas.KindSacct && fold.IsExecuting(best.State) && !best.EndTime.Valid()
+		if isOpenInSacct && isFarPast(seconds, job.TimeLimitSeconds) {
 			seconds = job.TimeLimitSeconds
 			out.Doubt(schemas.DoubtRunaway)
 		}
@@ -81,7 +87,7 @@ func isSameStartless(a, b phasedRecord) bool {
 	return a.SubmitTime == b.SubmitTime && (a.SubmitTime.Valid() || a.EndTime == b.EndTime || !a.EndTime.Valid())
 }
 
-// endStartless gives the job what an attempt would, whose last record is r.
+// endStartless gives the job the lost time, last run time and hosts of an attempt that has no row. r is its last record.
 func (j *jobFolder) endStartless(job *schemas.Job, r phasedRecord, wallSeconds schemas.Float) {
 	lostSeconds := fold.ZeroSeconds
 	if fold.IsInterruption(fold.OutcomeOf(r.State)) {

@@ -47,12 +47,15 @@ func stateWithoutAttempt(job *schemas.Job, waiting *phase, lines *lineSummary) {
 }
 
 // stateFromAttempt sets the state that the last attempt leaves the job in.
-func stateFromAttempt(job *schemas.Job, attempt *schemas.Attempt, cause *schemas.Event, running *phase, lines *lineSummary) {
+func stateFromAttempt(out *fold.Output, cause *schemas.Event, running *phase, lines *lineSummary) {
+	job, attempt := &out.Job, out.LastAttempt()
 	switch {
 	case cause != nil:
 		takeState(job, stateAfter(cause), cause)
 		if !fold.IsWaiting(job.State) {
-			job.EndTime, job.ExitCode, job.ExitSignal = attempt.EndTime, attempt.ExitCode, attempt.ExitSignal
+			job.EndTime = attempt.EndTime
+			job.ExitCode = attempt.ExitCode
+			job.ExitSignal = attempt.ExitSignal
 		}
 	case attempt.Outcome == schemas.Running:
 		latest := later(cmp.Or(running.best(), lines.start), lines.pause)

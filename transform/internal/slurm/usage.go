@@ -26,14 +26,14 @@ func usageOf(p *phase) usage {
 	stepsCPU := accounted.cpuSeconds
 	var polled usage
 	var finalCPU, earlierPartsCPU schemas.Float
-	settled := false
+	hasFinalSacctRow := false
 	for _, r := range p.records {
 		switch {
 		case isEarlierPart(r.Event):
 			earlierPartsCPU = earlierPartsCPU.Add(r.CPUSeconds)
 		case isFinal(r.Event):
 			fold.Update(&finalCPU, r.CPUSeconds)
-			settled = settled || r.RecordKind == schemas.KindSacct
+			hasFinalSacctRow = hasFinalSacctRow || r.RecordKind == schemas.KindSacct
 		}
 		if r.RecordKind == schemas.KindSacct {
 			accounted.raise(usageIn(r.Event))
@@ -42,7 +42,7 @@ func usageOf(p *phase) usage {
 		}
 	}
 	// While a job runs, sacct knows only the steps that have ended.
-	if !settled {
+	if !hasFinalSacctRow {
 		accounted.raise(polled)
 	}
 	// A final row's CPU time is the sum of the steps that touch its dump's span.
@@ -50,14 +50,12 @@ func usageOf(p *phase) usage {
 	if final := finalCPU.Add(earlierPartsCPU); finalCPU.Valid() && stepsCPU.Value() < final.Value()+cpuRoundingSeconds {
 		accounted.cpuSeconds = final
 	}
-	return usage{
-		cmp.Or(accounted.cpuSeconds, polled.cpuSeconds),
-		cmp.Or(accounted.memoryBytes, accounted.maxRSSBytes, polled.memoryBytes),
-		cmp.Or(accounted.maxRSSBytes, polled.maxRSSBytes),
-		cmp.Or(accounted.diskReadBytes, polled.diskReadBytes),
-		cmp.Or(accounted.diskWriteBytes, polled.diskWriteBytes),
-		accounted.gpuMemoryBytes, accounted.peakBusyGPUs,
-	}
+	fold.Fill(&accounted.cpuSeconds, polled.cpuSeconds)
+	fold.Fill(&accounted.memoryBytes, cmp.Or(accounted.maxRSSBytes, polled.memoryBytes))
+	fold.Fill(&accounted.maxRSSBytes, polled.maxRSSBytes)
+	fold.Fill(&accounted.diskReadBytes, polled.diskReadBytes)
+	fold.Fill(&accounted.diskWriteBytes, polled.diskWriteBytes)
+	return accounted
 }
 
 // lacksCPUTime reports whether the records show a step whose CPU time they do not state.
@@ -121,7 +119,10 @@ func sumSteps(steps []phasedRecord) (total usage) {
 }
 
 func usageIn(e *schemas.Event) usage {
-	return usage{e.CPUSeconds, e.MemoryBytes, e.MaxRSSBytes, e.DiskReadBytes, e.DiskWriteBytes, e.GPUMemoryBytes, e.PeakBusyGPUs}
+	return usage{
+		e.CPUSeconds, e.MemoryBytes, e.MaxRSSBytes,
+		e.DiskReadBytes, e.DiskWriteBytes, e.GPUMemoryBytes, e.PeakBusyGPUs,
+	}
 }
 
 // raise keeps the larger of each figure.

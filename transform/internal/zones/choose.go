@@ -16,9 +16,11 @@ const (
 	maxLookalikes = 3
 )
 
-// choose returns the correction of an account if exactly one shift fits it, counting none, and
-// otherwise nil. fitsAsRead says that a better account bears out one of its runs where it is.
-func (s *search) choose(a *account) (found *correction, fitsAsRead bool) {
+// choose returns the correction of a view if exactly one shift fits it, counting 0, and
+// otherwise nil. Each run votes for the shifts that it fits. A [ballot] then weighs the winner.
+//
+// fitsAsRead says that a better view has one of its runs just where it is.
+func (s *search) choose(a *view) (found *correction, fitsAsRead bool) {
 	strong, weak := map[shift]int{}, map[shift]int{}
 	for i := range a.runs {
 		for _, m := range votesAmong(s.matchesOf(a, &a.runs[i])) {
@@ -54,11 +56,15 @@ func (s *search) choose(a *account) (found *correction, fitsAsRead bool) {
 	return found, fitsAsRead
 }
 
-// votesAmong returns the best aligned match of one run for each shift. It overwrites the matches.
+// votesAmong returns a run's best match for each shift that a zone could explain. It overwrites the matches.
 func votesAmong(matches []match) []match {
 	matches = slices.DeleteFunc(matches, func(m match) bool { return m.aligned == 0 })
 	slices.SortStableFunc(matches, func(a, b match) int {
-		return cmp.Or(compareShifts(a.shift, b.shift), fold.CompareBools(b.isAllowed, a.isAllowed), cmp.Compare(b.shared, a.shared))
+		return cmp.Or(
+			compareShifts(a.shift, b.shift),
+			fold.CompareBools(b.isAllowed, a.isAllowed),
+			cmp.Compare(b.shared, a.shared),
+		)
 	})
 	return slices.CompactFunc(matches, func(a, b match) bool { return a.shift == b.shift })
 }
@@ -87,23 +93,24 @@ type ballot struct {
 	chosen []match
 	// rivals counts the runs that fit each other shift.
 	rivals map[shift]int
-	// lookalikes counts the runs that are alike, and not a zone apart.
+	// lookalikes counts the pairs of runs that are as long as each other, but not a zone apart.
+	// The more there are, the likelier a fit is chance.
 	lookalikes int
 	// hasSubmission says that the line which logs the job's submission fits, and fits nothing else.
 	hasSubmission bool
-	// hasUnlikeRun says that a run fits which looks like no other.
+	// hasUnlikeRun says that one of the runs which fit is as long as no other.
 	hasUnlikeRun bool
 }
 
 // add takes the matches of one run.
 func (b *ballot) add(matches []match) {
-	// Each kind of record may repeat the same runs.
-	byAccount := map[*account]int{}
+	// Several views may have the same runs, so only the one with the most lookalikes counts.
+	byView := map[*view]int{}
 	most := 0
 	for i := range matches {
 		if m := &matches[i]; m.aligned == 0 && m.isStrong() == b.isStrong {
-			byAccount[m.account]++
-			most = max(most, byAccount[m.account])
+			byView[m.view]++
+			most = max(most, byView[m.view])
 		}
 	}
 	b.lookalikes += most
@@ -122,7 +129,7 @@ func (b *ballot) add(matches []match) {
 	for _, m := range votes {
 		switch {
 		case chosen >= 0 && m.agreesWith(&votes[chosen]):
-			// The clocks may have changed after the last time that the first of them shows.
+			// The match with the most times is kept, since the clocks may have changed before its last.
 			if fullest := &b.chosen[len(b.chosen)-1]; m.isAllowed && m.shared > fullest.shared {
 				*fullest = m
 			}
@@ -136,8 +143,8 @@ func (b *ballot) fitsOtherSeason(m match) bool {
 	return m.isAllowed && m.years == b.best.years && abs(m.seconds-b.best.seconds) == hourSeconds
 }
 
-// isClear reports whether the best shift is the only one that fits the account.
-func (b *ballot) isClear(a *account) bool {
+// isClear reports whether the best shift is the only one that fits the view.
+func (b *ballot) isClear(a *view) bool {
 	switch {
 	case len(b.chosen) == 0 || b.takesOneRunTwice():
 		return false
@@ -146,7 +153,7 @@ func (b *ballot) isClear(a *account) bool {
 		return true
 	case len(b.rivals) > 0 && rivalShare*b.rivals[mostVoted(b.rivals)] > len(b.chosen):
 		return false
-	case repeatsEvenly(a, b.chosen[0].account):
+	case repeatsEvenly(a, b.chosen[0].view):
 		return b.isBeyondChance()
 	default:
 		return len(b.chosen) > 1 || b.lookalikes <= maxLookalikes && !b.chosen[0].mayBeNextRun()
@@ -182,9 +189,9 @@ func (b *ballot) isBeyondChance() bool {
 	return exact > 1 && (b.hasUnlikeRun || rivalShare*b.lookalikes <= exact)
 }
 
-// endsElsewhere reports whether the accounts would give the job two ends, and so tell of two jobs.
-func endsElsewhere(a *account, chosen []match, c *correction) bool {
+// endsElsewhere reports whether the views would give the job two ends, and so tell of two jobs.
+func endsElsewhere(a *view, chosen []match, c *correction) bool {
 	const slackSeconds = 5 * minuteSeconds
 	ended := c.apply(a.ended)
-	return slices.ContainsFunc(chosen, func(m match) bool { return fold.FarApart(ended, m.account.ended, slackSeconds) })
+	return slices.ContainsFunc(chosen, func(m match) bool { return fold.FarApart(ended, m.view.ended, slackSeconds) })
 }

@@ -9,10 +9,11 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-// anchor is a Unix second, in its true year, and how many seconds make it true.
+// anchor is a moment whose shift is known: a Unix second as it was read, in its true year, and the
+// seconds that must be added to it.
 type anchor struct{ second, shiftSeconds int64 }
 
-// correction turns the times of an account into true ones. The shift is not the same
+// correction turns the times of a view into true ones. The shift is not the same
 // for all if only one of the true zone and the assumed one changed its clocks.
 type correction struct {
 	years int
@@ -50,7 +51,8 @@ func (c *correction) apply(t schemas.Time) schemas.Time {
 	return addYears(t, c.years, c.offsetSeconds).AddSeconds(float64(c.secondsAt(t)))
 }
 
-// secondsAt returns the shift of a time, apart from its years.
+// secondsAt returns the shift of a time, apart from its years. Between two anchors with different
+// shifts, it goes by the night on which the clocks most likely changed.
 func (c *correction) secondsAt(t schemas.Time) int64 {
 	second := addYears(t, c.years, c.offsetSeconds).Unix()
 	at := sort.Search(len(c.anchors), func(i int) bool { return c.anchors[i].second >= second })

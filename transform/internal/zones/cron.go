@@ -13,15 +13,16 @@ import (
 // startsLateSeconds is how long after its minute such a run starts, if nothing keeps it waiting.
 const startsLateSeconds = 5
 
-// repeatsEvenly reports whether three starts in a row lie the same whole minutes apart, in either account or in both together.
-func repeatsEvenly(a, b *account) bool {
+// repeatsEvenly reports whether three starts in a row lie the same whole minutes apart, as
+// 08:00, 09:00 and 10:00 do. It looks at each view, and at both together.
+func repeatsEvenly(a, b *view) bool {
 	ours, theirs := startsIn(a), startsIn(b)
 	both := slices.SortedFunc(slices.Values(slices.Concat(ours, theirs)), schemas.Time.Compare)
 	both = slices.CompactFunc(both, func(x, y schemas.Time) bool { return fold.Within(x, y, fold.SameMomentSeconds) })
 	return hasEvenSteps(ours) || hasEvenSteps(theirs) || hasEvenSteps(both)
 }
 
-func startsIn(a *account) []schemas.Time {
+func startsIn(a *view) []schemas.Time {
 	starts := make([]schemas.Time, len(a.byRole[startRole]))
 	for i, r := range a.byRole[startRole] {
 		starts[i] = r.times[startRole]
@@ -46,8 +47,11 @@ func (m *match) mayBeNextRun() bool {
 	if !whole.times[submitRole].Valid() {
 		whole = m.ours
 	}
-	submitted, start, end := whole.times[submitRole], whole.times[startRole], whole.times[endRole]
-	if !end.Valid() || !fold.LaterBy(start, submitted, startsLateSeconds) || start.Unix()%minuteSeconds > startsLateSeconds {
+	submitted := whole.times[submitRole]
+	start := whole.times[startRole]
+	end := whole.times[endRole]
+	waitedForMinute := fold.LaterBy(start, submitted, startsLateSeconds) && start.Unix()%minuteSeconds <= startsLateSeconds
+	if !end.Valid() || !waitedForMinute {
 		return false
 	}
 	lifeSeconds := end.Unix() - submitted.Unix()

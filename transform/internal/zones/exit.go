@@ -18,8 +18,9 @@ func exitsAtAnotherTime(e *schemas.Event) bool {
 	return e.ExitTime.Valid() && isAssumed(e) && fold.FarApart(e.EventTime, e.ExitTime, quarterSeconds-exitLateSeconds)
 }
 
-// provenByExit returns the correction that an exact time of exit shows, or nil.
-func provenByExit(a *account) *correction {
+// provenByExit returns the correction that an exact time of exit shows, or nil. A 005 that was
+// read as 10:00 UTC and says that the job exited at 16:00 UTC is six hours early.
+func provenByExit(a *view) *correction {
 	at := slices.IndexFunc(a.events, exitsAtAnotherTime)
 	if at < 0 {
 		return nil

@@ -18,9 +18,9 @@ const (
 	recordedApartSeconds = 10
 )
 
-// search compares the accounts of one id.
+// search compares the views of one id.
 type search struct {
-	accounts   []*account
+	views      []*view
 	nearAutumn bool
 	budget     int
 	matches    []match
@@ -32,21 +32,24 @@ type shift struct {
 	seconds int64
 }
 
-// match is a run and one that looks like it in a better account.
+// match is a run and one that looks like it in a better view.
 type match struct {
 	ours, theirs *run
-	account      *account // that has theirs
-	// shift is that of the last time that both have. anchors has that of each.
-	shift
+	view         *view // that has theirs
+	// shared counts the times, of submission, start and end, that both runs have.
+	shared int
+	// anchors has the shift of each of those, and shift that of the last. They differ if
+	// the clocks changed meanwhile.
 	anchors [roles]anchor
-	shared  int
+	shift
 	// aligned counts those of the shared times that lie apart by just what zones can.
 	aligned int
-	// isAllowed is false where one zone's summer time would explain the two readings, and not the shift.
+	// isAllowed is false if both views may be of one zone, in winter and in summer. The match
+	// then moves nothing, but still speaks against other shifts.
 	isAllowed bool
 }
 
-// isStrong reports whether the runs agree on a duration, and not just on a time.
+// isStrong reports whether the runs share two times, and so agree on a duration. One time alone fits by chance too often.
 func (m *match) isStrong() bool { return m.shared > 1 }
 
 // agreesWith reports whether two matches of one run share a time, and shift all that they share alike.
@@ -63,9 +66,9 @@ func (m *match) agreesWith(other *match) (agrees bool) {
 }
 
 // matchesOf returns the matches of a run. They are valid until the next call.
-func (s *search) matchesOf(a *account, ours *run) []match {
+func (s *search) matchesOf(a *view, ours *run) []match {
 	s.matches = s.matches[:0]
-	for _, other := range s.accounts {
+	for _, other := range s.views {
 		if s.budget--; s.budget < 0 {
 			return nil
 		}
@@ -79,8 +82,8 @@ func (s *search) matchesOf(a *account, ours *run) []match {
 	return s.matches
 }
 
-// yearsBetween returns the numbers of years by which a could be moved to meet another account.
-func yearsBetween(a, other *account) (least, most int) {
+// yearsBetween returns the numbers of years by which a could be moved to meet another view.
+func yearsBetween(a, other *view) (least, most int) {
 	if a.yearRank == statedYear {
 		return 0, 0
 	}
@@ -91,15 +94,16 @@ func yearsBetween(a, other *account) (least, most int) {
 	return least, most
 }
 
-// mayShiftYears lets the surer year win. Of two that are as sure the earlier does, since a copy is younger than its log.
-func mayShiftYears(a, other *account, years int) bool {
+// mayShiftYears reports whether a yields to the other view. The surer year wins. Of two that are
+// as sure the earlier does, since copying a log makes the guess from its file's age too late.
+func mayShiftYears(a, other *view, years int) bool {
 	if years == 0 {
-		return compareZones(other.reading, a.reading) < 0 || other.yearRank < a.yearRank
+		return compareZones(other.assumption, a.assumption) < 0 || other.yearRank < a.yearRank
 	}
 	return other.yearRank < a.yearRank || other.yearRank == a.yearRank && years < 0
 }
 
-func (s *search) addMatches(a, other *account, ours *run, years int) {
+func (s *search) addMatches(a, other *view, ours *run, years int) {
 	for role, t := range ours.times {
 		if !t.Valid() {
 			continue
@@ -111,7 +115,7 @@ func (s *search) addMatches(a, other *account, ours *run, years int) {
 			if s.budget--; s.budget < 0 || fold.LaterBy(theirs.times[role], t, widestSeconds) {
 				break
 			}
-			m := match{ours: ours, theirs: theirs, account: other, shift: shift{years: years}}
+			m := match{ours: ours, theirs: theirs, view: other, shift: shift{years: years}}
 			if firstSharedRole(ours, theirs) == role && m.compare(a.offsetSeconds) && s.weigh(a, &m) {
 				s.matches = append(s.matches, m)
 			}
@@ -119,6 +123,7 @@ func (s *search) addMatches(a, other *account, ours *run, years int) {
 	}
 }
 
+// firstSharedRole takes runs that share a time. A pair is found once for each, and counts for the first.
 func firstSharedRole(a, b *run) int {
 	role := 0
 	for !a.times[role].Valid() || !b.times[role].Valid() {
@@ -127,7 +132,7 @@ func firstSharedRole(a, b *run) int {
 	return role
 }
 
-// compare reports whether the runs differ by nothing but a shift, and notes that.
+// compare reports whether the runs differ by nothing but a shift, and fills in the rest of the match.
 func (m *match) compare(offsetSeconds int64) bool {
 	slackSeconds := slackBetween(m.ours.record, m.theirs.record)
 	var previousApart int64
@@ -190,7 +195,7 @@ func areOtherRuns(a, b *schemas.Event, agreeOnDuration bool) bool {
 		(differ(a.AllocCPUs, b.AllocCPUs) || fold.Differ(firstHost(a.Host), firstHost(b.Host)))
 }
 
-// firstHost leaves out the domain, and all that formats may spell differently in a list.
+// firstHost returns the cn1 of "cn1.example.org,cn2", since formats spell the rest differently.
 func firstHost(hosts string) string {
 	if end := strings.IndexAny(hosts, ".,"); end >= 0 {
 		return hosts[:end]
@@ -198,9 +203,9 @@ func firstHost(hosts string) string {
 	return hosts
 }
 
-// weigh reports whether a match's shift could bring a to the other account's zone, and notes whether it may.
-func (s *search) weigh(a *account, m *match) bool {
-	other := m.account
+// weigh reports whether a match's shift could bring a to the other view's zone, and notes whether it may.
+func (s *search) weigh(a *view, m *match) bool {
+	other := m.view
 	isOtherLocal := other.isLocal && other.correction == nil
 	apartSeconds := a.offsetSeconds - other.offsetSeconds
 	isWrittenAlike := a.isLocal && isOtherLocal && m.seconds == apartSeconds
@@ -208,10 +213,11 @@ func (s *search) weigh(a *account, m *match) bool {
 	switch {
 	case m.seconds == 0 || m.years != 0 && isWrittenAlike:
 		return true
-	case compareZones(other.reading, a.reading) >= 0 || !isZone(a.offsetSeconds-m.seconds):
+	case compareZones(other.assumption, a.assumption) >= 0 || !isZone(a.offsetSeconds-m.seconds):
 		return false
 	case isOtherLocal && abs(apartSeconds) <= hourSeconds:
-		// Both may be one zone, in winter and in summer. That repeats the clock's times only in autumn.
+		// Both may be one zone, in winter and in summer. They are two only if they show the same
+		// time of day, which one zone does only in the repeated autumn hour.
 		m.isAllowed = isWrittenAlike && !s.nearAutumn
 	}
 	return true

@@ -7,8 +7,8 @@ import (
 	"github.com/joblake/joblake/transform/internal/fold"
 )
 
-// move puts a corrected copy of each of the account's events, and a warning, in its place.
-func (a *account) move(c *correction, events []*schemas.Event, warnings []string) {
+// move puts a corrected copy of each of the view's events, and a warning, in its place.
+func (a *view) move(c *correction, events []*schemas.Event, warnings []string) {
 	worded := map[shift]string{}
 	for i, stored := range a.events {
 		moved, by := corrected(stored, c)
@@ -25,8 +25,8 @@ func (a *account) move(c *correction, events []*schemas.Event, warnings []string
 	a.findRuns()
 }
 
-// trueSpan returns the account's first and last moment, as far as they are known to be true.
-func (a *account) trueSpan() (first, last schemas.Time) {
+// trueSpan returns the view's first and last moment, as far as they are known to be true.
+func (a *view) trueSpan() (first, last schemas.Time) {
 	if a.correction == nil {
 		return a.first, a.last
 	}
@@ -37,7 +37,8 @@ func (a *account) trueSpan() (first, last schemas.Time) {
 func corrected(stored *schemas.Event, c *correction) (e *schemas.Event, by shift) {
 	e, by = new(*stored), shift{years: c.years}
 	for _, t := range [...]*schemas.Time{
-		&e.FirstStartTime, &e.LastVacateTime, &e.SubmitTime, &e.EligibleTime, &e.StartTime, &e.ResizeTime, &e.EndTime, &e.EventTime,
+		&e.FirstStartTime, &e.LastVacateTime, &e.SubmitTime, &e.EligibleTime,
+		&e.StartTime, &e.ResizeTime, &e.EndTime, &e.EventTime,
 	} {
 		if t.Valid() {
 			by.seconds = cmp.Or(c.secondsAt(*t), by.seconds)
@@ -48,7 +49,7 @@ func corrected(stored *schemas.Event, c *correction) (e *schemas.Event, by shift
 		e.UTCOffsetSeconds = e.UTCOffsetSeconds.Add(schemas.IntOf(-c.secondsAt(stored.EventTime)))
 	}
 	keepRunTime(e, stored)
-	// Summer time begins and ends on other dates in another year.
+	// In another year summer time has other dates, so an hour more is no sign of a wrong zone.
 	if by.years != 0 && abs(by.seconds) <= hourSeconds {
 		by.seconds = 0
 	}
@@ -59,7 +60,9 @@ func corrected(stored *schemas.Event, c *correction) (e *schemas.Event, by shift
 	return e, by
 }
 
-// keepRunTime mends what a reader worked out from a stated run time and the wrong times.
+// keepRunTime mends what a reader worked out from a stated run time and the wrong times. A poll
+// at 10:00 UTC of a job that started at 07:50 and has run for 10 minutes seems to show a suspension.
+// Once the start is moved to 09:50, there is none.
 func keepRunTime(e, stored *schemas.Event) {
 	if !e.ElapsedSeconds.Valid() || !e.StartTime.Valid() {
 		return

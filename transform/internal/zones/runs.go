@@ -18,7 +18,7 @@ const (
 	roles
 )
 
-// run is an attempt or a wait, with those of its times that one account has.
+// run is an attempt or a wait, with those of its times that one view has.
 type run struct {
 	times [roles]schemas.Time
 	// record is the latest that sums it up. It is nil in a log of lines or events.
@@ -52,7 +52,7 @@ func showsResize(e *schemas.Event) bool {
 	return e.ResizeTime.Valid() || e.EndTime.Valid() && e.State == schemas.Running && e.EventType != schemas.TypeSnapshot
 }
 
-func (a *account) findRuns() {
+func (a *view) findRuns() {
 	if tellsOfOneMoment(a.events[0]) {
 		a.runs = runsInLog(a.events)
 	} else {
@@ -118,20 +118,22 @@ func runsInRecords(events []*schemas.Event) []run {
 			runs = append(runs, run{times: times, record: e, endsJob: fold.EndsJob(e), isRequeued: fold.IsWaiting(e.State)})
 		}
 	}
-	slices.SortStableFunc(runs, func(a, b run) int {
-		return slices.CompareFunc(a.times[:], b.times[:], schemas.Time.Compare)
-	})
+	slices.SortStableFunc(runs, compareRuns)
 	kept := runs[:0]
 	for i, r := range runs {
-		if i+1 == len(runs) || !isEarlierViewOf(&r, &runs[i+1]) {
+		if i+1 == len(runs) || !isEarlierStateOf(&r, &runs[i+1]) {
 			kept = append(kept, r)
 		}
 	}
 	return kept
 }
 
-// isEarlierViewOf reports whether next has all the times of r.
-func isEarlierViewOf(r, next *run) bool {
+func compareRuns(a, b run) int {
+	return slices.CompareFunc(a.times[:], b.times[:], schemas.Time.Compare)
+}
+
+// isEarlierStateOf reports whether next has all the times of r, as a final record has those of a poll.
+func isEarlierStateOf(r, next *run) bool {
 	for role, t := range r.times {
 		if t.Valid() && t != next.times[role] {
 			return false
@@ -140,6 +142,7 @@ func isEarlierViewOf(r, next *run) bool {
 	return true
 }
 
+// splitIntoTimes makes a run of each single time, for a job whose formats do not agree on its runs.
 func splitIntoTimes(runs []run) (split []run) {
 	for _, whole := range runs {
 		for role, t := range whole.times {
@@ -152,7 +155,7 @@ func splitIntoTimes(runs []run) (split []run) {
 		}
 	}
 	slices.SortStableFunc(split, func(a, b run) int {
-		return cmp.Or(slices.CompareFunc(a.times[:], b.times[:], schemas.Time.Compare), fold.CompareBools(b.endsJob, a.endsJob))
+		return cmp.Or(compareRuns(a, b), fold.CompareBools(b.endsJob, a.endsJob))
 	})
 	return slices.CompactFunc(split, func(a, b run) bool { return a.times == b.times })
 }

@@ -12,7 +12,7 @@ type Screen struct{ exactSeconds [roles][]int64 }
 
 // Suspects reports whether some of the events may have been read in the wrong zone or year.
 func (s *Screen) Suspects(events []*schemas.Event) bool {
-	if len(events) == 0 || areOfOneClock(events) {
+	if len(events) == 0 || wereReadAlike(events) {
 		return false
 	}
 	if first, last, isOneLog := outermostTimes(events); isOneLog {
@@ -22,9 +22,9 @@ func (s *Screen) Suspects(events []*schemas.Event) bool {
 	return !s.confirmsEachTime(events)
 }
 
-// areOfOneClock reports whether all events were read in one zone and year, and none speaks
+// wereReadAlike reports whether all events were read in one zone and year, and none speaks
 // against that. It is all that an ordinary job pays for this package.
-func areOfOneClock(events []*schemas.Event) bool {
+func wereReadAlike(events []*schemas.Event) bool {
 	first := events[0]
 	for _, e := range events {
 		if e.UTCOffsetSeconds != first.UTCOffsetSeconds || e.ExitTime.Valid() && exitsAtAnotherTime(e) {
@@ -57,17 +57,17 @@ func outermostTimes(events []*schemas.Event) (first, last moment, isOneLog bool)
 			continue
 		}
 		fold.Fill(&model, e)
-		if e.UTCOffsetSeconds != model.UTCOffsetSeconds || e.RecordKind != model.RecordKind || e.SourceYearFrom != model.SourceYearFrom {
+		if e.RecordKind != model.RecordKind ||
+			e.UTCOffsetSeconds != model.UTCOffsetSeconds || e.SourceYearFrom != model.SourceYearFrom {
 			return first, last, false
 		}
 		times := timesIn(e)
-		for role := range roles {
-			at := times[role]
+		for i, at := range &times {
 			if at.Valid() && (!first.at.Valid() || at.Before(first.at)) {
-				first = moment{role, at}
+				first = moment{role(i), at}
 			}
 			if last.at.Before(at) {
-				last = moment{role, at}
+				last = moment{role(i), at}
 			}
 		}
 	}

@@ -15,16 +15,16 @@ const (
 	guessedYear
 )
 
-// reading is a kind of record, and how its times were read.
-type reading struct {
+// assumption is a kind of record, and what was assumed to read its times.
+type assumption struct {
 	kind          string
 	isLocal       bool
 	offsetSeconds int64
 	yearRank      int
 }
 
-func readingOf(e *schemas.Event) reading {
-	r := reading{kind: e.RecordKind, isLocal: e.UTCOffsetSeconds.Valid(), offsetSeconds: e.UTCOffsetSeconds.Value()}
+func assumptionOf(e *schemas.Event) assumption {
+	r := assumption{kind: e.RecordKind, isLocal: e.UTCOffsetSeconds.Valid(), offsetSeconds: e.UTCOffsetSeconds.Value()}
 	switch e.SourceYearFrom {
 	case schemas.FromFlag:
 		r.yearRank = givenYear
@@ -34,9 +34,13 @@ func readingOf(e *schemas.Event) reading {
 	return r
 }
 
-// compareZones puts the zone that wins first: none, since the times are exact; then any other than
-// UTC, which is what a forgotten flag gives; then a poll's, which its date line may state; then the more eastern.
-func compareZones(a, b reading) int {
+// compareZones puts the zone that wins first:
+//
+//  1. none, since the times are exact;
+//  2. any other than UTC, which is what a forgotten flag gives;
+//  3. a poll's, which its date line may state;
+//  4. the more eastern.
+func compareZones(a, b assumption) int {
 	if a.isLocal != b.isLocal || a.offsetSeconds == b.offsetSeconds {
 		return fold.CompareBools(a.isLocal, b.isLocal)
 	}
@@ -47,8 +51,8 @@ func compareZones(a, b reading) int {
 	)
 }
 
-// compareReadings is a total order that agrees with compareZones wherever that tells a winner.
-func compareReadings(a, b reading) int {
+// compareAssumptions is a total order that agrees with compareZones wherever that tells a winner.
+func compareAssumptions(a, b assumption) int {
 	return cmp.Or(
 		fold.CompareBools(a.isLocal, b.isLocal),
 		fold.CompareBools(a.offsetSeconds == 0, b.offsetSeconds == 0),
@@ -59,9 +63,9 @@ func compareReadings(a, b reading) int {
 	)
 }
 
-// account is what the records of one reading tell of one job.
-type account struct {
-	reading
+// view is what the records of one kind, read under one assumption, tell of one job.
+type view struct {
+	assumption
 	// events is in order of time, and places has the index of each among all of the id.
 	events []*schemas.Event
 	places []int
@@ -78,40 +82,40 @@ type account struct {
 	// ended is when the job ended for good, or NULL.
 	ended schemas.Time
 
-	// correction is set once the account has been moved.
+	// correction is set once the view has been moved.
 	correction *correction
 }
 
-// accountsOf returns the accounts of the events of one id, the best reading first.
-func accountsOf(events []*schemas.Event) (accounts []*account) {
+// viewsOf returns the views of the events of one id, the best assumption first.
+func viewsOf(events []*schemas.Event) (views []*view) {
 	places := make([]int, len(events))
 	for i := range places {
 		places[i] = i
 	}
 	slices.SortStableFunc(places, func(a, b int) int { return earliestIn(events[a]).Compare(earliestIn(events[b])) })
 	isResized := slices.ContainsFunc(events, showsResize)
-	latest := map[reading]*account{}
+	latest := map[assumption]*view{}
 	for _, place := range places {
 		e := events[place]
-		read := readingOf(e)
+		read := assumptionOf(e)
 		a := latest[read]
 		if a == nil || a.endsBefore(e) {
-			a = cmp.Or(inOtherSeason(latest, e), &account{reading: read, first: earliestIn(e), splitsRuns: isResized})
+			a = cmp.Or(inOtherSeason(latest, e), &view{assumption: read, first: earliestIn(e), splitsRuns: isResized})
 			latest[read] = a
 		}
 		if len(a.events) == 0 {
-			accounts = append(accounts, a)
+			views = append(views, a)
 		}
 		a.add(e, place)
 	}
-	for _, a := range accounts {
+	for _, a := range views {
 		a.findRuns()
 	}
-	slices.SortStableFunc(accounts, func(a, b *account) int { return compareReadings(a.reading, b.reading) })
-	return accounts
+	slices.SortStableFunc(views, func(a, b *view) int { return compareAssumptions(a.assumption, b.assumption) })
+	return views
 }
 
-func (a *account) add(e *schemas.Event, place int) {
+func (a *view) add(e *schemas.Event, place int) {
 	a.events, a.places = append(a.events, e), append(a.places, place)
 	a.last = a.last.Max(e.EventTime)
 	if e.StepID == "" && e.State != "" {
@@ -119,10 +123,11 @@ func (a *account) add(e *schemas.Event, place int) {
 	}
 }
 
-// inOtherSeason returns the account that a line or event goes on with after the assumed zone has changed its clocks, or nil.
-func inOtherSeason(latest map[reading]*account, e *schemas.Event) *account {
+// inOtherSeason returns the view that a line or event continues, or nil. A log that is read in
+// Berlin has the offset +1 in winter and +2 in summer, and is still one view of a job that spans both.
+func inOtherSeason(latest map[assumption]*view, e *schemas.Event) *view {
 	for _, change := range [...]int64{-hourSeconds, hourSeconds} {
-		before := readingOf(e)
+		before := assumptionOf(e)
 		before.offsetSeconds += change
 		if a := latest[before]; a != nil && tellsOfOneMoment(e) && !a.endsBefore(e) {
 			if _, mayChange := clockChangeBetween(a.last.Unix(), e.EventTime.Unix(), a.offsetSeconds, 0); mayChange {
@@ -136,7 +141,7 @@ func inOtherSeason(latest map[reading]*account, e *schemas.Event) *account {
 func earliestIn(e *schemas.Event) schemas.Time { return cmp.Or(e.SubmitTime, e.StartTime, e.EventTime) }
 
 // endsBefore reports whether e follows a silence after which the id may have been used again.
-func (a *account) endsBefore(e *schemas.Event) bool {
+func (a *view) endsBefore(e *schemas.Event) bool {
 	begins := earliestIn(e)
 	if !fold.LaterBy(begins, a.last, fold.SilenceSeconds) {
 		return false
@@ -144,8 +149,8 @@ func (a *account) endsBefore(e *schemas.Event) bool {
 	return a.isOver || timesIn(e)[submitRole].Valid() || fold.LaterBy(begins, a.last, otherYearSeconds)
 }
 
-// wasReadLike reports whether another account tells of the same time in the same zone and year.
-func (a *account) wasReadLike(other *account) bool {
+// wasReadLike reports whether another view tells of the same time in the same zone and year.
+func (a *view) wasReadLike(other *view) bool {
 	if a.isLocal != other.isLocal || a.yearRank != other.yearRank {
 		return false
 	}
@@ -154,5 +159,6 @@ func (a *account) wasReadLike(other *account) bool {
 	if apart > hourSeconds || apart > 0 && a.kind != other.kind {
 		return false
 	}
-	return !fold.LaterBy(a.first, other.last, fold.SilenceSeconds) && !fold.LaterBy(other.first, a.last, fold.SilenceSeconds)
+	return !fold.LaterBy(a.first, other.last, fold.SilenceSeconds) &&
+		!fold.LaterBy(other.first, a.last, fold.SilenceSeconds)
 }

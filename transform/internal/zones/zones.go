@@ -1,11 +1,17 @@
 // Package zones finds records that were read in the wrong zone or year, by other records
 // of the same job, and moves them to their true times.
 //
-// It serves every scheduler, and knows records only by their kinds, times, types and
-// states. The records of one kind that were read in one way, and tell of one job, are an
-// account (accounts.go), which boils down to runs (runs.go). A run that looks like one in a
-// better account speaks for the shift between the two (match.go). An account is moved if one
-// shift fits and no other does (choose.go), or if it disproves its own zone (exit.go).
+// Say that sacct has exact times, and shows a job that ran from 08:00 to 08:14. The completion log
+// has local times, was read as UTC, and shows it from 10:00 to 10:14:
+//
+//  1. Each of the two is a view of the job (views.go), and has one run (runs.go).
+//  2. The runs are as long as each other, and lie apart by just what two zones can. That is a
+//     match, which speaks for a shift of -2 hours (match.go).
+//  3. No other shift fits, so the view whose zone was only assumed takes this one (choose.go).
+//  4. Its records are moved, and the job gets the doubt zone_conflict (move.go).
+//
+// An HTCondor log can also disprove its own zone (exit.go). Most jobs need none of this, which
+// screen.go sees quickly. The package knows records only by their kinds, times, types and states.
 package zones
 
 import (
@@ -36,10 +42,10 @@ const (
 // nearAutumn says that some of them lie in the repeated hour.
 func Settle(events []*schemas.Event, nearAutumn bool) (warnings []string) {
 	warnings = make([]string, len(events))
-	accounts := accountsOf(events)
-	search := search{accounts: accounts, nearAutumn: nearAutumn, budget: searchBudget}
-	var moved, open []*account
-	for _, a := range accounts {
+	views := viewsOf(events)
+	search := search{views: views, nearAutumn: nearAutumn, budget: searchBudget}
+	var moved, open []*view
+	for _, a := range views {
 		if !a.isLocal && a.yearRank == statedYear {
 			continue
 		}
