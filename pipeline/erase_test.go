@@ -202,3 +202,29 @@ func TestForgettingUpgradesALakeOfTheFirstRelease(t *testing.T) {
 	}
 	wantSound(t, lake)
 }
+
+// waitingArrays has two arrays, each with a task that has ended and a range of tasks that is part of no job.
+const waitingArrays = "JobID|JobIDRaw|JobName|User|State|Submit|Start|End|NCPUS\n" +
+	"10_1|11|thesis|quentin|COMPLETED|2025-01-10T10:00:00|2025-01-10T10:00:00|2025-01-10T11:00:00|1\n" +
+	"10_[2-3]|10|thesis||PENDING|2025-01-10T10:00:00|Unknown|Unknown|1\n" +
+	"20_1|21|sweep|rosa|COMPLETED|2025-01-20T10:00:00|2025-01-31T23:00:00|2025-02-01T01:00:00|1\n" +
+	"20_[2-3]|20|sweep||PENDING|2025-01-20T10:00:00|Unknown|Unknown|1\n"
+
+func TestEventsOfNoJobShareTheFateOfTheirArray(t *testing.T) {
+	lake := newLake(t, map[string]string{"sacct.txt": waitingArrays}, Options{})
+	figures := figuresOf(t, lake)
+	_, err := erase.Forget(t.Context(), erase.ForgetOptions{Options: erasing(lake), User: "quentin"})
+	must(t, err)
+	wantForgotten(t, lake, figures)
+
+	_, err = erase.Prune(t.Context(), erase.PruneOptions{Options: erasing(lake), Before: "2025-02"})
+	must(t, err)
+	var ids []string
+	for _, event := range rows(t, lake, schemas.Events) {
+		ids = append(ids, event.JobID)
+	}
+	if slices.Sort(ids); !slices.Equal(ids, []string{"20_1", "20_[2-3]"}) {
+		t.Errorf("the events of %q are left", ids)
+	}
+	wantSound(t, lake)
+}

@@ -61,7 +61,7 @@ type Options struct {
 
 	// Workers defaults to what the CPU and memory limits allow.
 	Workers int
-	// Scratch is a folder for the rows that pass between the stages of a run. By
+	// Scratch is a folder for the rows that pass between the steps of a run. By
 	// default they are in the lake.
 	Scratch string
 

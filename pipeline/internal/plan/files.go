@@ -1,4 +1,4 @@
-// Package plan is the first stage of a run. From the catalog and the file
+// Package plan is the first step of a run. From the catalog and the file
 // system's metadata alone, it decides which files must be opened and how they
 // are shared between tasks. It also decides which months share a commit.
 package plan

@@ -56,3 +56,20 @@ func TestCommitsCoverAllTimeAndFillUp(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestALogOfAnOlderReaderIsReadAgainInAllMonthsThatTheLakeHas(t *testing.T) {
+	request := Request{Window: calendar.Window{From: 5, To: 5}}
+	held, pending := catalog.Month{Month: 3, HeldBytes: 10}, catalog.Month{Month: 8, Pending: true}
+	for _, c := range []struct {
+		log  catalog.Log
+		want calendar.Window
+	}{
+		{catalog.Log{Format: "sacct", ReaderVersion: extract.ReaderVersion("sacct"), Months: []catalog.Month{held}}, request.Window},
+		{catalog.Log{Format: "sacct", Months: []catalog.Month{held}}, calendar.Always},
+		{catalog.Log{Format: "sacct", Months: []catalog.Month{held, pending}}, calendar.Window{From: 3, To: 5}},
+	} {
+		if got := request.WindowFor(&c.log); got != c.want {
+			t.Errorf("%+v: got %v, want %v", c.log, got, c.want)
+		}
+	}
+}

@@ -86,7 +86,11 @@ func (s Selection) seriesIn(stored []byte) iter.Seq2[Key, []byte] {
 // so that memory follows what is loaded and not what is read.
 func (l *Loader) keep(series []byte) []byte {
 	start := len(l.buffer)
-	l.buffer = append(l.buffer, series...)
+	l.buffer = l.buffer[:start+len(series)]
+	// Until something has been passed over, they are there already.
+	if &l.buffer[start] != &series[0] {
+		copy(l.buffer[start:], series)
+	}
 	return l.buffer[start:]
 }
 
