@@ -107,9 +107,34 @@ func BenchmarkLakeOfAMillionJobs(tb *testing.B) {
 	const report = "report --output - --to 2024-06"
 	for _, c := range []struct{ name, line string }{
 		{"report", report}, {"job", "job 654321"}, {"array", "job 1"}, {"jobs", "jobs --by state"}, {"usage", "usage --by account"},
+		{"usage-of-each-job", "usage --by job_id"}, {"group-of-each-job", "jobs --by job_id --format csv"},
+		{"all-jobs-sorted", "jobs --sort wall_seconds --format csv"},
 		{"export", "export " + b.TempDir()}, {"export-swf", "export --format swf " + b.TempDir()},
 	} {
 		b.measure(c.name, lake, c.line, func() cost { return b.run(lake, report) })
+	}
+}
+
+// The base is the same command with exact cells in place of the patterns.
+func BenchmarkThousandsOfPatterns(tb *testing.B) {
+	b := newBench(tb)
+	lake := b.lakeOfJobs(200_000, 0, june2024, 1)
+	siteOf := func(forms ...string) string {
+		groups, rates := "cluster,user_name,payer\n", "user_name,core_hour\n"
+		for row := 5000; row >= 0; row-- {
+			user := fmt.Sprintf(forms[row%len(forms)], row)
+			groups += fmt.Sprintf("default,%s,payer%d\n", user, row%50)
+			rates += fmt.Sprintf("%s,0.0%d\n", user, 1+row%9)
+		}
+		dir := b.TempDir()
+		if err := os.CopyFS(dir, fstest.MapFS{"groups.csv": {Data: []byte(groups)}, "rates.csv": {Data: []byte(rates)}}); err != nil {
+			b.Fatal(err)
+		}
+		return " --site " + dir
+	}
+	exact, patterns := siteOf("user%d"), siteOf("user%d*", "*r%d", "u*er%d*")
+	for _, line := range []string{"usage --by payer", "invoice --month 2024-06"} {
+		b.measure(strings.Fields(line)[0], lake, line+patterns, func() cost { return b.run(lake, line+exact) })
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/joblake/joblake/internal/base/calendar"
@@ -25,7 +24,7 @@ type filterFlags struct {
 	From    string   `group:"Filters" placeholder:"WHEN" help:"The first day or month: 2025-03-05, 2025-03, today, yesterday, this-month or last-month."`
 	To      string   `group:"Filters" placeholder:"WHEN" help:"The last day or month, included."`
 	Month   *string  `group:"Filters" env:"-" placeholder:"WHEN" help:"Both --from and --to."`
-	Where   []string `group:"Filters" env:"-" sep:"none" placeholder:"NAME=VALUE,…" help:"Only where a column, or a label of groups.csv, has one of these values. Repeat it for more."`
+	Where   []string `group:"Filters" env:"-" sep:"none" placeholder:"CONDITION" help:"Only where this holds for a column or a label of groups.csv: state=failed,timeout, 'account!=test' or 'wall_seconds>2h'. Repeat it for more."`
 }
 
 // open returns what the flags ask about, and the site's files.
@@ -43,8 +42,9 @@ func (f *filterFlags) open(env *environment) (query.Question, *site.Site, error)
 	if err := cmp.Or(siteErr, zoneErr); err != nil {
 		return query.Question{}, nil, err
 	}
-	days, err := f.days(calendar.LocalDay(time.Now().In(zone)))
-	return query.Question{Source: source, Period: query.NewPeriod(days, zone), Where: where, Labels: files.Labels()}, files, err
+	today := calendar.LocalDay(time.Now().In(zone))
+	days, err := f.days(today)
+	return query.Question{Source: source, Period: query.NewPeriod(days, zone), Where: where, Labels: files.Labels(), Today: today}, files, err
 }
 
 // days leaves an end open if it is not given.
@@ -91,11 +91,11 @@ func (f *filterFlags) conditions() (conditions []query.Condition, _ error) {
 		}
 	}
 	for _, text := range f.Where {
-		name, values, hasValue := strings.Cut(text, "=")
-		if !hasValue {
-			return nil, usageError{fmt.Errorf("--where %q has no value; write it as state=failed,timeout", text)}
+		condition, err := query.ParseCondition(text)
+		if err != nil {
+			return nil, err
 		}
-		conditions = append(conditions, query.Condition{Name: query.PlainName(name), Values: strings.Split(values, ",")})
+		conditions = append(conditions, condition)
 	}
 	return conditions, nil
 }

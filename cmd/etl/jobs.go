@@ -3,55 +3,49 @@ package main
 import (
 	"bufio"
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/joblake/joblake/internal/base/terminal"
 	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/tabular"
-	"github.com/joblake/joblake/schemas"
 )
 
 type jobsCommand struct {
 	filterFlags
-	By      []string `env:"-" placeholder:"NAME" help:"Give a row for each group of jobs that are equal in these columns or labels."`
+	By      []string `env:"-" placeholder:"NAME" help:"Give a row for each group of jobs that are equal in these columns or labels, or in size."`
 	Columns []string `env:"-" placeholder:"NAME" help:"Show these columns or labels (default: a few in a table, else all)."`
-	Sort    string   `env:"-" placeholder:"NAME" help:"Put the largest of this column first."`
-	Limit   *int     `env:"-" placeholder:"N" help:"Show at most this many rows (default: 50 in a table, else all)."`
-	Format  string   `enum:"table,csv,json,ids" default:"table" env:"-" placeholder:"FORMAT" help:"table, csv, json, or ids for one job_id a line (default: table)."`
+	orderFlags
+	Format string `enum:"table,csv,json,ids,array" default:"table" env:"-" placeholder:"FORMAT" help:"table, csv, json, ids for one job_id a line, or array for the tasks of one array as sbatch --array takes them (default: table)."`
 }
 
 func (*jobsCommand) Help() string {
-	return `Lists the jobs that waited or ran in the period, or groups them. Without --from and --to it covers the whole lake. etl schema lists the columns.
+	return `Lists the jobs that waited or ran in the period, or groups them. Without a period it covers the whole lake. A table shows 50 rows unless --limit says otherwise. etl schema lists the columns.
 
 Examples:
 
-    etl jobs --user ada --from 2025-03 --sort peak_memory_bytes
+    etl jobs --user ada --from yesterday --sort peak_memory_bytes
+    etl jobs --month 2025-03 --where 'wall_seconds>2h' --where 'cpu_efficiency<10%'
     etl jobs --where parent_job_id=7000 --by state,exit_code
-    etl jobs --where parent_job_id=7000 --where state=failed,held --format ids`
+    etl jobs --where parent_job_id=7000 --where 'state!=completed' --format array`
 }
 
 const (
 	formatIDs        = "ids"
+	formatArray      = "array"
 	defaultTableRows = 50
 )
 
-var defaultTableColumns = []string{"job_id", "user_name", "job_name", "state", "exit_code", "submit_time", "wall_seconds", "peak_memory_bytes"}
-
-type jobFields = query.Fields[schemas.Job]
+var defaultTableColumns = []string{
+	"job_id", "user_name", "job_name", "state", "exit_code", "submit_time", "wall_seconds", "peak_memory_bytes",
+}
 
 func (c *jobsCommand) Validate() error {
-	switch {
-	case c.Limit != nil && *c.Limit < 1:
-		return errors.New("--limit must be 1 or more")
-	case c.Format == formatIDs && len(c.By)+len(c.Columns) > 0:
-		return errors.New("--format ids prints only job ids, so it takes no --by or --columns")
-	default:
-		return nil
+	if (c.Format == formatIDs || c.Format == formatArray) && len(c.By)+len(c.Columns) > 0 {
+		return fmt.Errorf("--format %s prints only ids, so it takes no --by or --columns", c.Format)
 	}
+	return c.checkLimit()
 }
 
 func (c *jobsCommand) Run(env *environment) error {
@@ -70,7 +64,8 @@ func (c *jobsCommand) Run(env *environment) error {
 	case total == 0:
 		env.warnf("no job matches; etl status lists the lake's clusters and months")
 	case c.Format == tabular.Table && total > int64(c.limit()):
-		_, err = fmt.Fprintf(env.stdout, "\n%d of %s; choose with --sort and --limit, or get all with --format csv\n", c.limit(), words.Count(total, noun))
+		_, err = fmt.Fprintf(env.stdout, "\n%d of %s; choose with --sort and --limit, or get all with --format csv\n",
+			c.limit(), words.Count(total, noun))
 	case c.Format == tabular.Table:
 		_, err = fmt.Fprintf(env.stdout, "\n%s\n", words.Count(total, noun))
 	}
@@ -89,39 +84,12 @@ func (c *jobsCommand) limit() int {
 	}
 }
 
-func (c *jobsCommand) sortBy(all jobFields) (jobFields, error) {
-	if c.Sort == "" {
-		return nil, nil
-	}
-	return all.Named(c.Sort)
-}
-
-// listedNames returns the columns of a list of jobs.
-func (c *jobsCommand) listedNames(question query.Question) []string {
-	switch {
-	case len(c.Columns) > 0:
-		return c.Columns
-	case c.Format == formatIDs:
-		return []string{"job_id"}
-	case c.Format != tabular.Table:
-		return question.JobFields().Names()
-	}
-	names := slices.Clone(defaultTableColumns)
-	if len(question.Clusters) > 1 {
-		names = slices.Insert(names, 1, "cluster")
-	}
-	if sort := query.PlainName(c.Sort); sort != "" && !slices.Contains(names, sort) {
-		names = append(names, sort)
-	}
-	return names
-}
-
 func (c *jobsCommand) list(env *environment, question query.Question) (jobs int64, _ error) {
-	fields, err := question.JobFields().Named(c.listedNames(question)...)
+	sortBy, err := c.sortBy(question.JobFields())
 	if err != nil {
 		return 0, err
 	}
-	sortBy, err := c.sortBy(question.JobFields())
+	fields, err := c.listedFields(question, sortBy)
 	if err != nil {
 		return 0, err
 	}
@@ -133,85 +101,79 @@ func (c *jobsCommand) list(env *environment, question query.Question) (jobs int6
 	return jobs, out.Close()
 }
 
+// listedFields returns the columns of a list of jobs. sortBy may be nil.
+func (c *jobsCommand) listedFields(question query.Question, sortBy *query.Field) (query.Fields, error) {
+	all := question.JobFields()
+	switch {
+	case len(c.Columns) > 0:
+		return all.Named(c.Columns...)
+	case c.Format == formatIDs:
+		return all.Named("job_id")
+	case c.Format == formatArray:
+		return all.Named(arrayColumns...)
+	case c.Format != tabular.Table:
+		return question.ListedJobFields(), nil
+	}
+	names := slices.Clone(defaultTableColumns)
+	if len(question.Clusters) > 1 {
+		names = slices.Insert(names, 1, "cluster")
+	}
+	if sortBy != nil && !slices.Contains(names, sortBy.Name) {
+		names = append(names, sortBy.Name)
+	}
+	return all.Named(names...)
+}
+
 func (c *jobsCommand) group(env *environment, question query.Question) (groups int64, _ error) {
 	by, err := question.JobFields().Named(c.By...)
 	if err != nil {
 		return 0, err
 	}
-	all, err := query.JobGroupFields(by)
+	answer, err := query.NewAnswer(by, query.JobFigures())
 	if err != nil {
 		return 0, err
 	}
-	shown := all
-	if len(c.Columns) > 0 {
-		if shown, err = all.Named(c.Columns...); err != nil {
-			return 0, err
-		}
-	}
-	sortBy, err := c.sortBy(all)
-	if err != nil {
+	shown, columnsErr := answer.Fields.Named(c.Columns...)
+	sortBy, sortErr := c.sortBy(answer.Fields)
+	if err := cmp.Or(columnsErr, sortErr); err != nil {
 		return 0, err
 	}
-	rows, err := question.GroupJobs(env.ctx, by)
-	if err != nil {
+	if answer.Groups, err = question.GroupJobs(env.ctx, by); err != nil {
 		return 0, err
 	}
-	groups, names := int64(len(rows)), all.Names()
-	for _, name := range sortBy.Names() {
-		at := slices.Index(names, name)
-		slices.SortStableFunc(rows, func(a, b []any) int { return query.LargestFirst(name, a[at], b[at]) })
+	groups = int64(len(answer.Groups))
+	if sortBy != nil {
+		answer.SortBy(sortBy)
 	}
 	if c.limit() > 0 {
-		rows = rows[:min(len(rows), c.limit())]
+		answer.Groups = answer.Groups[:min(len(answer.Groups), c.limit())]
 	}
-	if len(c.Columns) == 0 && c.Format == tabular.Table {
-		shown = withoutEmptyFigures(all, len(by), rows)
+	if len(shown) == 0 {
+		shown = c.defaultGroupFields(answer)
 	}
-	for i, row := range rows {
-		rows[i] = make([]any, len(shown))
-		for j := range shown {
-			rows[i][j] = row[slices.Index(names, shown[j].Name)]
-		}
-	}
-	return groups, tabular.WriteAll(c.newWriter(env, question, shown), rows)
+	out := c.newWriter(env, question, shown)
+	return groups, cmp.Or(writeGroups(out, answer, shown), out.Close())
 }
 
-// withoutEmptyFigures spares a table the columns that no group has, such as Slurm's disk use.
-func withoutEmptyFigures(all jobFields, firstFigure int, rows [][]any) (shown jobFields) {
-	for i, field := range all {
-		if i <= firstFigure || slices.ContainsFunc(rows, func(row []any) bool { return row[i] != nil }) {
+// defaultGroupFields spares a table the figures that no group has, such as Slurm's disk use.
+func (c *jobsCommand) defaultGroupFields(answer *query.Answer[query.JobSum]) (shown query.Fields) {
+	for i, field := range answer.Fields {
+		hasValue := func(group query.Group[query.JobSum]) bool { return answer.Value(group, field) != nil }
+		if c.Format != tabular.Table || i <= len(c.By) || slices.ContainsFunc(answer.Groups, hasValue) {
 			shown = append(shown, field)
 		}
 	}
 	return shown
 }
 
-func (c *jobsCommand) newWriter(env *environment, question query.Question, fields jobFields) tabular.Writer {
-	if c.Format == formatIDs {
+func (c *jobsCommand) newWriter(env *environment, question query.Question, fields query.Fields) tabular.Writer {
+	switch c.Format {
+	case formatIDs:
 		return idWriter{bufio.NewWriter(env.stdout)}
-	}
-	columns := make([]tabular.Column, len(fields))
-	for i, field := range fields {
-		columns[i] = tabular.Column{Name: field.Name, Type: field.Type, Show: showFor(field.Name, field.Type)}
-	}
-	return tabular.NewWriter(env.stdout, c.Format, columns, question.Period.Zone)
-}
-
-// showFor returns how a table puts a column of jobs, by the unit in its name. It may be nil.
-func showFor(name string, valueType schemas.Type) func(any) string {
-	switch {
-	case valueType == schemas.IntType && strings.HasSuffix(name, "_bytes"):
-		return func(value any) string { return words.Bytes(schemas.IntOf(value.(int64))) }
-	case valueType == schemas.IntType && name == "jobs":
-		return showCount
-	case valueType != schemas.FloatType:
-		return nil
-	case strings.HasSuffix(name, "_seconds"):
-		return func(value any) string { return words.Duration(schemas.FloatOf(value.(float64))) }
-	case strings.HasSuffix(name, "_efficiency"), strings.HasSuffix(name, "_utilization"):
-		return showPercent
+	case formatArray:
+		return &arrayWriter{out: env.stdout, isListed: map[int64]bool{}}
 	default:
-		return nil
+		return tabular.NewWriter(env.stdout, c.Format, answerColumns(fields), question.Period.Zone)
 	}
 }
 

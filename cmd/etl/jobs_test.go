@@ -48,3 +48,28 @@ func TestOnlyATableIsCutShort(t *testing.T) {
 		t.Errorf("got %d ids, want 67", len(ids))
 	}
 }
+
+func TestTheTasksOfOneArrayAsSbatchTakesThem(t *testing.T) {
+	c := newCentre(t)
+	dump := "JobID|State|Submit|Start|End\n200_[20-24:2]|CANCELLED|1741000000|None|1741000900\n300+0|FAILED|1741000000|1741000000|1741000060\n"
+	addTask := func(id, state string, submitted int) {
+		dump += fmt.Sprintf("%s|%s|%d|%[3]d|%d\n", id, state, submitted, submitted+60)
+	}
+	for task := range 12 {
+		addTask(fmt.Sprint("200_", task), map[bool]string{true: "FAILED", false: "COMPLETED"}[task == 1 || task/3 == 3], 1741000000)
+	}
+	addTask("201_1", "FAILED", 1741000000)
+	addTask("201_1", "FAILED", 1751000000)
+	wantAnswer(t, etlWithInput(t, dump, "run", "-", "--lake", c.lake, "--cluster", "hpc"))
+
+	const array = "jobs --format array --where "
+	c.want(array+"parent_job_id=200 --where state=failed", "1,9-11")
+	c.want(array+"parent_job_id=200 --where state!=completed", "1,9-11,20,22,24")
+	c.want(array+"parent_job_id=201 --month 2025-03", "1")
+	wantWarning(t, c.etl(array+"parent_job_id=999"), exitOK, "no job matches")
+	wantRefusal(t, c.etl(array+"parent_job_id=200,201"), exitUsage, "as with --where parent_job_id=200")
+	wantRefusal(t, c.etl(array+"parent_job_id=201"), exitUsage, "choose one with --from and --to")
+	wantRefusal(t, c.etl(array+"user=ada"), exitUsage, "job 1 is in none")
+	wantRefusal(t, c.etl(array+"job_number=300"), exitUsage, "job 300+0 is in none")
+	wantRefusal(t, c.etl(array+"user=ada --by state"), exitUsage, "takes no --by")
+}

@@ -2,7 +2,7 @@ package main
 
 import (
 	"fmt"
-	"os"
+	"io"
 	"strings"
 	"time"
 
@@ -11,13 +11,13 @@ import (
 
 type reportCommand struct {
 	filterFlags
-	By      string `default:"account" env:"-" placeholder:"NAME" help:"Break the hours down by this text column of attempts, or label of groups.csv (default: account)."`
+	By      string `default:"account" env:"-" placeholder:"NAME" help:"Break the hours down by any one name that etl usage --by takes (default: account)."`
 	NoNames bool   `help:"Name no user, job or host, and nothing that is named after a user."`
 	Output  string `short:"o" default:"report.html" placeholder:"FILE" help:"Where to write the page, or - for standard output (default: report.html)."`
 }
 
 func (*reportCommand) Help() string {
-	return `The page is one file with no scripts or links, so it can be mailed. Without --from and --to it covers the lake's last month that is not in the future. With rates.csv it shows charges, and with capacity.csv utilization. Exits 1, and writes nothing, if the period has no jobs.
+	return `The page is one file with no scripts or links, so it can be mailed. Without a period it covers the lake's last month that is not in the future. With rates.csv it shows charges, and with capacity.csv utilization. Exits 1, and writes nothing, if the period has no jobs.
 
 Examples:
 
@@ -27,9 +27,6 @@ Examples:
 }
 
 func (c *reportCommand) Run(env *environment) error {
-	if c.NoNames && report.IsName(c.By) {
-		return usageError{fmt.Errorf("--by %s would show names, which --no-names leaves out", c.By)}
-	}
 	question, files, err := c.open(env)
 	if err != nil {
 		return err
@@ -38,25 +35,20 @@ func (c *reportCommand) Run(env *environment) error {
 	if err != nil {
 		return err
 	}
-	if err := c.write(env, page.HTML); err != nil {
+	err = writeOutput(env, c.Output, func(file io.Writer) error {
+		_, err := file.Write(page.HTML)
+		return err
+	})
+	if err != nil {
 		return fmt.Errorf("cannot write the report: %w", err)
+	}
+	if c.Output != "-" {
+		env.printf("Wrote %s", c.Output)
 	}
 	if len(page.Beyond) > 0 {
 		env.warnf("the report covers %s; the lake also holds %s, which --from and --to can add", page.Period, strings.Join(page.Beyond, " and "))
 	} else {
 		env.warnf("the report covers %s, and the lake holds no other month", page.Period)
 	}
-	return nil
-}
-
-func (c *reportCommand) write(env *environment, page []byte) error {
-	if c.Output == "-" {
-		_, err := env.stdout.Write(page)
-		return err
-	}
-	if err := os.WriteFile(c.Output, page, 0o666); err != nil {
-		return err
-	}
-	env.printf("Wrote %s", c.Output)
 	return nil
 }

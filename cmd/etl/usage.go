@@ -1,41 +1,42 @@
 package main
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"os"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/joblake/joblake/internal/base/terminal"
 	"github.com/joblake/joblake/internal/base/words"
-	"github.com/joblake/joblake/internal/site"
+	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/tabular"
 	"github.com/joblake/joblake/internal/usage"
-	"github.com/joblake/joblake/schemas"
 )
 
 type usageCommand struct {
 	filterFlags
-	By     []string `default:"month,cluster" env:"-" placeholder:"NAME" help:"Add up by day, month, quarter, year, cluster, a text column of attempts, or a label of groups.csv (default: month,cluster)."`
-	Format string   `enum:",table,csv,json,parquet" default:"" env:"-" placeholder:"FORMAT" help:"table, csv, json or parquet (default: by the ending of --output, else table)."`
-	Output string   `short:"o" default:"-" env:"-" placeholder:"FILE" help:"Write to this file (default: to standard output)."`
+	By []string `default:"month,cluster" env:"-" placeholder:"NAME" help:"Add up by day, week, month, quarter, year, cluster, size, a text column of attempts or jobs, or a label of groups.csv (default: month,cluster)."`
+	orderFlags
+	Format string `enum:",table,csv,json,parquet" default:"" env:"-" placeholder:"FORMAT" help:"table, csv, json or parquet (default: by the ending of --output, else table)."`
+	Output string `short:"o" default:"-" env:"-" placeholder:"FILE" help:"Write to this file (default: to standard output)."`
 }
 
 func (*usageCommand) Help() string {
-	return `Splits each attempt at midnight, and adds up the hours. Without --from and --to it covers the whole lake. With rates.csv it adds the charge, and with capacity.csv the utilization; see docs/billing.md.
+	return `Splits each attempt at midnight, and adds up the hours. Without a period it covers the whole lake. With rates.csv it adds the charge, and with capacity.csv the utilization; see docs/billing.md. A table ends in the total of all rows, also those beyond --limit.
 
 Examples:
 
     etl usage
+    etl usage --by user --month last-month --sort core_hours --limit 10
     etl usage --by department,quarter --from 2025-01 --to 2025-12
     etl usage --by day,account --where qos=high --output usage.parquet`
 }
+
+func (c *usageCommand) Validate() error { return cmp.Or(c.zoneFlag.Validate(), c.checkLimit()) }
 
 func (c *usageCommand) Run(env *environment) error {
 	format := c.format()
@@ -46,21 +47,22 @@ func (c *usageCommand) Run(env *environment) error {
 	if err != nil {
 		return err
 	}
-	summary, err := usage.Summarize(env.ctx, question, files, c.By, time.Now())
+	groupings := [][]string{c.By}
+	if format == tabular.Table && len(c.By) > 0 {
+		groupings = append(groupings, nil) // for the total
+	}
+	plan, err := usage.NewPlan(question, files, groupings...)
 	if err != nil {
 		return err
 	}
-	columns, rows, err := usageTable(summary)
+	answer, summary, err := c.answer(env, plan)
 	if err != nil {
 		return err
 	}
-	if c.Output == "-" {
-		err = tabular.WriteAll(tabular.NewWriter(env.stdout, format, columns, question.Period.Zone), rows)
-	} else {
-		var file bytes.Buffer
-		err = tabular.WriteAll(tabular.NewWriter(&file, format, columns, question.Period.Zone), rows)
-		err = errors.Join(err, os.WriteFile(c.Output, file.Bytes(), 0o666))
-	}
+	err = writeOutput(env, c.Output, func(file io.Writer) error {
+		out := tabular.NewWriter(file, format, answerColumns(answer.Fields), question.Period.Zone)
+		return cmp.Or(writeGroups(out, answer, answer.Fields), writeTotal(out, answer, summary, len(c.By)), out.Close())
+	})
 	if err != nil {
 		return fmt.Errorf("cannot write the answer: %w", err)
 	}
@@ -69,7 +71,12 @@ func (c *usageCommand) Run(env *environment) error {
 		env.printf("")
 		env.printf("The jobs that ended before %s are pruned.", pruned)
 	}
-	warnOfUsage(env, summary)
+	if len(answer.Groups) == 0 {
+		env.warnf("no usage matches; etl status lists the lake's clusters and months")
+	}
+	for _, caution := range summary.Cautions(true) {
+		env.warnf("%s", caution)
+	}
 	return env.warnOfCaveats(question)
 }
 
@@ -85,79 +92,46 @@ func (c *usageCommand) format() string {
 	}
 }
 
-func warnOfUsage(env *environment, summary *usage.Summary) {
-	if len(summary.Rows) == 0 {
-		env.warnf("no usage matches; etl status lists the lake's clusters and months")
+// answer reads the usage, and returns the groups that --sort and --limit choose.
+func (c *usageCommand) answer(env *environment, plan *usage.Plan) (*query.Answer[usage.Sum], *usage.Summary, error) {
+	answer, err := query.NewAnswer(plan.By(), plan.Figures())
+	if err != nil {
+		return nil, nil, err
 	}
-	for _, caution := range summary.Cautions(true) {
-		env.warnf("%s", caution)
+	sortBy, err := c.sortBy(answer.Fields)
+	if err != nil {
+		return nil, nil, err
 	}
+	summary, err := plan.Run(env.ctx, time.Now())
+	if err != nil {
+		return nil, nil, err
+	}
+	answer.Groups = summary.Groupings[0]
+	if sortBy != nil {
+		answer.SortBy(sortBy)
+	}
+	if c.Limit != nil {
+		answer.Groups = answer.Groups[:min(len(answer.Groups), *c.Limit)]
+	}
+	return answer, summary, nil
 }
 
-// usageFigure is a column that follows those of --by.
-type usageFigure struct {
-	tabular.Column
-	of func(*usage.Row) any
-}
-
-func floatFigure(name string, show func(any) string, of func(*usage.Row) schemas.Float) usageFigure {
-	return usageFigure{tabular.Column{Name: name, Type: schemas.FloatType, Show: show}, func(row *usage.Row) any {
-		if value := of(row); value.Valid() {
-			return value.Value()
-		}
+// writeTotal ends a table with the summary's second grouping, if it has one, after a row that
+// says how many groups are not shown.
+func writeTotal(out tabular.Writer, answer *query.Answer[usage.Sum], summary *usage.Summary, firstFigure int) error {
+	if len(summary.Groupings) < 2 || len(answer.Groups) == 0 {
 		return nil
-	}}
-}
-
-func showTwoPlaces(value any) string { return words.TwoPlaces(schemas.FloatOf(value.(float64))) }
-func showPercent(value any) string   { return words.Percent(schemas.FloatOf(value.(float64))) }
-func showCount(value any) string     { return humanize.Comma(value.(int64)) }
-
-func usageFigures(summary *usage.Summary) []usageFigure {
-	hours := func(name string, seconds func(*usage.Row) schemas.Float) usageFigure {
-		return floatFigure(name, showTwoPlaces, func(r *usage.Row) schemas.Float { return usage.Hours(seconds(r)) })
 	}
-	figures := []usageFigure{
-		hours("wall_hours", func(r *usage.Row) schemas.Float { return r.WallSeconds }),
-		hours("core_hours", func(r *usage.Row) schemas.Float { return r.CoreSeconds }),
-		hours("gpu_hours", func(r *usage.Row) schemas.Float { return r.GPUSeconds }),
-		hours("node_hours", func(r *usage.Row) schemas.Float { return r.NodeSeconds }),
-		hours("billing_hours", func(r *usage.Row) schemas.Float { return r.BillingSeconds }),
-		hours("lost_core_hours", func(r *usage.Row) schemas.Float { return r.LostCoreSeconds }),
-		{tabular.Column{Name: "jobs", Type: schemas.IntType, Show: showCount}, func(r *usage.Row) any { return r.Jobs }},
-	}
-	if summary.HasCharge {
-		figures = append(figures, floatFigure("charge", showTwoPlaces, func(r *usage.Row) schemas.Float { return r.Charge }))
-	}
-	if summary.HasUtilization {
-		figures = append(figures,
-			floatFigure("core_utilization", showPercent, func(r *usage.Row) schemas.Float { return r.CoreUtilization }),
-			floatFigure("gpu_utilization", showPercent, func(r *usage.Row) schemas.Float { return r.GPUUtilization }))
-	}
-	return figures
-}
-
-func usageTable(summary *usage.Summary) (columns []tabular.Column, rows [][]any, _ error) {
-	for _, field := range summary.By {
-		column := tabular.Column{Name: field.Name, Type: field.Type}
-		if field.Name == "day" {
-			column.Type = tabular.DateType
+	row := slices.Repeat([]any{""}, len(answer.Fields))
+	if hidden := len(summary.Groupings[0]) - len(answer.Groups); hidden > 0 {
+		row[0] = "(" + words.Count(int64(hidden), "more row") + ")"
+		if err := out.Write(row); err != nil {
+			return err
 		}
-		columns = append(columns, column)
 	}
-	figures := usageFigures(summary)
-	for _, figure := range figures {
-		if slices.Contains(summary.By.Names(), figure.Name) {
-			return nil, nil, fmt.Errorf("the label %s has the name of a figure; rename it in %s", figure.Name, site.GroupsFile)
-		}
-		columns = append(columns, figure.Column)
+	row[0] = "total"
+	for i := firstFigure; i < len(row); i++ {
+		row[i] = answer.Value(summary.Groupings[1][0], answer.Fields[i])
 	}
-	for i := range summary.Rows {
-		values := summary.Rows[i].Values
-		for _, figure := range figures {
-			values = append(values, figure.of(&summary.Rows[i]))
-		}
-		rows = append(rows, values)
-	}
-	return columns, rows, nil
+	return out.Write(row)
 }

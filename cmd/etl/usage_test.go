@@ -56,3 +56,31 @@ func TestAnUnknownNameListsThoseThatExist(t *testing.T) {
 	wantRefusal(t, c.etl("jobs --where exit_code=three"), exitUsage, "give one such as 127")
 	wantRefusal(t, c.etl("jobs --where state"), exitUsage, "has no value")
 }
+
+func TestUsageByWeekSizeAndTheColumnsOfJobs(t *testing.T) {
+	c := newCentre(t)
+	c.wantColumns("usage --by week", "week core_hours", "2025-W08 100", "2025-W10 183", "2025-W14 48")
+	c.wantColumns("usage --by size", "size core_hours", "1 1", "2-8 150", "9-32 180")
+	c.wantColumns("usage --by state,job_name --account bio", "state job_name core_hours", "completed sweep-4 16", "failed sweep-5 6")
+}
+
+func TestUsagePutsTheLargestFirstAndATableEndsInTheTotal(t *testing.T) {
+	c := newCentre(t)
+	c.addSiteFiles()
+	c.wantColumns("usage --by user --sort core_hours --limit 2", "user_name core_hours", "ben 180", "ada 128")
+	c.wantColumns("usage --by month --sort month", "month", "2025-04", "2025-03", "2025-02")
+	lastLines := func(line string, count int) string {
+		lines := strings.Split(strings.TrimSpace(c.etl(line).stdout), "\n")
+		return strings.Join(strings.Fields(strings.Join(lines[len(lines)-count:], " | ")), " ")
+	}
+	// Job 2 is in two months, and counts once in the total.
+	if got, want := lastLines("usage --by month,user --sort jobs --limit 1", 2), "(5 more rows) | total 45.00 331.00 11.00 57.00 – 0.00 7 176.50"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	// 16 core hours of 25 cores, and 8 GPU hours of 2 GPUs, although the queue batch is idle and has no row.
+	if got := lastLines("usage --by queue --month 2025-03-06", 1); !strings.HasSuffix(got, " 2.7% 17%") {
+		t.Errorf("got %s", got)
+	}
+	wantRefusal(t, c.etl("usage --sort hours"), exitUsage, "core_hours")
+	wantRefusal(t, c.etl("usage --limit 0"), exitUsage, "1 or more")
+}

@@ -108,13 +108,13 @@ func (s *search) checkJobs(ctx context.Context) error {
 	scan := query.JobScan[map[string]tally]{
 		Columns:   jobColumns,
 		MayMatter: func(file load.File) bool { return checks[file.Cluster].mayConcern(file) },
-		Read: func(rows iter.Seq[*query.Row[schemas.Job]]) map[string]tally {
+		Read: func(jobs iter.Seq[*query.Job]) map[string]tally {
 			part := map[string]tally{}
 			var kinds []string
-			for row := range rows {
-				kinds = checks[row.Cluster].kindsOf(row.Stored, kinds[:0])
+			for job := range jobs {
+				kinds = checks[job.Cluster].kindsOf(&job.Job, kinds[:0])
 				for _, kind := range kinds {
-					part[kind] = part[kind].with(row, kind)
+					part[kind] = part[kind].with(job, kind)
 				}
 			}
 			return part
@@ -136,11 +136,11 @@ func (s *search) checkJobs(ctx context.Context) error {
 	return nil
 }
 
-func (t tally) with(row *query.Row[schemas.Job], kind string) tally {
+func (t tally) with(job *query.Job, kind string) tally {
 	if t.jobs == 0 {
-		t.cluster, t.example = row.Cluster, row.Stored.JobID+" in "+row.Cluster
+		t.cluster, t.example = job.Cluster, job.JobID+" in "+job.Cluster
 		if kind == Doubt {
-			t.example += ": " + strings.Join(row.Stored.Doubts, ", ")
+			t.example += ": " + strings.Join(job.Doubts, ", ")
 		}
 	}
 	t.jobs++

@@ -145,7 +145,7 @@ func TestAFailedExportLeavesTheFolderAsItWas(t *testing.T) {
 		t.Errorf("a stopped export gives %v", err)
 	}
 	request.Question = damaged
-	if _, err := Write(t.Context(), request); err == nil || !strings.Contains(err.Error(), "count 1 attempts and 0 were found") {
+	if _, err := Write(t.Context(), request); err == nil || !strings.Contains(err.Error(), "attempt_count of 1, but the table attempts has 0") {
 		t.Errorf("a lost attempt gives %v", err)
 	}
 	if after := contents(t, request.Dir); !cmp.Equal(before, after) || len(after) != 3 {

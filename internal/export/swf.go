@@ -70,9 +70,9 @@ func surveyTrace(ctx context.Context, q query.Question) (*trace, error) {
 	t := &trace{jobsByDay: map[calendar.Day]int{}}
 	return t, query.JobScan[[]surveyedJob]{
 		Columns: swfNameColumns,
-		Read: func(rows iter.Seq[*query.Row[schemas.Job]]) (jobs []surveyedJob) {
+		Read: func(rows iter.Seq[*query.Job]) (jobs []surveyedJob) {
 			for row := range rows {
-				job := row.Stored
+				job := &row.Job
 				jobs = append(jobs, surveyedJob{
 					submit: submission(job), last: cmp.Or(job.EndTime, job.LastEventTime),
 					user: job.UserName, group: job.GroupName, queue: job.Queue, cluster: row.Cluster,

@@ -71,10 +71,10 @@ func (t *trace) linesAfter(ctx context.Context, q query.Question, at cursor) (li
 			first, last, isKnown := file.Times()
 			return !isKnown || first.Before(end) && !last.Before(from)
 		},
-		Read: func(rows iter.Seq[*query.Row[schemas.Job]]) (read []swfLine) {
+		Read: func(rows iter.Seq[*query.Job]) (read []swfLine) {
 			for row := range rows {
-				if submit := submission(row.Stored); !submit.Before(from) && submit.Before(end) {
-					read = append(read, swfLine{submit, t.fieldsOf(row.Cluster, row.Stored)})
+				if submit := submission(&row.Job); !submit.Before(from) && submit.Before(end) {
+					read = append(read, swfLine{submit, t.fieldsOf(row.Cluster, &row.Job)})
 				}
 			}
 			return read

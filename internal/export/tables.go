@@ -1,109 +1,68 @@
 package export
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"iter"
+	"slices"
 
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/schemas"
 )
 
-// writeTables writes the chosen jobs, and then their attempts.
+// writeTables writes the chosen jobs and their attempts.
 func writeTables(ctx context.Context, r Request, jobsFile, attemptsFile io.Writer, result *Result) error {
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	fail := func(err error) { stop(cannotWrite(r.Dir, err)) }
-
-	jobs, attemptsOfJobs := newTableWriter(r, schemas.Jobs.Table, jobsFile, fail), int64(0)
+	jobs, attempts := newTableWriter(r, schemas.Jobs.Table, jobsFile), newTableWriter(r, schemas.Attempts.Table, attemptsFile)
 	err := query.JobScan[part]{
-		Fields: query.TableFields(schemas.Jobs),
-		Read: func(rows iter.Seq[*query.Row[schemas.Job]]) (read part) {
-			for row := range rows {
-				addRow(&read, schemas.Jobs, row.Cluster, row.Stored)
-				read.attemptCount += row.Stored.AttemptCount.Value()
-			}
-			return read
-		},
-		Collect: func(read part) {
-			jobs.write(read)
-			result.Jobs += int64(len(read.rows))
-			attemptsOfJobs += read.attemptCount
-		},
-	}.Run(ctx, r.Question)
-	if err := jobs.finish(ctx, err); err != nil {
+		Detail: query.WithAttempts, Read: readPart,
+		Fields: slices.Concat(query.TableFields(schemas.Jobs.Table), query.TableFields(schemas.Attempts.Table)),
+	}.Stream(ctx, r.Question, func(read part) error {
+		result.Jobs += int64(len(read.jobs))
+		result.Attempts += int64(len(read.attempts))
+		return cannotWrite(r.Dir, cmp.Or(jobs.write(read.cluster, read.jobs), attempts.write(read.cluster, read.attempts)))
+	})
+	if err != nil {
 		return err
 	}
-
-	attempts := newTableWriter(r, schemas.Attempts.Table, attemptsFile, fail)
-	err = query.AttemptScan[part]{
-		Read: func(cluster string, rows iter.Seq[*schemas.Attempt]) (read part) {
-			for attempt := range rows {
-				addRow(&read, schemas.Attempts, cluster, attempt)
-			}
-			return read
-		},
-		Collect: func(read part) {
-			attempts.write(read)
-			result.Attempts += int64(len(read.rows))
-		},
-	}.Run(ctx, r.Question)
-	if err := attempts.finish(ctx, err); err != nil {
-		return err
-	}
-	if result.Attempts != attemptsOfJobs {
-		return fmt.Errorf("nothing was exported, because the jobs count %d attempts and %d were found; see etl verify",
-			attemptsOfJobs, result.Attempts)
-	}
-	return nil
+	return cannotWrite(r.Dir, cmp.Or(jobs.out.Close(), attempts.out.Close()))
 }
 
 // part is rows of one cluster that wait for the writer. Packed, they take half the memory.
 type part struct {
-	cluster string
-	rows    []schemas.Row
-	// attemptCount is the sum of that column, in a part of jobs.
-	attemptCount int64
-	packing      []byte
+	cluster        string
+	jobs, attempts []schemas.Row
 }
 
-func addRow[T any](p *part, table *schemas.TableOf[T], cluster string, row *T) {
-	p.cluster = cluster
-	p.packing = table.Pack(p.packing[:0], row)
-	p.rows = append(p.rows, schemas.Row(p.packing))
+func readPart(jobs iter.Seq[*query.Job]) (read part) {
+	var packing []byte
+	for job := range jobs {
+		read.cluster = job.Cluster
+		read.jobs = append(read.jobs, job.Packed())
+		for i := range job.Attempts {
+			packing = schemas.Attempts.Pack(packing[:0], &job.Attempts[i])
+			read.attempts = append(read.attempts, schemas.Row(packing))
+		}
+	}
+	return read
 }
 
 // tableWriter writes the rows of one table.
 type tableWriter struct {
 	layout *layout
 	out    rowWriter
-	// fail stops the scan.
-	fail func(error)
 }
 
-func newTableWriter(r Request, stored *schemas.Table, file io.Writer, fail func(error)) *tableWriter {
+func newTableWriter(r Request, stored *schemas.Table, file io.Writer) *tableWriter {
 	layout := newLayout(stored, r.Key)
-	return &tableWriter{layout: layout, out: newRowWriter(file, r.Format, layout.table), fail: fail}
+	return &tableWriter{layout: layout, out: newRowWriter(file, r.Format, layout.table)}
 }
 
-func (w *tableWriter) write(read part) {
-	for _, row := range read.rows {
-		if err := w.out.Write(w.layout.convert(read.cluster, row)); err != nil {
-			w.fail(err)
-			return
+func (w *tableWriter) write(cluster string, rows []schemas.Row) error {
+	for _, row := range rows {
+		if err := w.out.Write(w.layout.convert(cluster, row)); err != nil {
+			return err
 		}
 	}
-}
-
-// finish ends the table, and returns the first error of writing it or of its scan.
-func (w *tableWriter) finish(ctx context.Context, scanErr error) error {
-	if scanErr != nil && !errors.Is(scanErr, context.Canceled) {
-		return scanErr
-	}
-	if err := w.out.Close(); err != nil {
-		w.fail(err)
-	}
-	return context.Cause(ctx)
+	return nil
 }

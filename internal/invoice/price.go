@@ -57,21 +57,23 @@ func entry[K comparable, V any](m map[K]*V, key K) *V {
 // each attempt first.
 func (b *books) price(ctx context.Context, months []calendar.Month, edit func(*schemas.Attempt)) (*pricing, error) {
 	all := newPricing()
-	scan := query.UsageScan[*pricing]{
-		Columns: slices.Concat(usage.PriceColumns(b.site.Rates), b.site.PayerColumns()), Audit: true, Collect: all.merge,
-		Read: func(rows iter.Seq[*query.UsageRow]) *pricing {
+	scan := query.JobScan[*pricing]{
+		Detail:  query.WithUsage,
+		Columns: []string{"doubts"}, AttemptColumns: slices.Concat(usage.PriceColumns(b.site.Rates), b.site.PayerColumns()),
+		Read: func(jobs iter.Seq[*query.Job]) *pricing {
 			part := newPricing()
-			for row := range rows {
-				if edit != nil {
-					edited := *row
-					edited.Stored = new(*row.Stored)
-					edit(edited.Stored)
-					row = &edited
+			for job := range jobs {
+				for row := range job.UsageToBill() {
+					if edit != nil {
+						row.Attempt = new(*row.Attempt) // Its other days need it as it is.
+						edit(row.Attempt)
+					}
+					part.add(row, b.site)
 				}
-				part.add(row, b.site)
 			}
 			return part
 		},
+		Collect: all.merge,
 	}
 	for len(months) > 0 {
 		consecutive := 1
@@ -86,11 +88,11 @@ func (b *books) price(ctx context.Context, months []calendar.Month, edit func(*s
 	return all, nil
 }
 
-func (p *pricing) add(row *query.UsageRow, files *site.Site) {
+func (p *pricing) add(row *query.Row, files *site.Site) {
 	month := row.Day.Month()
 	troubles := p.troublesIn(month)
-	if len(row.Doubts) > 0 {
-		troubles.inDoubt.Add(row, func() string { return strings.Join(row.Doubts, ", ") })
+	if len(row.Job.Doubts) > 0 {
+		troubles.inDoubt.Add(row, func() string { return strings.Join(row.Job.Doubts, ", ") })
 	}
 	rate := troubles.Rate(files.Rates, row)
 	troubles.seen.Add(row, files.Rates, rate)

@@ -14,9 +14,6 @@ const (
 	NodeUnfinished = "unfinished"
 )
 
-// DAGColumns are the columns of jobs that [DAGNodes.Add] reads.
-var DAGColumns = []string{"job_number", "dag_id", "dag_node", "state", "post_exit_code"}
-
 // NodeKey names a DAG node. DAGID is "" where no job ad states it.
 type NodeKey struct{ Cluster, DAGID, Name string }
 
@@ -62,7 +59,9 @@ func (d *DAGNodes) Add(cluster string, job *schemas.Job) {
 		return
 	}
 	if !isKnown {
-		node.PostExitCode, node.anyFailed, node.allCompleted = schemas.Int{}, false, true
+		// A later try takes the place of all before it.
+		node.PostExitCode = schemas.Int{}
+		node.anyFailed, node.allCompleted = false, true
 	}
 	node.PostExitCode = node.PostExitCode.Max(job.PostExitCode)
 	node.anyFailed = node.anyFailed || job.State == schemas.Failed || job.State == schemas.Cancelled

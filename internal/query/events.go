@@ -63,7 +63,7 @@ func (s Source) NewestEvent(ctx context.Context, cluster *load.Cluster, until, e
 }
 
 func (s Source) lastEventBefore(ctx context.Context, file load.File, until schemas.Time) (newest schemas.Time, err error) {
-	err = s.Execute(ctx, Scan[schemas.Event, schemas.Time]{
+	err = Scan[schemas.Event, schemas.Time]{
 		Table: schemas.Events, Files: []load.File{file}, Query: load.Query{Columns: []string{"event_time"}},
 		Read: func(_ string, events iter.Seq[*schemas.Event]) (last schemas.Time) {
 			for event := range events {
@@ -74,6 +74,6 @@ func (s Source) lastEventBefore(ctx context.Context, file load.File, until schem
 			return last
 		},
 		Collect: func(last schemas.Time) { newest = newest.Max(last) },
-	})
+	}.Run(ctx, s)
 	return newest, err
 }

@@ -1,65 +1,77 @@
 package query
 
 import (
-	"fmt"
-	"reflect"
+	"cmp"
+	"encoding/binary"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
-	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/schemas"
 )
 
-// Row is a row of a table, with what a question adds to it. Scans reuse it.
-type Row[T any] struct {
-	Stored  *T
-	Cluster string
-	// Day is the day of a job's submission, or the day on which usage falls.
-	Day calendar.Day
-	// Labels follow [Labels.Names]. They are nil if no group holds the row, or if
-	// the question needs none.
-	Labels []string
+// Kind says where a field's values come from.
+type Kind int
 
-	// timeTexts are the [TimeNames] of timeDay, as far as they have been asked for.
-	timeDay   calendar.Day
-	timeTexts [len(TimeNames)]string
-}
+// The kinds of field.
+const (
+	// Column is one of jobs or attempts, or follows from those.
+	Column Kind = iota
+	// Label is one of [Labels].
+	Label
+	// Time follows from the day of the usage.
+	Time
+)
 
-// Field is what a NAME on the command line stands for: a column or a label.
-type Field[T any] struct {
+// Field is what a NAME on the command line stands for: a column, a label, or a unit of time.
+type Field struct {
 	Name string
 	Type schemas.Type
+	Kind Kind
 
-	// columns are those that must be read for it.
-	columns []string
-	isLabel bool
-	// A field is either worked out by text, or stored at a position in T.
-	text     func(*Row[T]) string
-	position int
+	// These must be read for it.
+	jobColumns, attemptColumns []string
+	// One of these gives its value. An Int, Float, Time or Bool has the same order as the
+	// Int with its bits, so number gives that.
+	text   func(*Row) string
+	list   func(*Row) []string
+	number func(*Row) schemas.Int
+
+	// vocabulary holds all values, if they are few and fixed.
+	vocabulary []string
+	// unit is set for a day, a month and the like.
+	unit *timeUnit
+	// isNumbered says that texts are ordered by the numbers in them, so 7.9 is before 7.10.
+	isNumbered bool
 }
 
 // Value returns the field of row as a string, int64, float64, bool, time.Time or
 // []string. NULL is nil.
-func (f *Field[T]) Value(row *Row[T]) any {
-	if f.Type == schemas.TextType {
-		text := f.Text(row)
-		return known(text, text != "")
-	}
-	switch value := f.address(row).(type) {
-	case *schemas.Int:
-		return known(value.Value(), value.Valid())
-	case *schemas.Float:
-		return known(value.Value(), value.Valid())
-	case *schemas.Bool:
-		return known(value.Value(), value.Valid())
-	case *schemas.Time:
-		return known(value.Value(), value.Valid())
-	case *[]string:
-		return known(*value, *value != nil)
+func (f *Field) Value(row *Row) any {
+	switch {
+	case f.text != nil:
+		return textValue(f.text(row))
+	case f.list != nil:
+		list := f.list(row)
+		return known(list, list != nil)
 	default:
+		return f.numberValue(f.number(row))
+	}
+}
+
+func textValue(text string) any { return known(text, text != "") }
+
+func (f *Field) numberValue(bits schemas.Int) any {
+	switch {
+	case !bits.Valid():
 		return nil
+	case f.Type == schemas.FloatType:
+		return schemas.Float(bits).Value()
+	case f.Type == schemas.TimeType:
+		return schemas.Time(bits).Value()
+	case f.Type == schemas.BoolType:
+		return schemas.Bool(bits).Value()
+	default:
+		return bits.Value()
 	}
 }
 
@@ -70,174 +82,118 @@ func known[V any](value V, isKnown bool) any {
 	return value
 }
 
-// Text returns a field that is no list as text, and "" for NULL. Equal values have
-// equal text.
-func (f *Field[T]) Text(row *Row[T]) string {
-	if f.text != nil {
-		return f.text(row)
+// A key is a value as bytes, by which rows are grouped and sorted in little memory. That of
+// NULL is empty, that of a text is the text, and that of a number is eight bytes in its order.
+
+const signBit = 1 << 63
+
+// appendKey appends the key of the field of row. That of a list has all its items.
+func (f *Field) appendKey(key []byte, row *Row) []byte {
+	switch {
+	case f.text != nil:
+		return append(key, f.text(row)...)
+	case f.list != nil:
+		return append(key, strings.Join(f.list(row), ",")...)
 	}
-	switch value := f.address(row).(type) {
-	case *string:
-		return *value
-	case interface {
-		fmt.Stringer
-		Valid() bool
-	}:
-		if value.Valid() {
-			return value.String()
+	if number := f.number(row); number.Valid() {
+		key = binary.BigEndian.AppendUint64(key, uint64(number.Value())^signBit)
+	}
+	return key
+}
+
+// valueOfKey is [Field.Value] for a key. For a list it gives text.
+func (f *Field) valueOfKey(key string) any {
+	if f.number == nil || key == "" {
+		return textValue(key)
+	}
+	return f.numberValue(schemas.IntOf(int64(binary.BigEndian.Uint64([]byte(key)) ^ signBit)))
+}
+
+// smallestFirst orders two keys, with NULL last.
+func (f *Field) smallestFirst(a, b string) int {
+	switch {
+	case a == "" || b == "":
+		return cmp.Compare(len(b), len(a))
+	case f.isNumbered:
+		return compareNumbered(a, b)
+	default:
+		return strings.Compare(a, b)
+	}
+}
+
+// largestFirst orders two keys, with NULL last.
+func (f *Field) largestFirst(a, b string) int {
+	if a == "" || b == "" {
+		return f.smallestFirst(a, b)
+	}
+	return f.smallestFirst(b, a)
+}
+
+// compareNumbered orders texts such as 7.9 and 7.10 by the numbers in them.
+func compareNumbered(a, b string) int {
+	const digits = "0123456789"
+	for restOfA, restOfB := a, b; restOfA != "" && restOfB != ""; restOfA, restOfB = restOfA[1:], restOfB[1:] {
+		if order := cmp.Compare(schemas.LeadingNumber(restOfA).Value(), schemas.LeadingNumber(restOfB).Value()); order != 0 {
+			return order
+		}
+		restOfA, restOfB = strings.TrimLeft(restOfA, digits), strings.TrimLeft(restOfB, digits)
+		if restOfA == "" || restOfB == "" || restOfA[0] != restOfB[0] {
+			return cmp.Or(cmp.Compare(restOfA, restOfB), cmp.Compare(a, b))
 		}
 	}
-	return ""
+	return cmp.Compare(a, b)
 }
-
-// items returns a field that is a list.
-func (f *Field[T]) items(row *Row[T]) []string {
-	list, _ := f.address(row).(*[]string)
-	return *list
-}
-
-func (f *Field[T]) address(row *Row[T]) any {
-	return reflect.ValueOf(row.Stored).Elem().Field(f.position).Addr().Interface()
-}
-
-// AskError is a mistake in a question, such as a name that does not exist.
-type AskError struct{ error }
-
-func askErrorf(format string, args ...any) error { return AskError{fmt.Errorf(format, args...)} }
 
 // PlainName is a name as fields have it, so that "Cost Centre" is cost_centre.
 func PlainName(name string) string { return strings.Join(strings.Fields(strings.ToLower(name)), "_") }
 
+// aliases gives the columns that people also know by other words.
+var aliases = map[string]string{"user": "user_name", "username": "user_name", "partition": "queue"}
+
+// Unaliased returns the column that a plain name such as partition means, or else the name.
+func Unaliased(name string) string { return cmp.Or(aliases[name], name) }
+
 // Fields are all that can be named in one kind of question.
-type Fields[T any] []Field[T]
+type Fields []*Field
+
+// Find returns the field with a name, else the one that it is an alias of, else nil.
+func (all Fields) Find(name string) *Field {
+	name = PlainName(name)
+	return cmp.Or(all.exactly(name), all.exactly(Unaliased(name)))
+}
+
+func (all Fields) exactly(name string) *Field {
+	for _, field := range all {
+		if field.Name == name {
+			return field
+		}
+	}
+	return nil
+}
 
 // Named returns the fields with the given names, in their order. An unknown name
 // is an [AskError] that lists the others.
-func (all Fields[T]) Named(names ...string) (Fields[T], error) {
-	var chosen Fields[T]
+func (all Fields) Named(names ...string) (chosen Fields, _ error) {
 	for _, name := range names {
-		at := all.index(name)
-		if at < 0 {
-			return nil, unknownName(name, all.Names())
+		field := all.Find(name)
+		if field == nil {
+			return nil, all.lack(name)
 		}
-		if chosen.index(name) >= 0 {
-			return nil, askErrorf("%s is named twice", name)
+		if slices.Contains(chosen, field) {
+			return nil, AskErrorf("%s is named twice", field.Name)
 		}
-		chosen = append(chosen, all[at])
+		chosen = append(chosen, field)
 	}
 	return chosen, nil
 }
 
-func unknownName(name string, names []string) error {
-	return askErrorf("no column or label here is called %q; there are %s", name, strings.Join(names, ", "))
+func (all Fields) lack(name string) error {
+	return AskErrorf("no column or label here is called %q; there are %s", name, strings.Join(all.names(), ", "))
 }
 
-func (all Fields[T]) index(name string) int {
-	name = PlainName(name)
-	return slices.IndexFunc(all, func(f Field[T]) bool { return f.Name == name })
-}
-
-// Names returns the name of each field.
-func (all Fields[T]) Names() []string {
-	names := make([]string, len(all))
-	for i := range all {
-		names[i] = all[i].Name
+func (all Fields) names() (names []string) {
+	for _, field := range all {
+		names = append(names, field.Name)
 	}
 	return names
-}
-
-func (all Fields[T]) columns() (columns []string) {
-	for i := range all {
-		columns = append(columns, all[i].columns...)
-	}
-	return columns
-}
-
-func (all Fields[T]) hasLabel() bool {
-	return slices.ContainsFunc(all, func(f Field[T]) bool { return f.isLabel })
-}
-
-// JobFields returns the labels, cluster, submit_month and the columns of jobs.
-func (q Question) JobFields() Fields[schemas.Job] {
-	filedUnder := workedOut(schemas.Jobs.MonthKey, func(row *Row[schemas.Job]) string {
-		return calendar.DayOf(submission(row.Stored)).Month().String()
-	})
-	return slices.Concat(labelFields[schemas.Job](q.Labels), Fields[schemas.Job]{filedUnder}, TableFields(schemas.Jobs))
-}
-
-// TimeNames are the fields of usage that follow from its day.
-var TimeNames = [...]string{"day", "month", "quarter", "year"}
-
-func (r *Row[T]) timeText(position int) string {
-	if r.timeDay != r.Day {
-		r.timeDay = r.Day
-		clear(r.timeTexts[:])
-	}
-	if r.timeTexts[position] == "" {
-		r.timeTexts[position] = formatDay(TimeNames[position], r.Day)
-	}
-	return r.timeTexts[position]
-}
-
-// formatDay returns one of [TimeNames] of a day: 2025-03-31, 2025-03, 2025-Q1 or 2025.
-func formatDay(name string, day calendar.Day) string {
-	date := day.Start().Value()
-	switch name {
-	case "day":
-		return date.Format(time.DateOnly)
-	case "month":
-		return day.Month().String()
-	case "quarter":
-		return fmt.Sprintf("%d-Q%d", date.Year(), (date.Month()+2)/3)
-	default:
-		return strconv.Itoa(date.Year())
-	}
-}
-
-// UsageFields returns those by which usage can be added up: [TimeNames], the labels,
-// cluster and the text columns of attempts.
-func (q Question) UsageFields() Fields[schemas.Attempt] {
-	return slices.DeleteFunc(q.attemptFields(), func(f Field[schemas.Attempt]) bool { return f.Type != schemas.TextType })
-}
-
-func (q Question) attemptFields() (fields Fields[schemas.Attempt]) {
-	for i, name := range TimeNames {
-		fields = append(fields, workedOut(name, func(row *Row[schemas.Attempt]) string { return row.timeText(i) }))
-	}
-	return slices.Concat(fields, labelFields[schemas.Attempt](q.Labels), TableFields(schemas.Attempts))
-}
-
-// IsColumn reports whether a name means something without any labels.
-func IsColumn(name string) bool {
-	return Question{}.JobFields().index(name) >= 0 || Question{}.attemptFields().index(name) >= 0
-}
-
-func workedOut[T any](name string, text func(*Row[T]) string) Field[T] {
-	return Field[T]{Name: name, Type: schemas.TextType, text: text}
-}
-
-// TableFields returns cluster and the columns of a table.
-func TableFields[T any](table *schemas.TableOf[T]) Fields[T] {
-	fields := Fields[T]{workedOut("cluster", func(row *Row[T]) string { return row.Cluster })}
-	for position, column := range table.Columns {
-		fields = append(fields, Field[T]{Name: column.Name, Type: column.Type, columns: []string{column.Name}, position: position})
-	}
-	return fields
-}
-
-func labelFields[T any](labels Labels) (fields Fields[T]) {
-	if labels == nil {
-		return nil
-	}
-	for i, name := range labels.Names() {
-		field := workedOut(name, func(row *Row[T]) string {
-			if row.Labels == nil {
-				return ""
-			}
-			return row.Labels[i]
-		})
-		field.isLabel, field.columns = true, labels.Columns()
-		fields = append(fields, field)
-	}
-	return fields
 }

@@ -1,139 +1,122 @@
 package query
 
 import (
-	"cmp"
 	"encoding/binary"
 	"iter"
 	"slices"
-	"strings"
-	"time"
-
-	"github.com/joblake/joblake/schemas"
 )
 
-// Group is the rows that are equal in some fields, with what they add up to.
-type Group[Sum any] struct {
-	// Values holds each field as [Field.Value] gives it. For a list it is one item.
-	Values []any
-	Sum    Sum
+// Groups sorts rows into groups that are equal in some fields, and keeps a Sum for each. NULL
+// is a value like any other, and a row counts under each item of a list. Each goroutine needs its own.
+type Groups[Sum any] struct {
+	by Fields
+	// A group's key is those of its values, each behind its length.
+	sums map[string]*Sum
+	// key is that of the row in hand.
+	key []byte
 }
 
-// Groups sorts rows into groups. NULL is a value like any other, and a row counts
-// under each item of a list. Each goroutine needs its own.
-type Groups[T, Sum any] struct {
-	by    Fields[T]
-	byKey map[string]*Group[Sum]
-
-	// Of the row in hand:
-	key   []byte
-	items []string
-}
+const lengthBytes = 4
 
 // NewGroups returns groups by the given fields. With none, all rows are one group.
-func NewGroups[T, Sum any](by Fields[T]) *Groups[T, Sum] {
-	return &Groups[T, Sum]{by: by, byKey: map[string]*Group[Sum]{}, items: make([]string, len(by))}
+func NewGroups[Sum any](by Fields) *Groups[Sum] {
+	return &Groups[Sum]{by: by, sums: map[string]*Sum{}}
 }
 
 // Of yields the sum of each group that row belongs to.
-func (g *Groups[T, Sum]) Of(row *Row[T]) iter.Seq[*Sum] {
-	return func(yield func(*Sum) bool) { g.choose(row, 0, yield) }
+func (g *Groups[Sum]) Of(row *Row) iter.Seq[*Sum] {
+	return func(yield func(*Sum) bool) {
+		g.key = g.key[:0]
+		g.complete(row, g.by, yield)
+	}
 }
 
-// choose goes through the values of the fields from the given one on.
-func (g *Groups[T, Sum]) choose(row *Row[T], first int, yield func(*Sum) bool) bool {
-	for i := first; i < len(g.by); i++ {
-		if g.by[i].Type != schemas.ListType {
-			g.items[i] = g.by[i].Text(row)
+// complete adds the row's values in the remaining fields to the key, and yields its sum.
+func (g *Groups[Sum]) complete(row *Row, remaining Fields, yield func(*Sum) bool) bool {
+	for i, field := range remaining {
+		start := len(g.key)
+		g.key = binary.BigEndian.AppendUint32(g.key, 0)
+		if field.list == nil || len(field.list(row)) == 0 {
+			g.setLength(start, field.appendKey(g.key, row))
 			continue
 		}
-		g.items[i] = ""
-		items := slices.Compact(slices.Sorted(slices.Values(g.by[i].items(row))))
-		for _, item := range items {
-			g.items[i] = item
-			if !g.choose(row, i+1, yield) {
+		for _, item := range slices.Compact(slices.Sorted(slices.Values(field.list(row)))) {
+			g.setLength(start, append(g.key[:start+lengthBytes], item...))
+			if !g.complete(row, remaining[i+1:], yield) {
 				return false
 			}
 		}
-		if len(items) > 0 {
-			return true
-		}
+		return true
 	}
-	return yield(&g.find(row).Sum)
+	sum := g.sums[string(g.key)]
+	if sum == nil {
+		sum = new(Sum)
+		g.sums[string(g.key)] = sum
+	}
+	return yield(sum)
 }
 
-func (g *Groups[T, Sum]) find(row *Row[T]) *Group[Sum] {
-	g.key = g.key[:0]
-	for _, item := range g.items {
-		g.key = append(binary.AppendUvarint(g.key, uint64(len(item))), item...)
+// setLength takes the key with one more value, whose length goes at start.
+func (g *Groups[Sum]) setLength(start int, key []byte) {
+	binary.BigEndian.PutUint32(key[start:], uint32(len(key)-start-lengthBytes))
+	g.key = key
+}
+
+// cutKey returns the key of a group's first value, and the rest.
+func cutKey(key string) (first, rest string) {
+	end := lengthBytes + binary.BigEndian.Uint32([]byte(key[:lengthBytes]))
+	return key[lengthBytes:end], key[end:]
+}
+
+// Merge takes over the groups of other, which must not be used again.
+func (g *Groups[Sum]) Merge(other *Groups[Sum], add func(sum, part *Sum)) {
+	if len(g.sums) == 0 {
+		g.sums = other.sums
+		return
 	}
-	group := g.byKey[string(g.key)]
-	if group != nil {
-		return group
-	}
-	group = &Group[Sum]{Values: make([]any, len(g.by))}
-	for i := range g.by {
-		if fieldType := g.by[i].Type; fieldType == schemas.TextType || fieldType == schemas.ListType {
-			// A row's text shares its memory with thousands of other rows.
-			group.Values[i] = known(strings.Clone(g.items[i]), g.items[i] != "")
+	for key, part := range other.sums {
+		if sum := g.sums[key]; sum != nil {
+			add(sum, part)
 		} else {
-			group.Values[i] = g.by[i].Value(row)
+			g.sums[key] = part
 		}
-	}
-	g.byKey[string(g.key)] = group
-	return group
-}
-
-// Merge adds the groups of other, which must not be used again. add gets the zero
-// Sum for a group that is new to g.
-func (g *Groups[T, Sum]) Merge(other *Groups[T, Sum], add func(sum, part *Sum)) {
-	for key, part := range other.byKey {
-		group := g.byKey[key]
-		if group == nil {
-			group = &Group[Sum]{Values: part.Values}
-			g.byKey[key] = group
-		}
-		add(&group.Sum, &part.Sum)
 	}
 }
 
-// Sorted returns the groups in the order of their values.
-func (g *Groups[T, Sum]) Sorted() []*Group[Sum] {
-	groups := make([]*Group[Sum], 0, len(g.byKey))
-	for _, group := range g.byKey {
-		groups = append(groups, group)
+// Group is the rows that are equal in some fields.
+type Group[Sum any] struct {
+	Sum *Sum
+	key string
+}
+
+// Text returns the group's value of a text field, by the position of that field. NULL is "".
+func (g Group[Sum]) Text(position int) string {
+	key, rest := cutKey(g.key)
+	for range position {
+		key, rest = cutKey(rest)
 	}
-	slices.SortFunc(groups, func(a, b *Group[Sum]) int { return slices.CompareFunc(a.Values, b.Values, CompareValues) })
+	return key
+}
+
+// Finish returns the groups in the order of their values, with NULL last. It leaves g empty.
+func (g *Groups[Sum]) Finish() []Group[Sum] {
+	groups := make([]Group[Sum], 0, len(g.sums))
+	for key, sum := range g.sums {
+		groups = append(groups, Group[Sum]{sum, key})
+	}
+	g.sums = map[string]*Sum{}
+	slices.SortFunc(groups, func(a, b Group[Sum]) int { return g.compare(a.key, b.key) })
 	return groups
 }
 
-// CompareValues orders two values of one field, with NULL last.
-func CompareValues(a, b any) int {
-	if a == nil || b == nil {
-		return compareBools(a == nil, b == nil)
+func (g *Groups[Sum]) compare(a, b string) int {
+	for _, field := range g.by {
+		var ofA, ofB string
+		ofA, a = cutKey(a)
+		ofB, b = cutKey(b)
+		if ofA != ofB {
+			return field.smallestFirst(ofA, ofB)
+		}
 	}
-	switch a := a.(type) {
-	case string:
-		return cmp.Compare(a, b.(string))
-	case int64:
-		return cmp.Compare(a, b.(int64))
-	case float64:
-		return cmp.Compare(a, b.(float64))
-	case bool:
-		return compareBools(a, b.(bool))
-	case time.Time:
-		return a.Compare(b.(time.Time))
-	default:
-		return slices.Compare(a.([]string), b.([]string))
-	}
-}
-
-func compareBools(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case b:
-		return -1
-	default:
-		return 1
-	}
+	return 0
 }

@@ -5,81 +5,93 @@ import (
 	"context"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/joblake/joblake/schemas"
 )
 
 // JobList asks for the jobs of a question, one row each.
 type JobList struct {
-	Fields Fields[schemas.Job]
-	// SortBy has one field, or none for the lake's order: by cluster, then by the day
-	// of submission and job number.
-	SortBy Fields[schemas.Job]
+	Fields Fields
+	// SortBy puts the largest first. Without it the order is the lake's: by cluster, then by
+	// the day of submission and job number.
+	SortBy *Field
 	// Limit is the most rows wanted, or 0 for all.
 	Limit int
+
+	// maxInMemory, unless 0, lets a test overflow with few jobs.
+	maxInMemory int
 }
+
+// Beyond this many, the jobs of a list wait in a temporary file.
+const maxJobsInMemory = 100_000
 
 // listedJob is a job in far less memory than its values would take.
 type listedJob struct {
-	packed    schemas.Row
-	cluster   string
-	labels    []string
-	sortValue any
+	// packed is empty if the job is in the overflow.
+	packed           schemas.Row
+	inOverflow       extent
+	cluster, sortKey string
+}
+
+// listedPart is the jobs of a part that may be within the limit, and the number of all.
+type listedPart struct {
+	jobs  []listedJob
+	total int64
 }
 
 // Run passes the values of each listed job to write, and returns how many jobs there
 // are without the limit. It holds rows only to sort them.
-func (l JobList) Run(ctx context.Context, q Question, write func(values []any) error) (total int64, err error) {
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	type part struct {
-		jobs  []listedJob
-		total int64
+func (l JobList) Run(ctx context.Context, q Question, write func(values []any) error) (total int64, _ error) {
+	scan := JobScan[listedPart]{Fields: l.Fields, Read: l.read}
+	if l.SortBy != nil {
+		scan.Fields = append(slices.Clip(l.Fields), l.SortBy)
 	}
 	var held []listedJob
-	err = JobScan[part]{
-		Fields: slices.Concat(l.Fields, l.SortBy),
-		Read: func(rows iter.Seq[*Row[schemas.Job]]) part {
-			jobs, total := l.read(rows)
-			return part{jobs, total}
-		},
-		Collect: func(p part) {
-			total += p.total
-			held = l.trimmed(append(held, p.jobs...))
-			if len(l.SortBy) == 0 && l.Limit == 0 {
-				if err := l.write(held, write); err != nil {
-					stop(err)
+	var rest overflow
+	defer rest.close()
+	err := scan.Stream(ctx, q, func(part listedPart) (err error) {
+		total += part.total
+		if l.SortBy == nil && l.Limit == 0 {
+			return l.write(q, part.jobs, &rest, write)
+		}
+		for _, job := range part.jobs {
+			if len(held) >= cmp.Or(l.maxInMemory, maxJobsInMemory) {
+				if job.inOverflow, err = rest.add(job.packed); err != nil {
+					return err
 				}
-				held = nil
+				job.packed = ""
 			}
-		},
-	}.Run(ctx, q)
-	if err := cmp.Or(context.Cause(ctx), err); err != nil {
+			held = l.trimmed(append(held, job))
+		}
+		return nil
+	})
+	if err != nil {
 		return 0, err
 	}
-	return total, l.write(l.first(held), write)
+	return total, l.write(q, l.first(held), &rest, write)
 }
 
-func (l JobList) read(rows iter.Seq[*Row[schemas.Job]]) (jobs []listedJob, total int64) {
+func (l JobList) read(jobs iter.Seq[*Job]) (part listedPart) {
 	var buffer []byte
-	var isTrimmed bool
-	for row := range rows {
-		total++
-		job := listedJob{cluster: row.Cluster, labels: row.Labels}
-		if len(l.SortBy) > 0 {
-			job.sortValue = l.SortBy[0].Value(row)
+	for job := range jobs {
+		isTrimmed := int64(len(part.jobs)) < part.total
+		part.total++
+		listed := listedJob{cluster: job.Cluster}
+		if l.SortBy != nil {
+			buffer = l.SortBy.appendKey(buffer[:0], job.Row())
+			listed.sortKey = string(buffer)
 		}
 		// After a trim, a job that does not beat the last one kept cannot be among the first.
-		if isTrimmed && l.compare(job, jobs[l.Limit-1]) >= 0 {
+		if isTrimmed && l.compare(listed, part.jobs[l.Limit-1]) >= 0 {
 			continue
 		}
-		buffer = schemas.Jobs.Pack(buffer[:0], row.Stored)
-		job.packed = schemas.Row(buffer)
-		jobs = l.trimmed(append(jobs, job))
-		isTrimmed = int64(len(jobs)) < total
+		listed.packed = job.packed
+		if l.SortBy != nil || l.Limit > 0 {
+			listed.packed = clone(job.packed) // It may be held long after its neighbours.
+		}
+		part.jobs = l.trimmed(append(part.jobs, listed))
 	}
-	return jobs, total
+	return part
 }
 
 // trimmed drops jobs beyond the limit, once they are enough to be worth a sort.
@@ -92,57 +104,34 @@ func (l JobList) trimmed(jobs []listedJob) []listedJob {
 
 // first sorts jobs, and returns those within the limit.
 func (l JobList) first(jobs []listedJob) []listedJob {
-	if len(l.SortBy) > 0 {
-		slices.SortStableFunc(jobs, l.compare)
-	}
+	slices.SortStableFunc(jobs, l.compare)
 	return jobs[:min(len(jobs), cmp.Or(l.Limit, len(jobs)))]
 }
 
 func (l JobList) compare(a, b listedJob) int {
-	if len(l.SortBy) == 0 {
+	if l.SortBy == nil {
 		return 0
 	}
-	return LargestFirst(l.SortBy[0].Name, a.sortValue, b.sortValue)
+	return l.SortBy.largestFirst(a.sortKey, b.sortKey)
 }
 
-func (l JobList) write(jobs []listedJob, write func([]any) error) error {
-	row, values := Row[schemas.Job]{Stored: new(schemas.Job)}, make([]any, len(l.Fields))
-	for _, job := range jobs {
-		schemas.Jobs.Unpack(job.packed, row.Stored)
-		row.Cluster, row.Labels = job.cluster, job.labels
-		for i := range l.Fields {
-			values[i] = l.Fields[i].Value(&row)
+func (l JobList) write(q Question, jobs []listedJob, rest *overflow, write func([]any) error) (err error) {
+	job, values := q.newJob("", Filter{}), make([]any, len(l.Fields))
+	for _, listed := range jobs {
+		if listed.packed == "" {
+			if listed.packed, err = rest.read(listed.inOverflow); err != nil {
+				return err
+			}
+		}
+		job.Cluster = listed.cluster
+		job.unpack(listed.packed)
+		row := job.Row()
+		for i, field := range l.Fields {
+			values[i] = field.Value(row)
 		}
 		if err := write(values); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// LargestFirst orders two values of the named field, with NULL last. Ids count as
-// numbers, so 7.10 is larger than 7.9.
-func LargestFirst(name string, a, b any) int {
-	if a == nil || b == nil {
-		return CompareValues(a, b)
-	}
-	if text, isText := a.(string); isText && strings.HasSuffix(name, "_id") {
-		return compareIDs(b.(string), text)
-	}
-	return CompareValues(b, a)
-}
-
-func compareIDs(a, b string) int {
-	const digits = "0123456789"
-	for a != "" && b != "" {
-		if order := cmp.Compare(schemas.LeadingNumber(a).Value(), schemas.LeadingNumber(b).Value()); order != 0 {
-			return order
-		}
-		a, b = strings.TrimLeft(a, digits), strings.TrimLeft(b, digits)
-		if a == "" || b == "" || a[0] != b[0] {
-			break
-		}
-		a, b = a[1:], b[1:]
-	}
-	return cmp.Compare(a, b)
 }

@@ -1,169 +1,141 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"iter"
 	"slices"
 
-	"github.com/zeebo/xxh3"
-
-	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
 
-// JobScan is a [Scan] of the jobs that a question is about: those that waited or
-// ran in its period, and for which its conditions hold.
+// Detail says how much of each job a [JobScan] reads.
+type Detail int
+
+const (
+	// JobsAlone reads no attempts.
+	JobsAlone Detail = iota
+	// WithAttempts fills [Job.Attempts].
+	WithAttempts
+	// WithUsage also serves [Job.Usage]. A condition on a column of attempts, on a label or on
+	// the day then chooses rows of usage, and no longer jobs.
+	WithUsage
+)
+
+// JobScan says what to do with the jobs that a question is about: those that waited or
+// ran in its period, and for which its conditions hold. Its memory does not grow with their number.
 type JobScan[Result any] struct {
-	// Only what Fields and Columns name is sure to be read.
-	Fields  Fields[schemas.Job]
-	Columns []string
-	// MayMatter, if set, chooses the files to read.
+	Detail Detail
+	// Only what Fields, Columns and AttemptColumns name is sure to be read.
+	Fields                  Fields
+	Columns, AttemptColumns []string
+	// MayMatter, if set, chooses the files of jobs to read.
 	MayMatter func(load.File) bool
-	Read      func(jobs iter.Seq[*Row[schemas.Job]]) Result
-	Collect   func(Result)
+
+	// Read turns some thousands of jobs of one cluster into a result. Workers call it at the same time.
+	Read func(jobs iter.Seq[*Job]) Result
+	// Collect takes the results one at a time, in the order of the jobs. So an answer
+	// does not depend on which worker was faster.
+	Collect func(Result)
 }
 
 // Run reads the jobs by cluster, and then in the order of their files.
 func (s JobScan[Result]) Run(ctx context.Context, q Question) error {
-	where, err := q.jobFilter()
+	return s.Stream(ctx, q, infallible(s.Collect))
+}
+
+// Stream is [JobScan.Run] with a collect function that can fail, in place of Collect.
+func (s JobScan[Result]) Stream(ctx context.Context, q Question, collect func(Result) error) error {
+	r, err := s.newReader(q)
 	if err != nil {
 		return err
 	}
-	files := q.Period.filesOf(q.Files(schemas.Jobs.Table))
-	if s.MayMatter != nil {
-		files = slices.DeleteFunc(files, func(file load.File) bool { return !s.MayMatter(file) })
+	if s.Detail == JobsAlone {
+		read := func(_ load.File, jobs iter.Seq[*Job]) Result { return s.Read(jobs) }
+		return readJobs(ctx, r, read, collect)
 	}
-	return q.Execute(ctx, s.of(q, where, files))
+	return joinAttempts(ctx, r, func(parts []*heldJobs) error {
+		tasks := func(yield func(task[Result]) bool) {
+			for _, part := range parts {
+				if !yield(func() (Result, error) { return s.Read(r.unpack(part)), nil }) {
+					return
+				}
+			}
+		}
+		return runInOrder(ctx, q.Workers, tasks, collect)
+	})
 }
 
-// AtAnyTime returns the question about all jobs that the conditions on jobs choose.
-func (q Question) AtAnyTime() Question {
-	fields := q.JobFields()
-	q.Where = slices.DeleteFunc(slices.Clone(q.Where), func(c Condition) bool { return fields.index(c.Name) < 0 })
-	q.Period = NewPeriod(calendar.AllDays, q.Period.Zone)
-	return q
-}
-
-func (q Question) jobFilter() (filter[schemas.Job], error) {
-	fields := q.JobFields()
-	where, unknown, err := newFilter(fields, q.Where)
-	if len(unknown) > 0 {
-		return where, unknownName(unknown[0].Name, fields.Names())
-	}
-	return where, err
+// jobReader is what a [JobScan] has to read.
+type jobReader struct {
+	Question
+	files                      []load.File
+	jobColumns, attemptColumns []string
+	// jobs chooses the jobs, and usage their rows of usage.
+	jobs, usage Filter
+	isOutdated  bool
 }
 
 // coverColumns are those that [Period.Covers] needs.
 var coverColumns = []string{"submit_time", "start_time", "end_time", "first_event_time", "last_event_time"}
 
-func (s JobScan[Result]) of(q Question, where filter[schemas.Job], files []load.File) AnyScan {
-	columns := slices.Concat(coverColumns, s.Columns, s.Fields.columns(), where.fields.columns())
-	if slices.Contains(columns, "outcome") {
-		columns = append(columns, "state")
+func (s JobScan[Result]) newReader(q Question) (r *jobReader, err error) {
+	r = &jobReader{Question: q, isOutdated: q.IsOutdated()}
+	if s.Detail == WithUsage {
+		r.usage, r.jobs, err = q.UsageFilters()
+	} else {
+		r.jobs, err = q.JobFilter()
 	}
-	needsLabels := s.Fields.hasLabel() || where.fields.hasLabel()
-	return Scan[schemas.Job, Result]{
-		Table: schemas.Jobs, Files: files, Query: load.Query{Columns: columns}, Collect: s.Collect,
-		Read: func(cluster string, jobs iter.Seq[*schemas.Job]) Result {
-			return s.Read(func(yield func(*Row[schemas.Job]) bool) {
-				row, days, traits := &Row[schemas.Job]{Cluster: cluster}, NewSplitter(q.Period), new(Traits)
-				for job := range jobs {
-					if !q.Period.Covers(job) {
-						continue
-					}
-					row.Stored, row.Day = job, days.dayOf(submission(job))
-					if needsLabels {
-						*traits = traitsOfJob(cluster, job)
-						row.Labels = q.Labels.Of(traits, row.Day)
-					}
-					if where.keeps(row) && !yield(row) {
-						return
-					}
-				}
-			})
-		},
-	}
-}
-
-// AttemptScan is a [Scan] of all attempts of the jobs that a [JobScan] reads, also
-// of those outside the period.
-type AttemptScan[Result any] struct {
-	// Columns names those to read, or is nil for all.
-	Columns []string
-	Read    func(cluster string, attempts iter.Seq[*schemas.Attempt]) Result
-	Collect func(Result)
-}
-
-// Run reads the attempts by cluster, and then in the order of their files.
-func (s AttemptScan[Result]) Run(ctx context.Context, q Question) error {
-	where, err := q.jobFilter()
-	if err != nil {
-		return err
-	}
-	columns, outdated := s.Columns, q.IsOutdated()
-	if columns != nil {
-		columns = slices.Concat(columns, attemptColumns)
-	}
-	for _, batch := range q.batches(q.Period) {
-		chosen, err := q.chooseJobs(ctx, where, batch.jobs)
-		if err != nil {
-			return err
-		}
-		if len(chosen) == 0 {
-			continue
-		}
-		err = q.Execute(ctx, Scan[schemas.Attempt, Result]{
-			Table: schemas.Attempts, Files: batch.attempts, Query: load.Query{Columns: columns}, Collect: s.Collect,
-			Read: func(cluster string, attempts iter.Seq[*schemas.Attempt]) Result {
-				return s.Read(cluster, chosen.attempts(attempts, outdated))
-			},
-		})
-		if err != nil {
-			return err
+	for _, file := range q.Files(schemas.Jobs.Table) {
+		if q.Period.MayHold(file) && (s.MayMatter == nil || s.MayMatter(file)) {
+			r.files = append(r.files, file)
 		}
 	}
-	return nil
-}
 
-// jobSet holds the sorted hashes of job keys: 16 bytes a job. A map of them takes 40.
-type jobSet []xxh3.Uint128
-
-func compareHashes(a, b xxh3.Uint128) int {
-	return cmp.Or(cmp.Compare(a.Hi, b.Hi), cmp.Compare(a.Lo, b.Lo))
-}
-
-func (s jobSet) has(jobKey string) bool {
-	_, found := slices.BinarySearchFunc(s, xxh3.HashString128(jobKey), compareHashes)
-	return found
-}
-
-func (s jobSet) attempts(all iter.Seq[*schemas.Attempt], outdated bool) iter.Seq[*schemas.Attempt] {
-	return func(yield func(*schemas.Attempt) bool) {
-		for attempt := range all {
-			if outdated {
-				FillAttempt(attempt)
+	r.jobColumns, r.attemptColumns = slices.Concat(coverColumns, s.Columns), slices.Clone(s.AttemptColumns)
+	for _, field := range slices.Concat(s.Fields, r.jobs.Fields, r.usage.Fields) {
+		r.jobColumns = append(r.jobColumns, field.jobColumns...)
+		r.attemptColumns = append(r.attemptColumns, field.attemptColumns...)
+	}
+	if s.Detail == WithUsage {
+		for _, column := range r.attemptColumns {
+			if slices.Contains(unseenAttemptColumns, column) {
+				r.jobColumns = append(r.jobColumns, column)
 			}
-			if s.has(attempt.JobKey) && !yield(attempt) {
+		}
+		r.jobColumns = append(r.jobColumns, usageJobColumns...)
+		r.attemptColumns = append(r.attemptColumns, usageAttemptColumns...)
+	}
+	if s.Detail != JobsAlone {
+		r.jobColumns = append(r.jobColumns, "job_key", "job_number", "attempt_count")
+		r.attemptColumns = append(r.attemptColumns, "job_key", "job_number", "attempt")
+	}
+	if r.isOutdated {
+		r.attemptColumns = append(r.attemptColumns, fillColumns...)
+	}
+	return r, err
+}
+
+// readJobs reads the chosen jobs, without their attempts.
+func readJobs[Result any](ctx context.Context, r *jobReader, read func(load.File, iter.Seq[*Job]) Result, collect func(Result) error) error {
+	readPart := func(file load.File, part load.Query) (result Result, err error) {
+		rows := rowsOf(&err, func(visit func(schemas.Row) error) error {
+			return load.ScanPacked(schemas.Jobs.Table, file, part, visit)
+		})
+		result = read(file, r.choose(file.Cluster, rows))
+		return result, err
+	}
+	return runInOrder(ctx, r.Workers, partsOf(schemas.Jobs.Table, r.files, load.Query{Columns: r.jobColumns}, readPart), collect)
+}
+
+func (r *jobReader) choose(cluster string, rows iter.Seq[schemas.Row]) iter.Seq[*Job] {
+	return func(yield func(*Job) bool) {
+		job := r.newJob(cluster, Filter{})
+		for row := range rows {
+			job.unpack(row)
+			if r.Period.Covers(&job.Job) && r.jobs.KeepsJob(job) && !yield(job) {
 				return
 			}
 		}
 	}
-}
-
-func (q Question) chooseJobs(ctx context.Context, where filter[schemas.Job], files []load.File) (jobSet, error) {
-	chosen := jobSet{}
-	err := q.Execute(ctx, JobScan[[]xxh3.Uint128]{
-		Columns: []string{"job_key"},
-		Read: func(jobs iter.Seq[*Row[schemas.Job]]) (hashes []xxh3.Uint128) {
-			for job := range jobs {
-				hashes = append(hashes, xxh3.HashString128(job.Stored.JobKey))
-			}
-			return hashes
-		},
-		Collect: func(hashes []xxh3.Uint128) { chosen = append(chosen, hashes...) },
-	}.of(q, where, files))
-	slices.SortFunc(chosen, compareHashes)
-	return chosen, err
 }

@@ -51,7 +51,8 @@ type Place struct {
 	Here, Elsewhere Tally
 	// Chance is that of as many failures here, if all places are alike.
 	Chance float64
-	// StandsOut is true of any place in fewer than one list in a hundred, if all are alike.
+	// StandsOut says that this can hardly be chance. Were all places alike, one would stand
+	// out in fewer than one list in a hundred.
 	StandsOut bool
 }
 
@@ -60,8 +61,13 @@ const minFailures = 3
 
 // ComparePlaces puts first the place that stands out the furthest.
 func ComparePlaces(a, b Place) int {
-	return cmp.Or(compareBools(b.StandsOut, a.StandsOut), compareBools(b.Here.Failures >= minFailures, a.Here.Failures >= minFailures),
-		cmp.Compare(a.Chance, b.Chance), cmp.Compare(b.Here.Failures, a.Here.Failures), cmp.Compare(a.Name, b.Name))
+	return cmp.Or(
+		trueFirst(a.StandsOut, b.StandsOut),
+		trueFirst(a.Here.Failures >= minFailures, b.Here.Failures >= minFailures),
+		cmp.Compare(a.Chance, b.Chance),
+		cmp.Compare(b.Here.Failures, a.Here.Failures),
+		cmp.Compare(a.Name, b.Name),
+	)
 }
 
 // Failing returns the places that have a failure, in no order.
@@ -75,7 +81,8 @@ func (p *Places) Failing() (places []Place) {
 		if here.Failures == 0 {
 			continue
 		}
-		place := Place{Name: name, Here: *here, Elsewhere: Tally{p.all.Failures - here.Failures, p.all.Starts - here.Starts}, Chance: chanceOfAsMany(*here, p.all)}
+		elsewhere := Tally{p.all.Failures - here.Failures, p.all.Starts - here.Starts}
+		place := Place{Name: name, Here: *here, Elsewhere: elsewhere, Chance: chanceOfAsMany(*here, p.all)}
 		place.StandsOut = here.Failures >= minFailures && place.Elsewhere.Starts > 0 &&
 			here.rate() >= minRateRatio*place.Elsewhere.rate() && place.Chance*float64(len(p.byName)) < falseAlarms
 		places = append(places, place)

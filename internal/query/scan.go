@@ -1,6 +1,7 @@
 package query
 
 import (
+	"context"
 	"errors"
 	"iter"
 
@@ -8,8 +9,8 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-// Scan says what to do with the rows of some files. They are read in parts: a
-// part is a small file, or one row group of a large one.
+// Scan says what to do with the rows of some files of any table. They are read in parts: a
+// part is a small file, or one row group of a large one. For jobs there is [JobScan].
 type Scan[Row, Result any] struct {
 	Table *schemas.TableOf[Row]
 	Files []load.File
@@ -25,14 +26,35 @@ type Scan[Row, Result any] struct {
 	Collect func(Result)
 }
 
-// A larger file is read by row groups, so that one busy day can use all workers.
-const maxWholeFileBytes = 1 << 20
+// Run reads the files on the source's workers.
+func (s Scan[Row, Result]) Run(ctx context.Context, source Source) error {
+	parts := partsOf(s.Table.Table, s.Files, s.Query, func(file load.File, part load.Query) (result Result, err error) {
+		rows := rowsOf(&err, func(visit func(*Row) error) error { return load.Scan(s.Table, file, part, visit) })
+		result = s.Read(file.Cluster, rows)
+		return result, err
+	})
+	return runInOrder(ctx, source.Workers, parts, infallible(s.Collect))
+}
 
-func (s Scan[Row, Result]) parts() iter.Seq[part] {
-	return func(yield func(part) bool) {
-		for _, file := range s.Files {
-			for _, part := range s.partsOf(file) {
-				if !yield(part) {
+// A larger file is read by row groups, so that one busy day can use all workers.
+const (
+	maxWholeFileBytes = 1 << 20
+	maxWholeFileRows  = 1 << 16
+)
+
+// partsOf yields a task for each part of files that may have rows which query keeps.
+func partsOf[Result any](
+	table *schemas.Table, files []load.File, query load.Query, read func(load.File, load.Query) (Result, error),
+) iter.Seq[task[Result]] {
+	return func(yield func(task[Result]) bool) {
+		for _, file := range files {
+			parts, err := divide(table, file, query)
+			if err != nil {
+				yield(func() (none Result, _ error) { return none, err })
+				return
+			}
+			for _, part := range parts {
+				if !yield(func() (Result, error) { return read(file, part) }) {
 					return
 				}
 			}
@@ -40,36 +62,33 @@ func (s Scan[Row, Result]) parts() iter.Seq[part] {
 	}
 }
 
-func (s Scan[Row, Result]) partsOf(file load.File) []part {
-	if file.SizeBytes() <= maxWholeFileBytes {
-		return []part{func() (func(), error) { return s.read(file, s.Query) }}
+// divide returns the query for each part of a file.
+func divide(table *schemas.Table, file load.File, query load.Query) (parts []load.Query, _ error) {
+	isSizeKnown := file.SizeBytes() > 0
+	if isSizeKnown && file.SizeBytes() <= maxWholeFileBytes && file.Rows() <= maxWholeFileRows {
+		return []load.Query{query}, nil
 	}
-	groups, err := file.RowGroups(s.Table.Table, s.Query)
-	if err != nil {
-		return []part{func() (func(), error) { return nil, err }}
+	groups, err := file.RowGroups(table, query)
+	for _, group := range groups {
+		query.RowGroups = []int{group}
+		parts = append(parts, query)
 	}
-	parts := make([]part, len(groups))
-	for i, group := range groups {
-		oneGroup := s.Query
-		oneGroup.RowGroups = []int{group}
-		parts[i] = func() (func(), error) { return s.read(file, oneGroup) }
-	}
-	return parts
+	return parts, err
 }
 
 var errEnough = errors.New("no more rows are wanted")
 
-func (s Scan[Row, Result]) read(file load.File, query load.Query) (collect func(), err error) {
-	result := s.Read(file.Cluster, func(yield func(*Row) bool) {
-		err = load.Scan(s.Table, file, query, func(row *Row) error {
+// rowsOf turns a scan of package load into a sequence. If the scan fails, that ends early and sets failure.
+func rowsOf[Row any](failure *error, scan func(visit func(Row) error) error) iter.Seq[Row] {
+	return func(yield func(Row) bool) {
+		err := scan(func(row Row) error {
 			if !yield(row) {
 				return errEnough
 			}
 			return nil
 		})
-		if errors.Is(err, errEnough) {
-			err = nil
+		if !errors.Is(err, errEnough) {
+			*failure = err
 		}
-	})
-	return func() { s.Collect(result) }, err
+	}
 }

@@ -84,7 +84,7 @@ func TestWhatAScanCollects(t *testing.T) {
 	want := strings.Fields("a12 a3 a45 a6 b37   a3 a5 b3")
 	for _, workers := range []int{1, 2, 8} {
 		got, source.Workers = nil, workers
-		if err := source.Execute(t.Context(), all, byNumber); err != nil || !slices.Equal(got, want) {
+		if err := errors.Join(all.Run(t.Context(), source), byNumber.Run(t.Context(), source)); err != nil || !slices.Equal(got, want) {
 			t.Errorf("%d workers: got %q, %v; want %q", workers, got, err, want)
 		}
 	}
@@ -98,7 +98,7 @@ func TestACommitDuringAScanChangesNoRow(t *testing.T) {
 		got = append(got, line)
 		writeJobs(t, source.Lake.Dir(), "a", 0, []int64{9})
 	}
-	if err := source.Execute(t.Context(), scan); err != nil || !slices.Equal(got, strings.Fields("a12 a3 a45 a6 b37")) {
+	if err := scan.Run(t.Context(), source); err != nil || !slices.Equal(got, strings.Fields("a12 a3 a45 a6 b37")) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
@@ -107,32 +107,29 @@ func TestADamagedFileEndsTheScanInItsPlace(t *testing.T) {
 	var got []string
 	source, scan := idScan(t, &got)
 	must(t, os.Truncate(scan.Files[1].Path, 100))
-	err := source.Execute(t.Context(), scan, scan)
+	err := scan.Run(t.Context(), source)
 	if err == nil || !strings.Contains(err.Error(), scan.Files[1].Path) || len(got) != 4 {
 		t.Errorf("collected %q, and got %v", got, err)
 	}
 }
 
-type partList []part
-
-func (l partList) parts() iter.Seq[part] { return slices.Values(l) }
-
 // synctest fails these tests if a goroutine is stuck or left behind.
-func TestAllWorkersReadAtOnceAndResultsKeepTheirOrder(t *testing.T) {
+func TestAllWorkersWorkAtOnceAndResultsKeepTheirOrder(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		// Each part can finish only after the next one.
+		// Each task can finish only after the next one.
 		finished := []chan struct{}{make(chan struct{}), make(chan struct{}), make(chan struct{}), make(chan struct{})}
 		close(finished[3])
-		var parts partList
-		var got []int
+		var tasks []task[int]
 		for i := range 3 {
-			parts = append(parts, func() (func(), error) {
+			tasks = append(tasks, func() (int, error) {
 				<-finished[i+1]
 				close(finished[i])
-				return func() { got = append(got, i) }, nil
+				return i, nil
 			})
 		}
-		if err := (Source{Workers: 3}).Execute(t.Context(), parts); err != nil || !slices.Equal(got, []int{0, 1, 2}) {
+		var got []int
+		err := runInOrder(t.Context(), 3, slices.Values(tasks), infallible(func(i int) { got = append(got, i) }))
+		if err != nil || !slices.Equal(got, []int{0, 1, 2}) {
 			t.Errorf("got %v, %v", got, err)
 		}
 	})
@@ -141,14 +138,12 @@ func TestAllWorkersReadAtOnceAndResultsKeepTheirOrder(t *testing.T) {
 func TestAStoppedScanReadsLittleMore(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
+		tasks := slices.Repeat([]task[int]{func() (int, error) { return 1, nil }}, 100)
 		collected := 0
-		read := func() (func(), error) {
-			return func() {
-				collected++
-				cancel()
-			}, nil
-		}
-		err := (Source{Workers: 2}).Execute(ctx, slices.Repeat(partList{read}, 100))
+		err := runInOrder(ctx, 2, slices.Values(tasks), infallible(func(count int) {
+			collected += count
+			cancel()
+		}))
 		if !errors.Is(err, context.Canceled) || collected > 4 {
 			t.Errorf("collected %d parts, and got %v", collected, err)
 		}

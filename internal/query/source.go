@@ -1,6 +1,6 @@
 // Package query is what every question to a lake has in common: one whole commit of
-// it, the filters by cluster and period, the parallel scan, and the split of usage
-// over days.
+// it, the fields and filters, the parallel reader of jobs, and the split of usage
+// over days. Begin with [Question] and [JobScan].
 //
 // It works out in Go what package views has DuckDB work out, so that etl needs
 // no database. The tests in interop hold the two to the same figures.
@@ -29,6 +29,9 @@ type Source struct {
 	Clusters []string
 	// Workers is how many parts of files are read at once. No answer depends on it.
 	Workers int
+
+	// maxBatchBytes, unless 0, lets a test join few jobs at a time.
+	maxBatchBytes int64
 }
 
 // Open opens the lake in dir for the named cluster, or for all if cluster is "". Until

@@ -2,7 +2,6 @@ package query
 
 import (
 	"math"
-	"slices"
 
 	"github.com/joblake/joblake/schemas"
 )
@@ -13,8 +12,10 @@ const microsPerUnit = 1_000_000
 // the same in any order, so rewriting the lake's files shifts no invoice.
 type Total struct {
 	// One int64 of millionths could overflow on a large machine's billing seconds.
-	whole, micros int64
-	isKnown       bool
+	whole int64
+	// micros is from 0 to 999,999.
+	micros  int32
+	isKnown bool
 }
 
 // Add adds an amount, unless it is unknown.
@@ -23,19 +24,35 @@ func (t *Total) Add(amount schemas.Float) {
 		return
 	}
 	whole := int64(amount.Value())
-	t.whole, t.isKnown = t.whole+whole, true
+	t.whole += whole
+	t.isKnown = true
 	if fraction := amount.Value() - float64(whole); fraction != 0 {
-		t.micros += int64(math.Round(fraction * microsPerUnit))
+		t.addMicros(int32(math.Round(fraction * microsPerUnit)))
+	}
+}
+
+// addMicros adds at most one unit, or takes it away.
+func (t *Total) addMicros(micros int32) {
+	t.micros += micros
+	switch {
+	case t.micros >= microsPerUnit:
+		t.whole++
+		t.micros -= microsPerUnit
+	case t.micros < 0:
+		t.whole--
+		t.micros += microsPerUnit
 	}
 }
 
 // Merge adds another total.
 func (t *Total) Merge(other Total) {
-	*t = Total{t.whole + other.whole, t.micros + other.micros, t.isKnown || other.isKnown}
+	t.whole += other.whole
+	t.isKnown = t.isKnown || other.isKnown
+	t.addMicros(other.micros)
 }
 
 // Exact returns two numbers that add up to the total: ones and millionths.
-func (t Total) Exact() (whole, micros int64) { return t.whole, t.micros }
+func (t Total) Exact() (whole, micros int64) { return t.whole, int64(t.micros) }
 
 // Value returns the total, which is unknown if all its amounts were.
 func (t Total) Value() schemas.Float {
@@ -46,65 +63,50 @@ func (t Total) Value() schemas.Float {
 }
 
 // UsageTotal is a [Total] of each figure of [Usage].
-type UsageTotal struct{ wall, core, gpu, node, billing, lostCore Total }
+type UsageTotal struct{ Wall, Core, GPU, Node, Billing, LostCore Total }
 
 // Add adds some usage.
 func (t *UsageTotal) Add(u Usage) {
-	t.wall.Add(u.WallSeconds)
-	t.core.Add(u.CoreSeconds)
-	t.gpu.Add(u.GPUSeconds)
-	t.node.Add(u.NodeSeconds)
-	t.billing.Add(u.BillingSeconds)
-	t.lostCore.Add(u.LostCoreSeconds)
+	t.Wall.Add(u.WallSeconds)
+	t.Core.Add(u.CoreSeconds)
+	t.GPU.Add(u.GPUSeconds)
+	t.Node.Add(u.NodeSeconds)
+	t.Billing.Add(u.BillingSeconds)
+	t.LostCore.Add(u.LostCoreSeconds)
 }
 
 // Merge adds another total.
 func (t *UsageTotal) Merge(other *UsageTotal) {
-	t.wall.Merge(other.wall)
-	t.core.Merge(other.core)
-	t.gpu.Merge(other.gpu)
-	t.node.Merge(other.node)
-	t.billing.Merge(other.billing)
-	t.lostCore.Merge(other.lostCore)
+	t.Wall.Merge(other.Wall)
+	t.Core.Merge(other.Core)
+	t.GPU.Merge(other.GPU)
+	t.Node.Merge(other.Node)
+	t.Billing.Merge(other.Billing)
+	t.LostCore.Merge(other.LostCore)
 }
 
 // Value returns the totals.
 func (t *UsageTotal) Value() Usage {
-	return Usage{t.wall.Value(), t.core.Value(), t.gpu.Value(), t.node.Value(), t.billing.Value(), t.lostCore.Value()}
+	return Usage{t.Wall.Value(), t.Core.Value(), t.GPU.Value(), t.Node.Value(), t.Billing.Value(), t.LostCore.Value()}
 }
 
-// JobCount counts the distinct jobs among rows of usage, without keeping their keys.
-// A scan's Read adds rows to counts of its own, and Collect merges each into a count
-// that stays at one address.
+// JobCount counts the distinct jobs among rows of usage. It need keep no keys, since all rows
+// of a job come together, in one part of a scan. Each part needs its own count.
 type JobCount struct {
 	count      int64
 	lastSerial int
-	// joined may have rows in other parts too, so only Merge counts them.
-	joined []*joinedJob
 }
 
 // Add counts the job of a row.
-func (c *JobCount) Add(row *UsageRow) {
-	switch {
-	case row.serial == c.lastSerial:
-	case row.joined != nil:
-		c.joined = append(c.joined, row.joined)
-	default:
+func (c *JobCount) Add(row *Row) {
+	if row.Job.serial != c.lastSerial {
 		c.count++
-	}
-	c.lastSerial = row.serial
-}
-
-// Merge adds the count of a part.
-func (c *JobCount) Merge(part *JobCount) {
-	c.count += part.count
-	for _, job := range part.joined {
-		if !slices.Contains(job.countedIn, c) {
-			job.countedIn = append(job.countedIn, c)
-			c.count++
-		}
+		c.lastSerial = row.Job.serial
 	}
 }
 
-// Value returns the number of jobs that were merged.
+// Merge adds the count of another part.
+func (c *JobCount) Merge(part JobCount) { c.count += part.count }
+
+// Value returns the number of jobs.
 func (c *JobCount) Value() int64 { return c.count }

@@ -1,13 +1,15 @@
 package query
 
 import (
+	"cmp"
 	"iter"
+	"math"
 
 	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/schemas"
 )
 
-// Usage is the figures of a row of the view usage_daily, in seconds.
+// Usage is the figures of a row of the view usage_detail, in seconds.
 type Usage struct {
 	WallSeconds, CoreSeconds, GPUSeconds, NodeSeconds, BillingSeconds, LostCoreSeconds schemas.Float
 }
@@ -32,54 +34,107 @@ func (u Usage) times(share float64) Usage {
 	}
 }
 
-// Scaled multiplies a value, and leaves an unknown one unknown.
-func Scaled(value schemas.Float, factor float64) schemas.Float {
-	if !value.Valid() {
-		return value
+// The columns that [Job.Usage] reads.
+var (
+	usageJobColumns = []string{
+		"wall_seconds", "core_seconds", "gpu_seconds", "node_seconds", "billing_seconds", "alloc_nodes", "billing",
 	}
-	return schemas.FloatOf(value.Value() * factor)
-}
-
-// product is unknown if either factor is.
-func product(a, b schemas.Float) schemas.Float {
-	if !b.Valid() {
-		return b
+	usageAttemptColumns = []string{
+		"start_time", "end_time", "suspended_seconds",
+		"wall_seconds", "core_seconds", "gpu_seconds", "node_seconds", "billing_seconds", "lost_seconds",
 	}
-	return Scaled(a, b.Value())
-}
+)
 
-func floatOf(n schemas.Int) schemas.Float {
-	if !n.Valid() {
-		return schemas.Float{}
+// Usage yields what each attempt used on each day of the period, where the question's
+// conditions hold. What the job used in attempts that no log shows is a row too, with the
+// job's own names and no outcome. The row is reused. The scan must be [WithUsage].
+func (j *Job) Usage() iter.Seq[*Row] {
+	return func(yield func(*Row) bool) {
+		j.eachSpan(func(attempt *schemas.Attempt, s span) bool { return j.split(attempt, s, yield) })
 	}
-	return schemas.FloatOf(float64(n.Value()))
 }
 
-// Span is usage that is spread evenly from Start to End.
-type Span struct {
-	Usage
-	Start, End schemas.Time
+// UsageToBill is [Job.Usage], but a job that ended with no start on record has a row of
+// unknown usage at its last event. It may have run, which an invoice must not pass over.
+func (j *Job) UsageToBill() iter.Seq[*Row] {
+	return func(yield func(*Row) bool) {
+		if len(j.Attempts) > 0 || j.WallSeconds.Valid() {
+			j.Usage()(yield)
+			return
+		}
+		unseen, _ := unseenUsage(&j.Job, Usage{})
+		j.split(j.unseenAttempt(), span{unseen, j.LastEventTime, j.LastEventTime}, yield)
+	}
 }
 
-// attemptColumns are those that [FillAttempt] and [spanOf] need, with the key.
-var attemptColumns = []string{
-	"job_key", "start_time", "end_time", "wall_seconds", "cpu_seconds", "core_seconds", "gpu_seconds",
-	"node_seconds", "billing_seconds", "lost_seconds", "alloc_nodes", "billing", "lost", "suspended_seconds",
+// UsageDays returns the first and the last day of the period on which the job has usage,
+// whether or not the conditions hold for it.
+func (j *Job) UsageDays() calendar.Days {
+	days := calendar.NoDays
+	j.eachSpan(func(_ *schemas.Attempt, s span) bool {
+		for day := range j.days.shares(s.start, s.end) {
+			days = days.Including(calendar.Days{First: day, Last: day})
+		}
+		return true
+	})
+	return days
 }
 
-// spanOf returns what an attempt used, and when. An attempt without an end lasts until
-// its job's last event, which is in sums, or a runaway as long as it counts.
-// Only a job that needs no join has no sums.
-func spanOf(attempt *schemas.Attempt, sums *attemptSums) Span {
-	span := Span{Usage: usageOf(attempt), Start: attempt.StartTime, End: attempt.EndTime}
-	if sums != nil && !span.End.Valid() {
-		span.End = sums.lastEventTime
-		if attempt.WallSeconds.Valid() {
-			countedSeconds := attempt.WallSeconds.Value() + attempt.SuspendedSeconds.Value()
-			span.End = span.End.Min(span.Start.AddSeconds(countedSeconds))
+// span is usage that is spread evenly from start to end.
+type span struct {
+	used       Usage
+	start, end schemas.Time
+}
+
+// eachSpan visits all that the job used, until visit returns false.
+func (j *Job) eachSpan(visit func(*schemas.Attempt, span) bool) {
+	for i := range j.Attempts {
+		attempt := &j.Attempts[i]
+		if !visit(attempt, span{usageOf(attempt), attempt.StartTime, j.EndOf(attempt)}) {
+			return
 		}
 	}
-	return span
+	if j.equalsItsOneAttempt() {
+		return
+	}
+	if unseen, isAny := unseenUsage(&j.Job, sumOf(j.Attempts)); isAny {
+		// The logs do not say when, so it falls on the job's start.
+		start := cmp.Or(j.StartTime, j.FirstEventTime)
+		visit(j.unseenAttempt(), span{unseen, start, start})
+	}
+}
+
+// equalsItsOneAttempt spares most jobs the sums that would show no unseen usage.
+func (j *Job) equalsItsOneAttempt() bool {
+	if len(j.Attempts) != 1 {
+		return false
+	}
+	only := &j.Attempts[0]
+	return j.WallSeconds == only.WallSeconds && j.CoreSeconds == only.CoreSeconds && j.GPUSeconds == only.GPUSeconds
+}
+
+// EndOf returns up to when one of the job's attempts counts. Without an end that is the job's
+// last event, or for a runaway its time limit.
+func (j *Job) EndOf(attempt *schemas.Attempt) schemas.Time {
+	switch {
+	case attempt.EndTime.Valid():
+		return attempt.EndTime
+	case attempt.WallSeconds.Valid():
+		countedSeconds := attempt.WallSeconds.Value() + attempt.SuspendedSeconds.Value()
+		return j.LastEventTime.Min(attempt.StartTime.AddSeconds(countedSeconds))
+	default:
+		return j.LastEventTime
+	}
+}
+
+// split yields the rows of one span, and reports whether more are wanted.
+func (j *Job) split(attempt *schemas.Attempt, s span, yield func(*Row) bool) bool {
+	for day, share := range j.days.shares(s.start, s.end) {
+		if row := j.row.set(attempt, day, s.used.times(share)); j.usage.Keeps(row) && !yield(row) {
+			return false
+		}
+	}
+	return true
 }
 
 func usageOf(attempt *schemas.Attempt) Usage {
@@ -102,65 +157,41 @@ func lostShare(attempt *schemas.Attempt) schemas.Float {
 	return schemas.FloatOf(attempt.LostSeconds.Value() / attempt.WallSeconds.Value())
 }
 
-// Splitter splits usage at the midnights of a period. It remembers those that it
-// has found, so each goroutine needs its own.
-type Splitter struct {
-	period    Period
-	midnights map[calendar.Day]schemas.Time
-
-	// The day last asked for and its bounds. Neighbouring rows mostly share it.
-	day              calendar.Day
-	dayStart, dayEnd schemas.Time
-}
-
-// NewSplitter returns a splitter for period.
-func NewSplitter(period Period) *Splitter {
-	return &Splitter{period: period, midnights: map[calendar.Day]schemas.Time{}}
-}
-
-// Split yields each day of the period that span touches, with that day's share
-// of the usage. A span of no length falls wholly on the day of its start.
-func (s *Splitter) Split(span Span) iter.Seq2[calendar.Day, Usage] {
-	end := span.End.Max(schemas.UnixMicro(span.Start.UnixMicro() + 1))
-	micros := float64(end.UnixMicro() - span.Start.UnixMicro())
-	return func(yield func(calendar.Day, Usage) bool) {
-		from, until := span.Start.Max(s.period.from), end.Min(s.period.until)
-		for from.Before(until) {
-			day := s.dayOf(from)
-			to := s.dayEnd.Min(until)
-			if !yield(day, span.times(float64(to.UnixMicro()-from.UnixMicro())/micros)) {
-				return
-			}
-			from = to
-		}
+func sumOf(attempts []schemas.Attempt) (sum Usage) {
+	for i := range attempts {
+		sum.Add(usageOf(&attempts[i]))
 	}
+	return sum
 }
 
-// ShareOf returns the part of the time from start to end that lies in the period.
-func (s *Splitter) ShareOf(start, end schemas.Time) (share float64) {
-	for _, part := range s.Split(Span{Usage{WallSeconds: schemas.FloatOf(1)}, start, end}) {
-		share += part.WallSeconds.Value()
+// unseenUsage returns what a job used beyond the sum of its attempts, if anything.
+func unseenUsage(job *schemas.Job, seen Usage) (_ Usage, isAny bool) {
+	// A smaller gap between a job and its attempts is rounding.
+	const roundingSeconds = 0.001
+	wall := less(job.WallSeconds, seen.WallSeconds)
+	unseen := Usage{
+		WallSeconds: wall,
+		CoreSeconds: less(job.CoreSeconds, seen.CoreSeconds),
+		GPUSeconds:  less(job.GPUSeconds, seen.GPUSeconds),
+		// The jobs of the first release have neither of these sums.
+		NodeSeconds:    cmp.Or(less(job.NodeSeconds, seen.NodeSeconds), product(wall, FloatOf(job.AllocNodes))),
+		BillingSeconds: cmp.Or(less(job.BillingSeconds, seen.BillingSeconds), product(wall, job.Billing)),
 	}
-	return share
+	largest := max(math.Abs(wall.Value()), math.Abs(unseen.CoreSeconds.Value()), math.Abs(unseen.GPUSeconds.Value()))
+	return unseen, largest > roundingSeconds
 }
 
-func (s *Splitter) dayOf(t schemas.Time) calendar.Day {
-	if t.Before(s.dayStart) || !t.Before(s.dayEnd) {
-		s.day = s.period.DayOf(t)
-		// Where clocks go back across midnight, the date before it comes round again.
-		for !t.Before(s.midnight(s.day + 1)) {
-			s.day++
-		}
-		s.dayStart, s.dayEnd = s.midnight(s.day), s.midnight(s.day+1)
-	}
-	return s.day
+// unseenAttemptColumns are those that [Job.unseenAttempt] takes from the job.
+var unseenAttemptColumns = []string{
+	"job_key", "scheduler", "job_id", "job_number", "user_name", "group_name", "account",
+	"queue", "qos", "reservation", "wckey", "grid_site", "gpu_type",
 }
 
-func (s *Splitter) midnight(d calendar.Day) schemas.Time {
-	midnight, known := s.midnights[d]
-	if !known {
-		midnight = s.period.midnight(d)
-		s.midnights[d] = midnight
+// unseenAttempt stands for the attempts of the job that no log shows.
+func (j *Job) unseenAttempt() *schemas.Attempt {
+	return &schemas.Attempt{
+		JobKey: j.JobKey, Scheduler: j.Scheduler, JobID: j.JobID, JobNumber: j.JobNumber,
+		UserName: j.UserName, GroupName: j.GroupName, Account: j.Account,
+		Queue: j.Queue, QOS: j.QOS, Reservation: j.Reservation, WCKey: j.WCKey, GridSite: j.GridSite, GPUType: j.GPUType,
 	}
-	return midnight
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/joblake/joblake/internal/base/calendar"
@@ -24,44 +25,45 @@ type coverage struct {
 	failedFiles, rejected, guessedYears int64
 }
 
-func newCoverage(cluster string) *coverage {
-	return &coverage{cluster: cluster, daysWithEvents: map[calendar.Day]bool{}}
-}
-
-func (f *figures) readCoverage(ctx context.Context) error {
-	events, logs := f.EventFiles(f.Period), f.Files(schemas.Sources.Table)
-	byCluster := map[string]*coverage{}
+// readEvents begins the coverage of each cluster.
+func (f *figures) readEvents(ctx context.Context) error {
 	for _, cluster := range f.Clusters {
-		byCluster[cluster] = newCoverage(cluster)
-		f.coverage = append(f.coverage, byCluster[cluster])
+		f.coverage = append(f.coverage, &coverage{cluster: cluster, daysWithEvents: map[calendar.Day]bool{}})
 	}
-	collect := func(part *coverage) { byCluster[part.cluster].merge(part) }
-	return f.Execute(ctx,
-		query.Scan[schemas.Event, *coverage]{
-			Table: schemas.Events, Files: events, Query: load.Query{Columns: []string{"event_time"}}, Read: f.readEvents, Collect: collect,
-		},
-		query.Scan[schemas.Source, *coverage]{
-			Table: schemas.Sources, Files: logs, Read: f.readLogs, Collect: collect,
-			Query: load.Query{Columns: []string{"status", "first_event_time", "last_event_time", "rejected", "year_source"}},
-		},
-	)
+	return query.Scan[schemas.Event, *coverage]{
+		Table: schemas.Events, Files: f.EventFiles(f.Period), Query: load.Query{Columns: []string{"event_time"}},
+		Read: f.coverageByEvents, Collect: f.addCoverage,
+	}.Run(ctx, f.Source)
 }
 
-func (f *figures) readEvents(cluster string, events iter.Seq[*schemas.Event]) *coverage {
-	c := newCoverage(cluster)
+func (f *figures) coverageByEvents(cluster string, events iter.Seq[*schemas.Event]) *coverage {
+	c := &coverage{cluster: cluster, daysWithEvents: map[calendar.Day]bool{}}
+	days, lastDay := query.NewDayFinder(f.Period), calendar.AllDays.First
 	for event := range events {
-		if f.Period.Holds(event.EventTime) {
-			c.lastEvent = c.lastEvent.Max(event.EventTime)
-			c.daysWithEvents[f.Period.DayOf(event.EventTime)] = true
+		if !f.Period.Holds(event.EventTime) {
+			continue
+		}
+		c.lastEvent = c.lastEvent.Max(event.EventTime)
+		if day := days.DayOf(event.EventTime); day != lastDay {
+			c.daysWithEvents[day], lastDay = true, day
 		}
 	}
 	return c
 }
 
-// readLogs counts a file unless it is known to lie outside the period. The
+// readLogs completes the coverage of each cluster.
+func (f *figures) readLogs(ctx context.Context) error {
+	return query.Scan[schemas.Source, *coverage]{
+		Table: schemas.Sources, Files: f.Files(schemas.Sources.Table),
+		Query: load.Query{Columns: []string{"status", "first_event_time", "last_event_time", "rejected", "year_source"}},
+		Read:  f.coverageByLogs, Collect: f.addCoverage,
+	}.Run(ctx, f.Source)
+}
+
+// coverageByLogs counts a file unless it is known to lie outside the period. The
 // unread part of a failed file could lie anywhere.
-func (f *figures) readLogs(cluster string, logs iter.Seq[*schemas.Source]) *coverage {
-	c := newCoverage(cluster)
+func (f *figures) coverageByLogs(cluster string, logs iter.Seq[*schemas.Source]) *coverage {
+	c := &coverage{cluster: cluster}
 	for log := range logs {
 		if log.Status == schemas.SourceFailed {
 			c.failedFiles++
@@ -77,12 +79,13 @@ func (f *figures) readLogs(cluster string, logs iter.Seq[*schemas.Source]) *cove
 	return c
 }
 
-func (c *coverage) merge(other *coverage) {
-	c.lastEvent = c.lastEvent.Max(other.lastEvent)
-	maps.Copy(c.daysWithEvents, other.daysWithEvents)
-	c.failedFiles += other.failedFiles
-	c.rejected += other.rejected
-	c.guessedYears += other.guessedYears
+func (f *figures) addCoverage(part *coverage) {
+	c := f.coverage[slices.Index(f.Clusters, part.cluster)]
+	c.lastEvent = c.lastEvent.Max(part.lastEvent)
+	maps.Copy(c.daysWithEvents, part.daysWithEvents)
+	c.failedFiles += part.failedFiles
+	c.rejected += part.rejected
+	c.guessedYears += part.guessedYears
 }
 
 // daysWithEvents counts the days on which any cluster has one.

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"context"
+	"iter"
 	"strings"
 
 	"github.com/joblake/joblake/internal/caveat"
@@ -13,50 +14,81 @@ import (
 
 // figures is all that a report says of one period.
 type figures struct {
-	caveats []caveat.Caveat
-	// logins holds those of the whole lake in lower case, with NoNames.
-	logins map[string]bool
 	Request
-	jobFigures
+	*jobFigures
 
 	summary *usage.Summary
-	total   usage.Row
+	total   *usage.Sum
 	// The values of these are a day; the request's By; a GPU type; a cluster and a user; a month and a user.
-	byDay, byName, byGPUType, byUser, byMonthAndUser []usage.Row
+	byDay, byName, byGPUType, byUser, byMonthAndUser []usage.Group
 
-	energyJoules query.Total
 	// coverage has an entry for each cluster, in order.
 	coverage []*coverage
+	caveats  []caveat.Caveat
+	// logins holds those of the whole lake in lower case, with NoNames.
+	logins map[string]bool
 }
 
-// readFigures streams the lake's rows into the figures of a period.
-func readFigures(ctx context.Context, r Request) (_ *figures, err error) {
-	f := &figures{Request: r, jobFigures: newJobFigures()}
-	f.summary, err = usage.Summarize(ctx, r.Question, r.Site, nil, r.Now,
-		[]string{"day"}, []string{r.By}, []string{"gpu_type"}, []string{"cluster", "user_name"}, []string{"month", "user_name"})
+// tally is what some jobs add up to.
+type tally struct {
+	usage *usage.Tally
+	jobs  *jobFigures
+}
+
+func (t tally) merge(part tally) {
+	t.usage.Merge(part.usage)
+	t.jobs.merge(part.jobs)
+}
+
+// readFigures reads the jobs of a period once, with their attempts.
+func readFigures(ctx context.Context, r Request) (*figures, error) {
+	// Hours count where the conditions hold for an attempt, and all else where they do for its job.
+	wholeJobs, err := r.JobFilter()
 	if err != nil {
 		return nil, err
 	}
-	if len(f.summary.Rows) > 0 {
-		f.total = f.summary.Rows[0]
-	}
-	rows := f.summary.Breakdowns
-	f.byDay, f.byName, f.byGPUType, f.byUser, f.byMonthAndUser = rows[0], rows[1], rows[2], rows[3], rows[4]
-
-	// The jobs go first, since they say whose attempts must be added up.
-	if err := f.readJobs(ctx); err != nil || f.jobCount == 0 {
-		return f, err
-	}
-	if err := f.readAttempts(ctx); err != nil {
+	plan, err := usage.NewPlan(r.Question, r.Site,
+		nil, []string{"day"}, []string{r.By}, []string{"gpu_type"}, []string{"cluster", "user_name"}, []string{"month", "user_name"})
+	if err != nil {
 		return nil, err
 	}
-	return f, f.readCoverage(ctx)
+	all := tally{plan.NewTally(), newJobFigures()}
+	err = query.JobScan[tally]{
+		Detail: query.WithUsage, Fields: append(plan.Fields(), wholeJobs.Fields...),
+		Columns: jobColumns, AttemptColumns: append(plan.AttemptColumns(), attemptColumns...),
+		Read: func(jobs iter.Seq[*query.Job]) tally {
+			part := tally{plan.NewTally(), newJobFigures()}
+			for job := range jobs {
+				part.usage.Add(job)
+				if wholeJobs.KeepsJob(job) {
+					part.jobs.add(job, r.Period)
+				}
+			}
+			return part
+		},
+		Collect: all.merge,
+	}.Run(ctx, r.Question)
+	if err != nil {
+		return nil, err
+	}
+	f := newFigures(r, all)
+	if f.jobCount == 0 {
+		return f, nil
+	}
+	return f, f.readEvents(ctx)
 }
 
-// valueOf returns one of a row's names, or "" for NULL.
-func valueOf(row usage.Row, position int) string {
-	name, _ := row.Values[position].(string)
-	return name
+func newFigures(r Request, all tally) *figures {
+	summary := all.usage.Finish(r.Now)
+	groups := summary.Groupings
+	f := &figures{
+		Request: r, jobFigures: all.jobs, summary: summary, total: new(usage.Sum),
+		byDay: groups[1], byName: groups[2], byGPUType: groups[3], byUser: groups[4], byMonthAndUser: groups[5],
+	}
+	if len(groups[0]) > 0 {
+		f.total = groups[0][0].Sum
+	}
+	return f
 }
 
 // named is a host or a queue. Names mean nothing across clusters.
@@ -67,7 +99,7 @@ func (n named) compare(other named) int {
 }
 
 // entry returns the value under key, adding it if need be. The name is copied,
-// since it would otherwise keep its whole row group in memory.
+// since it would otherwise keep thousands of rows in memory.
 func entry[V any](values map[named]*V, key named) *V {
 	value := values[key]
 	if value == nil {

@@ -54,6 +54,23 @@ func (h *hostRecord) merge(other *hostRecord) {
 	}
 }
 
+// addHosts counts the attempts of a job that ended in the period, and its failed starts.
+func (f *jobFigures) addHosts(job *query.Job, period query.Period) {
+	for i := range job.Attempts {
+		if attempt := &job.Attempts[i]; period.Holds(attempt.EndTime) {
+			for host, outcome := range query.HostOutcomes(attempt) {
+				entry(f.hosts, named{job.Cluster, host}).addAttempt(outcome, attempt.UserName)
+			}
+		}
+	}
+	if period.Holds(query.FailedStartTime(&job.Job)) {
+		f.failedStartsOnUnknownHosts += job.FailedStartCount.Value() - int64(len(job.FailedStartHosts))
+		for _, host := range job.FailedStartHosts {
+			entry(f.hosts, named{job.Cluster, host}).addFailedStart(job.UserName)
+		}
+	}
+}
+
 type failingHost struct {
 	query.Place
 	cluster string

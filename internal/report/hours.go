@@ -7,6 +7,7 @@ import (
 
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/usage"
+	"github.com/joblake/joblake/schemas"
 )
 
 // A site has more accounts or departments than fit among the ten largest.
@@ -14,46 +15,56 @@ const maxBreakdownRows = 50
 
 const notInLogs = "not in the logs"
 
-// hoursTable completes t with the largest of some rows, and adds up the others in one.
-func (f *figures) hoursTable(t table, rows []usage.Row, maxRows int, name func(usage.Row) cell) table {
-	rows = slices.Clone(rows)
-	slices.SortStableFunc(rows, func(a, b usage.Row) int { return cmp.Compare(b.CoreSeconds.Value(), a.CoreSeconds.Value()) })
-	t.Headings = append(t.Headings, "Core hours", "Share", "GPU hours", "Node hours", "Billing hours", "Lost core hours", "Charge")
-	if !f.summary.HasCharge {
-		t.Headings = t.Headings[:len(t.Headings)-1]
+// hoursTable completes t with the largest of some groups, and adds up the others in one row.
+func (f *figures) hoursTable(t table, groups []usage.Group, maxRows int, name func(usage.Group) cell) table {
+	groups = largestFirst(groups, func(u query.Usage) schemas.Float { return u.CoreSeconds })
+	t.Headings = append(t.Headings, "Core hours", "Share", "GPU hours", "Node hours", "Billing hours", "Lost core hours")
+	if f.Site.Rates != nil {
+		t.Headings = append(t.Headings, "Charge")
 	}
 	t.TextColumns, t.IfEmpty = 1, "No job ran in this period."
-	add := func(label cell, row usage.Row) {
-		cells := []cell{label, hours(row.CoreSeconds), percent(ratio(row.CoreSeconds, f.total.CoreSeconds)), hours(row.GPUSeconds),
-			hours(row.NodeSeconds), hours(row.BillingSeconds), hours(row.LostCoreSeconds), money(row.Charge)}
+	add := func(label cell, used query.Usage, charge schemas.Float) {
+		cells := []cell{
+			label, hours(used.CoreSeconds), percent(ratio(used.CoreSeconds, f.total.Usage().CoreSeconds)), hours(used.GPUSeconds),
+			hours(used.NodeSeconds), hours(used.BillingSeconds), hours(used.LostCoreSeconds), money(charge),
+		}
 		t.Rows = append(t.Rows, cells[:len(t.Headings)])
 	}
-	var rest usage.Row
-	for i, row := range rows {
+	var restUsed query.Usage
+	var restCharge schemas.Float
+	for i, group := range groups {
 		if i < maxRows {
-			add(name(row), row)
+			add(name(group), group.Sum.Usage(), group.Sum.Charge())
 			continue
 		}
-		rest.Add(row.Usage)
-		rest.Charge = rest.Charge.Add(row.Charge)
+		restUsed.Add(group.Sum.Usage())
+		restCharge = restCharge.Add(group.Sum.Charge())
 	}
-	if len(rows) > maxRows {
-		add(text(count(int64(len(rows)-maxRows)).Text+" more"), rest)
+	if len(groups) > maxRows {
+		add(text(count(int64(len(groups)-maxRows)).Text+" more"), restUsed, restCharge)
 	}
 	return t
 }
 
+func largestFirst(groups []usage.Group, seconds func(query.Usage) schemas.Float) []usage.Group {
+	return slices.SortedStableFunc(slices.Values(groups), func(a, b usage.Group) int {
+		return cmp.Compare(seconds(b.Sum.Usage()).Value(), seconds(a.Sum.Usage()).Value())
+	})
+}
+
 func (f *figures) breakdownTable() table {
-	noun := strings.ReplaceAll(query.PlainName(f.By), "_", " ")
+	noun := strings.ReplaceAll(f.By, "_", " ")
 	t := table{ID: "breakdown", Title: "Hours by " + noun, Note: "Hours within the period.", Headings: []string{sentence(noun)}}
-	return f.hoursTable(t, f.byName, maxBreakdownRows, func(row usage.Row) cell {
-		return text(cmp.Or(f.withoutUserNames(valueOf(row, 0)), "none"))
+	return f.hoursTable(t, f.byName, maxBreakdownRows, func(row usage.Group) cell {
+		return text(cmp.Or(f.withoutUserNames(row.Text(0)), "none"))
 	})
 }
 
 func (f *figures) userTable() table {
 	t := table{ID: "users", Title: "Largest users", Note: "Hours within the period.", Headings: []string{"User"}}
-	return f.hoursTable(t, f.byUser, rankedRows, func(row usage.Row) cell { return f.label(valueOf(row, 0), cmp.Or(valueOf(row, 1), notInLogs)) })
+	return f.hoursTable(t, f.byUser, rankedRows, func(row usage.Group) cell {
+		return f.label(row.Text(0), cmp.Or(row.Text(1), notInLogs))
+	})
 }
 
 func (f *figures) gpuTable() table {
@@ -61,18 +72,19 @@ func (f *figures) gpuTable() table {
 		ID: "gpu-types", Title: "Hours by GPU type", Note: "Hours within the period.",
 		Headings: []string{"GPU type", "GPU hours", "Share", "Jobs"}, TextColumns: 1,
 	}
-	rows := slices.DeleteFunc(slices.Clone(f.byGPUType), func(row usage.Row) bool { return row.GPUSeconds.Value() == 0 })
-	if len(rows) == 1 && valueOf(rows[0], 0) == "" {
+	rows := largestFirst(f.byGPUType, func(u query.Usage) schemas.Float { return u.GPUSeconds })
+	rows = slices.DeleteFunc(rows, func(row usage.Group) bool { return row.Sum.Usage().GPUSeconds.Value() == 0 })
+	if len(rows) == 1 && rows[0].Text(0) == "" {
 		return t
 	}
-	slices.SortStableFunc(rows, func(a, b usage.Row) int { return cmp.Compare(b.GPUSeconds.Value(), a.GPUSeconds.Value()) })
 	for _, row := range rows {
 		// Jobs without a type include those without GPUs.
 		jobs := text("")
-		if valueOf(row, 0) != "" {
-			jobs = count(row.Jobs)
+		if row.Text(0) != "" {
+			jobs = count(row.Sum.Jobs())
 		}
-		t.Rows = append(t.Rows, []cell{text(cmp.Or(f.withoutUserNames(valueOf(row, 0)), notInLogs)), hours(row.GPUSeconds), percent(ratio(row.GPUSeconds, f.total.GPUSeconds)), jobs})
+		name, seconds := cmp.Or(f.withoutUserNames(row.Text(0)), notInLogs), row.Sum.Usage().GPUSeconds
+		t.Rows = append(t.Rows, []cell{text(name), hours(seconds), percent(ratio(seconds, f.total.Usage().GPUSeconds)), jobs})
 	}
 	return t
 }
@@ -80,8 +92,11 @@ func (f *figures) gpuTable() table {
 func (f *figures) dayTable() table {
 	t := table{ID: "days", Headings: []string{"Day", "Core hours", "GPU hours", "Node hours", "Billing hours", "Lost core hours"}, TextColumns: 1}
 	for _, row := range f.byDay {
-		t.Rows = append(t.Rows, []cell{text(valueOf(row, 0)),
-			hours(row.CoreSeconds), hours(row.GPUSeconds), hours(row.NodeSeconds), hours(row.BillingSeconds), hours(row.LostCoreSeconds)})
+		used := row.Sum.Usage()
+		t.Rows = append(t.Rows, []cell{
+			text(row.Text(0)), hours(used.CoreSeconds), hours(used.GPUSeconds),
+			hours(used.NodeSeconds), hours(used.BillingSeconds), hours(used.LostCoreSeconds),
+		})
 	}
 	return t
 }
@@ -90,7 +105,7 @@ func (f *figures) dayTable() table {
 func (f *figures) userNames() map[string]bool {
 	names := map[string]bool{}
 	for _, row := range f.byUser {
-		names[valueOf(row, 1)] = true
+		names[row.Text(1)] = true
 	}
 	delete(names, "")
 	return names

@@ -2,9 +2,6 @@ package report
 
 import (
 	"cmp"
-	"context"
-	"iter"
-	"maps"
 	"slices"
 	"strings"
 
@@ -17,8 +14,10 @@ var jobColumns = slices.Concat(query.CauseColumns, strings.Fields(`job_key job_n
 	request_cpus alloc_cpus request_memory_bytes alloc_memory_bytes peak_memory_bytes failed_start_count failed_start_hosts
 	cpu_efficiency memory_efficiency gpu_efficiency peak_gpu_utilization`))
 
-// jobFigures is what the rows of jobs tell. Each worker keeps its own, and they come
-// out the same however the rows are divided.
+var attemptColumns = strings.Fields("user_name hosts failed_host outcome cpu_seconds energy_joules")
+
+// jobFigures is what jobs and their attempts tell, apart from their usage. Each part of a scan
+// keeps its own, and they come out the same however the jobs are divided.
 type jobFigures struct {
 	jobCount, openJobs, jobsMissingAttempts, jobsWithoutCoreHours int64
 
@@ -26,11 +25,10 @@ type jobFigures struct {
 	causes query.Causes
 	holds  map[schemas.Int]*holds
 	// waits holds seconds. Exact percentiles need every one.
-	waits map[named]*[len(jobSizes)][]float64
+	waits map[named]*[sizeClasses][]float64
 
 	cpuUse, memoryUse, gpuUse, peakGPUUse efficiency
-	// restarted holds, by cluster and key, the jobs whose CPU time may be known for only some attempts.
-	restarted map[named]*restartedJob
+	energyJoules                          query.Total
 
 	idleCores, unusedMemory, loops, outOfTime ranking
 
@@ -48,53 +46,28 @@ type holds struct {
 	seconds     query.Total
 }
 
-type restartedJob struct {
-	cpuEfficiency, coreSeconds schemas.Float
-	// measuredCoreSeconds is that of the attempts whose CPU time is known.
-	measuredCoreSeconds query.Total
-	// packed is set if the job may be listed as idle.
-	packed schemas.Row
-}
-
-func newJobFigures() jobFigures {
-	return jobFigures{
-		states: map[string]int64{}, holds: map[schemas.Int]*holds{}, waits: map[named]*[len(jobSizes)][]float64{},
-		restarted: map[named]*restartedJob{}, hosts: map[named]*hostRecord{}, doubts: map[named]*ranking{},
+func newJobFigures() *jobFigures {
+	return &jobFigures{
+		states: map[string]int64{}, holds: map[schemas.Int]*holds{}, waits: map[named]*[sizeClasses][]float64{},
+		hosts: map[named]*hostRecord{}, doubts: map[named]*ranking{},
 	}
 }
 
-func (f *figures) readJobs(ctx context.Context) error {
-	return query.JobScan[*jobFigures]{
-		Columns: jobColumns, Collect: f.merge,
-		Read: func(rows iter.Seq[*query.Row[schemas.Job]]) *jobFigures {
-			part := newJobFigures()
-			for row := range rows {
-				part.addJob(row.Cluster, row.Stored, f.Period)
-			}
-			return &part
-		},
-	}.Run(ctx, f.Question)
-}
-
-func (f *jobFigures) addJob(cluster string, job *schemas.Job, period query.Period) {
-	f.addState(job)
-	f.addEfficiencies(cluster, job)
-	f.addFindings(cluster, job)
+func (f *jobFigures) add(job *query.Job, period query.Period) {
+	f.addState(&job.Job)
+	f.addEfficiencies(job)
+	f.addFindings(job)
+	f.addHosts(job, period)
+	f.addEnergy(job, period)
 	if job.WaitSeconds.Valid() && period.Holds(job.StartTime) {
-		waits := &entry(f.waits, named{cluster, job.Queue})[sizeOf(job)]
+		waits := &entry(f.waits, named{job.Cluster, job.Queue})[query.SizeOf(&job.Job)]
 		*waits = append(*waits, job.WaitSeconds.Value())
-	}
-	if period.Holds(query.FailedStartTime(job)) {
-		f.failedStartsOnUnknownHosts += job.FailedStartCount.Value() - int64(len(job.FailedStartHosts))
-		for _, host := range job.FailedStartHosts {
-			entry(f.hosts, named{cluster, host}).addFailedStart(job.UserName)
-		}
 	}
 	if len(job.Doubts) > 0 {
 		f.jobsInDoubt++
 	}
 	for _, doubt := range job.Doubts {
-		entry(f.doubts, named{name: doubt}).offer(cluster, job, job.CoreSeconds.Value())
+		entry(f.doubts, named{name: doubt}).offer(job.Cluster, &job.Job, job.CoreSeconds.Value())
 	}
 }
 
@@ -119,59 +92,61 @@ func (f *jobFigures) addState(job *schemas.Job) {
 
 func (f *jobFigures) addHolds(code schemas.Int, held *holds) {
 	sum := cmp.Or(f.holds[code], new(holds))
-	sum.jobs, sum.times = sum.jobs+held.jobs, sum.times+held.times
+	sum.jobs += held.jobs
+	sum.times += held.times
 	sum.seconds.Merge(held.seconds)
 	f.holds[code] = sum
 }
 
-func (f *jobFigures) addEfficiencies(cluster string, job *schemas.Job) {
+func (f *jobFigures) addEfficiencies(job *query.Job) {
 	f.memoryUse.add(job.MemoryEfficiency, job.WallSeconds)
 	f.gpuUse.add(job.GPUEfficiency, job.GPUSeconds)
 	f.peakGPUUse.add(job.PeakGPUUtilization, job.GPUSeconds)
-	isIdle := slices.Contains(job.Findings, schemas.FindingLowCPUUse)
-	switch {
-	case !job.CPUEfficiency.Valid():
-	case job.AttemptCount.Value() > 1:
-		restarted := entry(f.restarted, named{cluster, job.JobKey})
-		restarted.cpuEfficiency, restarted.coreSeconds = job.CPUEfficiency, job.CoreSeconds
-		if isIdle {
-			restarted.packed = schemas.Row(schemas.Jobs.Pack(nil, job))
+	if !job.CPUEfficiency.Valid() {
+		return
+	}
+	coreSeconds := measuredCoreSeconds(job)
+	f.cpuUse.add(job.CPUEfficiency, coreSeconds)
+	if slices.Contains(job.Findings, schemas.FindingLowCPUUse) {
+		f.idleCores.offer(job.Cluster, &job.Job, coreSeconds.Value()*(1-job.CPUEfficiency.Value()))
+	}
+}
+
+// measuredCoreSeconds leaves out the attempts whose CPU time is unknown, since they may not have been idle.
+func measuredCoreSeconds(job *query.Job) (measured schemas.Float) {
+	if len(job.Attempts) < 2 {
+		return job.CoreSeconds
+	}
+	for i := range job.Attempts {
+		if attempt := &job.Attempts[i]; attempt.CPUSeconds.Valid() {
+			measured = measured.Add(attempt.CoreSeconds)
 		}
-	default:
-		f.cpuUse.add(job.CPUEfficiency, job.CoreSeconds)
-		if isIdle {
-			f.idleCores.offer(cluster, job, job.CoreSeconds.Value()*(1-job.CPUEfficiency.Value()))
+	}
+	return cmp.Or(measured, job.CoreSeconds)
+}
+
+func (f *jobFigures) addEnergy(job *query.Job, period query.Period) {
+	for i := range job.Attempts {
+		attempt := &job.Attempts[i]
+		if inPeriod := period.ShareOf(attempt.StartTime, attempt.EndTime); inPeriod > 0 {
+			f.energyJoules.Add(query.Scaled(attempt.EnergyJoules, inPeriod))
 		}
 	}
 }
 
-// addRestarted counts the CPU use of those jobs, once their attempts have been read.
-func (f *jobFigures) addRestarted() {
-	for key, restarted := range f.restarted {
-		coreSeconds := cmp.Or(restarted.measuredCoreSeconds.Value(), restarted.coreSeconds)
-		f.cpuUse.add(restarted.cpuEfficiency, coreSeconds)
-		if restarted.packed != "" {
-			var job schemas.Job
-			schemas.Jobs.Unpack(restarted.packed, &job)
-			f.idleCores.offer(key.cluster, &job, coreSeconds.Value()*(1-job.CPUEfficiency.Value()))
-		}
-	}
-	f.restarted = nil
-}
-
-func (f *jobFigures) addFindings(cluster string, job *schemas.Job) {
+func (f *jobFigures) addFindings(job *query.Job) {
 	const gibibyte = 1 << 30
 	for _, finding := range job.Findings {
 		switch finding {
 		case schemas.FindingAttemptsMissing:
 			f.jobsMissingAttempts++
 		case schemas.FindingMemoryOverrequest:
-			unusedGiB := float64(memoryGiven(job).Value()-job.PeakMemoryBytes.Value()) / gibibyte
-			f.unusedMemory.offer(cluster, job, unusedGiB*job.WallSeconds.Value())
+			unusedGiB := float64(memoryGiven(&job.Job).Value()-job.PeakMemoryBytes.Value()) / gibibyte
+			f.unusedMemory.offer(job.Cluster, &job.Job, unusedGiB*job.WallSeconds.Value())
 		case schemas.FindingRestartLoop:
-			f.loops.offer(cluster, job, job.LostWallSeconds.Value())
+			f.loops.offer(job.Cluster, &job.Job, job.LostWallSeconds.Value())
 		case schemas.FindingOutOfTime:
-			f.outOfTime.offer(cluster, job, job.CoreSeconds.Value())
+			f.outOfTime.offer(job.Cluster, &job.Job, job.CoreSeconds.Value())
 		}
 	}
 }
@@ -200,7 +175,7 @@ func (f *jobFigures) merge(part *jobFigures) {
 	f.memoryUse.merge(&part.memoryUse)
 	f.gpuUse.merge(&part.gpuUse)
 	f.peakGPUUse.merge(&part.peakGPUUse)
-	maps.Copy(f.restarted, part.restarted)
+	f.energyJoules.Merge(part.energyJoules)
 	f.idleCores.merge(part.idleCores)
 	f.unusedMemory.merge(part.unusedMemory)
 	f.loops.merge(part.loops)

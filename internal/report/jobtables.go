@@ -81,7 +81,7 @@ func (f *figures) causeTable() table {
 		t.Headings = append(t.Headings, "Such as")
 	}
 	for _, group := range causes[:min(len(causes), rankedRows)] {
-		row := []cell{text(group.Cause.String()), count(group.Jobs), percent(share(group.Jobs, f.jobCount)), text(group.ExampleJobID)}
+		row := []cell{text(group.String()), count(group.Jobs), percent(share(group.Jobs, f.jobCount)), text(group.ExampleJobID)}
 		t.Rows = append(t.Rows, row[:len(t.Headings)])
 	}
 	return t

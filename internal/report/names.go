@@ -2,7 +2,6 @@ package report
 
 import (
 	"context"
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -13,19 +12,24 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-// nameColumns hold the names of users, jobs and hosts, or text that may.
-var nameColumns = strings.Fields(`user_name cancelled_by job_key job_id raw_job_id parent_job_id job_name dag_id dag_node
-	submit_host hosts failed_host failed_start_hosts reason work_dir command stderr_path`)
+// nameColumns hold the names and ids of users, jobs and hosts.
+var nameColumns = strings.Fields(`user_name job_key job_id raw_job_id parent_job_id dag_id
+	submit_host hosts failed_host failed_start_hosts`)
 
-// IsName reports whether a column is among those that [Request.NoNames] leaves out.
-func IsName(column string) bool { return slices.Contains(nameColumns, query.PlainName(column)) }
+// isName reports whether [Request.NoNames] leaves a field out. Free text, and what a job's owner
+// chose, may hold any name.
+func isName(field *query.Field) bool {
+	column := schemas.Column{Name: field.Name, Type: field.Type}
+	isStored := schemas.Jobs.Index(field.Name) >= 0 || schemas.Attempts.Index(field.Name) >= 0
+	return field.Kind == query.Column && isStored && (slices.Contains(nameColumns, field.Name) || column.Privacy() < schemas.SharedName)
+}
 
 // readLogins returns those of all clusters and months, since an account may be named after
 // someone who ran nothing in the period.
 func readLogins(ctx context.Context, source query.Source) (map[string]bool, error) {
 	source.Clusters = source.AllNames()
 	logins := map[string]bool{}
-	err := source.Execute(ctx, query.Scan[schemas.Job, map[string]bool]{
+	err := query.Scan[schemas.Job, map[string]bool]{
 		Table: schemas.Jobs, Files: source.Files(schemas.Jobs.Table), Query: load.Query{Columns: []string{"user_name"}},
 		Read: func(_ string, jobs iter.Seq[*schemas.Job]) map[string]bool {
 			part := map[string]bool{}
@@ -39,7 +43,7 @@ func readLogins(ctx context.Context, source query.Source) (map[string]bool, erro
 				logins[strings.Clone(strings.ToLower(login))] = login != ""
 			}
 		},
-	})
+	}.Run(ctx, source)
 	return logins, err
 }
 
@@ -64,13 +68,18 @@ func (f *figures) withoutUserNames(value string) string {
 
 // filters describes the part of the lake that the page covers.
 func (f *figures) filters() (phrases []string) {
+	fields := f.JobFields()
 	for _, condition := range f.Where {
-		name := strings.ReplaceAll(condition.Name, "_", " ")
-		if f.NoNames && IsName(condition.Name) {
+		field := fields.Find(condition.Name)
+		name := strings.ReplaceAll(field.Name, "_", " ")
+		if f.NoNames && isName(field) {
 			phrases = append(phrases, "chosen by "+name)
-		} else {
-			phrases = append(phrases, text(fmt.Sprint(name, " ", f.withoutUserNames(strings.Join(condition.Values, ", ")))).Text)
+			continue
 		}
+		if condition.Operator != "" {
+			name += " " + condition.Operator
+		}
+		phrases = append(phrases, text(name+" "+f.withoutUserNames(strings.Join(condition.Values, ", "))).Text)
 	}
 	return phrases
 }

@@ -40,6 +40,12 @@ type Report struct {
 
 // Build reads the lake and returns the page.
 func Build(ctx context.Context, r Request) (*Report, error) {
+	if by := r.UsageFields().Find(r.By); by != nil {
+		if r.NoNames && isName(by) {
+			return nil, query.AskErrorf("--by %s would show names, which --no-names leaves out", r.By)
+		}
+		r.By = by.Name
+	}
 	lastMonth, err := r.LastMonth(ctx, r.Period.Zone, r.Now)
 	if err != nil {
 		return nil, err
@@ -53,6 +59,9 @@ func Build(ctx context.Context, r Request) (*Report, error) {
 	}
 	if current.jobCount == 0 {
 		return nil, r.noJobs(lastMonth)
+	}
+	if err := current.readLogs(ctx); err != nil {
+		return nil, err
 	}
 	if current.caveats, err = caveat.Of(ctx, r.Question, r.Now); err != nil {
 		return nil, err

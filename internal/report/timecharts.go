@@ -16,8 +16,8 @@ type timeAxis struct {
 	unit, layout string
 }
 
-func dayOf(row usage.Row) calendar.Day {
-	day, _ := calendar.ParseDay(valueOf(row, 0)) // Package query wrote it.
+func dayOf(row usage.Group) calendar.Day {
+	day, _ := calendar.ParseDay(row.Text(0)) // Package query wrote it.
 	return day
 }
 
@@ -56,7 +56,7 @@ func (f *figures) timeCharts() []*timeChart {
 	const secondsPerHour = 3600
 	days, used := f.timeAxis(), map[calendar.Day]query.Usage{}
 	for _, row := range f.byDay {
-		used[dayOf(row)] = row.Usage
+		used[dayOf(row)] = row.Sum.Usage()
 	}
 	draw := func(what string, seconds func(query.Usage, usage.Capacity) (value, lost, capacity float64)) *timeChart {
 		c := &timeChart{Title: what + " per " + days.unit, IfEmpty: "No job ran in this period."}
@@ -77,11 +77,11 @@ func (f *figures) timeCharts() []*timeChart {
 	charts := []*timeChart{draw("Core hours", func(u query.Usage, capacity usage.Capacity) (_, _, _ float64) {
 		return u.CoreSeconds.Value(), u.LostCoreSeconds.Value(), capacity.CoreSeconds
 	})}
-	if !f.total.CoreSeconds.Valid() {
+	if !f.total.Usage().CoreSeconds.Valid() {
 		charts[0] = draw("Hours of run time", func(u query.Usage, _ usage.Capacity) (_, _, _ float64) { return u.WallSeconds.Value(), 0, 0 })
 		charts[0].Note = "The logs do not say how many CPUs the jobs had."
 	}
-	if f.total.GPUSeconds.Value() > 0 {
+	if f.total.Usage().GPUSeconds.Value() > 0 {
 		charts = append(charts, draw("GPU hours", func(u query.Usage, capacity usage.Capacity) (_, _, _ float64) {
 			return u.GPUSeconds.Value(), 0, capacity.GPUSeconds
 		}))
@@ -95,8 +95,8 @@ func (f *figures) timeCharts() []*timeChart {
 func (f *figures) activeUserChart(days timeAxis) *timeChart {
 	users := map[string]float64{}
 	for _, row := range f.byMonthAndUser {
-		if valueOf(row, 1) != "" {
-			users[valueOf(row, 0)]++
+		if row.Text(1) != "" {
+			users[row.Text(0)]++
 		}
 	}
 	c := &timeChart{Title: "Active users per month", Note: "Users who had a job running."}

@@ -21,6 +21,7 @@ type total struct {
 }
 
 func (f *figures) totals(sortedWaits []float64) []total {
+	used := f.total.Usage()
 	inDoubt, energy := count(f.jobsInDoubt), f.energyJoules.Value()
 	if f.IsOutdated() {
 		inDoubt = text("")
@@ -28,15 +29,15 @@ func (f *figures) totals(sortedWaits []float64) []total {
 	return []total{
 		{ID: "jobs", Label: "Jobs", Value: count(f.jobCount)},
 		{ID: "active_users", Label: "Active users", Value: f.activeUsers(), isOptional: true},
-		{ID: "charge", Label: "Charges", Value: roundMoney(f.total.Charge), isOptional: true},
-		{ID: "core_hours", Label: "Core hours", Value: hours(f.total.CoreSeconds)},
-		{ID: "core_utilization", Label: "Core utilization", Value: percent(f.total.CoreUtilization), isRatio: true, isOptional: true},
-		{ID: "gpu_hours", Label: "GPU hours", Value: hours(f.total.GPUSeconds)},
-		{ID: "gpu_utilization", Label: "GPU utilization", Value: percent(f.total.GPUUtilization), isRatio: true, isOptional: true},
-		{ID: "node_hours", Label: "Node hours", Value: hours(f.total.NodeSeconds)},
-		{ID: "billing_hours", Label: "Billing hours", Value: hours(f.total.BillingSeconds)},
-		{ID: "lost_core_hours", Label: "Lost core hours", Value: hours(f.total.LostCoreSeconds)},
-		{ID: "wall_hours", Label: "Hours of run time", Value: hours(f.total.WallSeconds)},
+		{ID: "charge", Label: "Charges", Value: roundMoney(f.total.Charge()), isOptional: true},
+		{ID: "core_hours", Label: "Core hours", Value: hours(used.CoreSeconds)},
+		{ID: "core_utilization", Label: "Core utilization", Value: percent(f.total.CoreUtilization()), isRatio: true, isOptional: true},
+		{ID: "gpu_hours", Label: "GPU hours", Value: hours(used.GPUSeconds)},
+		{ID: "gpu_utilization", Label: "GPU utilization", Value: percent(f.total.GPUUtilization()), isRatio: true, isOptional: true},
+		{ID: "node_hours", Label: "Node hours", Value: hours(used.NodeSeconds)},
+		{ID: "billing_hours", Label: "Billing hours", Value: hours(used.BillingSeconds)},
+		{ID: "lost_core_hours", Label: "Lost core hours", Value: hours(used.LostCoreSeconds)},
+		{ID: "wall_hours", Label: "Hours of run time", Value: hours(used.WallSeconds)},
 		{ID: "energy", Label: "Energy", Value: cell{words.Energy(energy), energy}, isOptional: true},
 		{ID: "cpu_efficiency", Label: "CPU efficiency", Value: percent(f.cpuUse.mean()), isRatio: true},
 		{ID: "gpu_efficiency", Label: "GPU efficiency", Value: percent(f.gpuUse.mean()), isRatio: true, isOptional: true},

@@ -5,27 +5,21 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/joblake/joblake/internal/query"
-	"github.com/joblake/joblake/schemas"
 )
 
 const noWaits = "No job with a known wait started in this period."
 
-// jobSizes ends with the class of jobs whose size is unknown.
-var jobSizes = [...]struct {
-	label   string
-	maxCPUs int64
-}{{"1", 1}, {"2–8", 8}, {"9–32", 32}, {"33–128", 128}, {"129–1,024", 1024}, {"over 1,024", math.MaxInt64}, {"not in the logs", 0}}
+// sizeClasses also counts that of the jobs whose size is unknown.
+const sizeClasses = len(query.Sizes) + 1
 
-func sizeOf(job *schemas.Job) int {
-	cpus := cmp.Or(job.AllocCPUs, job.RequestCPUs).Value()
-	for size := range jobSizes {
-		if 0 < cpus && cpus <= jobSizes[size].maxCPUs {
-			return size
-		}
+func sizeLabel(size int) string {
+	if size == len(query.Sizes) {
+		return notInLogs
 	}
-	return len(jobSizes) - 1
+	return strings.ReplaceAll(query.Sizes[size], "-", "–")
 }
 
 // sortedWaits returns the waits, in seconds, of the queues and sizes that are chosen.
@@ -81,16 +75,17 @@ func (f *figures) waitsByQueue() table {
 	t := newWaitTable("waits", "Waits by queue", "Queue or partition")
 	t.Note = topOf(int64(len(queues)), t.Note)
 	for _, chosen := range queues[:min(len(queues), rankedRows)] {
-		t.Rows = append(t.Rows, waitRow(f.label(chosen.cluster, f.withoutUserNames(chosen.name)), f.sortedWaits(func(queue named, _ int) bool { return queue == chosen })))
+		seconds := f.sortedWaits(func(queue named, _ int) bool { return queue == chosen })
+		t.Rows = append(t.Rows, waitRow(f.label(chosen.cluster, f.withoutUserNames(chosen.name)), seconds))
 	}
 	return t
 }
 
 func (f *figures) waitsBySize() table {
 	t := newWaitTable("waits-by-size", "Waits by job size", "CPUs")
-	for chosen := range jobSizes {
+	for chosen := range sizeClasses {
 		if seconds := f.sortedWaits(func(_ named, size int) bool { return size == chosen }); len(seconds) > 0 {
-			t.Rows = append(t.Rows, waitRow(text(jobSizes[chosen].label), seconds))
+			t.Rows = append(t.Rows, waitRow(text(sizeLabel(chosen)), seconds))
 		}
 	}
 	return t

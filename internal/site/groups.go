@@ -24,11 +24,12 @@ type Groups struct {
 
 func readGroups(s *sheet) (*Groups, error) {
 	g := new(Groups)
+	keepALabel(s)
 	for _, name := range s.header.cells {
-		if name == "" || slices.Contains(matchColumns, name) {
+		if !isLabel(name) {
 			continue
 		}
-		if query.IsColumn(name) || strings.ContainsAny(name, ",=") {
+		if query.IsReserved(name) || strings.ContainsAny(name, ",=") {
 			return nil, s.errorf(s.header.line, "a label cannot be called %q, as a column of the lake or with , or = in its name; "+
 				"rename it, or match rows by one of %s", name, strings.Join(matchColumns, ", "))
 		}
@@ -44,6 +45,18 @@ func readGroups(s *sheet) (*Groups, error) {
 	var err error
 	g.rules, err = s.readRules()
 	return g, err
+}
+
+func isLabel(column string) bool { return column != "" && !slices.Contains(matchColumns, column) }
+
+// keepALabel takes the last alias for a label if there is no other, as in the header
+// "account,partition". A file of match columns alone would say nothing.
+func keepALabel(s *sheet) {
+	for i, typed := range slices.Backward(s.typedNames) {
+		if !slices.ContainsFunc(s.header.cells, isLabel) {
+			s.header.cells[i] = typed
+		}
+	}
 }
 
 // Names returns the names of the labels.
@@ -70,13 +83,12 @@ func (s *Site) PayerColumns() []string {
 }
 
 // Payer returns the label payer of some usage, else its account, else its user.
-func (s *Site) Payer(row *query.UsageRow) string {
+func (s *Site) Payer(row *query.Row) string {
 	label := ""
 	if s.Groups != nil {
-		traits := query.TraitsOf(row.Cluster, row.Stored)
-		if at, labels := slices.Index(s.Groups.names, payerLabel), s.Groups.Of(&traits, row.Day); at >= 0 && labels != nil {
+		if at, labels := slices.Index(s.Groups.names, payerLabel), s.Groups.Of(row.Traits(), row.Day); at >= 0 && labels != nil {
 			label = labels[at]
 		}
 	}
-	return cmp.Or(label, row.Stored.Account, row.Stored.UserName)
+	return cmp.Or(label, row.Attempt.Account, row.Attempt.UserName)
 }

@@ -34,8 +34,8 @@ func NewSeen() *Seen {
 }
 
 // Add takes a row of usage, and the one of rates that it matched, or nil.
-func (s *Seen) Add(row *query.UsageRow, rates *Rates, rate *Rate) {
-	traits := query.TraitsOf(row.Cluster, row.Stored)
+func (s *Seen) Add(row *query.Row, rates *Rates, rate *Rate) {
+	traits := *row.Traits()
 	for i, value := range traits {
 		if value != s.last[i] && !s.values[i][value] {
 			s.values[i][strings.Clone(value)] = true
@@ -45,10 +45,10 @@ func (s *Seen) Add(row *query.UsageRow, rates *Rates, rate *Rate) {
 	if row.GPUSeconds.Value() <= 0 {
 		return
 	}
-	if queue := row.Stored.Queue; !s.gpuQueues[queue] {
+	if queue := row.Attempt.Queue; !s.gpuQueues[queue] {
 		s.gpuQueues[strings.Clone(queue)] = true
 	}
-	if types := row.Stored.GPUType; s.unpricedTypes == "" && strings.Contains(types, ",") && !rate.pricesGPUs() {
+	if types := row.Attempt.GPUType; s.unpricedTypes == "" && strings.Contains(types, ",") && !rate.pricesGPUs() {
 		for traits[gpuTypeTrait] = range strings.SplitSeq(types, ",") {
 			if rates.Of(&traits, row.Day).pricesGPUs() {
 				s.unpricedTypes = strings.Clone(types)
@@ -98,31 +98,76 @@ func (s *Site) Mismatches(seen *Seen, clusters []string, days calendar.Days) (fo
 }
 
 // mismatches returns the first cell of each kind, since a fault is often in every row.
-func (rs *rules) mismatches(seen *Seen, clusters []string, days calendar.Days) []string {
-	var lacksCluster, differsInCase string
-	var folded [len(query.TraitNames)]map[string]string
-	for trait, values := range seen.values {
-		folded[trait] = map[string]string{}
-		for value := range values {
-			folded[trait][strings.ToLower(value)] = value
+func (rs *rules) mismatches(seen *Seen, clusters []string, days calendar.Days) (found []string) {
+	cells := rs.distinctCells(days)
+	for _, cell := range cells {
+		if cell.trait == clusterTrait && !cell.fitsAny(slices.Values(clusters)) {
+			found = append(found, rs.describe(cell.rule, "the lake has no cluster %s; it has %s", cell, strings.Join(clusters, ", ")))
+			break
 		}
 	}
+	for i, value := range inOtherCase(cells, seen) {
+		if cell := cells[i]; value != "" {
+			return append(found, rs.describe(cell.rule, "the %s %s matches nothing, but the logs have %s; write it as they do",
+				query.TraitNames[cell.trait], cell, value))
+		}
+	}
+	return found
+}
+
+// placedCell is a cell with the first row that has it.
+type placedCell struct {
+	matchCell
+	rule *rule
+}
+
+// distinctCells returns those of the rows that hold on any of some days.
+func (rs *rules) distinctCells(days calendar.Days) (cells []placedCell) {
+	type key struct {
+		trait int
+		text  string
+	}
+	isTaken := map[key]bool{}
 	for i := range rs.all {
-		rule := &rs.all[i]
-		if rule.Overlap(days).Count() == 0 {
-			continue
-		}
-		for _, cell := range rule.cells {
-			if cell.trait == clusterTrait && lacksCluster == "" && !cell.fitsAny(slices.Values(clusters)) {
-				lacksCluster = rs.describe(rule, "the lake has no cluster %s; it has %s", cell, strings.Join(clusters, ", "))
-			}
-			if value := cell.inOtherCase(seen.values[cell.trait], folded[cell.trait]); value != "" && differsInCase == "" {
-				differsInCase = rs.describe(rule, "the %s %s matches nothing, but the logs have %s; write it as they do",
-					query.TraitNames[cell.trait], cell, value)
+		for _, cell := range rs.all[i].cells {
+			if key := (key{cell.trait, cell.String()}); !isTaken[key] && rs.all[i].Overlap(days).Count() > 0 {
+				cells, isTaken[key] = append(cells, placedCell{cell, &rs.all[i]}), true
 			}
 		}
 	}
-	return slices.DeleteFunc([]string{lacksCluster, differsInCase}, func(text string) bool { return text == "" })
+	return cells
+}
+
+// inOtherCase returns, for each cell that fits no seen value, one that it would fit but for
+// the case of its letters. The others have "".
+func inOtherCase(cells []placedCell, seen *Seen) []string {
+	var byLowerCase index
+	lowered := make([]matchCell, len(cells))
+	for i, cell := range cells {
+		lowered[i] = matchCell{cell.trait, strings.Split(strings.ToLower(cell.String()), "*")}
+		byLowerCase.add(i, lowered[i])
+	}
+	others, fitsAsItIs := make([]string, len(cells)), make([]bool, len(cells))
+	for trait, values := range seen.values {
+		var traits query.Traits
+		for value := range values {
+			traits[trait] = strings.ToLower(value)
+			for candidates := range byLowerCase.candidates(&traits) {
+				for _, i := range candidates {
+					if lowered[i].fits(traits[lowered[i].trait]) {
+						others[i] = max(others[i], value)
+						fitsAsItIs[i] = fitsAsItIs[i] || cells[i].fits(value)
+					}
+				}
+			}
+		}
+	}
+	for i := range others {
+		if fitsAsItIs[i] {
+			others[i] = ""
+		}
+	}
+	return others
 }
 
 func (rs *rules) describe(r *rule, format string, args ...any) string {
@@ -138,26 +183,4 @@ func (c matchCell) fitsAny(values iter.Seq[string]) bool {
 		}
 	}
 	return false
-}
-
-// inOtherCase returns a value that the cell would match but for the case of its letters, if
-// it matches none as it is. folded gives the values by their spelling in lower case.
-func (c matchCell) inOtherCase(values map[string]bool, folded map[string]string) (found string) {
-	lower := strings.ToLower(c.String())
-	if len(c.pieces) == 1 {
-		if !values[c.pieces[0]] {
-			found = folded[lower]
-		}
-		return found
-	}
-	pattern := matchCell{c.trait, strings.Split(lower, "*")}
-	for spelling, value := range folded {
-		if pattern.fits(spelling) {
-			found = max(found, value)
-		}
-	}
-	if found != "" && c.fitsAny(maps.Keys(values)) {
-		return ""
-	}
-	return found
 }

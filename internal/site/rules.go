@@ -2,23 +2,15 @@ package site
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"strings"
 
 	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/query"
-	"github.com/joblake/joblake/schemas"
 )
 
 // matchColumns say to what a row of groups.csv or rates.csv applies.
 var matchColumns = slices.Concat(query.TraitNames[:], dateColumns)
-
-// outcomes are those that an attempt can have.
-var outcomes = []string{
-	schemas.Running, schemas.Completed, schemas.Failed, schemas.Cancelled, schemas.Timeout, schemas.OutOfMemory,
-	schemas.Evicted, schemas.Preempted, schemas.Requeued, schemas.NodeFail, schemas.LostContact, schemas.Held,
-}
 
 // rule is the match cells of a row.
 type rule struct {
@@ -27,7 +19,8 @@ type rule struct {
 	cells []matchCell
 }
 
-// matchCell is a pattern, cut at each *, for the trait at a position.
+// matchCell is a pattern for the trait at a position. Its pieces are what lies around each *,
+// so phys-* has "phys-" and "".
 type matchCell struct {
 	trait  int
 	pieces []string
@@ -57,11 +50,9 @@ func (r *rule) fits(traits *query.Traits) bool {
 
 // rules finds the first row that matches.
 type rules struct {
-	all []rule
-	// A file may have a row for each of 50,000 users. So each row is filed under its
-	// first cell without a *, or else among the others.
-	byValue [len(query.TraitNames)]map[string][]int
-	others  []int
+	all   []rule
+	index index
+	// columns are the match columns that any row uses.
 	columns []string
 	// path and text are those of the whole file.
 	path string
@@ -86,8 +77,8 @@ func (s *sheet) readRules() (*rules, error) {
 				patterns[trait] = query.PlainName(patterns[trait])
 			}
 			cell := matchCell{trait, strings.Split(patterns[trait], "*")}
-			if name == "outcome" && !slices.ContainsFunc(outcomes, cell.fits) {
-				return nil, s.errorf(r.line, "there is no outcome %q; there are %s", s.cell(r, name), strings.Join(outcomes, ", "))
+			if name == "outcome" && !slices.ContainsFunc(query.Outcomes, cell.fits) {
+				return nil, s.errorf(r.line, "there is no outcome %q; there are %s", s.cell(r, name), strings.Join(query.Outcomes, ", "))
 			}
 			next.cells = append(next.cells, cell)
 		}
@@ -102,41 +93,19 @@ func (s *sheet) readRules() (*rules, error) {
 }
 
 func (rs *rules) add(next rule) {
-	position := len(rs.all)
+	rs.index.add(len(rs.all), next.cells...)
 	rs.all = append(rs.all, next)
 	for _, cell := range next.cells {
 		if name := query.TraitNames[cell.trait]; !slices.Contains(rs.columns, name) {
 			rs.columns = append(rs.columns, name)
 		}
 	}
-	exact := slices.IndexFunc(next.cells, func(c matchCell) bool { return len(c.pieces) == 1 })
-	if exact < 0 {
-		rs.others = append(rs.others, position)
-		return
-	}
-	trait, value := next.cells[exact].trait, next.cells[exact].pieces[0]
-	if rs.byValue[trait] == nil {
-		rs.byValue[trait] = map[string][]int{}
-	}
-	rs.byValue[trait][value] = append(rs.byValue[trait][value], position)
-}
-
-// candidates yields lists, each in order, that hold all rows which may fit traits.
-func (rs *rules) candidates(traits *query.Traits) iter.Seq[[]int] {
-	return func(yield func([]int) bool) {
-		for trait, byValue := range rs.byValue {
-			if byValue != nil && !yield(byValue[traits[trait]]) {
-				return
-			}
-		}
-		yield(rs.others)
-	}
 }
 
 // first returns the position of the first row that matches, or -1.
 func (rs *rules) first(traits *query.Traits, day calendar.Day) int {
 	first := len(rs.all)
-	for positions := range rs.candidates(traits) {
+	for positions := range rs.index.candidates(traits) {
 		for _, position := range positions {
 			if position >= first {
 				break
@@ -153,10 +122,10 @@ func (rs *rules) first(traits *query.Traits, day calendar.Day) int {
 }
 
 // hiding returns one of the rows that between them match all that a new row would, or
-// -1. A pattern matches all that another does if it fits that pattern's own text.
+// -1. A pattern matches all that another does if it fits that one's own text, as ph* fits "phys*".
 func (rs *rules) hiding(patterns *query.Traits, wanted calendar.Days) int {
 	var wider []int
-	for positions := range rs.candidates(patterns) {
+	for positions := range rs.index.candidates(patterns) {
 		for _, position := range positions {
 			if rs.all[position].fits(patterns) {
 				wider = append(wider, position)

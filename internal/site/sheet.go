@@ -28,8 +28,10 @@ type sheet struct {
 	path      string
 	text      []byte
 	separator rune
-	// header holds names as columnName gives them.
+	// header holds names as columnNames gives them.
 	header row
+	// typedNames are those of the header with their aliases left as they are.
+	typedNames []string
 	// rows are those below the header that are not blank.
 	rows []row
 }
@@ -102,26 +104,42 @@ func (s *sheet) findHeader(lines, columns []string) {
 		for _, separator := range ";,\t|" {
 			cells, _ := newReader(line, separator).Read()
 			known, filled := 0, 0
-			for j, cell := range cells {
-				cells[j] = columnName(cell)
-				if slices.Contains(columns, cells[j]) {
+			names := columnNames(cells)
+			for _, name := range names {
+				if slices.Contains(columns, name) {
 					known++
 				}
-				filled += min(len(cells[j]), 1)
+				filled += min(len(name), 1)
 			}
 			if score := 2*known + min(filled-1, 1); known > 0 && score > best {
-				best, s.separator, s.header = score, separator, row{i + 1, cells}
+				best, s.separator = score, separator
+				s.header, s.typedNames = row{i + 1, names}, plainNames(cells)
 			}
 		}
 	}
 }
 
-// otherNames gives the columns that people also know by other words.
-var otherNames = map[string]string{"user": "user_name", "username": "user_name", "partition": "queue", "valid_from": "from", "valid_to": "to"}
+// dateAliases gives the other words for the columns of dates.
+var dateAliases = map[string]string{"valid_from": "from", "valid_to": "to"}
 
-func columnName(cell string) string {
-	name := query.PlainName(cell)
-	return cmp.Or(otherNames[name], name)
+// columnNames returns the columns that a header's cells stand for. An alias such as partition
+// means queue, unless the header has that too. In groups.csv it is then a label.
+func columnNames(cells []string) []string {
+	plain := plainNames(cells)
+	names := slices.Clone(plain)
+	for i, name := range plain {
+		if column := cmp.Or(dateAliases[name], query.Unaliased(name)); !slices.Contains(plain, column) {
+			names[i] = column
+		}
+	}
+	return names
+}
+
+func plainNames(cells []string) (names []string) {
+	for _, cell := range cells {
+		names = append(names, query.PlainName(cell))
+	}
+	return names
 }
 
 func newReader(text string, separator rune) *csv.Reader {
@@ -161,7 +179,7 @@ func (s *sheet) addRow(r row) error {
 		}
 	}
 	// A header that is repeated, as where two files were joined, says nothing new.
-	isHeader := slices.EqualFunc(r.cells, s.header.cells, func(cell, name string) bool { return columnName(cell) == name })
+	isHeader := slices.Equal(columnNames(r.cells), s.header.cells)
 	if !isBlank && !isHeader {
 		s.rows = append(s.rows, r)
 	}

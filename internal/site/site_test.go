@@ -39,7 +39,9 @@ func on(month time.Month, day int) calendar.Day {
 	return calendar.Date(2025, month, day)
 }
 
-func traitsOf(attempt schemas.Attempt) *query.Traits { return new(query.TraitsOf("hpc", &attempt)) }
+func traitsOf(attempt schemas.Attempt) *query.Traits {
+	return (&query.Row{Job: &query.Job{Cluster: "hpc"}, Attempt: &attempt}).Traits()
+}
 
 // savedForms returns a file as spreadsheets save it. Its cells are parted by |, and its one date is 2025-03-15.
 func savedForms(t *testing.T, cells string) map[string]string {
@@ -155,5 +157,19 @@ func TestAFaultNamesItsFileLineAndCause(t *testing.T) {
 func TestAFolderNeedNotExist(t *testing.T) {
 	if files, err := Open(filepath.Join(t.TempDir(), "site")); err != nil || files.Rates != nil || files.Labels() != nil {
 		t.Errorf("got %+v, %v; want no files", files, err)
+	}
+}
+
+func TestAnAliasIsALabelOnlyWhereItCannotMeanItsColumn(t *testing.T) {
+	for header, want := range map[string]string{
+		"User,Partition,department": "[user_name queue] [department]",
+		"user_name,user,department": "[user_name] [user department]",
+		"partition,queue,size":      "[queue] [partition size]",
+		"account,user,partition":    "[user_name account] [partition]",
+	} {
+		groups := mustOpen(t, GroupsFile, header+"\na,b,c\n").Groups
+		if got := fmt.Sprint(groups.Columns(), groups.Names()); got != want {
+			t.Errorf("%s: got %s, want %s", header, got, want)
+		}
 	}
 }

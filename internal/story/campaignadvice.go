@@ -21,9 +21,9 @@ func (c *campaign) adviceOnCauses(causes []query.CauseGroup) (all []advice) {
 		if example.State == schemas.Completed {
 			one = postScript(example)
 		}
-		one.Says = fmt.Sprintf("%s, such as %s: %s.", words.Count(group.Jobs, "job"), example.JobID, group.Cause.String())
+		one.Says = fmt.Sprintf("%s, such as %s: %s.", words.Count(group.Jobs, "job"), example.JobID, group.String())
 		if group.Jobs == 1 {
-			one.Says = fmt.Sprintf("Job %s: %s.", example.JobID, group.Cause.String())
+			one.Says = fmt.Sprintf("Job %s: %s.", example.JobID, group.String())
 		}
 		if example.State == schemas.Held || example.State == schemas.Cancelled {
 			one.Says += figure(" Its reason: ", shortened(example.Reason), "")

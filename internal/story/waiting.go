@@ -25,9 +25,6 @@ type waitingTasks struct {
 	sibling *member
 }
 
-// Slurm's largest MaxArraySize.
-const maxArrayTasks = 4_000_001
-
 func isRange(jobID string) bool { return strings.Contains(jobID, "_[") }
 
 // rangeOf returns the tasks of an id such as 123_[5-8], or else nil.
@@ -36,7 +33,7 @@ func rangeOf(jobID string) ranges.List {
 	if tasks == "" {
 		return nil
 	}
-	if list := ranges.ParseTasks(tasks); list.Len() <= maxArrayTasks {
+	if list := ranges.ParseTasks(tasks); list.Len() <= ranges.MaxArrayTasks {
 		return list
 	}
 	return nil

@@ -42,7 +42,7 @@ func (w *tableWriter) show(column Column, value any) string {
 	switch {
 	case value == nil:
 		return words.Unknown
-	case column.Show != nil:
+	case column.Show != nil && value != "":
 		return column.Show(value)
 	case isTime:
 		return moment.In(w.zone).Format(time.DateTime)

@@ -29,7 +29,7 @@ const DateType = load.DateType
 type Column struct {
 	Name string
 	Type schemas.Type
-	// Show, if set, puts a value that is not NULL for the format [Table]. The other
+	// Show, if set, puts a value that is neither NULL nor "" for the format [Table]. The other
 	// formats always have full precision.
 	Show func(value any) string
 }

@@ -10,12 +10,14 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
+// Capacity is cores and GPUs times the time for which they were there.
+type Capacity struct{ CoreSeconds, GPUSeconds float64 }
+
 // capacity is capacity.csv, for a question that goes only by time, cluster and queue.
 type capacity struct {
 	rows      []site.CapacityRow
 	notInLake []string
-	// keeps is the question's conditions.
-	keeps func(*query.Row[schemas.Attempt]) bool
+	where     query.Filter
 
 	// Hours count only where the file gives capacity for them. Else a cluster that it
 	// leaves out would fill the others.
@@ -41,40 +43,41 @@ func (c *coresAndGPUs) add(which resources, coreSeconds, gpuSeconds schemas.Floa
 	}
 }
 
-// capacityFor returns nil if there is none, or if it cannot be shared out by the
-// question's names.
-func capacityFor(q query.Question, file *site.Capacity, names []string) (*capacity, error) {
-	for _, condition := range q.Where {
-		names = append(names, query.PlainName(condition.Name))
-	}
-	isOther := func(name string) bool {
-		return name != "cluster" && name != "queue" && !slices.Contains(query.TimeNames[:], name)
-	}
-	if file == nil || slices.ContainsFunc(names, isOther) {
+// capacityFor returns nil if there is none, or if it cannot be shared out by the fields of
+// a grouping and of the question's conditions.
+func capacityFor(q query.Question, file *site.Capacity, by query.Fields) (*capacity, error) {
+	if file == nil {
 		return nil, nil
 	}
-	c := &capacity{clusters: map[string]bool{}, byPlace: map[place]resources{}, byQueue: slices.Contains(names, "queue")}
-	inLake := q.AllNames()
+	where, ofJobs, err := q.UsageFilters()
+	if err != nil {
+		return nil, err
+	}
+	c := &capacity{where: where, clusters: map[string]bool{}, byPlace: map[place]resources{}}
+	for _, field := range slices.Concat(by, where.Fields, ofJobs.Fields) {
+		switch {
+		case field.Name == "queue":
+			c.byQueue = true
+		case field.Name != "cluster" && field.Kind != query.Time:
+			return nil, nil
+		}
+	}
 	for _, row := range file.Rows {
 		switch {
 		case slices.Contains(q.Clusters, row.Cluster):
-			c.rows, c.clusters[row.Cluster] = append(c.rows, row), true
-			at := c.place(row.Cluster, row.Queue)
-			c.byPlace[at] = resources{c.byPlace[at].cores || row.Cores != 0, c.byPlace[at].gpus || row.GPUs != 0}
-		case !slices.Contains(inLake, row.Cluster) && !slices.Contains(c.notInLake, row.Cluster):
+			c.add(row)
+		case !slices.Contains(q.AllNames(), row.Cluster) && !slices.Contains(c.notInLake, row.Cluster):
 			c.notInLake = append(c.notInLake, row.Cluster)
 		}
 	}
-	var err error
-	c.keeps, err = q.UsageFilter()
-	return c, err
+	return c, nil
 }
 
-func (c *capacity) columns() []string {
-	if c.byQueue {
-		return []string{"queue"}
-	}
-	return nil
+func (c *capacity) add(row site.CapacityRow) {
+	c.rows = append(c.rows, row)
+	c.clusters[row.Cluster] = true
+	at := c.place(row.Cluster, row.Queue)
+	c.byPlace[at] = resources{c.byPlace[at].cores || row.Cores != 0, c.byPlace[at].gpus || row.GPUs != 0}
 }
 
 func (c *capacity) place(cluster, queue string) place {
@@ -84,13 +87,13 @@ func (c *capacity) place(cluster, queue string) place {
 	return place{cluster: cluster}
 }
 
-func (c *capacity) resourcesOf(row *query.Row[schemas.Attempt]) resources {
-	return c.byPlace[c.place(row.Cluster, row.Stored.Queue)]
+func (c *capacity) resourcesOf(row *query.Row) resources {
+	return c.byPlace[c.place(row.Job.Cluster, row.Attempt.Queue)]
 }
 
 // offer adds each day's capacity to the group that its usage would fall in, and returns
 // it by day. An open end of the period is that of the months with usage.
-func (c *capacity) offer(all *groups, period query.Period, used calendar.Days, now time.Time) map[calendar.Day]Capacity {
+func (c *capacity) offer(all *query.Groups[Sum], period query.Period, used calendar.Days, now time.Time) map[calendar.Day]Capacity {
 	if used == calendar.NoDays {
 		return nil
 	}
@@ -103,12 +106,13 @@ func (c *capacity) offer(all *groups, period query.Period, used calendar.Days, n
 		days.Last = used.WholeMonths().Last
 	}
 	days.Last = min(days.Last, period.DayOf(schemas.TimeOf(now)))
-	idle := &query.Row[schemas.Attempt]{Stored: new(schemas.Attempt)}
+	// A row of no usage finds the group of each day's capacity.
+	idle := &query.Row{Job: new(query.Job), Attempt: new(schemas.Attempt)}
 	for idle.Day = days.First; idle.Day <= days.Last; idle.Day++ {
 		seconds := period.SecondsOf(idle.Day, now)
 		for _, row := range c.rows {
-			idle.Cluster, idle.Stored.Queue = row.Cluster, row.Queue
-			if !row.Holds(idle.Day) || !c.keeps(idle) {
+			idle.Job.Cluster, idle.Attempt.Queue = row.Cluster, row.Queue
+			if !row.Holds(idle.Day) || !c.where.Keeps(idle) {
 				continue
 			}
 			coreSeconds, gpuSeconds := float64(row.Cores)*seconds, float64(row.GPUs)*seconds

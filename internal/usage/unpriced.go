@@ -19,9 +19,9 @@ type Jobs struct {
 }
 
 // Add counts the job of a row. detail is called only for the example.
-func (j *Jobs) Add(row *query.UsageRow, detail func() string) {
+func (j *Jobs) Add(row *query.Row, detail func() string) {
 	if j.Example == "" {
-		j.Example = fmt.Sprintf("%s in %s (%s)", row.Stored.JobID, row.Cluster, detail())
+		j.Example = fmt.Sprintf("%s in %s (%s)", row.Attempt.JobID, row.Job.Cluster, detail())
 	}
 	j.JobCount.Add(row)
 }
@@ -29,7 +29,7 @@ func (j *Jobs) Add(row *query.UsageRow, detail func() string) {
 // Merge adds the jobs of a part.
 func (j *Jobs) Merge(part *Jobs) {
 	j.Example = cmp.Or(j.Example, part.Example)
-	j.JobCount.Merge(&part.JobCount)
+	j.JobCount.Merge(part.JobCount)
 }
 
 // String returns words such as "2 jobs, such as 57400 in hpc (queue gpu)".
@@ -38,15 +38,14 @@ func (j *Jobs) String() string { return words.Count(j.Value(), "job") + ", such 
 // Unpriced is the usage that rates cannot price.
 type Unpriced struct{ NoRate, NoHours Jobs }
 
-// PriceColumns returns those that [Unpriced.Rate] needs.
+// PriceColumns returns the columns of attempts that [Unpriced.Rate] needs.
 func PriceColumns(rates *site.Rates) []string {
 	return slices.Concat(rates.Columns(), []string{"job_id"})
 }
 
 // Rate returns the rate of a row, or nil, and counts the row if it cannot be priced in full.
-func (u *Unpriced) Rate(rates *site.Rates, row *query.UsageRow) *site.Rate {
-	traits := query.TraitsOf(row.Cluster, row.Stored)
-	rate := rates.Of(&traits, row.Day)
+func (u *Unpriced) Rate(rates *site.Rates, row *query.Row) *site.Rate {
+	rate := rates.Of(row.Traits(), row.Day)
 	if rate == nil {
 		if row.WallSeconds != schemas.FloatOf(0) {
 			u.NoRate.Add(row, func() string { return describe(row, rates.Columns()) })
@@ -59,10 +58,20 @@ func (u *Unpriced) Rate(rates *site.Rates, row *query.UsageRow) *site.Rate {
 	return rate
 }
 
+// chargeTimes3600 is unknown for a row without a rate, and if rates is nil.
+func (u *Unpriced) chargeTimes3600(rates *site.Rates, row *query.Row) schemas.Float {
+	if rates != nil {
+		if rate := u.Rate(rates, row); rate != nil {
+			return rate.ChargeTimes3600(row.Usage)
+		}
+	}
+	return schemas.Float{}
+}
+
 // describe gives the day of a row, and what it has in some match columns.
-func describe(row *query.UsageRow, columns []string) string {
+func describe(row *query.Row, columns []string) string {
 	facts := []string{row.Day.String()}
-	for i, value := range query.TraitsOf(row.Cluster, row.Stored) {
+	for i, value := range row.Traits() {
 		if name := query.TraitNames[i]; slices.Contains(columns, name) {
 			facts = append(facts, name+" "+cmp.Or(value, "unknown"))
 		}

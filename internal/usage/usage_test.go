@@ -40,8 +40,14 @@ func (c *centre) must(err error) {
 	}
 }
 
+// result is a summary of one grouping, by some number of fields.
+type result struct {
+	*Summary
+	fields int
+}
+
 // summarize asks about all time, as of the first moment of 2026.
-func (c *centre) summarize(by string, where ...query.Condition) *Summary {
+func (c *centre) summarize(by string, where ...query.Condition) result {
 	c.Helper()
 	dir := c.TempDir()
 	for name, text := range c.files {
@@ -53,24 +59,30 @@ func (c *centre) summarize(by string, where ...query.Condition) *Summary {
 	c.must(err)
 	defer source.Close()
 	q := query.Question{Source: source, Period: query.NewPeriod(calendar.AllDays, time.UTC), Where: where, Labels: files.Labels()}
-	summary, err := Summarize(c.Context(), q, files, strings.Fields(by), at("2026-01-01T00:00").Value())
+	plan, err := NewPlan(q, files, strings.Fields(by))
 	c.must(err)
-	return summary
+	summary, err := plan.Run(c.Context(), at("2026-01-01T00:00").Value())
+	c.must(err)
+	return result{summary, len(plan.By())}
 }
 
 // want checks each row's values, followed by some of its figures.
-func (c *centre) want(summary *Summary, figures func(Row) []any, want ...string) {
+func (c *centre) want(summary result, figures func(*Sum) []any, want ...string) {
 	c.Helper()
 	var got []string
-	for _, row := range summary.Rows {
-		got = append(got, strings.TrimSpace(fmt.Sprintln(append(row.Values, figures(row)...)...)))
+	for _, group := range summary.Groupings[0] {
+		var values string
+		for i := range summary.fields {
+			values += group.Text(i) + " "
+		}
+		got = append(got, strings.TrimSpace(values+fmt.Sprintln(figures(group.Sum)...)))
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		c.Errorf("(-want +got):\n%s", diff)
 	}
 }
 
-func coreHoursAndJobs(row Row) []any { return []any{Hours(row.CoreSeconds), row.Jobs} }
+func coreHoursAndJobs(row *Sum) []any { return []any{hours(row.Usage().CoreSeconds), row.Jobs()} }
 
 func is(name string, values ...string) query.Condition {
 	return query.Condition{Name: name, Values: values}
@@ -94,11 +106,12 @@ func TestAttemptsThatNoLogShowsAreBilledAtTheJobsStart(t *testing.T) {
 	c := newCentre(t, withUnseenHours())
 	c.files["groups.csv"] = "account,department\nphys,Physics\n"
 	c.files["rates.csv"] = "user_name,queue,core_hour\nada,batch,0.5\n"
-	all := func(row Row) []any {
-		return []any{Hours(row.WallSeconds), Hours(row.CoreSeconds), Hours(row.NodeSeconds), Hours(row.BillingSeconds), row.Charge}
+	all := func(row *Sum) []any {
+		used := row.Usage()
+		return []any{hours(used.WallSeconds), hours(used.CoreSeconds), hours(used.NodeSeconds), hours(used.BillingSeconds), row.Charge()}
 	}
 	c.want(c.summarize("day department outcome"), all,
-		"2025-02-27 Physics <nil> 7 28 14 35 14",
+		"2025-02-27 Physics  7 28 14 35 14",
 		"2025-03-02 Physics completed 3 12 6 NULL 6")
 	c.want(c.summarize("user_name job_id"), coreHoursAndJobs, "ada 7 40 1")
 	c.want(c.summarize("month", is("outcome", "")), coreHoursAndJobs, "2025-02 28 1")
@@ -152,11 +165,11 @@ func TestUtilizationLeavesOutClustersWithoutCapacity(t *testing.T) {
 	laketest.Write(t, c.lake, "cloud", load.Inventory{}, job)
 	c.files["capacity.csv"] = "cluster,cores,from\nhpc,10,\nhpc,-10,2025-04-16\nsold,99,\n"
 	summary := c.summarize("month")
-	c.want(summary, func(row Row) []any { return []any{Hours(row.CoreSeconds), row.CoreUtilization} }, "2025-04 720 0.1")
+	c.want(summary, func(row *Sum) []any { return []any{hours(row.Usage().CoreSeconds), row.CoreUtilization()} }, "2025-04 720 0.1")
 	if got := fmt.Sprint(summary.Cautions(true)); !strings.Contains(got, "no row for cloud") || !strings.Contains(got, "no cluster sold") {
 		t.Errorf("got the cautions %s", got)
 	}
-	if c.summarize("user_name").HasUtilization {
+	if c.summarize("user_name").DailyCapacity != nil {
 		t.Error("a user has a share of the capacity")
 	}
 }

@@ -45,6 +45,9 @@ func Parse(text string) (list List) {
 	return list
 }
 
+// MaxArrayTasks is Slurm's largest MaxArraySize.
+const MaxArrayTasks = 4_000_001
+
 // ParseTasks is [Parse] for the tasks of an array, as in "[2-4,9%2]". What follows
 // the % only limits how many run at once.
 func ParseTasks(text string) List {

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"math"
 	"testing"
 	"time"
 
@@ -46,9 +47,13 @@ func TestSplit(t *testing.T) {
 			map[string]float64{"09-07": 0.5, "09-08": 0.5}},
 	} {
 		got := map[string]float64{}
-		span := Span{Usage{WallSeconds: schemas.FloatOf(1)}, at(t, c.start), at(t, c.end)}
-		for d, used := range NewSplitter(periodOf2024(t, c.zone)).Split(span) {
-			got[d.Format("01-02")] = used.WallSeconds.Value()
+		period, inPeriod := periodOf2024(t, c.zone), 0.0
+		for day, share := range NewDayFinder(period).shares(at(t, c.start), at(t, c.end)) {
+			got[day.Format("01-02")] = share
+			inPeriod += share
+		}
+		if whole := period.ShareOf(at(t, c.start), at(t, c.end)); math.Abs(whole-inPeriod) > 1e-12 {
+			t.Errorf("%s: the period's share is %v, but that of its days %v", c.name, whole, inPeriod)
 		}
 		if diff := cmp.Diff(c.want, got, cmpopts.EquateApprox(0, 1e-12)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", c.name, diff)
