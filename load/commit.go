@@ -3,6 +3,7 @@ package load
 import (
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/zeebo/xxh3"
@@ -45,6 +46,30 @@ func (m *Commit) add(staged StagedFile) {
 	file := m.cluster.lake.fileAt(m.cluster.name, staged.Relative)
 	file.facts = staged.Facts
 	m.added = append(m.added, file)
+}
+
+// Partition is a month of a table, or all of a table that has no months.
+type Partition struct{ Table, Month string }
+
+// Partitions returns those whose files the commit changes so far, in order.
+func (m *Commit) Partitions() (changed []Partition) {
+	for _, table := range schemas.Tables() {
+		isChanged := map[string]bool{}
+		for _, file := range m.cluster.Files(table) {
+			if m.removed[file.Relative] {
+				isChanged[file.Month] = true
+			}
+		}
+		for _, file := range m.added {
+			if file.tableName() == table.Name {
+				isChanged[file.Month] = true
+			}
+		}
+		for _, month := range slices.Sorted(maps.Keys(isChanged)) {
+			changed = append(changed, Partition{table.Name, month})
+		}
+	}
+	return changed
 }
 
 // Finish makes the changes, and stores the state and the inventory with them. After an

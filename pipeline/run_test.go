@@ -3,6 +3,7 @@ package pipeline_test
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline"
+	"github.com/joblake/joblake/pipeline/erase"
 	"github.com/joblake/joblake/schemas"
 	"github.com/joblake/joblake/transform"
 )
@@ -70,7 +72,8 @@ func TestOnlyWhatIsTouchedIsRewritten(t *testing.T) {
 		got[i] = randomPart.ReplaceAllString(path, "")
 	}
 	want := []string{
-		"attempts/cluster=default/submit_month=2024-11/2024-11-01.parquet", "events/cluster=default/month=2025-06/2025-06-01.parquet",
+		"attempts/cluster=default/submit_month=2024-11/2024-11-01.parquet", "commits/cluster=default/commits.parquet",
+		"events/cluster=default/month=2025-06/2025-06-01.parquet",
 		"jobs/cluster=default/submit_month=2024-11/2024-11-01.parquet", "sources/cluster=default/sources.parquet",
 	}
 	if !slices.Equal(got, want) {
@@ -324,5 +327,25 @@ func TestACopyInProgressLeavesNothingBehind(t *testing.T) {
 				wantContent(t, lake, want)
 			}
 		})
+	}
+}
+
+func TestCommitsNamesWhatEachCommitChanged(t *testing.T) {
+	archive := newArchive(t, map[string]string{"a": dumpOf(hourJob{job: 1})})
+	lake := t.TempDir()
+	stopped := Options{Hooks: Hooks{Now: func() time.Time { return time.UnixMilli(1000) }}}
+	mustRun(t, lake, archive, stopped)
+	mustRun(t, lake, writeFiles(t, archive, map[string]string{"b": dumpOf(hourJob{job: 2, day: "2025-04-09"})}), stopped)
+	mustRun(t, lake, archive, stopped)
+	_, err := erase.Prune(t.Context(), erase.PruneOptions{Options: erasing(lake), Before: "2025-02"})
+	must(t, err)
+
+	changed := map[int64]string{}
+	for _, row := range rows(t, lake, schemas.Commits) {
+		changed[min(row.CommitID.Value(), 2000)] += " " + row.TableName + row.Month
+	}
+	const january, april = " events2025-01 attempts2025-01 jobs2025-01 sources", " events2025-04 attempts2025-04 jobs2025-04 sources"
+	if want := map[int64]string{1000: january, 1001: april, 2000: january}; !maps.Equal(changed, want) {
+		t.Errorf("got %v, want %v", changed, want)
 	}
 }

@@ -28,7 +28,11 @@ func readFolders(t *testing.T, files []load.File) (rows folderRows, marked map[s
 			continue
 		}
 		table := schemas.Tables()[slices.IndexFunc(schemas.Tables(), func(table *schemas.Table) bool { return strings.HasPrefix(folder, table.Name+"/") })]
-		must(t, load.ScanPacked(table, file, load.Query{}, func(row schemas.Row) error {
+		var query load.Query
+		if table == schemas.Commits.Table {
+			query.Columns = []string{"table_name", "month"} // The others differ from run to run.
+		}
+		must(t, load.ScanPacked(table, file, query, func(row schemas.Row) error {
 			texts[folder] = append(texts[folder], string(row))
 			return nil
 		}))

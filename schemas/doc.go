@@ -1,4 +1,4 @@
-// Package schemas declares the lake's five tables: their row types, the
+// Package schemas declares the lake's tables: their row types, the
 // vocabularies of their columns, and each column's type and description.
 //
 // A column is one tagged field of a row type. The Parquet schema, "etl schema",

@@ -50,9 +50,9 @@ type Table struct {
 	Columns  []Column `json:"columns"`
 }
 
-// Tables returns the five tables.
+// Tables returns the lake's tables.
 func Tables() []*Table {
-	return []*Table{Events.Table, Attempts.Table, Jobs.Table, Sources.Table, Rejects.Table}
+	return []*Table{Events.Table, Attempts.Table, Jobs.Table, Sources.Table, Rejects.Table, Commits.Table}
 }
 
 // Index returns the position of the named column, or -1.

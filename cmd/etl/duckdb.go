@@ -1,7 +1,11 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/joblake/joblake/internal/views"
+	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/schemas"
 )
 
 type duckdbCommand struct {
@@ -11,7 +15,7 @@ type duckdbCommand struct {
 }
 
 func (*duckdbCommand) Help() string {
-	return `The SQL defines the five tables, the views job_events, usage_detail, usage_daily, usage_monthly, wait_times, lost_work, host_failures and dag_nodes, and the macro waste_by_user(). It can be run on the same database every night.
+	return `The SQL defines the lake's tables, the views job_events, usage_detail, usage_daily, usage_monthly, wait_times, lost_work, host_failures and dag_nodes, and the macro waste_by_user(). It can be run on the same database every night.
 
 Examples:
 
@@ -28,5 +32,9 @@ func (c *duckdbCommand) Run(env *environment) error {
 	if err != nil {
 		return err
 	}
-	return views.Write(env.stdout, views.Options{LakeDir: source.Lake.Dir(), Zone: zone, Copy: c.Copy, Outdated: source.IsOutdated()})
+	options := views.Options{LakeDir: source.Lake.Dir(), Zone: zone, Copy: c.Copy, Outdated: source.IsOutdated(), Absent: map[string]bool{}}
+	for _, table := range schemas.Tables() {
+		options.Absent[table.Name] = !slices.ContainsFunc(source.All, func(cluster *load.Cluster) bool { return len(cluster.AllFiles(table)) > 0 })
+	}
+	return views.Write(env.stdout, options)
 }

@@ -23,6 +23,8 @@ type Options struct {
 	Copy bool
 	// Outdated says that some files lack the newer columns.
 	Outdated bool
+	// Absent holds the tables that such a lake does not have yet.
+	Absent map[string]bool
 }
 
 var (

@@ -1,4 +1,4 @@
-// Package commit is the last step. It writes the sources and rejects tables,
+// Package commit is the last step. It writes the small tables, such as sources,
 // and puts them into the lake together with the staged files and the catalog.
 // Only the holder of the cluster's lock can do that, so it has no tasks.
 package commit
@@ -56,6 +56,9 @@ func Run(ctx context.Context, c *work.Cluster, in Input) error {
 	}
 	commit.Replace(in.Staged.Old, in.Staged.New...)
 	if err := writeSmallTables(ctx, c, commit, in); err != nil {
+		return err
+	}
+	if err := writeHistory(c, commit, in.Now); err != nil {
 		return err
 	}
 	if err := finish(c, commit, in.Now); err != nil {

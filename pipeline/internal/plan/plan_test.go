@@ -59,14 +59,14 @@ func TestCommitsCoverAllTimeAndFillUp(t *testing.T) {
 
 func TestALogOfAnOlderReaderIsReadAgainInAllMonthsThatTheLakeHas(t *testing.T) {
 	request := Request{Window: calendar.Window{From: 5, To: 5}}
-	held, pending := catalog.Month{Month: 3, HeldBytes: 10}, catalog.Month{Month: 8, Pending: true}
+	held, pending := catalog.Holding{Month: 3, HeldBytes: 10}, catalog.Holding{Month: 8, Pending: true}
 	for _, c := range []struct {
 		log  catalog.Log
 		want calendar.Window
 	}{
-		{catalog.Log{Format: "sacct", ReaderVersion: extract.ReaderVersion("sacct"), Months: []catalog.Month{held}}, request.Window},
-		{catalog.Log{Format: "sacct", Months: []catalog.Month{held}}, calendar.Always},
-		{catalog.Log{Format: "sacct", Months: []catalog.Month{held, pending}}, calendar.Window{From: 3, To: 5}},
+		{catalog.Log{Format: "sacct", ReaderVersion: extract.ReaderVersion("sacct"), Months: []catalog.Holding{held}}, request.Window},
+		{catalog.Log{Format: "sacct", Months: []catalog.Holding{held}}, calendar.Always},
+		{catalog.Log{Format: "sacct", Months: []catalog.Holding{held, pending}}, calendar.Window{From: 3, To: 5}},
 	} {
 		if got := request.WindowFor(&c.log); got != c.want {
 			t.Errorf("%+v: got %v, want %v", c.log, got, c.want)
