@@ -31,7 +31,8 @@ const (
 // NewParquetWriter starts a file with the columns of table. Write and Close return any error.
 func NewParquetWriter(output io.Writer, table *schemas.Table) *ParquetWriter {
 	if len(table.Columns) > maxColumns {
-		err := fmt.Errorf("a Parquet file can be written with at most %d columns, not %d; use CSV", maxColumns, len(table.Columns))
+		err := fmt.Errorf("a Parquet file can be written with at most %d columns, not %d; use CSV",
+			maxColumns, len(table.Columns))
 		return &ParquetWriter{startErr: err}
 	}
 	file, err := columnar.NewWriter(output, table, "", "")

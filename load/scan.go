@@ -99,7 +99,9 @@ func (f File) RowGroups(table *schemas.Table, query Query) ([]int, error) {
 
 // eachGroup visits the row groups that may hold rows which filter keeps, among
 // those chosen, or among all if chosen is nil.
-func (f File) eachGroup(table *schemas.Table, filter columnar.Filter, chosen []int, visit func(*columnar.Reader, int) error) error {
+func (f File) eachGroup(
+	table *schemas.Table, filter columnar.Filter, chosen []int, visit func(*columnar.Reader, int) error,
+) error {
 	if !filter.MayKeep(f.facts.bounds()) {
 		return nil
 	}

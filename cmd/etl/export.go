@@ -66,7 +66,8 @@ func (c *exportCommand) checkPlaces() error {
 	}
 	for _, table := range schemas.Tables() {
 		if isWithin(c.Dir, filepath.Join(c.Lake, table.Name)) {
-			return fmt.Errorf("%s is inside the lake's table %s, where queries would count its jobs twice; name another folder", c.Dir, table.Name)
+			return fmt.Errorf("%s is inside the lake's table %s, where queries would count its jobs twice; "+
+				"name another folder", c.Dir, table.Name)
 		}
 	}
 	if c.Pseudonymize && isWithin(c.KeyFile, c.Dir) && !isWithin(".", c.Dir) {
@@ -106,6 +107,7 @@ func (c *exportCommand) warn(env *environment, result export.Result, isOutdated 
 		env.printf("Removed %s, which an earlier export wrote with names.", strings.Join(result.Removed, " and "))
 	}
 	if others := result.OtherFiles; c.Pseudonymize && len(others) > 0 {
-		env.warnf("warning: %s also holds %s, such as %s, which may show names", c.Dir, words.Count(int64(len(others)), "other file"), others[0])
+		env.warnf("warning: %s also holds %s, such as %s, which may show names",
+			c.Dir, words.Count(int64(len(others)), "other file"), others[0])
 	}
 }

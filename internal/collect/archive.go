@@ -109,8 +109,8 @@ func named(paths []string, pattern *regexp.Regexp) []namedFile {
 // newFile says where a file belongs.
 type newFile struct {
 	name string
-	// month chooses its folder.
-	month time.Time
+	// The file goes in the folder of filedAt's month.
+	filedAt time.Time
 	// modified, unless zero, becomes its modification time.
 	modified time.Time
 }
@@ -145,7 +145,7 @@ func (a *archive) publish(draft *load.Draft, file newFile) error {
 			return err
 		}
 	}
-	folder := filepath.Join(a.dir, file.month.UTC().Format("2006-01"))
+	folder := filepath.Join(a.dir, file.filedAt.UTC().Format("2006-01"))
 	if err := a.disk.MkdirAll(folder); err != nil {
 		return err
 	}
@@ -157,8 +157,8 @@ func (a *archive) publish(draft *load.Draft, file newFile) error {
 	return a.disk.SyncDir(a.dir) // The month's folder may be new.
 }
 
-// keep replaces a note in the private folder, whole or not at all.
-func (a *archive) keep(name, text string) error {
+// keepNote replaces a note in the private folder, whole or not at all.
+func (a *archive) keepNote(name, text string) error {
 	return a.explain(load.WriteAtomically(a.disk, a.private(name), []byte(text)))
 }
 

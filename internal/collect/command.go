@@ -23,9 +23,11 @@ const (
 
 var errTimeout = errors.New("raise --timeout if it is only slow")
 
-// A user's own defaults for these commands would filter or reshape what they print. SLURM_CLUSTERS
-// would turn scontrol and squeue to another cluster, but not sacct.
-var ignoredVariables = []string{"SACCT_", "SACCTMGR_", "SCONTROL_", "SQUEUE_", "SLURM_JSON=", "SLURM_YAML=", "SLURM_CLUSTERS="}
+// ignoredVariables are a user's own defaults, such as SACCT_FORMAT, which would filter or reshape
+// what the commands print. SLURM_CLUSTERS would turn scontrol and squeue to another cluster, but not sacct.
+var ignoredVariables = []string{
+	"SACCT_", "SACCTMGR_", "SCONTROL_", "SQUEUE_", "SLURM_JSON=", "SLURM_YAML=", "SLURM_CLUSTERS=",
+}
 
 func environment() []string {
 	kept := slices.DeleteFunc(os.Environ(), func(variable string) bool {
@@ -37,7 +39,9 @@ func environment() []string {
 
 // stream runs a command from PATH and lets read take its output. It returns what the
 // command said on standard error, which is also in the error if it failed.
-func (c *collector) stream(ctx context.Context, read func(*bufio.Reader) error, name string, args ...string) (message string, err error) {
+func (c *collector) stream(
+	ctx context.Context, read func(*bufio.Reader) error, name string, args ...string,
+) (message string, err error) {
 	commandCtx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	if c.Timeout > 0 {
@@ -47,7 +51,8 @@ func (c *collector) stream(ctx context.Context, read func(*bufio.Reader) error, 
 	output, input := io.Pipe()
 	var stderr firstBytes
 	command := exec.CommandContext(commandCtx, name, args...)
-	command.Env, command.Stdout, command.Stderr = environment(), input, &stderr
+	command.Env = environment()
+	command.Stdout, command.Stderr = input, &stderr
 	// Sites wrap these commands in scripts, whose children must end too.
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }

@@ -13,8 +13,8 @@ import (
 // shortestHalved is the length up to which a span that fails is not halved again.
 const shortestHalved = time.Hour
 
-// These are Slurm's words for a query that a shorter one may cure. slurmdbd has answered
-// if it gives one of the first.
+// These are Slurm's words for failures that a shorter span may cure. With tooMuchWords slurmdbd
+// has answered, so it is known to be up.
 var (
 	tooMuchWords = []string{"too wide", "too large", "exceeds size limit"}
 	tooSlowWords = []string{"timed out", "insane message length"}
@@ -37,7 +37,8 @@ type failedSpan struct {
 
 // dumpWanted returns an error if it has to stop. Spans that fail alone are in d.failures.
 func (d *dumper) dumpWanted(ctx context.Context) error {
-	// The older spans may all end before the witness began, and would be added before it is missed.
+	// A span that ends before the witness began cannot reveal hidden jobs. So the present is
+	// tried first, or older dumps would be added before any trouble showed.
 	if d.witness.belongsIn(span{to: d.moment}) {
 		if err := d.probe(ctx); err != nil {
 			return err
@@ -51,16 +52,17 @@ func (d *dumper) dumpWanted(ctx context.Context) error {
 	return nil
 }
 
-// probe makes the least of queries, to see that sacct works and hides nothing.
+// probe asks for the last second only, to see that sacct works and hides nothing.
 func (d *dumper) probe(ctx context.Context) error {
 	return d.writeSpan(ctx, io.Discard, span{d.moment.Add(-time.Second), d.moment}, "--allocations")
 }
 
+// dumpInParts adds the dump of a span, or of its halves if it is too much for sacct.
 func (d *dumper) dumpInParts(ctx context.Context, wanted span) error {
 	var sacctErr error
 	err := d.archive.add(func(w io.Writer) (newFile, error) {
 		sacctErr = d.writeSpan(ctx, w, wanted)
-		return newFile{name: dump{span: wanted, made: d.moment}.fileName(), month: wanted.from}, sacctErr
+		return newFile{name: dump{span: wanted, made: d.moment}.fileName(), filedAt: wanted.from}, sacctErr
 	})
 	if err == nil || !errors.Is(err, sacctErr) || ctx.Err() != nil {
 		return err
@@ -88,8 +90,10 @@ func mentions(err error, words []string) bool {
 }
 
 func (d *dumper) writeSpan(ctx context.Context, w io.Writer, asked span, args ...string) error {
-	args = append(args, fmt.Sprintf("--starttime=uts%d", asked.from.Unix()), fmt.Sprintf("--endtime=uts%d", asked.to.Unix()))
-	written, err := d.run(ctx, w, fmt.Sprintf(spanOpening, formatTime(asked.from), formatTime(asked.to)), args...)
+	args = append(args, fmt.Sprintf("--starttime=uts%d", asked.from.Unix()))
+	args = append(args, fmt.Sprintf("--endtime=uts%d", asked.to.Unix()))
+	opening := fmt.Sprintf(spanOpening, formatTime(asked.from), formatTime(asked.to))
+	written, err := d.run(ctx, w, opening, args...)
 	if err != nil {
 		return err
 	}

@@ -9,8 +9,9 @@ import (
 	"time"
 )
 
-// sacct hides other users' jobs without a word, and such a dump would close its span for
-// good. So Slurm's settings are checked first, and then what sacct shows.
+// With PrivateData=jobs, sacct hides other users' jobs without a word. Such a dump would look
+// complete, and its span would never be asked for again. So Slurm's settings are checked
+// first, and then whether sacct shows what the poll does.
 
 // accountingLag is how long a running job may be missing from the database.
 const accountingLag = time.Hour
@@ -22,50 +23,51 @@ var errUnchecked = errors.New("no dump is added, since it is not known whether s
 const becomeOperator = "collect as Slurm's own user, or have an administrator run: " +
 	"sacctmgr add user %[1]s Account=ACCOUNT AdminLevel=Operator"
 
-// sight says how far Slurm's settings show that sacct gives this user everyone's jobs.
-type sight int
+// visibility says how far Slurm's settings show that sacct gives this user everyone's jobs.
+type visibility int
 
 const (
-	sightUnchecked sight = iota
-	// sightLikely is for a release that does not tell the setting, so that only a poll can show hidden jobs.
-	sightLikely
-	sightSure
+	visibilityUnchecked visibility = iota
+	// likelyVisible is for a release that does not tell the setting, so that only a poll can show hidden jobs.
+	likelyVisible
+	allVisible
 )
 
-// checkSight returns a refusal if the settings hide jobs. controller has the controller's
+// checkVisibility returns a refusal if the settings hide jobs. controller has the controller's
 // settings, and is empty if that is down.
-func (c *collector) checkSight(ctx context.Context, controller map[string]string) (sight, error) {
+func (c *collector) checkVisibility(ctx context.Context, controller map[string]string) (visibility, error) {
 	if storage := controller["AccountingStorageType"]; storage != "" && storage != slurmdbdStorage {
-		return sightSure, nil
+		return allVisible, nil
 	}
 	database, settingsErr := c.databaseSettings(ctx)
 	isPrivate := slices.Contains(strings.Split(database["PrivateData"], ","), "jobs")
-	// 26.05 prints some values of slurm.conf as slurmdbd's: PrivateData, and this one, which slurmdbd cannot have.
+	// Slurm 26.05 prints slurm.conf's PrivateData in place of slurmdbd's. It gives itself away
+	// by doing the same with StorageType, since slurmdbd cannot store its data in slurmdbd.
 	isUntold := database["StorageType"] == slurmdbdStorage
 	if settingsErr == nil && !isPrivate && !isUntold {
-		return sightSure, nil
+		return allVisible, nil
 	}
 	user, err := c.userName(ctx)
 	switch {
 	case user == "root":
-		return sightSure, nil
+		return allVisible, nil
 	case settingsErr != nil:
-		return sightUnchecked, fmt.Errorf("%w: %w", errUnchecked, settingsErr)
+		return visibilityUnchecked, fmt.Errorf("%w: %w", errUnchecked, settingsErr)
 	case err != nil:
-		return sightUnchecked, err
+		return visibilityUnchecked, err
 	case strings.HasPrefix(database["SlurmUser"], user+"("):
-		return sightSure, nil
+		return allVisible, nil
 	}
 	level, _, err := c.output(ctx, "sacctmgr", "--noheader", "--parsable2", "show", "user", user, "format=AdminLevel")
 	switch {
 	case strings.Contains(level, "Operator") || strings.Contains(level, "Admin"):
-		return sightSure, nil
+		return allVisible, nil
 	case !isPrivate:
-		return sightLikely, nil
+		return likelyVisible, nil
 	case err != nil:
-		return sightUnchecked, fmt.Errorf("%w: %w", errUnchecked, err)
+		return visibilityUnchecked, fmt.Errorf("%w: %w", errUnchecked, err)
 	}
-	return sightUnchecked, refusal{fmt.Errorf("PrivateData=jobs hides other users' jobs from %[1]s, "+
+	return visibilityUnchecked, refusal{fmt.Errorf("PrivateData=jobs hides other users' jobs from %[1]s, "+
 		"so the dumps would look complete and not be; "+becomeOperator, user)}
 }
 
@@ -94,8 +96,9 @@ func (c *collector) userName(ctx context.Context) (string, error) {
 	return "", errors.Join(err, errors.New("id -un names no user"))
 }
 
-// witness is the job of another user that has run longest, by the poll. Its id is "" if
-// there is none.
+// witness is the job of another user that has run longest, by the poll. If ben's job has run
+// since Monday, and Tuesday's dump has only the viewer's own jobs, then sacct hides jobs.
+// Its id is "" if there is no such job.
 type witness struct {
 	shownJob
 	// viewer is the user who collects.
@@ -108,7 +111,8 @@ func (c *collector) findWitness(ctx context.Context, pollPath string) (found wit
 	}
 	firstOfUser := map[string]shownJob{}
 	err = readJobs(pollPath, func(job shownJob) {
-		if first, seen := firstOfUser[job.user]; job.runsSinceUnix > 0 && (!seen || job.runsSinceUnix < first.runsSinceUnix) {
+		first, seen := firstOfUser[job.user]
+		if job.runsSinceUnix > 0 && (!seen || job.runsSinceUnix < first.runsSinceUnix) {
 			firstOfUser[job.user] = job
 		}
 	})

@@ -19,7 +19,8 @@ type historyQuery struct {
 	timeAttribute string
 }
 
-// The name of a dump ends in the cluster, process and time of its newest ad.
+// The name of a dump has its log, when it was made, and the job and time of its newest ad:
+// condor_history-epochs-20250301T020000Z-4210.0-1740794100.
 var historyDumpName = regexp.MustCompile(`^condor_history-([a-z]+)-(\d{8}T\d{6}Z)-(\d+)\.(\d+)-(\d+)$`)
 
 // askHistory stands in for a file that cannot be read, or that is not on this machine.
@@ -54,7 +55,8 @@ func (c *collector) sinceLastDump(log condorLog) []string {
 	if newest == nil {
 		return nil
 	}
-	return []string{"-since", fmt.Sprintf("ClusterId == %s && ProcId == %s && %s == %s", newest[2], newest[3], log.query.timeAttribute, newest[4])}
+	const isAd = "ClusterId == %s && ProcId == %s && %s == %s"
+	return []string{"-since", fmt.Sprintf(isAd, newest[2], newest[3], log.query.timeAttribute, newest[4])}
 }
 
 func (c *collector) dumpHistory(ctx context.Context, log condorLog, args []string) (count int, err error) {
@@ -67,7 +69,7 @@ func (c *collector) dumpHistory(ctx context.Context, log condorLog, args []strin
 		}
 		name := fmt.Sprintf("condor_history-%s-%s-%d.%d-%d", log.name, formatNameTime(now),
 			ads.firstNumber("ClusterId"), ads.firstNumber("ProcId"), ads.firstNumber(log.query.timeAttribute))
-		return newFile{name: name, month: now}, err
+		return newFile{name: name, filedAt: now}, err
 	})
 	return ads.count, err
 }
@@ -84,13 +86,14 @@ func (c *collector) scheddName(ctx context.Context) (string, error) {
 	return name + "@" + host, err
 }
 
-// warnIfCapped is needed since the schedd cuts its answer short without a word.
+// warnIfCapped warns of a dump as long as the schedd's limit, at which it stops without a word.
 func (c *collector) warnIfCapped(ctx context.Context, log condorLog, count int) error {
 	const setting = "HISTORY_HELPER_MAX_HISTORY"
 	value, err := c.condorSetting(ctx, setting)
 	if limit, _ := strconv.Atoi(value); limit > 0 && count >= limit {
 		c.warnf("condor_history stopped at the schedd's limit of %d ads, so older ones may be missing; "+
-			"let this user read the files of %s, which gets those that are still there, or raise %s", limit, log.setting, setting)
+			"let this user read the files of %s, which gets those that are still there, or raise %s",
+			limit, log.setting, setting)
 	}
 	return err
 }
@@ -127,8 +130,8 @@ func (s *adSummary) copy(w io.Writer, r *bufio.Reader) error {
 	}
 }
 
-// firstNumber is 0 for an attribute that the first ad lacks. No ad then fits the name of the
-// dump, and the next one starts afresh.
+// firstNumber is 0 for an attribute that the first ad lacks. The next call's -since then
+// matches no ad, so that call dumps the whole history.
 func (s *adSummary) firstNumber(name string) uint64 {
 	number, _ := strconv.ParseUint(s.first[strings.ToLower(name)], 10, 64)
 	return number

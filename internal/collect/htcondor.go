@@ -65,7 +65,7 @@ func (c *collector) dumpQueue(ctx context.Context) error {
 		if err == nil && ads.count == 0 {
 			err = errNothing
 		}
-		return newFile{name: "condor_q-" + formatNameTime(now), month: now}, err
+		return newFile{name: "condor_q-" + formatNameTime(now), filedAt: now}, err
 	})
 }
 
@@ -75,7 +75,8 @@ func (c *collector) collectLog(ctx context.Context, l condorLog) error {
 		return err
 	}
 	if path == "" {
-		c.advisef("%[1]s is off, so the archive lacks %[2]s; to turn it on, set %[1]s = %[3]s on the access point and run condor_reconfig",
+		c.advisef("%[1]s is off, so the archive lacks %[2]s; "+
+			"to turn it on, set %[1]s = %[3]s on the access point and run condor_reconfig",
 			l.setting, l.loss, l.usualPath)
 		return nil
 	}
@@ -93,7 +94,8 @@ func (c *collector) collectLog(ctx context.Context, l condorLog) error {
 	if len(c.copiedBytes(l)) > 0 {
 		tell = c.warnf // It could be read before.
 	}
-	tell("the archive lacks %s, since %s cannot be read (%v); collect on the access point, as a user who may read it", l.loss, l.setting, err)
+	tell("the archive lacks %s, since %s cannot be read (%v); "+
+		"collect on the access point, as a user who may read it", l.loss, l.setting, err)
 	return nil
 }
 

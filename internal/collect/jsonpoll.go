@@ -32,7 +32,8 @@ func copyJSONPoll(w io.Writer, r io.Reader, polledAt time.Time) error {
 	return err
 }
 
-// untilLastBrace passes on all but the last } so far and what follows it.
+// untilLastBrace holds back the last } so far and what follows it, so that a key can still
+// be added to the object.
 type untilLastBrace struct {
 	w    io.Writer
 	rest []byte
@@ -64,14 +65,16 @@ func readJSONPoll(r io.Reader, visit func(job []byte)) (hasTime bool, err error)
 		var ok bool
 		switch key {
 		case "jobs":
-			ok, hasJobs = readList(decoder, visit), true
+			hasJobs = true
+			ok = readList(decoder, visit)
 		case "errors":
 			var reported []json.RawMessage
 			ok = decoder.Decode(&reported) == nil && len(reported) == 0
 		case timeKey:
 			// If the controller is down, scontrol prints no jobs, no error and a time of 0, and exits 0.
 			var moment json.RawMessage
-			ok, hasTime = decoder.Decode(&moment) == nil && unwrap(gjson.ParseBytes(moment)) != "0", true
+			hasTime = true
+			ok = decoder.Decode(&moment) == nil && unwrap(gjson.ParseBytes(moment)) != "0"
 		default:
 			ok = decoder.Decode(new(json.RawMessage)) == nil
 		}

@@ -21,13 +21,14 @@ const dateLabel = "captured "
 // held or wait for another. With --local, a federation's other clusters are left out.
 func (c *collector) pollController(ctx context.Context) error {
 	now := c.now()
-	file := newFile{name: "scontrol-" + formatNameTime(now), month: now}
+	file := newFile{name: "scontrol-" + formatNameTime(now), filedAt: now}
 	err := c.archive.add(func(w io.Writer) (newFile, error) {
 		_, err := c.stream(ctx, func(r *bufio.Reader) error { return copyJSONPoll(w, r, now) },
 			"scontrol", "--json", "--local", "--all", "--details", "show", "job")
 		return file, err
 	})
-	// JSON needs 23.02 and a plugin, and each way to lack it has other words.
+	// JSON needs Slurm 23.02 and a plugin. The messages for lacking it vary, so after any
+	// failure of scontrol its text is tried.
 	if !isExit(err) && !errors.Is(err, errNotAPoll) {
 		return err
 	}
@@ -36,8 +37,8 @@ func (c *collector) pollController(ctx context.Context) error {
 
 // writeTextPoll keeps the records that no job's own text can have made or changed.
 func (c *collector) writeTextPoll(ctx context.Context, w io.Writer) error {
-	// A job that is listed before and after the poll has a true record in it, so
-	// a false one is a second claim to its id.
+	// A job that squeue lists before and after the poll has a true record in it. So if
+	// another job's name forges one, the id stands there twice.
 	listed, err := c.listJobs(ctx)
 	if err != nil {
 		return err
@@ -62,7 +63,8 @@ func (c *collector) writeTextPoll(ctx context.Context, w io.Writer) error {
 		return err
 	}
 	if len(leftOut) > 0 {
-		c.advisef("the poll leaves out %d of its jobs, such as %s, since a name, comment or path could be taken for a part of a record; "+
+		c.advisef("the poll leaves out %d of its jobs, such as %s, "+
+			"since a name, comment or path could be taken for a part of a record; "+
 			"sacct has them once they are eligible", len(leftOut), leftOut[0])
 	}
 	if len(kept) == 0 && len(leftOut) == len(doubted) {
@@ -71,7 +73,7 @@ func (c *collector) writeTextPoll(ctx context.Context, w io.Writer) error {
 	return nil
 }
 
-// lookAgain asks for each job alone, which frees it of what other jobs' text did to the poll.
+// lookAgain asks for each job alone, so that no other job's text can spoil its record.
 func (c *collector) lookAgain(ctx context.Context, w io.Writer, ids []string) (leftOut []string, err error) {
 	asked := min(len(ids), maxSecondLooks)
 	for _, id := range ids[:asked] {
@@ -81,7 +83,7 @@ func (c *collector) lookAgain(ctx context.Context, w io.Writer, ids []string) (l
 			return nil, err
 		}
 		kept, _ := siftRecords(text, map[string]bool{id: true})
-		// An exit says that the job is gone.
+		// scontrol fails if the job has gone since the poll.
 		if err != nil || len(kept) == 0 {
 			leftOut = append(leftOut, id)
 			continue

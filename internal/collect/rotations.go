@@ -81,11 +81,14 @@ func (c *collector) copyNewRecords(ctx context.Context, log condorLog, files []*
 		if err != nil {
 			return err
 		}
-		sources[i], knowsAFile = source, knowsAFile || copiedBytes[source.id] > 0
+		sources[i] = source
+		knowsAFile = knowsAFile || copiedBytes[source.id] > 0
 	}
-	// The oldest files go first. If no file of the last call is left, neither is its end.
+	// Rotation deletes the oldest file first. If none of the last call's is left, then the
+	// records that followed that call in the newest of them are gone too.
 	if !isFirstCall && !knowsAFile {
-		c.warnf("rotation has deleted all that the last call saw of %s, so records since then may be lost; collect more often, or raise %s",
+		c.warnf("rotation has deleted all that the last call saw of %s, so records since then may be lost; "+
+			"collect more often, or raise %s",
 			files[0].Name(), log.sizeSettings)
 	}
 	for _, source := range sources {
@@ -125,7 +128,9 @@ func identify(file *os.File, endsRecord func(string) bool) (logFile, error) {
 }
 
 // copyRest adds the whole records after fromBytes, and returns where they end.
-func (c *collector) copyRest(ctx context.Context, log condorLog, source logFile, fromBytes int64) (toBytes int64, err error) {
+func (c *collector) copyRest(
+	ctx context.Context, log condorLog, source logFile, fromBytes int64,
+) (toBytes int64, err error) {
 	records := newRecordReader(source, source.startBytes+fromBytes, log.endsRecord)
 	record, err := records.next()
 	if record == "" {
@@ -146,7 +151,7 @@ func (c *collector) copyRest(ctx context.Context, log condorLog, source logFile,
 		}
 		// Dates without a year take it from the time of their file.
 		name := fmt.Sprintf("%s-%s-%d-%d", log.name, source.id, fromBytes, toBytes)
-		return newFile{name: name, month: info.ModTime(), modified: info.ModTime()}, nil
+		return newFile{name: name, filedAt: info.ModTime(), modified: info.ModTime()}, nil
 	})
 	return toBytes, err
 }

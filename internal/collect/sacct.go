@@ -44,7 +44,10 @@ func (c *collector) examineSacct(ctx context.Context) (sacct, error) {
 		return sacct{}, err
 	}
 	known := strings.Fields(strings.ToLower(text))
-	command := sacct{usualMessage: message, flags: []string{"--allusers", "--duplicates", "--parsable2", "--noconvert", "--local"}}
+	command := sacct{
+		flags:        []string{"--allusers", "--duplicates", "--parsable2", "--noconvert", "--local"},
+		usualMessage: message,
+	}
 	for _, column := range wantedColumns {
 		if slices.Contains(known, strings.ToLower(column)) {
 			command.columns = append(command.columns, column)
@@ -71,7 +74,8 @@ func (c *collector) examineSacct(ctx context.Context) (sacct, error) {
 func (d *dumper) run(ctx context.Context, w io.Writer, opening string, args ...string) (written dumpSummary, err error) {
 	// sacct escapes nothing, so only a delimiter that no job could know tells its values apart.
 	delimiter := "<" + rand.Text()[:14] + ">"
-	args = slices.Concat(d.sacct.flags, []string{"--delimiter=" + delimiter, "--format=" + strings.Join(d.sacct.columns, ",")}, args)
+	layout := []string{"--delimiter=" + delimiter, "--format=" + strings.Join(d.sacct.columns, ",")}
+	args = slices.Concat(d.sacct.flags, layout, args)
 	if _, err := io.WriteString(w, opening); err != nil {
 		return written, err
 	}
@@ -85,7 +89,8 @@ func (d *dumper) run(ctx context.Context, w io.Writer, opening string, args ...s
 	return written, d.judgeMessage(message, d.sacct.usualMessage)
 }
 
-// judgeMessage does not trust an exit status of 0: a dump that lacks rows would close its hole for good.
+// judgeMessage fails if sacct printed an error, although it exited 0. The dump may then lack
+// rows, and its span would never be asked for again.
 func (c *collector) judgeMessage(message, usual string) error {
 	for line := range strings.Lines(message) {
 		line = strings.TrimSpace(line)
@@ -103,7 +108,7 @@ func (c *collector) judgeMessage(message, usual string) error {
 // dumpSummary says what a dump holds.
 type dumpSummary struct {
 	rows int
-	// users has two of the users, if there are that many, which tells whether any is another than the collector.
+	// users has up to two of the users, which is enough to tell whether any is not the viewer.
 	users map[string]bool
 }
 

@@ -23,7 +23,8 @@ type shownJob struct {
 }
 
 // finalStates are those of a job that the controller is done with.
-var finalStates = strings.Fields("COMPLETED CANCELLED FAILED TIMEOUT OUT_OF_MEMORY NODE_FAIL PREEMPTED BOOT_FAIL DEADLINE REVOKED")
+var finalStates = strings.Fields(`COMPLETED CANCELLED FAILED TIMEOUT OUT_OF_MEMORY NODE_FAIL
+	PREEMPTED BOOT_FAIL DEADLINE REVOKED`)
 
 // readJobs visits the jobs in a poll or dump that a collector has written.
 func readJobs(path string, visit func(shownJob)) error {
@@ -56,7 +57,7 @@ func readDump(r *bufio.Reader, visit func(shownJob)) error {
 			return err
 		}
 		switch id, _, _ := strings.Cut(line, "|"); {
-		case line[0] == '#', strings.Contains(id, "."): // The frame, or a step.
+		case line[0] == '#', strings.Contains(id, "."): // The opening or closing line, or a step.
 		case id == "JobID":
 			header = strings.Split(line, "|")
 		default:

@@ -14,9 +14,15 @@ const recordStart = "JobId="
 // siftRecords parts the text of scontrol show job into the records that can be trusted
 // and the ids of listed jobs that have none such.
 //
-// scontrol escapes nothing, so a job's name can hold whole records, and also a false
-// rest for its own. Its true rest then stands under a false id. That is why a record
-// falls with the one after it.
+// scontrol escapes nothing, so the name of job 7 can make its record read:
+//
+//	JobId=7 JobName=a
+//	   Account=forged
+//	JobId=8 JobName=b
+//	   Account=true
+//
+// Only the last line is not part of the name. The first half looks sound, and only the
+// false id after it gives it away. So a record is doubted if the next one has a false id.
 func siftRecords(text string, listed map[string]bool) (kept []polledRecord, doubted []string) {
 	records := splitRecords(text)
 	claims := map[string]int{}
@@ -51,13 +57,15 @@ var (
 )
 
 // freeKeys have a user's own text as their value, up to the end of the line.
-var freeKeys = strings.Fields(`Command SubmitLine WorkDir AdminComment SystemComment Comment Extra StdErr StdIn StdOut BurstBuffer`)
+var freeKeys = strings.Fields(`Command SubmitLine WorkDir AdminComment SystemComment Comment Extra
+	StdErr StdIn StdOut BurstBuffer`)
 
 // firstLineKeys say which job a record is of.
-var firstLineKeys = strings.Fields(`JobId JobID JobName Name ArrayJobId ArrayTaskId HetJobId HetJobOffset PackJobId PackJobOffset`)
+var firstLineKeys = strings.Fields(`JobId JobID JobName Name ArrayJobId ArrayTaskId
+	HetJobId HetJobOffset PackJobId PackJobOffset`)
 
-// keyPlaces has the keys that bear on a bill and that not every release prints, so that a
-// false one would not be a second. Each stands between two keys that all releases print.
+// keyPlaces has the keys that bear on a bill, and that not every release prints. A forged one
+// might not show as a duplicate, so each must stand between two keys that all releases print.
 var keyPlaces = map[string]struct{ after, before string }{
 	"TRES":        {"NumNodes", "Socks/Node"},
 	"ReqTRES":     {"NumNodes", "Socks/Node"},

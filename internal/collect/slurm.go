@@ -22,8 +22,8 @@ func Slurm(ctx context.Context, options Options) (Result, error) {
 // slurmCall is what the steps of one call learn of the cluster.
 type slurmCall struct {
 	*collector
-	began time.Time
-	sight sight
+	began      time.Time
+	visibility visibility
 	// isPolled says that the controller has answered. pollPath is "" if that gave no file.
 	isPolled bool
 	pollPath string
@@ -35,7 +35,7 @@ func (c *slurmCall) check(ctx context.Context) error {
 	text, _, _ := c.output(ctx, "scontrol", "--local", "show", "config")
 	config := parseSettings(text)
 	var unchecked error
-	c.sight, unchecked = c.checkSight(ctx, config)
+	c.visibility, unchecked = c.checkVisibility(ctx, config)
 	if errors.As(unchecked, new(refusal)) {
 		return unchecked
 	}
@@ -55,11 +55,12 @@ func (c *slurmCall) poll(ctx context.Context) error {
 	return err
 }
 
+// account adds what sacct has.
 func (c *slurmCall) account(ctx context.Context) error {
 	switch {
-	case c.sight == sightUnchecked:
+	case c.visibility == visibilityUnchecked:
 		return nil // The check has said why.
-	case c.sight == sightLikely && !c.isPolled:
+	case c.visibility == likelyVisible && !c.isPolled:
 		return fmt.Errorf("%w: in this release of Slurm only a poll can tell", errUnchecked)
 	}
 	witness, err := c.findWitness(ctx, c.pollPath)
@@ -88,7 +89,7 @@ func parseSettings(text string) map[string]string {
 	return settings
 }
 
-// checkCluster keeps one cluster's dumps from being taken for where another's end.
+// checkCluster refuses the archive of another cluster, whose dumps would count as this one's.
 func (c *collector) checkCluster(name string) error {
 	path := c.archive.private("slurm-cluster")
 	content, err := os.ReadFile(path)
@@ -99,8 +100,9 @@ func (c *collector) checkCluster(name string) error {
 	case name == "" || name == known:
 		return nil
 	case known == "":
-		return c.archive.keep("slurm-cluster", name+"\n")
+		return c.archive.keepNote("slurm-cluster", name+"\n")
 	}
-	return fmt.Errorf("%s is the archive of cluster %s, and this is %s; give each cluster its own, or delete %s if it was renamed",
+	return fmt.Errorf("%s is the archive of cluster %s, and this is %s; "+
+		"give each cluster its own, or delete %s if it was renamed",
 		c.Dir, known, name, path)
 }

@@ -9,7 +9,8 @@ import (
 
 // A record may reach slurmdbd hours after its time, so one dump of a moment is not enough.
 // A moment is settled by a dump that is made settlingTime after it. Until it is that old,
-// it is dumped by the first two calls, so that frequent calls add little.
+// it is dumped by the first two calls, so that frequent calls add little. With a call each
+// hour, 09:30 is dumped at 10:00, at 11:00, and for the last time at 06:00 the next day.
 const (
 	day           = 24 * time.Hour
 	settlingTime  = 20 * time.Hour
@@ -32,8 +33,8 @@ type dump struct {
 	path string
 }
 
-// A name without the third time is of a dump that was made at the end of its span, or, by
-// an earlier release, at any time since. Modification times would not survive a copy.
+// A dump is named sacct-FROM-TO-at-MADE, since modification times would not survive a copy.
+// Without MADE it counts as made at TO. An earlier release always left MADE out.
 var dumpName = regexp.MustCompile(`^sacct-(\d{8}T\d{6}Z)-(\d{8}T\d{6}Z)(?:-at-(\d{8}T\d{6}Z))?$`)
 
 func (d dump) fileName() string {
@@ -58,10 +59,11 @@ func (c *collector) wantedSpans(now time.Time) []span {
 		dumped = append(dumped, dump.span)
 		settled = append(settled, span{dump.from, earlier(dump.to, settledUntil(dump.made))})
 	}
-	floor, ripe := c.floor(dumps, now), settledUntil(now)
-	wanted := slices.Concat(holes(span{floor, ripe}, settled, 1), holes(span{ripe, now}, dumped, dumpsWhileNew))
+	start, newFrom := c.usualStart(dumps, now), settledUntil(now)
+	wanted := holes(span{start, newFrom}, settled, 1)
+	wanted = append(wanted, holes(span{newFrom, now}, dumped, dumpsWhileNew)...)
 	if !c.From.IsZero() {
-		wanted = append(wanted, holes(span{c.From, floor}, dumped, 1)...)
+		wanted = append(wanted, holes(span{c.From, start}, dumped, 1)...)
 	}
 	var parts []span
 	for _, whole := range joined(wanted) {
@@ -70,17 +72,17 @@ func (c *collector) wantedSpans(now time.Time) []span {
 	return parts
 }
 
-// floor returns the moment from which a call settles the archive. It is not before the first
-// dump, so that old files which were deleted stay away.
-func (c *collector) floor(dumps []dump, now time.Time) time.Time {
-	floor := now.Add(-firstReach)
+// usualStart returns the moment from which a call settles the archive. It is not before the
+// first dump, so that old dumps which were deleted are not made again.
+func (c *collector) usualStart(dumps []dump, now time.Time) time.Time {
+	start := now.Add(-firstReach)
 	if len(dumps) == 0 {
-		return earlier(floor, cmp.Or(c.From, floor))
+		return earlier(start, cmp.Or(c.From, start))
 	}
 	for _, dump := range dumps {
-		floor = earlier(floor, dump.from)
+		start = earlier(start, dump.from)
 	}
-	return later(floor, dumps[0].to.Add(-usualReach))
+	return later(start, dumps[0].to.Add(-usualReach))
 }
 
 // wholeDumps returns the archive's dumps, the one that ends last first. It reads that one,
@@ -109,7 +111,8 @@ func (c *collector) wholeDumps(now time.Time) []dump {
 		}
 		if len(whole) == 0 || !c.From.IsZero() && !dump.to.Before(c.From) {
 			if err := checkWhole(dump.path); err != nil {
-				c.warnf("%s cannot be read (%v), so its time counts as missing; if it is still there after this call, delete it", dump.path, err)
+				c.warnf("%s cannot be read (%v), so its time counts as missing; "+
+					"if it is still there after this call, delete it", dump.path, err)
 				continue
 			}
 		}
@@ -118,7 +121,8 @@ func (c *collector) wholeDumps(now time.Time) []dump {
 	return whole
 }
 
-// holes returns the parts of whole that fewer than need of the spans cover.
+// holes returns the parts of whole that fewer than need of the spans cover. If the spans are
+// 1-5 and 3-8, then the holes in 0-9 are 0-1 and 8-9 for a need of 1, and all but 3-5 for 2.
 func holes(whole span, spans []span, need int) []span {
 	type edge struct {
 		at     time.Time

@@ -18,7 +18,7 @@ func (s *site) addEarlier(name, text string) {
 	defer archive.close()
 	check(s.t, archive.add(func(w io.Writer) (newFile, error) {
 		_, err := io.WriteString(w, text)
-		return newFile{name: name, month: s.now}, err
+		return newFile{name: name, filedAt: s.now}, err
 	}))
 }
 

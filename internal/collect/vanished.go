@@ -14,9 +14,9 @@ import (
 	"time"
 )
 
-// Some jobs end in no span that is still to be dumped: sacctmgr sets a runaway's end back
-// to its start, and a span never has a job that is cancelled while it is held. Such a job
-// vanishes from the polls and dumps, and is then asked for by its number.
+// Some jobs end in no span that is still to be dumped. When sacctmgr mends a runaway job, it
+// sets the end back to the start, and no span has a job that is cancelled while it is held.
+// Such a job vanishes from the polls and dumps, and is then asked for by its number.
 
 const (
 	// openJobsFile spares each call the reading of the whole archive, from which it is made again if it is lost.
@@ -25,8 +25,8 @@ const (
 	maxJobsAsked = 1000
 )
 
-// showingName matches the files that show jobs, with the time at which they were made.
-var showingName = regexp.MustCompile(`^(?:scontrol|sacct)-(?:.*-)?(\d{8}T\d{6}Z)$`)
+// jobFileName matches the files that show jobs, with the time at which they were made.
+var jobFileName = regexp.MustCompile(`^(?:scontrol|sacct)-(?:.*-)?(\d{8}T\d{6}Z)$`)
 
 // openJob is a job that the archive last showed without an end.
 type openJob struct{ number, submitUnix, shownUnix int64 }
@@ -48,17 +48,17 @@ func (d *dumper) askForVanishedJobs(ctx context.Context, began time.Time) error 
 	before := len(d.archive.added)
 	err := d.dumpJobs(ctx, vanished)
 	if err == nil {
-		err = open.read(ctx, showingFiles(d.archive.added[before:]))
+		err = open.read(ctx, jobFiles(d.archive.added[before:]))
 	}
 	if err == nil {
-		// sacct has no row of these, and would have by now.
+		// A job that sacct still has no row of, after the settling time, will never get one.
 		settledUnix := settledUntil(d.moment).Unix()
 		maps.DeleteFunc(open.byNumber, func(_ int64, job openJob) bool { return job.shownUnix < settledUnix })
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return cmp.Or(err, d.archive.keep(openJobsFile, open.String()))
+	return cmp.Or(err, d.archive.keepNote(openJobsFile, open.String()))
 }
 
 // dumpJobs adds one file with the rows of jobs, which are in the order of their submission.
@@ -66,7 +66,7 @@ func (d *dumper) dumpJobs(ctx context.Context, jobs []openJob) error {
 	if len(jobs) == 0 {
 		return nil
 	}
-	file := newFile{name: "sacct-jobs-at-" + formatNameTime(d.moment), month: d.moment}
+	file := newFile{name: "sacct-jobs-at-" + formatNameTime(d.moment), filedAt: d.moment}
 	return d.archive.add(func(w io.Writer) (newFile, error) {
 		rows := 0
 		for batch := range slices.Chunk(jobs, maxJobsAsked) {
@@ -92,34 +92,34 @@ func (d *dumper) dumpJobs(ctx context.Context, jobs []openJob) error {
 	})
 }
 
-// showingFile is a poll or a dump.
-type showingFile struct {
+// jobFile is a poll or a dump.
+type jobFile struct {
 	path     string
 	madeUnix int64
 }
 
-func showingFiles(paths []string) (files []showingFile) {
-	for _, file := range named(paths, showingName) {
+func jobFiles(paths []string) (files []jobFile) {
+	for _, file := range named(paths, jobFileName) {
 		if made, err := time.Parse(nameTime, file.parts[0]); err == nil {
-			files = append(files, showingFile{file.path, made.Unix()})
+			files = append(files, jobFile{file.path, made.Unix()})
 		}
 	}
 	return files
 }
 
 // unread returns the polls and dumps of this call and the earlier ones between two times, oldest first.
-func (a *archive) unread(afterUnix int64, latest time.Time) []showingFile {
-	files := slices.DeleteFunc(showingFiles(a.found), func(file showingFile) bool {
+func (a *archive) unread(afterUnix int64, latest time.Time) []jobFile {
+	files := slices.DeleteFunc(jobFiles(a.found), func(file jobFile) bool {
 		return file.madeUnix <= afterUnix || file.madeUnix > latest.Unix()
 	})
 	// A poll comes before the dumps of its call, though its name sorts after theirs.
-	slices.SortFunc(files, func(a, b showingFile) int {
+	slices.SortFunc(files, func(a, b jobFile) int {
 		return cmp.Or(cmp.Compare(a.madeUnix, b.madeUnix), strings.Compare(b.path, a.path))
 	})
-	return append(files, showingFiles(a.added)...)
+	return append(files, jobFiles(a.added)...)
 }
 
-func (o *openJobs) read(ctx context.Context, files []showingFile) error {
+func (o *openJobs) read(ctx context.Context, files []jobFile) error {
 	for _, file := range files {
 		if ctx.Err() != nil {
 			return ctx.Err()

@@ -80,7 +80,7 @@ func (b *Batch) appendRow(packed []byte, row int, scratch *[]schemas.Attr) []byt
 	for i := range b.columns {
 		switch c := &b.columns[i]; {
 		case len(c.numbers) > 0:
-			// A Number is the same bits in every type of column.
+			// Going through Int keeps the bits of a number of any type.
 			if number := schemas.Int(c.numbers[row]); number.Valid() {
 				packed = schemas.AppendInt(packed, c.position, number.Value())
 			}
@@ -130,7 +130,9 @@ func Structs[T any](b *Batch) iter.Seq[*T] {
 }
 
 // bind ties each column to its field of target. Lists and maps get a function that sets theirs.
-func (b *Batch) bind(target reflect.Value) (numbers []binding[schemas.Number], texts []binding[string], others []func(row int)) {
+func (b *Batch) bind(target reflect.Value) (
+	numbers []binding[schemas.Number], texts []binding[string], others []func(row int),
+) {
 	for i := range b.columns {
 		c := &b.columns[i]
 		address := target.Field(c.position).Addr()

@@ -53,7 +53,8 @@ func encodeColumn(column *columnBuffer, rows int) error {
 
 func (w *pageWriter) writeChunk(column *columnBuffer, leaf int) error {
 	// Checked before the text is touched, whose 32-bit offsets may have wrapped.
-	if err := checkPageSize(max(len(column.text.bytes), len(column.dictionary.entries.bytes), w.levels.count)); err != nil {
+	textBytes := max(len(column.text.bytes), len(column.dictionary.entries.bytes))
+	if err := checkPageSize(max(textBytes, w.levels.count)); err != nil {
 		return err
 	}
 	w.chunk = format.ColumnMetaData{Type: column.physical, Codec: format.Zstd, NumValues: int64(w.levels.count)}

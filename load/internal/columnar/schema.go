@@ -67,7 +67,8 @@ func group(name string, repetition format.FieldRepetitionType, children int32) f
 }
 
 func leaf(name string, repetition format.FieldRepetitionType, columnType schemas.Type) format.SchemaElement {
-	element := format.SchemaElement{Name: name, RepetitionType: thrift.New(repetition), Type: thrift.New(physicalType(columnType))}
+	element := format.SchemaElement{Name: name, RepetitionType: thrift.New(repetition)}
+	element.Type = thrift.New(physicalType(columnType))
 	switch columnType {
 	case schemas.TextType:
 		element.ConvertedType, element.LogicalType.Value = thrift.New(deprecated.UTF8), &format.StringType{}
