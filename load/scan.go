@@ -18,7 +18,7 @@ type Query struct {
 	Columns []string
 	// JobRanges, unless nil, keeps only the rows whose job_number or
 	// raw_job_number lies in one of them. Ranges include both ends, and must be
-	// sorted and disjoint. See [RangesOf].
+	// sorted and disjoint.
 	JobRanges [][2]int64
 	// RowGroups, unless nil, keeps only the rows of those row groups, which count
 	// from 0. They are read in the order of the file. See [File.RowGroups].
@@ -26,20 +26,6 @@ type Query struct {
 	// Match, unless nil, keeps only the rows that it matches. The other columns
 	// are then read for those rows alone.
 	Match *TextMatch
-}
-
-// RangesOf returns the [Query.JobRanges] that hold just the given numbers. For
-// 5, 1, 2 they are 1 to 2 and 5 to 5.
-func RangesOf(numbers ...int64) [][2]int64 {
-	ranges := [][2]int64{}
-	for _, number := range slices.Sorted(slices.Values(numbers)) {
-		if last := len(ranges) - 1; last >= 0 && (number == ranges[last][1] || number-1 == ranges[last][1]) {
-			ranges[last][1] = number
-		} else {
-			ranges = append(ranges, [2]int64{number, number})
-		}
-	}
-	return ranges
 }
 
 // TextMatch matches a row that has any of Texts in any of Columns, which hold

@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/joblake/joblake/internal/base/ranges"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
@@ -96,7 +96,7 @@ func TestWhatAQueryKeeps(t *testing.T) {
 		groups []int
 	}{
 		"everything":             {load.Query{}, []int64{1, 2, 3, 10, 14, 12, 20}, []int{0, 1, 2}},
-		"numbers":                {load.Query{JobRanges: load.RangesOf(2, 11, 1020)}, []int64{2, 20}, []int{0, 1, 2}},
+		"numbers":                {load.Query{JobRanges: ranges.SetOf(2, 11, 1020)}, []int64{2, 20}, []int{0, 1, 2}},
 		"both ends of a range":   {load.Query{JobRanges: [][2]int64{{3, 12}}}, []int64{3, 10, 12}, []int{0, 1}},
 		"a range of raw numbers": {load.Query{JobRanges: [][2]int64{{1, 1}, {1015, 2000}}}, []int64{1, 20}, []int{0, 2}},
 		"between groups":         {load.Query{JobRanges: [][2]int64{{4, 9}}}, nil, nil},
@@ -105,7 +105,7 @@ func TestWhatAQueryKeeps(t *testing.T) {
 		"texts":                  {load.Query{Match: ids}, []int64{2, 14, 20}, []int{0, 1, 2}},
 		"texts and ranges":       {load.Query{Match: ids, JobRanges: [][2]int64{{3, 14}}}, []int64{14}, []int{0, 1}},
 		"texts in no column":     {load.Query{Match: &load.TextMatch{Texts: ids.Texts}}, nil, []int{0, 1, 2}},
-		"no numbers":             {load.Query{JobRanges: load.RangesOf()}, nil, nil},
+		"no numbers":             {load.Query{JobRanges: ranges.SetOf[int64]()}, nil, nil},
 		"no ranges":              {load.Query{JobRanges: [][2]int64{}}, nil, nil},
 		"no row groups":          {load.Query{RowGroups: []int{}}, nil, nil},
 	} {
@@ -138,7 +138,7 @@ func TestAFileThatTheManifestRulesOutIsNotOpened(t *testing.T) {
 	if _, err := scanNumbers(file, outside); err != nil {
 		t.Error(err)
 	}
-	if _, err := scanNumbers(file, load.Query{JobRanges: load.RangesOf(6)}); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := scanNumbers(file, load.Query{JobRanges: ranges.SetOf(6)}); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a number within the bounds gave %v", err)
 	}
 }
@@ -146,7 +146,7 @@ func TestAFileThatTheManifestRulesOutIsNotOpened(t *testing.T) {
 func TestADamagedManifestHidesNoRow(t *testing.T) {
 	lake := newEventLake(t, []int64{6})
 	lake.must(os.Truncate(lake.statePath("manifest.json"), 40))
-	if got, err := scanNumbers(lake.file(), load.Query{JobRanges: load.RangesOf(6)}); err != nil || len(got) != 1 {
+	if got, err := scanNumbers(lake.file(), load.Query{JobRanges: ranges.SetOf(6)}); err != nil || len(got) != 1 {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
@@ -158,13 +158,5 @@ func TestNothingBoundsTheNumbersOfAFileMadeByHand(t *testing.T) {
 	}
 	if got := load.HighestJobNumber([]load.File{{Path: file.Path}}); got < 1007 {
 		t.Errorf("by hand: %d", got)
-	}
-}
-
-func TestRangesOfJoinsNeighbours(t *testing.T) {
-	got := load.RangesOf(5, 1, 2, 2, 3, math.MaxInt64, math.MinInt64)
-	want := [][2]int64{{math.MinInt64, math.MinInt64}, {1, 3}, {5, 5}, {math.MaxInt64, math.MaxInt64}}
-	if !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
 	}
 }

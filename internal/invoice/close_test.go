@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/joblake/joblake/internal/base/calendar"
-	"github.com/joblake/joblake/internal/query/laketest"
 	"github.com/joblake/joblake/load"
 )
 
@@ -82,7 +81,7 @@ func TestWhatCannotBeClosed(t *testing.T) {
 	refused(april, "closed in the zone America/Denver")
 	o.zone = nil
 
-	lake, err := load.Prepare(o.lake, 1, laketest.Unsynced{})
+	lake, err := load.Prepare(o.lake, 1, load.ScratchDisk{})
 	o.must(err)
 	unlock, err := lake.LockAll()
 	o.must(err)
@@ -104,7 +103,7 @@ func TestTwoClosersAtOnceBillALateLogOnce(t *testing.T) {
 		request := o.request()
 		request.Force = true // February has no usage of its own.
 		closers.Go(func() {
-			in, err := Close(t.Context(), request, february, laketest.Unsynced{})
+			in, err := Close(t.Context(), request, february, load.ScratchDisk{})
 			if err != nil {
 				t.Error(err)
 				return
@@ -122,7 +121,7 @@ func TestTwoClosersAtOnceBillALateLogOnce(t *testing.T) {
 
 // failingDisk fails one of its calls, and lists them all.
 type failingDisk struct {
-	laketest.Unsynced
+	load.ScratchDisk
 	failAt int
 	calls  []string
 }
@@ -141,7 +140,7 @@ func (d *failingDisk) do(name string, call func() error) error {
 
 func (d *failingDisk) Create(path string) (load.DiskFile, error) {
 	file := failingFile{disk: d}
-	err := d.do("create", func() (err error) { file.DiskFile, err = d.Unsynced.Create(path); return err })
+	err := d.do("create", func() (err error) { file.DiskFile, err = d.ScratchDisk.Create(path); return err })
 	return file, err
 }
 
@@ -150,7 +149,7 @@ func (d *failingDisk) Rename(from, to string) error {
 }
 
 func (d *failingDisk) MkdirAll(path string) error {
-	return d.do("mkdir", func() error { return d.Unsynced.MkdirAll(path) })
+	return d.do("mkdir", func() error { return d.ScratchDisk.MkdirAll(path) })
 }
 
 func (d *failingDisk) SyncDir(string) error { return d.do("syncdir", func() error { return nil }) }

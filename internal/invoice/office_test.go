@@ -14,7 +14,6 @@ import (
 
 	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/query"
-	"github.com/joblake/joblake/internal/query/laketest"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
@@ -92,7 +91,7 @@ func (o *office) replace(month calendar.Month, runs ...run) {
 			JobKey: id, JobID: id, JobNumber: number, UserName: r.user, Queue: r.queue, StartTime: start, EndTime: end, WallSeconds: wall, CoreSeconds: core,
 		})))
 	}
-	lake, err := load.Prepare(o.lake, 1, laketest.Unsynced{})
+	lake, err := load.Prepare(o.lake, 1, load.ScratchDisk{})
 	o.must(err)
 	cluster, err := lake.Lock("hpc")
 	o.must(err)
@@ -130,7 +129,7 @@ func (o *office) show(month calendar.Month) *Invoice {
 func (o *office) tryToClose(month calendar.Month, force bool) (*Invoice, error) {
 	request := o.request()
 	request.Force = force
-	return Close(o.Context(), request, month, laketest.Unsynced{})
+	return Close(o.Context(), request, month, load.ScratchDisk{})
 }
 
 func (o *office) close(months ...calendar.Month) {

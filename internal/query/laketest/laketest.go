@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"testing"
 	"time"
@@ -80,7 +79,7 @@ func Write(t testing.TB, dir, name string, inventory load.Inventory, jobs ...*Jo
 			attemptRows.add(started, schemas.Attempts.Pack(nil, &attempt))
 		}
 	}
-	lake, err := load.Prepare(dir, 1, Unsynced{})
+	lake, err := load.Prepare(dir, 1, load.ScratchDisk{})
 	must(t, err)
 	cluster, err := lake.Lock(name)
 	must(t, err)
@@ -121,19 +120,3 @@ func must(t testing.TB, err error) {
 		t.Fatal(err)
 	}
 }
-
-// Unsynced is a disk that spares tests the wait for files that need not last.
-type Unsynced struct{ load.SystemDisk }
-
-// SyncDir does nothing.
-func (Unsynced) SyncDir(string) error { return nil }
-
-// Create makes a file whose Sync does nothing.
-func (Unsynced) Create(path string) (load.DiskFile, error) {
-	file, err := os.Create(path)
-	return unsyncedFile{file}, err
-}
-
-type unsyncedFile struct{ *os.File }
-
-func (unsyncedFile) Sync() error { return nil }
