@@ -2,7 +2,6 @@ package extract
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"io"
 	"sync"
@@ -90,14 +89,6 @@ func (c *content) fill(wantedBytes int64) int64 {
 		c.sizeBytes += int64(count)
 	}
 	return min(c.sizeBytes, wantedBytes)
-}
-
-// measure reads a stream to its end, and returns the size of the content.
-func (c *content) measure(ctx context.Context) (int64, error) {
-	for c.end == nil && ctx.Err() == nil {
-		c.fill(c.sizeBytes + heldBytes)
-	}
-	return c.sizeBytes, ctx.Err()
 }
 
 // failure returns the error that ended the content early, if it has come to one.

@@ -4,6 +4,6 @@
 // bundles, and tells each [Log]'s format by its content. [Log.Year] settles the year
 // of a log whose dates lack one, and [Log.Parse] gives its records.
 //
-// The usual log is read once: it is hashed while it is parsed, and the look for records
-// of other formats covers only its start, whose text is kept, and its end.
+// The usual log is read once. It is hashed while it is parsed, and only the lines that give
+// no event are searched for other formats.
 package extract

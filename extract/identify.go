@@ -3,7 +3,6 @@ package extract
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"github.com/joblake/joblake/extract/internal/feed"
 	"github.com/joblake/joblake/extract/internal/unread"
@@ -89,7 +88,7 @@ func (l *Log) searchPastHead(ctx context.Context) error {
 
 // searchIn sets the format to that of the first record in text, if there is one.
 func (l *Log) searchIn(ctx context.Context, text *feed.Source) error {
-	survey := feed.Survey{Formats: detector, Options: l.options}
+	survey := l.newSurvey()
 	if found, err := survey.HasOtherOpening(ctx, text, searchBytes); !found {
 		return err
 	}
@@ -98,49 +97,4 @@ func (l *Log) searchIn(ctx context.Context, text *feed.Source) error {
 		l.format = sections[0].Format
 	}
 	return err
-}
-
-// findSections settles which format reads which part of the log.
-func (l *Log) findSections(ctx context.Context) error {
-	if l.sections != nil {
-		return nil
-	}
-	survey := &feed.Survey{Formats: detector, Options: l.options}
-	if !l.startsLate {
-		survey.First = l.format
-	}
-	needsSurvey, err := l.needsSurvey(ctx, survey)
-	if err == nil && needsSurvey {
-		l.sections, err = survey.Sections(ctx, l.text, feed.WholeLog)
-	}
-	if err == nil && len(l.sections) == 0 {
-		l.sections = []feed.Section{{Format: l.format, Head: l.options.Head}}
-	}
-	return err
-}
-
-// needsSurvey spares the usual log a pass. A large one is taken to be of one format
-// if it starts and ends with records of that format alone.
-func (l *Log) needsSurvey(ctx context.Context, survey *feed.Survey) (bool, error) {
-	sizeBytes, err := l.measure(ctx)
-	if err != nil || l.startsLate {
-		return true, err
-	}
-	if sizeBytes <= feed.KeptBytes {
-		return survey.HasOtherOpening(ctx, l.text, feed.WholeLog)
-	}
-	tail, err := l.text.Tail(sizeBytes)
-	if err != nil {
-		return false, err
-	}
-	// The first line of the tail may be only the end of one.
-	_, lastLines, _ := strings.Cut(tail, "\n")
-	endsInOwn, endsInOther, err := survey.Openings(lastLines)
-	switch {
-	case endsInOther || err != nil:
-		return endsInOther, err
-	case endsInOwn:
-		return survey.HasOtherOpening(ctx, l.text, feed.KeptBytes)
-	}
-	return survey.HasOtherOpening(ctx, l.text, searchBytes)
 }

@@ -38,7 +38,7 @@ type Log struct {
 	// the start the search for one went.
 	startsLate    bool
 	searchedBytes int64
-	// sections is nil until a pass needs them.
+	// sections is nil until the log has been surveyed, which the usual log never is.
 	sections []feed.Section
 }
 
@@ -101,20 +101,38 @@ type Outcome struct {
 	IsCutShort bool
 }
 
+// ErrParseAgain is the error of [Log.Parse] for a log that turns out to have several formats.
+// [Log.Year] and Parse then know them, and must be called once more.
+var ErrParseAgain = errors.New("the log has records of several formats")
+
 // Parse reads the log's records, and waits for its pieces. After an error, the
 // records that it gave must be dropped.
 func (l *Log) Parse(ctx context.Context, settings Settings) (Outcome, error) {
-	if err := l.findSections(ctx); err != nil {
+	if err := l.surveyIfLate(ctx); err != nil {
 		return Outcome{}, err
 	}
+	outcome, err := l.parse(ctx, settings)
+	if damage := l.content.failure(); damage != nil && !errors.Is(damage, ErrTruncated) {
+		return Outcome{}, damage
+	}
+	if err != nil && l.sections == nil {
+		err = l.surveyAfter(ctx, err)
+	}
+	return outcome, err
+}
+
+func (l *Log) parse(ctx context.Context, settings Settings) (Outcome, error) {
 	options := l.options
 	options.Coverage = new(record.Coverage)
 	options.Neighbours = &neighbours{read: func(sink Sink) error { return l.readDatedRecords(ctx, settings, sink) }}
 	options.Preview = func(parser record.Parser) error { return l.preview(ctx, parser) }
 	logClock := clock.New(settings.Zone, settings.FirstYear)
 	err := feed.Guard(func() error {
-		parser := feed.NewParser(l.sections, options, logClock)
-		job := feed.Job{Parser: parser, Sink: settings.NewSink(), NextSink: settings.NewSink, SkipBytes: settings.SkipBytes}
+		job := feed.Job{Parser: feed.NewParser(l.knownSections(), options, logClock), SkipBytes: settings.SkipBytes}
+		job.Sink, job.NextSink = settings.NewSink(), settings.NewSink
+		if l.sections == nil {
+			job.Watch = l.newSurvey()
+		}
 		return job.Parse(ctx, l.text)
 	})
 	if err != nil {
@@ -132,14 +150,4 @@ func (l *Log) Parse(ctx context.Context, settings Settings) (Outcome, error) {
 // preview shows the whole log to a parser that gives no records, but learns something.
 func (l *Log) preview(ctx context.Context, parser record.Parser) error {
 	return feed.Job{Parser: parser, Sink: record.Discard{}}.Parse(ctx, l.text)
-}
-
-// measure returns the size of the content. It fails for content that is damaged, but not
-// for that which is only cut short.
-func (l *Log) measure(ctx context.Context) (int64, error) {
-	sizeBytes, err := l.content.measure(ctx)
-	if failure := l.content.failure(); err == nil && !errors.Is(failure, ErrTruncated) {
-		err = failure
-	}
-	return sizeBytes, err
 }

@@ -79,6 +79,10 @@ func parseAll(t *testing.T, content string) (*keeper, error) {
 			return log.Err
 		}
 		got.outcome, err = log.Parse(t.Context(), into(got))
+		if errors.Is(err, ErrParseAgain) {
+			*got = keeper{}
+			got.outcome, err = log.Parse(t.Context(), into(got))
+		}
 		return err
 	})
 }
@@ -134,6 +138,19 @@ func TestRecordsAfterLongOutput(t *testing.T) {
 	wantJobs(t, "at the end", outputOf(17<<20)+poll+table, 1, 2)
 	wantJobs(t, "at both ends", compress(t, "zstd", poll+outputOf(17<<20)+table), 1, 2)
 	wantJobs(t, "in the middle", poll+outputOf(5<<20)+table+outputOf(1<<20), 1, 2)
+}
+
+func TestAnotherFormatIsFoundAnywhereInALargeLog(t *testing.T) {
+	got, err := parseAll(t, largeLog()+ofJob(7, pollRecord)+largeLog())
+	if err != nil || len(got.events) != 2*manyEvents+1 || got.events[manyEvents].RecordKind != schemas.KindSnapshot {
+		t.Errorf("%d events, rejects %q, error %v; %+v", len(got.events), got.rejects, err, got.outcome)
+	}
+	// The parsers of markup do not go by lines, and here the head ends within the other record's first.
+	for _, format := range []string{"htcondor-xml", "htcondor-json", "slurm-json"} {
+		start := ofJob(1, recordOfEachFormat[format])
+		start += strings.Repeat("\n", feed.HeadBytes-len(start)-len("JobId="))
+		wantJobs(t, format, start+ofJob(2, pollRecord), 1, 2)
+	}
 }
 
 func TestTheSearchForRecordsIsBounded(t *testing.T) {

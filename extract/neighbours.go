@@ -30,7 +30,7 @@ type neighbours struct {
 func (l *Log) readDatedRecords(ctx context.Context, settings Settings, sink Sink) error {
 	options := l.options
 	options.Neighbours = undated{}
-	parser := feed.NewParser(l.sections, options, clock.New(settings.Zone, settings.FirstYear))
+	parser := feed.NewParser(l.knownSections(), options, clock.New(settings.Zone, settings.FirstYear))
 	return feed.Job{Parser: parser, Sink: sink}.Parse(ctx, l.text)
 }
 

@@ -27,7 +27,7 @@ type Year struct {
 // Year settles the year of the first record: from dated records in the log, else
 // from flagYear if that is not 0, else from the time the file was modified.
 func (l *Log) Year(ctx context.Context, flagYear int) (Year, error) {
-	if err := l.findSections(ctx); err != nil {
+	if err := l.surveyIfLate(ctx); err != nil {
 		return Year{}, err
 	}
 	var year Year
@@ -62,7 +62,7 @@ func (l *Log) settleYear(ctx context.Context, flagYear int) (Year, error) {
 // firstStamp finds the first record of a format whose dates may lack a year. The
 // format is nil if there is none.
 func (l *Log) firstStamp() (format *record.Format, stamp clock.Stamp, line string) {
-	for _, section := range l.sections {
+	for _, section := range l.knownSections() {
 		if section.Format.Stamp == nil {
 			continue
 		}

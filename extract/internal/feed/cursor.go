@@ -84,9 +84,8 @@ func (c *cursor) detach(keptBytes int) (release func()) {
 // take returns the text of the next range.
 func (c *cursor) take() (span, error) {
 	s, number := c.source, c.next
-	c.lent = nil
-	if number < len(s.kept) && len(c.ahead) == 0 {
-		return c.movePast(s.kept[number]), nil
+	if number == 0 {
+		return c.movePast(s.headSpan()), nil
 	}
 	// With no core to spare, a fetch is done at once, and its text is parsed while in the cache.
 	for len(c.ahead) == 0 || !c.ahead[0].isDone() && len(c.ahead) < min(maxReadAhead, c.limit-number) {
@@ -101,11 +100,7 @@ func (c *cursor) take() (span, error) {
 	if err := s.accept(number, next.raw); err != nil {
 		return span{}, err
 	}
-	if number >= keptRanges {
-		c.lent = next.into
-	} else if number == len(s.kept) {
-		s.kept = append(s.kept, next.span)
-	}
+	c.lent = next.into
 	return c.movePast(next.span), nil
 }
 
@@ -115,21 +110,22 @@ func (c *cursor) movePast(next span) span {
 	return next
 }
 
-// close waits for the ranges that were read ahead in vain.
+// close ends the use of the text, and waits for the ranges that were read ahead in vain.
 func (c *cursor) close() {
+	if c.lent != nil {
+		buffers.Put(c.lent)
+	}
 	for _, unused := range c.ahead {
 		<-unused.done
 		if unused.err == nil {
 			unused.raw.release()
 		}
+		buffers.Put(unused.into)
 	}
 }
 
 func (s *Source) startFetch(number int) *fetch {
 	f := &fetch{done: make(chan struct{}), into: buffers.Get().(*buffer)}
-	if number < keptRanges {
-		s.keptBuffers = append(s.keptBuffers, f.into)
-	}
 	s.share(func() {
 		defer close(f.done)
 		f.raw, f.err = s.readRange(number)

@@ -19,6 +19,9 @@ type Job struct {
 	// NextSink, if set, lets a [record.Splitter] cut the log into pieces, which the
 	// Source shares out. It returns the sink for what follows a cut.
 	NextSink func() record.Sink
+	// Watch, if set, is shown the text that gives no event, and ends the pass with
+	// [ErrOtherFormat] if that may hold a record.
+	Watch *Survey
 	// SkipBytes is the offset up to which pieces are dropped unparsed.
 	SkipBytes int64
 	// BlockBytes, if set, makes blocks smaller than the ranges that are read.
@@ -32,16 +35,25 @@ func (j Job) Parse(ctx context.Context, source *Source) error {
 	p.block.Line = 1
 	err := p.parseBlocks(ctx)
 	p.Sink.Close()
-	p.cursor.close()
 	p.pieces.Wait()
+	p.cursor.close()
 	return cmp.Or(p.pieceErr, err)
 }
 
-func parseBlock(parser record.Parser, block *record.Block, sink record.Sink) (err error) {
+// parseBlock takes a watch as [Job.Watch] does.
+func parseBlock(parser record.Parser, block *record.Block, sink record.Sink, watch *Survey) (err error) {
 	defer contain(&err)
 	out := record.NewOutput(sink)
 	defer out.Release()
-	return parser.Parse(block, out)
+	if err := parser.Parse(block, out); err != nil || watch == nil {
+		return err
+	}
+	for _, gap := range out.Gaps(block) {
+		if err := watch.check(gap); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // pass is a Job under way. Its Parser and Sink are those for the text after the last cut.
@@ -51,6 +63,8 @@ type pass struct {
 	block  record.Block
 	// inLongLine is set in the middle of a line that is too long.
 	inLongLine bool
+	// cutLine is what the parser has gone past of the line in which it stopped.
+	cutLine string
 
 	pieces sync.WaitGroup
 	mutex  sync.Mutex
@@ -74,12 +88,15 @@ func (p *pass) parseBlocks(ctx context.Context) (err error) {
 		if p.cutPiece() {
 			continue
 		}
-		if err := parseBlock(p.Parser, &p.block, p.Sink); err != nil {
+		if err := parseBlock(p.Parser, &p.block, p.Sink, p.Watch); err != nil {
 			return err
 		}
 		if len(p.block.Rest()) > record.MaxBytes {
-			p.rejectLongRecord()
+			if err := p.rejectLongRecord(); err != nil {
+				return err
+			}
 		}
+		p.noteCutLine()
 	}
 	return nil
 }
@@ -100,7 +117,22 @@ func (p *pass) refill() error {
 		Last:     p.cursor.isDone(),
 		Position: record.Position{Line: p.block.Line},
 	}
-	return err
+	if err != nil || p.cutLine == "" {
+		return err
+	}
+	lineEnd, _, _ := strings.Cut(text, "\n")
+	line := p.cutLine + lineEnd
+	p.cutLine = ""
+	return p.Watch.check(line)
+}
+
+// noteCutLine lets the Watch see a line whole although it lies in two blocks, and the
+// parser, which looks only for the next "{" or "<c>", has gone past its start.
+func (p *pass) noteCutLine() {
+	if p.Watch != nil && !p.block.Last {
+		passed := p.block.Text[max(0, p.block.At-leadBytes):p.block.At]
+		p.cutLine = passed[strings.LastIndexByte(passed, '\n')+1:]
+	}
 }
 
 // cutPiece drops most of the block or shares it out, if the format allows a cut in it.
@@ -129,7 +161,7 @@ func (p *pass) cutPiece() bool {
 		defer p.pieces.Done()
 		defer releaseText()
 		defer sink.Close()
-		if err := parseBlock(parser, &piece, sink); err != nil {
+		if err := parseBlock(parser, &piece, sink, p.Watch); err != nil {
 			p.failPiece(piece.Offset, err)
 		}
 	})
@@ -144,13 +176,17 @@ func (p *pass) failPiece(offset int64, err error) {
 	}
 }
 
-func (p *pass) rejectLongRecord() {
+func (p *pass) rejectLongRecord() error {
 	start := p.block.Position
 	p.block.Advance(len(p.block.Rest()))
 	out := record.NewOutput(p.Sink)
 	defer out.Release()
 	out.Reject(&p.block, start, record.TooLong)
 	p.inLongLine = !strings.HasSuffix(p.block.Text, "\n")
+	if p.Watch == nil {
+		return nil
+	}
+	return p.Watch.check(p.block.Text[start.At:])
 }
 
 func (p *pass) skipLine() {

@@ -1,7 +1,9 @@
 package feed
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"math/bits"
 	"strings"
 
@@ -49,19 +51,13 @@ func detect(formats []*record.Format, options record.Options) *record.Format {
 	return nil
 }
 
-// Openings reports whether text has a line that may open a record of s.First, and
-// one that may open a record of another format. Its only error is [ErrBug].
-func (s *Survey) Openings(text string) (own, other bool, err error) {
+// ErrOtherFormat ends a pass that has met what may be a record of another format than it reads.
+var ErrOtherFormat = errors.New("the log may have records of another format")
+
+// check returns [ErrOtherFormat] if a line of text may open a record of another format than s.First.
+func (s *Survey) check(text string) (err error) {
 	defer contain(&err)
-	// ownBit spares the rest of the text the question whether it opens s.First.
-	var ownBit uint32
-	for text != "" {
-		length := strings.IndexByte(text, '\n')
-		if length < 0 {
-			length = len(text)
-		}
-		line := text[:length]
-		text = text[min(length+1, len(text)):]
+	for line := range strings.SplitSeq(text, "\n") {
 		// Most lines of an event log start with a tab, and no scheduler opens a record so.
 		if line == "" || line[0] == '\t' && s.First != nil {
 			continue
@@ -70,40 +66,37 @@ func (s *Survey) Openings(text string) (own, other bool, err error) {
 		if line == "" {
 			continue
 		}
-		for left := s.Formats.openers[line[0]] &^ ownBit; left != 0; left &= left - 1 {
-			i := bits.TrailingZeros32(left)
-			switch format := s.Formats.list[i]; {
-			case !format.Opens(line, &s.Options):
-			case format != s.First:
-				return own, true, nil
-			default:
-				own, ownBit = true, 1<<i
+		for left := s.Formats.openers[line[0]]; left != 0; left &= left - 1 {
+			format := s.Formats.list[bits.TrailingZeros32(left)]
+			if format != s.First && format.Opens(line, &s.Options) {
+				return ErrOtherFormat
 			}
 		}
 	}
-	return own, false, nil
+	return nil
 }
 
-// HasOtherOpening is like [Survey.Openings] for the first limitBytes of a log.
+// HasOtherOpening reports whether a line in the first limitBytes of a log may open a record
+// of another format than s.First. It is much quicker than [Survey.Sections].
 func (s *Survey) HasOtherOpening(ctx context.Context, source *Source, limitBytes int64) (bool, error) {
 	cursor := source.newCursor(limitBytes)
 	defer cursor.close()
 	for keptBytes := 0; !cursor.isDone(); {
-		if err := ctx.Err(); err != nil {
-			return false, err
-		}
 		text, err := cursor.extend(keptBytes, record.MaxBytes)
-		if err != nil {
-			return false, err
+		if err != nil || ctx.Err() != nil {
+			return false, cmp.Or(err, ctx.Err())
 		}
 		// A last line is kept until it is whole, unless it is so long that its start tells enough.
 		keptBytes = len(text) - (strings.LastIndexByte(text, '\n') + 1)
 		if cursor.isDone() || keptBytes > HeadBytes {
 			keptBytes = 0
 		}
-		if _, other, err := s.Openings(text[:len(text)-keptBytes]); other || err != nil {
-			return other, err
+		if err := s.check(text[:len(text)-keptBytes]); errors.Is(err, ErrOtherFormat) {
+			return true, nil
+		} else if err != nil {
+			return false, err
 		}
+		cursor.detach(keptBytes)()
 	}
 	return false, nil
 }

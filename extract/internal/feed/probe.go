@@ -44,7 +44,7 @@ func (p *probe) readUpTo(text string, offset int64, isLast bool) {
 	// records after it must still be told from those of other formats.
 	for before := -1; before < block.At; {
 		before = block.At
-		if parseBlock(p.parser, &block, p) == nil {
+		if parseBlock(p.parser, &block, p, nil) == nil {
 			break
 		}
 	}

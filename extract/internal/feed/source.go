@@ -7,13 +7,8 @@ import (
 	"strings"
 )
 
-const (
-	// HeadBytes is how much of a log is looked at to tell its format.
-	HeadBytes = 256 << 10
-	// KeptBytes is how much of a log is decoded only once, however many passes read it.
-	KeptBytes  = HeadBytes + 4*rangeBytes
-	keptRanges = 5
-)
+// HeadBytes is how much of a log is looked at to tell its format.
+const HeadBytes = 256 << 10
 
 // ErrChanged is the error of a pass that meets other bytes than an earlier one did.
 var ErrChanged = errors.New("the file changed while it was read; the next run reads it again")
@@ -26,10 +21,9 @@ type Source struct {
 
 	content io.ReaderAt
 	head    []byte
-	// headText and the texts of kept, which are the first ranges, lie in keptBuffers.
-	headText    string
-	kept        []span
-	keptBuffers []*buffer
+	// headText lies in headBuffer, unless that is nil.
+	headText   string
+	headBuffer *buffer
 	// sums has a checksum of each range after the head that has been read.
 	sums []uint64
 
@@ -42,37 +36,31 @@ type Source struct {
 // NewSource returns the text of content. head is its first [HeadBytes], or all if there are fewer.
 func NewSource(content io.ReaderAt, head []byte) *Source {
 	into := buffers.Get().(*buffer)
-	s := &Source{content: content, head: head, keptBuffers: []*buffer{into}}
-	s.start(into[:])
-	return s
+	return &Source{content: content, head: head, headText: decode(into[:], head), headBuffer: into}
 }
 
-// SourceOf returns the text of content that is in memory. It need not be closed.
+// SourceOf returns the text of content that is in memory. It needs no closing.
 func SourceOf(content string) *Source {
-	s := &Source{content: strings.NewReader(content), head: []byte(content[:min(len(content), HeadBytes)])}
-	s.start(nil)
-	return s
+	head := []byte(content[:min(len(content), HeadBytes)])
+	return &Source{content: strings.NewReader(content), head: head, headText: decode(nil, head)}
 }
 
-func (s *Source) start(into []byte) {
-	s.headText = decode(into, s.head)
-	first := span{text: s.headText, isLast: s.IsAllInHead()}
-	if !first.isLast {
-		first.text = withoutCutCharacter(first.text)
-	}
-	s.kept = []span{first}
-}
-
-// Close lets other logs use the memory of this one's text, of which no part may be used any more.
+// Close lets other logs use the memory of this one's head, of which no part may be used any more.
 func (s *Source) Close() {
-	for _, kept := range s.keptBuffers {
-		buffers.Put(kept)
-	}
+	buffers.Put(s.headBuffer)
 	*s = Source{}
 }
 
 // Head returns the text of the first [HeadBytes].
 func (s *Source) Head() string { return s.headText }
+
+// headSpan returns range 0.
+func (s *Source) headSpan() span {
+	if s.IsAllInHead() {
+		return span{text: s.headText, isLast: true}
+	}
+	return span{text: withoutCutCharacter(s.headText)}
+}
 
 // IsAllInHead reports whether the log ends before its head does.
 func (s *Source) IsAllInHead() bool { return len(s.head) < HeadBytes }

@@ -88,7 +88,7 @@ func TestACharacterMayLieAcrossTwoRanges(t *testing.T) {
 }
 
 func TestALogMayEndWithARange(t *testing.T) {
-	for _, sizeBytes := range []int{HeadBytes - 1, HeadBytes, HeadBytes + 1, HeadBytes + rangeBytes, KeptBytes + rangeBytes} {
+	for _, sizeBytes := range []int{HeadBytes - 1, HeadBytes, HeadBytes + 1, HeadBytes + rangeBytes, HeadBytes + 2*rangeBytes} {
 		content := strings.Repeat("x", sizeBytes-1) + "\xc2"
 		source := SourceOf(content)
 		var hashed strings.Builder

@@ -54,7 +54,7 @@ func (s *Survey) Sections(ctx context.Context, source *Source, limitBytes int64)
 	return nil, cmp.Or(err, ctx.Err())
 }
 
-// place is the start of a line, or a position within one.
+// place is an offset in the text, and the number of its line.
 type place struct{ offset, line int64 }
 
 // surveyor is a survey under way.
@@ -151,16 +151,20 @@ func (w *surveyor) isWithinRecord() bool {
 	return w.probe.covers(place{w.at, w.line})
 }
 
-// leadIn returns the first line after the last record, but not far above the next line.
+// leadIn returns where a section that opens at the next line starts: after the last record,
+// so that it has a date line above that line, but at most maxLeadInBytes above it.
 func (w *surveyor) leadIn() place {
 	floor := place{offset: max(w.openedUntil, w.at-maxLeadInBytes)}
 	if w.probe != nil {
 		floor = place{max(floor.offset, w.probe.past.end), w.probe.past.lastLine + 1}
 	}
+	// If the probe still waits to see where its last record ends, that is at a blank line.
+	isWaiting := w.probe != nil && w.probe.at.offset < w.at
 	start := place{w.at, w.line}
-	for at := range record.LinesFromEnd(w.text[:w.at-w.textOffset]) {
+	for at, line := range record.LinesFromEnd(w.text[:w.at-w.textOffset]) {
 		above := place{w.textOffset + int64(at), start.line - 1}
-		if above.offset < floor.offset || above.line < floor.line || at == 0 && w.textOffset > 0 {
+		mayBeCut := at == 0 && w.textOffset > 0
+		if above.offset < floor.offset || above.line < floor.line || mayBeCut || isWaiting && line == "" {
 			break
 		}
 		start = above

@@ -73,7 +73,8 @@ type Options struct {
 	Coverage *Coverage
 }
 
-// Parser turns a log into events, one block of text after another.
+// Parser turns a log into events, one block of text after another. It may keep parts of
+// that text until its pass ends.
 type Parser interface {
 	// Parse reads the records of block into out. Unless block.Closed, it stops
 	// with the block at the start of a record whose end it cannot yet see, and

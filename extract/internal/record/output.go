@@ -41,12 +41,15 @@ type Output struct {
 	// A record that is all ASCII needs no cleaning. One record may give many events.
 	lastText string
 	isASCII  bool
+	// gaps holds the text between events, up to lastEnd in the block.
+	gaps    []string
+	lastEnd int
 }
 
 // An archive may be a hundred thousand files of five records each.
 var outputs = sync.Pool{New: func() any { return new(Output) }}
 
-// NewOutput returns an Output that writes to sink.
+// NewOutput returns an Output that writes to sink, for one block.
 func NewOutput(sink Sink) *Output {
 	o := outputs.Get().(*Output)
 	o.sink = sink
@@ -56,6 +59,8 @@ func NewOutput(sink Sink) *Output {
 // Release lets the Output's memory be used again.
 func (o *Output) Release() {
 	o.sink, o.lastText = nil, ""
+	clear(o.gaps)
+	o.gaps, o.lastEnd = o.gaps[:0], 0
 	outputs.Put(o)
 }
 
@@ -64,7 +69,8 @@ func (o *Output) Begin(scheduler *Scheduler, recordKind string) *schemas.Event {
 	o.scheduler = scheduler
 	attrs := o.event.Attrs[:0]
 	o.event = schemas.Event{}
-	o.event.Scheduler, o.event.RecordKind, o.event.Attrs = scheduler.Name, recordKind, attrs
+	o.event.Scheduler, o.event.RecordKind = scheduler.Name, recordKind
+	o.event.Attrs = attrs
 	return &o.event
 }
 
@@ -108,8 +114,23 @@ func (o *Output) Emit(block *Block, start Position, provisional bool) {
 		if o.keys.repeats(event.Attrs) {
 			event.Attrs = joinRepeats(event.Attrs)
 		}
+		o.noteGap(block, start.At)
+		o.lastEnd = block.At
 		o.sink.Event(event, block.Offset+int64(block.At))
 	}
+}
+
+func (o *Output) noteGap(block *Block, until int) {
+	if until > o.lastEnd+len("\n") {
+		o.gaps = append(o.gaps, block.Text[o.lastEnd:until])
+	}
+}
+
+// Gaps returns the text that the parser has gone past in block, and that is part of no
+// event: headers, prose and rejects, and perhaps the records of another format.
+func (o *Output) Gaps(block *Block) []string {
+	o.noteGap(block, block.At)
+	return o.gaps
 }
 
 // Reject reports that the text from start to the block's position is a record

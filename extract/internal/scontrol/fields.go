@@ -1,8 +1,8 @@
 package scontrol
 
 import (
-	"slices"
 	"strings"
+	"sync"
 
 	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/extract/internal/slurm"
@@ -38,6 +38,9 @@ type fields struct {
 	twoOwners bool
 }
 
+// An archive may be a hundred thousand files of five records each.
+var spareFields = sync.Pool{New: func() any { return new(fields) }}
+
 // line is a line without the blanks around it, and where that starts.
 type line struct {
 	text         string
@@ -55,9 +58,7 @@ func nextLine(block *record.Block) (line, bool) {
 
 // read takes the record that starts with first, and leaves the block after it.
 func (f *fields) read(block *record.Block, first line) ending {
-	const usualPairs = 80
-	f.text, f.pairs, f.seen = block.Text, slices.Grow(f.pairs[:0], usualPairs), [256]bool{}
-	f.twoOwners = false
+	*f = fields{text: block.Text, pairs: f.pairs[:0]}
 	from, marker := first.from, " GroupId="
 	if !startsWithJobID(first.text) {
 		marker = " JobState="

@@ -87,7 +87,7 @@ func (f *fields) has(name string) bool { return f.seen[keys.find(name).index] }
 // distrust returns why the record that was just read may be forged, or "".
 func (p *parser) distrust(block *record.Block, start record.Position) (reason string) {
 	switch {
-	case p.open.holds(&p.fields, block.Offset+int64(start.At)):
+	case p.open.holds(p.fields, block.Offset+int64(start.At)):
 		reason = reasonInsideValue
 	case p.fields.twoOwners:
 		reason = reasonTwoOwners

@@ -35,7 +35,8 @@ type parser struct {
 	record *slurm.Record
 	dates  clock.Dates
 	head   string
-	fields fields
+	// fields is borrowed for each block.
+	fields *fields
 
 	// What the lines above the next record said.
 	poll   schemas.Time
@@ -53,6 +54,8 @@ func newParser(options record.Options, clock *clock.Clock) record.Parser {
 }
 
 func (p *parser) Parse(block *record.Block, out *record.Output) error {
+	p.fields = spareFields.Get().(*fields)
+	defer spareFields.Put(p.fields)
 	for {
 		start := block.Position
 		next, ok := nextLine(block)

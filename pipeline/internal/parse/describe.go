@@ -37,10 +37,12 @@ func (p *logPass) describe(result *logResult, outcome extract.Outcome) {
 	log.Rejected, log.LastRejectLine = whole.Rejected, whole.LastRejectLine
 	log.FirstMicros, log.LastMicros = whole.FirstMicros, whole.LastMicros
 	log.Months = p.holdings()
-	log.ResumePoint = p.nextResumePoint(whole)
-	log.ReaderVersion = extract.ReaderVersion(log.Format)
-	if outcome.SeveralFormats || result.Resumed && p.held.ReaderVersion != log.ReaderVersion {
+	if outcome.SeveralFormats {
+		// It gets no resume point, since only its whole text shows where each format starts.
 		log.ReaderVersion = extract.ReaderVersion("")
+	} else {
+		log.ReaderVersion = extract.ReaderVersion(log.Format)
+		log.ResumePoint = p.nextResumePoint(whole)
 	}
 	p.describeTimes(result, outcome)
 }

@@ -48,7 +48,7 @@ func Run(ctx context.Context, runner task.Runner, in Input) (*Output, error) {
 		return nil, err
 	}
 
-	// This is the stage's only way to start again, and nearly always there is no file that needs it.
+	// Nearly always there are no files to read again.
 	for {
 		named := findSlurmClusters(files, in)
 		if in.Slurm.MaySort && len(named.whole) > 1 && !named.hasUnnamed {

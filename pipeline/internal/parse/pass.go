@@ -36,6 +36,14 @@ var errNothingReadable = errors.New("none of its records can be read any more, s
 
 // parse sends what is new in the log to the spill files, and completes the result.
 func (r *logReading) parse(ctx context.Context) error {
+	err := r.parseOnce(ctx)
+	if errors.Is(err, extract.ErrParseAgain) {
+		return r.parseOnce(ctx)
+	}
+	return err
+}
+
+func (r *logReading) parseOnce(ctx context.Context) error {
 	if err := r.chooseYear(ctx); err != nil {
 		return err
 	}
