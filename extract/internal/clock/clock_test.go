@@ -62,7 +62,7 @@ func TestReadingsAgreeWithPackageTime(t *testing.T) {
 		zone := zoneNamed(t, name)
 		clock := New(zone, 0)
 		for seconds := int64(946_684_800); seconds < 2_240_000_000; seconds += random.Int64N(40_000) {
-			stamp := StampOf(time.Unix(seconds, 0).In(zone), false)
+			stamp := stampOf(time.Unix(seconds, 0).In(zone), false)
 			m := clock.Read(stamp)
 			early, late := m.Early, m.Late
 			if want := schemas.Unix(seconds); early != want && late != want || clock.Settles(stamp) && early != late {

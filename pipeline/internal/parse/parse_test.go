@@ -81,3 +81,49 @@ func TestAGrownLogIsParsedFromItsResumePoint(t *testing.T) {
 		})
 	}
 }
+
+func TestANewEventIsNumberedAfterItsEqualsHoweverLateItComes(t *testing.T) {
+	update := func(second, sizeKiB int) string {
+		return fmt.Sprintf("006 (001.000.000) 2025-01-10 08:00:%02d Image size of job updated: %d\n...\n", second, sizeKiB)
+	}
+	lake, text := steptest.New(t), update(1, 100)+update(9, 300)
+	lake.Load(map[string]string{"log": text})
+	lake.Load(map[string]string{"log": text + update(1, 200)})
+	var sizes []string
+	for _, event := range steptest.Stored(lake, schemas.Events) {
+		sizes = append(sizes, event.Attrs[0].Value)
+	}
+	if !slices.Equal(sizes, []string{"100", "200", "300"}) {
+		t.Errorf("the events have the sizes %v", sizes)
+	}
+}
+
+// largeLog has 3,000 events in 3 MB.
+func largeLog(firstJob int) string {
+	var text strings.Builder
+	for job := range 3000 {
+		fmt.Fprintf(&text, "008 (%d.000.000) 2025-01-10 %02d:00:00 %s\n...\n", firstJob+job, job/600, strings.Repeat("x", 1000))
+	}
+	return text.String()
+}
+
+func TestALogThatWasHashedWhileParsedIsKnownByItsCopy(t *testing.T) {
+	lake := steptest.New(t)
+	lake.Load(map[string]string{"a": largeLog(1)})
+	parsed := lake.Parse(map[string]string{"b": largeLog(1)})
+	if len(lake.Catalog.Logs) != 1 || parsed.Loaded != 0 || parsed.Records != 0 {
+		t.Errorf("%d logs, %d loaded, %d records", len(lake.Catalog.Logs), parsed.Loaded, parsed.Records)
+	}
+}
+
+func TestALogMayGrowByAnotherFormatAndThenByItsOwn(t *testing.T) {
+	lake, text := steptest.New(t), ""
+	for i, added := range []string{largeLog(1), first, largeLog(5001), first + second} {
+		text += added
+		lake.Load(map[string]string{"log": text})
+		want := []int{3000, 3001, 6001, 6002}[i]
+		if got := len(steptest.Stored(lake, schemas.Events)); got != want {
+			t.Errorf("after part %d there are %d events, want %d", i+1, got, want)
+		}
+	}
+}
