@@ -46,7 +46,8 @@ func decompressorFor(start []byte) decompressor {
 	switch {
 	case has(0, "\x1f\x8b"):
 		return openGzip
-	case has(0, "\x28\xb5\x2f\xfd"), has(1, "\x2a\x4d\x18") && start[0]&0xf0 == 0x50: // pzstd starts with a skippable frame
+	case has(0, "\x28\xb5\x2f\xfd"),
+		has(1, "\x2a\x4d\x18") && start[0]&0xf0 == 0x50: // pzstd starts with a skippable frame.
 		return openZstd
 	case has(0, "\xfd7zXZ\x00"):
 		return openXZ

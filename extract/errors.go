@@ -20,7 +20,8 @@ var errDamaged = errors.New("the file is damaged or cannot be read")
 type methodError string
 
 func (m methodError) Error() string {
-	return "packed with " + string(m) + ", a method that joblake cannot unpack; unpack it first, or use gzip, zstd, xz or bzip2"
+	return "packed with " + string(m) + ", a method that joblake cannot unpack; " +
+		"unpack it first, or use gzip, zstd, xz or bzip2"
 }
 
 // trailingDataError counts as [ErrTruncated], since what came before it is sound.

@@ -17,8 +17,8 @@ const gzipMagic = "\x1f\x8b\x08"
 var gzipReaders sync.Pool
 
 // gzipReader goes from one gzip member to the next itself. It passes over the zero
-// bytes that bsdtar and tape tools fill the last block with. Text between or after
-// members, which a script has appended, is content as it is for zcat -f.
+// bytes that bsdtar and tape tools fill the last block with. Text between or after members,
+// as from "sacct >> dump.gz" without gzip, is content too, as it is for zcat -f.
 type gzipReader struct {
 	member   gzip.Reader
 	inMember bool

@@ -209,6 +209,19 @@ func TestNoBreakSpacesInEveryFormat(t *testing.T) {
 	}
 }
 
+func TestANoBreakSpaceInANameIsASpace(t *testing.T) {
+	for _, text := range []string{
+		strings.Replace(pollRecord, "sieve", "my\u00a0fit", 1),
+		sacctHeader + strings.Replace(sacctRow, "fit", "my\u00a0fit", 1),
+		strings.Replace(recordOfEachFormat["slurm-json"], `"job_state"`, `"name": "my\u00a0fit", "job_state"`, 1),
+		strings.Replace(recordOfEachFormat["htcondor-xml"], "</c>", `<a n="JobBatchName"><s>my&#160;fit</s></a></c>`, 1),
+	} {
+		if got := wantJobs(t, text, strings.Replace(text, "#", "1", 1), 1); got.events[0].JobName != "my fit" {
+			t.Errorf("%q gave the name %q", text, got.events[0].JobName)
+		}
+	}
+}
+
 // TestACutRecordNamesNoOtherJobOrCluster cuts logs whose ids and clusters come last.
 func TestACutRecordNamesNoOtherJobOrCluster(t *testing.T) {
 	texts := []string{

@@ -44,7 +44,7 @@ func (l *Log) settleYear(ctx context.Context, flagYear int) (Year, error) {
 		return Year{First: first.Year, Source: schemas.FromLog}, nil
 	}
 	year := Year{Yearless: true, FirstLine: strings.Clone(line)}
-	dates := &calendar{stamp: format.Stamp}
+	dates := &yearCounter{stamp: format.Stamp}
 	err := l.preview(ctx, dates)
 	switch {
 	case errors.Is(err, errDated):
@@ -79,9 +79,9 @@ func (l *Log) firstStamp() (format *record.Format, stamp clock.Stamp, line strin
 // errDated ends the pass over a log at its first dated record.
 var errDated = errors.New("the log has a dated record")
 
-// calendar is a parser that only follows the dates. It counts years from that
+// yearCounter is a parser that only follows the dates. It counts years from that
 // of the first record, which is 0.
-type calendar struct {
+type yearCounter struct {
 	stamp func(line string) (clock.Stamp, bool)
 	years clock.Years
 
@@ -91,7 +91,7 @@ type calendar struct {
 	leapDayYear     int
 }
 
-func (c *calendar) Parse(block *record.Block, _ *record.Output) error {
+func (c *yearCounter) Parse(block *record.Block, _ *record.Output) error {
 	for line, ok := block.NextLine(); ok; line, ok = block.NextLine() {
 		stamp, ok := c.stamp(record.Trim(line))
 		if !ok || !isDate(stamp) {
@@ -118,10 +118,11 @@ func isDate(stamp clock.Stamp) bool {
 	return stamp.Month >= 1 && stamp.Month <= 12 && stamp.Day >= 1 && stamp.Day <= days[stamp.Month-1]
 }
 
-// guessFirstYear puts the last record on the latest such date that is not after
-// the day that follows modified, and any 29 February in a leap year. A file may have
-// been stamped by a wrong clock, so the record must also have happened by now.
-func (c *calendar) guessFirstYear(modified, now time.Time) int {
+// guessFirstYear puts the last record as late as it can be, up to the day after the file was
+// modified: in a file of 10 March 2026, 03/11 is in 2026 and 03/12 in 2025. It goes further back
+// if a 29 February needs a leap year. A file may have been stamped by a wrong clock, so the
+// record must also have happened by now.
+func (c *yearCounter) guessFirstYear(modified, now time.Time) int {
 	const (
 		day = 24 * time.Hour
 		// furthestAhead is the zone that is furthest east, and an hour for a clock that is fast.
@@ -132,7 +133,8 @@ func (c *calendar) guessFirstYear(modified, now time.Time) int {
 		latest = limit
 	}
 	year, last := latest.Year(), c.last
-	if time.Date(year, time.Month(last.Month), last.Day, last.Hour, last.Minute, last.Second, 0, time.UTC).After(latest) {
+	inThatYear := time.Date(year, time.Month(last.Month), last.Day, last.Hour, last.Minute, last.Second, 0, time.UTC)
+	if inThatYear.After(latest) {
 		year--
 	}
 	first := year - c.last.Year

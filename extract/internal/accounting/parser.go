@@ -32,7 +32,9 @@ type LocalReader interface {
 
 // NewFormat returns a format whose logs are known by any line that isRecord accepts.
 // Such a line starts with one of openingBytes.
-func NewFormat(name string, version int, openingBytes string, isRecord func(line string) bool, newReader func(*clock.Clock) Reader) record.Format {
+func NewFormat(
+	name string, version int, openingBytes string, isRecord func(line string) bool, newReader func(*clock.Clock) Reader,
+) record.Format {
 	return record.Format{
 		Name:         name,
 		Version:      version,

@@ -9,7 +9,9 @@ import (
 
 // SetTimes sets the times of a record that sums up a run. Any of them may be NULL.
 func SetTimes(event *schemas.Event, submit, start, end schemas.Time) {
-	event.SubmitTime, event.StartTime, event.EndTime = submit, start, end
+	event.SubmitTime = submit
+	event.StartTime = start
+	event.EndTime = end
 	event.EventTime = cmp.Or(end, start, submit)
 }
 

@@ -61,7 +61,7 @@ func Limit(seconds schemas.Float) schemas.Float {
 	return schemas.Float{}
 }
 
-// Signal returns the signal in a status that is base plus a signal, or NULL.
+// Signal returns the signal in a status that is base plus a signal, or NULL: 9 for 137 and a base of 128.
 func Signal(status, base int64) schemas.Int {
 	if status <= base || status > base+highestSignal {
 		return schemas.Int{}
@@ -80,8 +80,8 @@ func SetExit(event *schemas.Event, code int64) {
 // SetNeverRan marks the record of a job that ended without having started.
 func SetNeverRan(event *schemas.Event) { event.ElapsedSeconds = schemas.FloatOf(0) }
 
-// DropStartAfterEnd keeps such a start as text, as [record.DropImpossible] does
-// with one that is too early.
+// DropStartAfterEnd moves a start that is later than its end to attrs, as
+// [record.DropImpossible] does with one that is too early.
 func DropStartAfterEnd(event *schemas.Event, out *record.Output) {
 	if event.StartTime.SecondsSince(event.EndTime).Value() > clockSkewSeconds {
 		out.Attr("start_time", strconv.FormatInt(event.StartTime.Unix(), 10))

@@ -145,7 +145,9 @@ func (e *evaluation) binary(level int) value {
 }
 
 func apply(operator string, left, right value) value {
-	a, b, widest := left.number, right.number, max(left.kind, right.kind)
+	a := left.number
+	b := right.number
+	widest := max(left.kind, right.kind)
 	switch {
 	case left.kind == unknown || right.kind == unknown:
 		return value{}

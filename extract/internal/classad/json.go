@@ -47,6 +47,6 @@ func fromJSON(name string, value gjson.Result) Attribute {
 	case strings.HasPrefix(value.Str, expressionStart) && strings.HasSuffix(value.Str, expressionEnd):
 		return literal(name, value.Str[len(expressionStart):len(value.Str)-len(expressionEnd)])
 	default:
-		return Attribute{name, value.Str, true}
+		return Attribute{name, jsonstream.Text(value), true}
 	}
 }

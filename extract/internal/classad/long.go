@@ -18,7 +18,9 @@ type LongReader struct {
 
 // NewLongReader returns a reader for the log that starts with head.
 func NewLongReader(head string) *LongReader {
-	ids, blanks, started := 0, 0, false
+	ids := 0
+	blanks := 0
+	started := false
 	for line := range strings.SplitSeq(head, "\n") {
 		line = record.Trim(line)
 		attribute, ok := ParseLine(line)

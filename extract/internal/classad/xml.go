@@ -52,7 +52,9 @@ func (r *XMLReader) Next(block *record.Block, out *record.Output) (Record, bool)
 // is the start of the next record, and this one was cut off.
 func frameXML(text string) (length int, whole bool) {
 	// open holds the starts of the open elements, and closed that of the last closed.
-	open, closed, inList := append(make([]int, 0, 4), 0), 0, false
+	open := append(make([]int, 0, 4), 0)
+	closed := 0
+	inList := false
 	for at := len(adStart); ; {
 		next := strings.Index(text[at:], "c>")
 		if next < 0 {
@@ -111,7 +113,7 @@ func appendChildren(ad Ad, decoder *xml.Decoder, depth int) (Ad, string, error) 
 		case nil:
 			return nil, "", err
 		case xml.EndElement:
-			return ad, string(text), nil
+			return ad, record.PlainSpaces(string(text)), nil
 		case xml.CharData:
 			text = append(text, token...)
 		case xml.StartElement:

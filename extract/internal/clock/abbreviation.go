@@ -5,8 +5,6 @@ import (
 	"sync"
 	"time"
 	_ "time/tzdata" // The zones below must load on a machine that has none.
-
-	"github.com/joblake/joblake/schemas"
 )
 
 // meaning is an offset that an abbreviation has in tzdata, and a zone that uses
@@ -49,82 +47,25 @@ var zoneMeanings = map[string][]meaning{
 // loadedZones saves reading tzdata again for each of many small logs.
 var loadedZones sync.Map
 
-// Dates reads the date lines of a log. Each sets the zone of the clock for the
-// local times that follow it.
-type Dates struct {
-	clock *Clock
-	given *time.Location
-}
-
-// Dates returns a reader of date lines. Call it before the clock is used.
-func (c *Clock) Dates() Dates { return Dates{clock: c, given: c.zone} }
-
-// Fork returns a reader, and its clock, for a later piece of the log.
-func (d Dates) Fork() (Dates, *Clock) {
-	d.clock = d.clock.Fork()
-	return d, d.clock
-}
-
-// Clone is like [Dates.Fork] for a piece that may start anywhere, since the new
-// clock remembers all that this one does.
-func (d Dates) Clone() (Dates, *Clock) {
-	clone := *d.clock
-	d.clock = &clone
-	return d, d.clock
-}
-
-// Settles reports whether date has the same meaning whatever came before it.
-func (d Dates) Settles(date Date) bool {
-	return date.Exact || date.Abbreviation != "" || (&Clock{zone: d.given}).Settles(date.Stamp)
-}
-
-// Next returns the moment of the next date line. It fails if the line names
-// another zone than the given one, and does not say which.
-func (d Dates) Next(date Date) (schemas.Time, error) {
-	wall, ok := date.wallSeconds()
-	if !ok {
-		return schemas.Time{}, nil
-	}
-	use, stamp := ZoneUse{Zone: d.given}, date.Stamp
-	switch {
-	case date.Exact && date.OffsetSeconds != 0:
-		// Scripts often ask for UTC, but any other offset is the machine's own.
-		if !hasOffset(d.given, wall, date.OffsetSeconds) {
-			use = ZoneUse{Zone: fixedZone(date.OffsetSeconds), Stated: true}
-		}
-	case !date.Exact && date.Abbreviation != "":
-		var err error
-		use, stamp.OffsetSeconds, err = d.resolve(date.Abbreviation, wall)
-		if err != nil {
-			return schemas.Time{}, err
-		}
-		stamp.Exact = true
-	}
-	if c := d.clock; *c.use != use {
-		c.zone, c.use = use.Zone, &ZoneUse{Zone: use.Zone, Stated: use.Stated}
-		c.steadyFrom, c.steadyUntil = 0, 0
-	}
-	return d.clock.Next(stamp), nil
-}
-
-// resolve returns the zone and offset that an abbreviation means at a time.
-func (d Dates) resolve(abbreviation string, wall int64) (use ZoneUse, offsetSeconds int, err error) {
+// resolve returns the zone and offset that an abbreviation means at a wall-clock time. The given
+// zone wins if it fits: CST is Shanghai's with Asia/Shanghai, and an error with UTC.
+func resolve(abbreviation string, wall int64, given *time.Location) (use ZoneUse, offsetSeconds int, err error) {
 	meanings := zoneMeanings[abbreviation]
-	use = ZoneUse{Zone: d.given, Stated: len(meanings) == 1}
+	use = ZoneUse{Zone: given, Stated: len(meanings) == 1}
 	for _, near := range [...]int64{wall - secondsPerDay, wall + secondsPerDay} {
-		if name, offset := time.Unix(near, 0).In(d.given).Zone(); name == abbreviation && hasOffset(d.given, wall, offset) {
+		if name, offset := time.Unix(near, 0).In(given).Zone(); name == abbreviation && hasOffset(given, wall, offset) {
 			return use, offset, nil
 		}
 	}
 	for _, m := range meanings {
-		if hasOffset(d.given, wall, m.offsetMinutes*60) {
+		if hasOffset(given, wall, m.offsetMinutes*60) {
 			return use, m.offsetMinutes * 60, nil
 		}
 	}
 	switch len(meanings) {
 	case 0:
 		return use, 0, fmt.Errorf("the zone %s is not known and does not fit %s: name the log's zone with --timezone",
-			abbreviation, d.given)
+			abbreviation, given)
 	case 1:
 		offsetSeconds = meanings[0].offsetMinutes * 60
 		use.Zone, err = loadZone(meanings[0].zone)
@@ -133,8 +74,8 @@ func (d Dates) resolve(abbreviation string, wall int64) (use ZoneUse, offsetSeco
 		}
 		return use, offsetSeconds, err
 	default:
-		return use, 0, fmt.Errorf("%s names several zones and does not fit %s: name the log's zone, as in --timezone %s or --timezone %s",
-			abbreviation, d.given, meanings[0].zone, meanings[1].zone)
+		return use, 0, fmt.Errorf("%s names several zones and does not fit %s: "+
+			"name the log's zone, as in --timezone %s or --timezone %s", abbreviation, given, meanings[0].zone, meanings[1].zone)
 	}
 }
 
@@ -171,7 +112,7 @@ func (c *Clock) Exact(date Date) (Stamp, error) {
 	if !ok {
 		return Stamp{}, nil
 	}
-	_, offsetSeconds, err := c.Dates().resolve(date.Abbreviation, wall)
+	_, offsetSeconds, err := resolve(date.Abbreviation, wall, c.zone)
 	date.Exact, date.OffsetSeconds = true, offsetSeconds
 	return date.Stamp, err
 }

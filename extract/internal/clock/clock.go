@@ -36,8 +36,8 @@ type Moment struct {
 	repeatSeconds int64
 }
 
-// IsAmbiguous reports whether there are two readings.
-func (m Moment) IsAmbiguous() bool { return m.Early != m.Late }
+// isAmbiguous reports whether there are two readings.
+func (m Moment) isAmbiguous() bool { return m.Early != m.Late }
 
 // in returns the reading in the given hour, or else the first.
 func (m Moment) in(hour side) schemas.Time {
@@ -82,8 +82,8 @@ func (c *Clock) SettlesNext(stamp Stamp) bool {
 	return c.Settles(stamp)
 }
 
-// Settles reports whether stamp has the same meaning whatever came before it, and
-// leaves nothing before it that matters to later times.
+// Settles reports whether a parser can start at stamp, knowing nothing of what came before.
+// That is so for a time that has its year, and is not in or just before the repeated hour.
 func (c *Clock) Settles(stamp Stamp) bool {
 	m := c.read(stamp)
 	return m.Early.Valid() && m.repeatSeconds == 0
@@ -129,8 +129,8 @@ func (c *Clock) read(stamp Stamp) (m Moment) {
 	return m
 }
 
-// repeatAfter returns how far the clocks go back, if they repeat a moment or one up to
-// leadSeconds after it.
+// repeatAfter returns how far the clocks go back if a moment is in the repeated hour, or
+// at most leadSeconds before it, and otherwise 0. In Berlin it is 3600 from 01:00 to 03:00.
 func (c *Clock) repeatAfter(unixSeconds, offset int64) (seconds int64) {
 	seconds = offset - c.offsetAt(unixSeconds+secondsPerDay)
 	if seconds <= 0 || c.offsetAt(unixSeconds+seconds+leadSeconds) == offset {
@@ -144,7 +144,9 @@ func (c *Clock) repeatAfter(unixSeconds, offset int64) (seconds int64) {
 func (c *Clock) offsets(wall int64) (early, late int64) {
 	before, after := c.offsetAt(wall-secondsPerDay), c.offsetAt(wall+secondsPerDay)
 	if before == after {
-		c.steadyFrom, c.steadyUntil, c.steadyOffset = math.MinInt64, math.MaxInt64, before
+		c.steadyFrom = math.MinInt64
+		c.steadyUntil = math.MaxInt64
+		c.steadyOffset = before
 		start, end := time.Unix(wall-before, 0).In(c.zone).ZoneBounds()
 		if !start.IsZero() {
 			c.steadyFrom = start.Unix() + secondsPerDay

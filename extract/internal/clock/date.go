@@ -24,11 +24,13 @@ func ParseDate(text string) (Date, bool) {
 	if len(text) < shortest || len(text) > longest {
 		return Date{}, false
 	}
-	// Some locales, and web pages, use blanks that do not break.
-	text = strings.ReplaceAll(strings.ReplaceAll(text, "\u00a0", " "), "\u202f", " ")
+	// Some locales put a narrow blank before AM and PM.
+	text = strings.ReplaceAll(text, "\u202f", " ")
 	var reader dateReader
 	if stamp, rest, ok := Cut(text); ok && stamp.Year != 0 {
-		reader.Stamp, reader.hasTime, text = stamp, true, rest
+		reader.Stamp = stamp
+		reader.hasTime = true
+		text = rest
 	}
 	for text != "" {
 		var word string
@@ -96,7 +98,10 @@ func (r *dateReader) readTimeOfDay(word string) bool {
 	if r.hasTime || len(hour) > 2 || len(rest) < 2 {
 		return false
 	}
-	r.hasTime, r.Hour, r.Minute, rest = true, number(hour), twoDigits(rest), rest[2:]
+	r.hasTime = true
+	r.Hour = number(hour)
+	r.Minute = twoDigits(rest)
+	rest = rest[2:]
 	if len(rest) >= 3 && rest[0] == ':' {
 		r.Second, rest = twoDigits(rest[1:]), r.cutFraction(rest[3:])
 	}
@@ -115,12 +120,16 @@ func (r *dateReader) readCalendarDay(word string) bool {
 	second, third, _ := strings.Cut(word[at+1:], word[at:at+1])
 	month := monthNumber(second)
 	if len(first) == 4 {
-		r.Year, r.Month, r.Day = number(first), max(month, number(second)), number(third)
+		r.Year = number(first)
+		r.Month = max(month, number(second))
+		r.Day = number(third)
 		return r.Year > 0
 	}
 	r.Month, r.Day = month, number(first)
 	if month < 0 {
-		r.Month, r.Day, r.Swappable = number(first), number(second), true
+		r.Month = number(first)
+		r.Day = number(second)
+		r.Swappable = true
 	}
 	r.Year = number(third)
 	if len(third) == 2 && r.Year >= 0 {
@@ -131,7 +140,8 @@ func (r *dateReader) readCalendarDay(word string) bool {
 
 // monthNumber returns 1 for Jan or January, and -1 for what is not a month.
 func monthNumber(word string) int {
-	if at := nameIndex(word, "jan feb mar apr may jun jul aug sep oct nov dec"); at >= 0 && abbreviates(word, time.Month(at+1).String()) {
+	at := nameIndex(word, "jan feb mar apr may jun jul aug sep oct nov dec")
+	if at >= 0 && abbreviates(word, time.Month(at+1).String()) {
 		return at + 1
 	}
 	return -1

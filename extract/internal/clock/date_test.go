@@ -11,7 +11,7 @@ func TestDateLines(t *testing.T) {
 		{"Fri Dec 25 11:32:24 CST 2026", "America/Chicago", "2026-12-25T17:32:24Z", "America/Chicago"},
 		{"Fri Dec 25 11:32:24 CST 2026", "Asia/Shanghai", "2026-12-25T03:32:24Z", "Asia/Shanghai"},
 		{"Fri 25 Dec 2026 12:32:24 AM SAST", "UTC", "2026-12-24T22:32:24Z", "Africa/Johannesburg"},
-		{"Friday, December 25, 2026\u00a01:32\u202fPM", "UTC", "2026-12-25T13:32:00Z", "UTC"},
+		{"Friday, December 25, 2026 1:32\u202fPM", "UTC", "2026-12-25T13:32:00Z", "UTC"},
 		{"Fri 25 Dec 11:32:24 GMT 2026", "UTC", "2026-12-25T11:32:24Z", "UTC"},
 		{"Fri, 25 Dec 2026 11:32:24 -0600", "UTC", "2026-12-25T17:32:24Z", "-06:00"},
 		{"Fri Dec 25 11:32:24 +03 2026", "Europe/Istanbul", "2026-12-25T08:32:24Z", "Europe/Istanbul"},

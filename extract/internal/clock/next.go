@@ -20,8 +20,10 @@ type lastTime struct {
 func (c *Clock) Next(stamp Stamp) schemas.Time {
 	stamp.Year = c.years.Next(stamp)
 	last := &c.last
-	last.Moment, last.isLocal, last.hour = c.Read(stamp), !stamp.Exact, eitherHour
-	if last.IsAmbiguous() {
+	last.Moment = c.Read(stamp)
+	last.isLocal = !stamp.Exact
+	last.hour = eitherHour
+	if last.isAmbiguous() {
 		last.hour, last.before = c.order.expect(last.Moment, 0), c.order
 	}
 	c.order.reach(last.Moment, last.hour)
@@ -29,7 +31,7 @@ func (c *Clock) Next(stamp Stamp) schemas.Time {
 }
 
 // LastIsAmbiguous reports whether the last time from [Clock.Next] has two readings.
-func (c *Clock) LastIsAmbiguous() bool { return c.last.IsAmbiguous() }
+func (c *Clock) LastIsAmbiguous() bool { return c.last.isAmbiguous() }
 
 // SettleLast decides the last time from [Clock.Next] by an exact time in the same
 // record, which was written at that time or after it. It returns the result.
@@ -62,9 +64,13 @@ func (c *Clock) Annotate(event *schemas.Event) {
 	}
 }
 
+// followJob gives an event near the repeated hour both its readings, and says which one
+// the order of the log, and of the job's own events, speaks against.
 func (c *Clock) followJob(event *schemas.Event) {
-	last, hour, job := &c.last, c.last.hour, c.order.job(event.JobID)
-	if last.IsAmbiguous() {
+	last := &c.last
+	hour := c.last.hour
+	job := c.order.job(event.JobID)
+	if last.isAmbiguous() {
 		if hour == firstHour {
 			hour = last.before.expect(last.Moment, job.records)
 		}
@@ -84,7 +90,8 @@ func (c *Clock) followJob(event *schemas.Event) {
 // movedTo returns the reading in which the event, and each time that repeats its own, is at t.
 func movedTo(event *schemas.Event, t schemas.Time) schemas.Reading {
 	r := schemas.ReadingsOf(event)[0]
-	for _, field := range []*schemas.Time{&r.EventTime, &r.SubmitTime, &r.EligibleTime, &r.StartTime, &r.ResizeTime, &r.EndTime} {
+	fields := []*schemas.Time{&r.EventTime, &r.SubmitTime, &r.EligibleTime, &r.StartTime, &r.ResizeTime, &r.EndTime}
+	for _, field := range fields {
 		if *field == event.EventTime {
 			*field = t
 		}

@@ -32,7 +32,7 @@ const (
 	secondHour
 )
 
-// against reports whether t is the reading of m that s does not name.
+// against reports whether t, a reading of m, lies in the other hour than s.
 func (s side) against(m Moment, t schemas.Time) bool {
 	return s == firstHour && t != m.Early || s == secondHour && t != m.Late
 }
@@ -81,9 +81,11 @@ func (o *order) job(id string) *jobInOrder {
 // add notes the job's next record, which is in the given hour.
 func (j *jobInOrder) add(eventType string, m Moment, hour side) {
 	j.records, j.previous = j.records+1, m
-	if !m.IsAmbiguous() {
+	if !m.isAmbiguous() {
 		// If the job has been in the repeated hour, another copy of its records begins here.
-		j.beganEarlier, j.firstHour, j.firstHourUntil = true, nil, schemas.Time{}
+		j.beganEarlier = true
+		j.firstHour = nil
+		j.firstHourUntil = schemas.Time{}
 		return
 	}
 	if hour == secondHour {
@@ -106,12 +108,14 @@ func (j *jobInOrder) hasHad(eventType string, m Moment) bool {
 	return false
 }
 
-// expect returns the hour of a record, whose job has had ownRecords.
+// expect returns the hour of a record, whose job has had ownRecords. A time that steps back,
+// as 02:05 does after 02:50, is in the second hour. One that follows closely on the last in
+// a log that has been busy since before the repeated hour is in the first.
 func (o *order) expect(m Moment, ownRecords int) side {
 	busy := o.previous.SecondsSince(o.steadySince).Value() >= busySeconds && o.records-ownRecords >= busyRecords
 	backSeconds := o.previous.SecondsSince(m.Early).Value()
 	switch {
-	case !m.IsAmbiguous():
+	case !m.isAmbiguous():
 		return eitherHour
 	case o.inSecondHour && o.previous.SecondsSince(m.Late).Value() <= busyStepBackSeconds:
 		return secondHour
@@ -154,10 +158,12 @@ func (o *order) reach(m Moment, hour side) {
 	if !m.follows(t, o.previous) {
 		o.steadySince = schemas.Time{}
 	}
-	if !o.steadySince.Valid() && (!m.IsAmbiguous() || hour == firstHour) {
+	if !o.steadySince.Valid() && (!m.isAmbiguous() || hour == firstHour) {
 		o.steadySince = t
 	}
-	o.beforePrevious, o.previous, o.inSecondHour = o.previous, t, t != m.Early
+	o.beforePrevious = o.previous
+	o.previous = t
+	o.inSecondHour = t != m.Early
 	o.records++
 }
 

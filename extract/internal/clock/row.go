@@ -19,7 +19,7 @@ const (
 // RowOrder says how the rows of a dump are ordered.
 type RowOrder uint8
 
-// The orders of dumps.
+// The orders of dumps: scontrol has none, jobcomp goes by end, and sacct by job number.
 const (
 	Unordered RowOrder = iota
 	ByEnd
@@ -44,7 +44,8 @@ type Times struct{ Submit, Start, Resize, End, Poll schemas.Time }
 func (c *Clock) IsPlain(row *Row) bool { return c.repeatSecondsIn(row) == 0 && c.order.records == 0 }
 
 func (c *Clock) repeatSecondsIn(row *Row) int64 {
-	return max(row.Submit.repeatSeconds, row.Start.repeatSeconds, row.Resize.repeatSeconds, row.End.repeatSeconds, c.last.repeatSeconds)
+	return max(row.Submit.repeatSeconds, row.Start.repeatSeconds, row.Resize.repeatSeconds,
+		row.End.repeatSeconds, c.last.repeatSeconds)
 }
 
 // Choice is the likeliest reading of a row, and all that are possible.
@@ -82,7 +83,9 @@ func (c *Clock) Choose(row Row, stated *schemas.Event, try func(Times) *schemas.
 			t.ResizeTime = times.Resize
 		}
 		t.weigh(stated, repeatSeconds)
-		t.AgainstOrder = t.AgainstOrder || place.hour.against(place.Moment, times.place(row.Order)) || pollHour.against(poll, times.Poll)
+		if place.hour.against(place.Moment, times.place(row.Order)) || pollHour.against(poll, times.Poll) {
+			t.AgainstOrder = true
+		}
 		t.InBothHours = place.inBothHours
 		trials = append(trials, t)
 	}
@@ -128,7 +131,7 @@ func (o *order) placeOf(row *Row, jobID string) (p rowPlace) {
 	// A job that runs every few minutes comes back to a time that it has had.
 	job := o.job(jobID)
 	hasMoved := math.Abs(p.Early.SecondsSince(job.previous.Early).Value()) > sameTimeSeconds
-	if p.IsAmbiguous() && job.beganEarlier && hasMoved && job.hasHad("", p.Moment) {
+	if p.isAmbiguous() && job.beganEarlier && hasMoved && job.hasHad("", p.Moment) {
 		p.hour, p.inBothHours = secondHour, true
 	}
 	job.add("", p.Moment, p.hour)
@@ -143,10 +146,11 @@ func (t *Times) place(order RowOrder) schemas.Time {
 	return t.Submit
 }
 
+// combinations returns each way to put a row's ambiguous times in the first or the second hour.
 func combinations(row *Row, poll Moment) []Times {
 	all := []Times{{row.Submit.Early, row.Start.Early, row.Resize.Early, row.End.Early, poll.Early}}
 	for i, m := range [...]Moment{row.Submit, row.Start, row.Resize, row.End, poll} {
-		if !m.IsAmbiguous() {
+		if !m.isAmbiguous() {
 			continue
 		}
 		for _, t := range all {
@@ -163,7 +167,8 @@ func (t *trial) weigh(stated *schemas.Event, repeatSeconds float64) {
 	// A time out of order weighs more than a run time, which a wrong zone also spoils.
 	const outOfOrder, tooShort = 2, 1
 	var latest schemas.Time
-	for _, next := range []schemas.Time{t.SubmitTime, t.StartTime, t.ResizeTime, t.EndTime, t.times.Poll.AddSeconds(printSlackSeconds)} {
+	printed := t.times.Poll.AddSeconds(printSlackSeconds)
+	for _, next := range []schemas.Time{t.SubmitTime, t.StartTime, t.ResizeTime, t.EndTime, printed} {
 		if next.Valid() && next.Before(latest) {
 			t.faults += outOfOrder
 		}
@@ -188,10 +193,13 @@ func (t *trial) weigh(stated *schemas.Event, repeatSeconds float64) {
 	}
 }
 
-// possible returns the different readings with the fewest faults, the likeliest first.
-// They know the same times, since a format fills other columns by which are known.
+// possible returns the different readings with the fewest faults, the likeliest first. It drops
+// one that has a start or an end where the likeliest has none, or the reverse: a format fills
+// other columns by which times are known, and a reading can change only times.
 func possible(trials []trial) []trial {
-	slices.SortStableFunc(trials, func(a, b trial) int { return cmp.Or(cmp.Compare(a.faults, b.faults), a.Compare(&b.Reading)) })
+	slices.SortStableFunc(trials, func(a, b trial) int {
+		return cmp.Or(cmp.Compare(a.faults, b.faults), a.Compare(&b.Reading))
+	})
 	best := trials[0]
 	trials = slices.DeleteFunc(trials, func(t trial) bool {
 		return t.faults > best.faults || t.StartTime.Valid() != best.StartTime.Valid() || t.EndTime.Valid() != best.EndTime.Valid()

@@ -35,7 +35,9 @@ func Cut(text string) (stamp Stamp, rest string, ok bool) {
 		return Stamp{}, text, false
 	}
 	stamp.Month, stamp.Day = twoDigits(rest), twoDigits(rest[3:])
-	stamp.Hour, stamp.Minute, stamp.Second = twoDigits(rest[6:]), twoDigits(rest[9:]), twoDigits(rest[12:])
+	stamp.Hour = twoDigits(rest[6:])
+	stamp.Minute = twoDigits(rest[9:])
+	stamp.Second = twoDigits(rest[12:])
 	if rest[5] != 'T' && rest[5] != ' ' || rest[8] != ':' || rest[11] != ':' ||
 		stamp.Month|stamp.Day|stamp.Hour|stamp.Minute|stamp.Second < 0 {
 		return Stamp{}, text, false
@@ -57,11 +59,11 @@ func ParseUnix(text string) (Stamp, bool) {
 	if err != nil || text[0] == '0' {
 		return Stamp{}, false
 	}
-	return StampOf(time.Unix(int64(seconds), 0).UTC(), true), true
+	return stampOf(time.Unix(int64(seconds), 0).UTC(), true), true
 }
 
-// StampOf returns the fields of t, and with exact also its offset.
-func StampOf(t time.Time, exact bool) Stamp {
+// stampOf returns the fields of t, and with exact also its offset.
+func stampOf(t time.Time, exact bool) Stamp {
 	year, month, day := t.Date()
 	stamp := Stamp{Year: year, Month: int(month), Day: day, Micros: t.Nanosecond() / 1000, Exact: exact}
 	stamp.Hour, stamp.Minute, stamp.Second = t.Clock()
@@ -91,7 +93,9 @@ func (s *Stamp) cutOffset(text string) string {
 	if len(text) < 3 || text[0] != '+' && text[0] != '-' {
 		return text
 	}
-	hours, minutes, rest := twoDigits(text[1:]), 0, text[3:]
+	hours := twoDigits(text[1:])
+	minutes := 0
+	rest := text[3:]
 	if len(rest) >= 3 && rest[0] == ':' {
 		minutes, rest = twoDigits(rest[1:]), rest[3:]
 	} else if len(rest) >= 2 && twoDigits(rest) >= 0 {

@@ -50,7 +50,8 @@ func (j *job) fillExitBeforeHold() {
 	if !event.StartTime.Valid() || !isHeld && event.State != schemas.Pending || j.neverExecuted() {
 		return
 	}
-	byPolicy := isHeld && (strings.Contains(event.HoldReason, "OnExitHold") || strings.Contains(event.HoldReason, "ON_EXIT_HOLD"))
+	reason := event.HoldReason
+	byPolicy := isHeld && (strings.Contains(reason, "OnExitHold") || strings.Contains(reason, "ON_EXIT_HOLD"))
 	sentOutput := j.time("JobCurrentStartTransferOutputDate")
 	forOutput := j.ad.Get("VacateReasonCode") == holdOutputTransfer && !j.exitedBySignal() &&
 		sentOutput.Valid() && !sentOutput.Before(event.StartTime)

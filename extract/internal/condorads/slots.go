@@ -34,8 +34,8 @@ func (j *job) slotSize(provisioned, ofMachine string, unit int64) schemas.Int {
 	return size
 }
 
-// fillParallel goes from the first slot, which is all that the other attributes
-// describe, to all of them.
+// fillParallel turns the size and the host of a parallel job's first slot, which is all
+// that an ad's usual attributes describe, into those of all its slots.
 func (j *job) fillParallel() {
 	if j.ad.Get("JobUniverse") != parallelUniverse {
 		return
@@ -61,7 +61,8 @@ func (j *job) fillParallel() {
 	event.AllocMemoryBytes = inAllSlots(event.AllocMemoryBytes, event.RequestMemoryBytes, slots)
 }
 
-// inAllSlots is NULL unless the first slot was cut to the request, as the others then were.
+// inAllSlots returns the total of all slots. An ad states only the first, so that is known only
+// if the first is just what was asked for: then the others were cut to the request too.
 func inAllSlots(first, request schemas.Int, slots int64) schemas.Int {
 	switch {
 	case slots <= 1:

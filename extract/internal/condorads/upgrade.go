@@ -63,7 +63,9 @@ func (j *job) upgradeSlots() {
 	if event.RequestNodes.Valid() {
 		return // It is parallel, and already has the size of all its slots.
 	}
-	cpus, gpus, memoryBytes := event.AllocCPUs, event.AllocGPUs, event.AllocMemoryBytes
+	cpus := event.AllocCPUs
+	gpus := event.AllocGPUs
+	memoryBytes := event.AllocMemoryBytes
 	j.fillFirstSlot()
 	event.AllocCPUs, event.AllocGPUs = cmp.Or(cpus, event.AllocCPUs), cmp.Or(gpus, event.AllocGPUs)
 	event.AllocMemoryBytes = cmp.Or(memoryBytes, event.AllocMemoryBytes)

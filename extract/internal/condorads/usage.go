@@ -26,7 +26,7 @@ func (j *job) fillUsage() {
 		event.DiskBytes = condorevent.KnownBytes(j.takeCount(j.exactDiskName(), bytesPerKiB))
 	}
 	event.GPUMemoryBytes = condorevent.GPUMemoryBytes(j.takeAmount("GPUsMemoryUsage"))
-	// A parallel ad has the figure of one slot, and its event the GPUs of all.
+	// A parallel job's ad has the use of one slot's GPUs, which would be set against those of all.
 	if universe != parallelUniverse {
 		event.MeanBusyGPUs = cmp.Or(j.takeAmount("GPUsAverageUsage"), j.amount("GPUsUsage"))
 	}

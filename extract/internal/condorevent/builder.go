@@ -31,7 +31,11 @@ type Builder struct {
 	// ids holds the text of many job ids, to spare an allocation for each.
 	ids strings.Builder
 
-	// These are weighed against each other once all of them are known.
+	undecided
+}
+
+// undecided is the attributes that are weighed against each other once all of them are known.
+type undecided struct {
 	executeHost, slotName         string
 	normal, returnValue, bySignal string
 	requeued                      bool
@@ -44,11 +48,12 @@ func NewBuilder(logClock *clock.Clock) *Builder { return &Builder{clock: logCloc
 // Begin starts an event, and drops any that was not emitted.
 func (b *Builder) Begin(out *record.Output, code Code, id ID) {
 	b.out, b.code = out, code
-	b.executeHost, b.slotName, b.normal, b.returnValue, b.bySignal, b.endTag = "", "", "", "", "", ""
-	b.requeued = false
+	b.undecided = undecided{}
 
 	event, meaning := out.Begin(&Scheduler, schemas.KindEvent), code.meaning()
-	event.EventCode, event.EventType, event.State = codeTexts[code], meaning.eventType, meaning.state
+	event.EventCode = codeTexts[code]
+	event.EventType = meaning.eventType
+	event.State = meaning.state
 	event.JobID = b.jobID(id)
 	if id.Subproc != 0 {
 		event.StepID = strconv.FormatInt(id.Subproc, 10)
@@ -92,7 +97,8 @@ func (b *Builder) Keep(name, value string) { b.out.Attr(name, value) }
 // forms say "false" also for a job that keeps its own checkpoints.
 func (b *Builder) SetNotCheckpointed() { b.event.Checkpointed = schemas.BoolOf(false) }
 
-// setInformation reads a 028, which repeats the fields of the event before it.
+// setInformation reads a job ad information event (028). That repeats the fields of the event
+// before it, which must not count twice, so only what it adds goes to columns.
 func (b *Builder) setInformation(name, value string) bool {
 	switch name {
 	case "Owner":
@@ -130,7 +136,7 @@ func (b *Builder) setDetail(name, value string) bool {
 	case "HoldReasonCode":
 		return b.code == Held && setCount(&event.HoldCode, value, 1)
 	case "SubmitHost":
-		event.SubmitHost = HostName(value, "")
+		event.SubmitHost = hostName(value, "")
 		return false
 	case "ExecuteHost", "StartdAddr", "Host":
 		b.executeHost = value

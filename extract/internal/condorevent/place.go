@@ -11,11 +11,11 @@ import (
 func fillPlace(event *schemas.Event, code Code, address, slot string) {
 	switch code {
 	case Execute, NodeExecute:
-		event.Host = HostName(address, slot)
+		event.Host = hostName(address, slot)
 		TakeGridSite(event)
 	case FileTransfer, RemoteError, Disconnected, Reconnected, ReconnectFailed:
-		// A 021 names a slot where the others have an address.
-		host := HostName(address, slot)
+		// A remote error (021) names a slot, such as slot1@n1, where the others have an address.
+		host := hostName(address, slot)
 		event.Host = host[strings.LastIndexByte(host, '@')+1:]
 	case AdInformation:
 		TakeGridSite(event)

@@ -26,7 +26,7 @@ func setResource(event *schemas.Event, name, value string) bool {
 	case 'r':
 		return setRequest(event, name, value) || setRunUsage(event, name, value)
 	case 's':
-		// A 003 counts only its checkpoint.
+		// In a checkpoint event (003), these are the bytes of the checkpoint and not the job's output.
 		return name == "SentBytes" && event.EventType != schemas.TypeCheckpoint && setBytes(&event.OutputBytes, value)
 	case 't':
 		return setTotalUsage(event, name, value)

@@ -17,7 +17,8 @@ func FillFromAttrs(event *schemas.Event) {
 			record.TakeAttr(event, "DAGManJobId")
 		}
 	} else {
-		event.Attrs = slices.DeleteFunc(event.Attrs, func(attr schemas.Attr) bool { return setResource(event, attr.Key, attr.Value) })
+		takeResource := func(attr schemas.Attr) bool { return setResource(event, attr.Key, attr.Value) }
+		event.Attrs = slices.DeleteFunc(event.Attrs, takeResource)
 	}
 	if code == Terminated {
 		event.ExitTime = endTagTime(record.Attr(event, "ToE"))

@@ -76,9 +76,9 @@ func cutDuration(text, label string) (seconds int64, rest string, ok bool) {
 	return days*86400 + seconds, text[len(layout):], true
 }
 
-// HostName returns the alias in an address such as "<10.0.0.5:9618?alias=n1&…>",
+// hostName returns the alias in an address such as "<10.0.0.5:9618?alias=n1&…>",
 // else the host of a slot such as "slot1_2@n1", else the bare address.
-func HostName(address, slot string) string {
+func hostName(address, slot string) string {
 	// The parallel universe names its hosts in the events of its nodes.
 	if address == "MPI_job" {
 		return ""

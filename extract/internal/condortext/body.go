@@ -22,7 +22,10 @@ type body struct {
 
 func (b *body) begin(out *record.Output, h *header) {
 	b.Begin(out, h.code, h.id)
-	b.code, b.reason, b.notes, b.table.columns = h.code, b.reason[:0], 0, 0
+	b.code = h.code
+	b.reason = b.reason[:0]
+	b.notes = 0
+	b.table.columns = 0
 	if !b.readHeadline(h.text) {
 		b.Keep("EventHead", h.text)
 	}

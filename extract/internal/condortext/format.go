@@ -77,7 +77,9 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 }
 
 // parseEvent reads on from a header line. It is false if it needs more text.
-func (p *parser) parseEvent(block *record.Block, out *record.Output, start record.Position, line string, found progress) bool {
+func (p *parser) parseEvent(
+	block *record.Block, out *record.Output, start record.Position, line string, found progress,
+) bool {
 	p.body.begin(out, &p.header)
 	end := cutOff
 	if at := findLastHeader(line); at >= 0 {

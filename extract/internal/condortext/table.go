@@ -110,9 +110,9 @@ func (t *table) byPosition(text string, values *cells) bool {
 	return true
 }
 
-// byCount places cells that are out of line, where their number leaves no doubt.
-// What a slot provides has a usage only if it has a request, and a request only
-// if it has an allocation.
+// byCount places cells that are out of line, where their number leaves no doubt. A resource
+// has a usage only if it has a request, and a request only if it has an allocation. So the
+// cells that are missing are the first: "Cpus : 1 1" is a request and an allocation.
 func (t *table) byCount(text string, row *resource, values *cells) bool {
 	*values = cells{}
 	count, rest := 0, skipBlanks(text)

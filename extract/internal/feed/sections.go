@@ -36,7 +36,9 @@ func (p *sectionParser) Parse(block *record.Block, out *record.Output) error {
 	for len(p.ahead) > 0 && p.ahead[0].Offset-block.Offset < int64(len(block.Text)) {
 		part := *block
 		end := max(block.At, int(p.ahead[0].Offset-block.Offset))
-		part.Text, part.Closed, part.Last = block.Text[:end], true, false
+		part.Text = block.Text[:end]
+		part.Closed = true
+		part.Last = false
 		if err := p.parseCurrent(&part, out); err != nil {
 			return err
 		}

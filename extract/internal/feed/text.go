@@ -6,6 +6,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -18,8 +19,7 @@ func decode(buffer, raw []byte) string {
 	text := string(schemas.Borrow(decoded))
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	text = strings.ReplaceAll(text, "\r", "\n")
-	text = strings.ReplaceAll(text, "\u00a0", " ")
-	return endLinesAtHoles(text)
+	return endLinesAtHoles(record.PlainSpaces(text))
 }
 
 // endLinesAtHoles deals with the NUL bytes that NFS leaves where it lost a write. The next

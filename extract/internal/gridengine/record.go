@@ -180,7 +180,11 @@ func whyNoTimes(code int64) string {
 }
 
 func (r Record) setNames(event *schemas.Event, out *record.Output) {
-	event.Queue, event.Host, event.GroupName, event.UserName, event.JobName = r[queue], r[host], r[group], r[owner], r[jobName]
+	event.Queue = r[queue]
+	event.Host = r[host]
+	event.GroupName = r[group]
+	event.UserName = r[owner]
+	event.JobName = r[jobName]
 	if event.Host == "UNKNOWN" {
 		event.Queue, event.Host = "", ""
 	}
@@ -195,7 +199,9 @@ func (r Record) setNames(event *schemas.Event, out *record.Output) {
 	if id := r.text(reservation); id != "0" {
 		event.Reservation = id
 	}
-	event.SubmitHost, event.WorkDir, event.Command = r.text(submitHost), r.text(workDir), r.text(submitCmd)
+	event.SubmitHost = r.text(submitHost)
+	event.WorkDir = r.text(workDir)
+	event.Command = r.text(submitCmd)
 }
 
 func (r Record) setRun(event *schemas.Event, slotCount schemas.Int, out *record.Output) {

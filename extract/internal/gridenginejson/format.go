@@ -13,11 +13,14 @@ import (
 )
 
 // Format is the file common/accounting.jsonl of a cell.
-var Format = accounting.NewFormat("gridengine-json", 2, "{", isRecord, func(*clock.Clock) accounting.Reader { return new(reader) })
+var Format = accounting.NewFormat("gridengine-json", 2, "{", isRecord, newReader)
+
+func newReader(*clock.Clock) accounting.Reader { return new(reader) }
 
 // isRecord leaves out reporting.jsonl, whose records have a type, and may cover only part of a run.
 func isRecord(line string) bool {
-	return strings.HasPrefix(line, `{"`) && strings.Contains(line, `"ru_wallclock":`) && strings.Contains(line, `"job_number":`) &&
+	return strings.HasPrefix(line, `{"`) &&
+		strings.Contains(line, `"ru_wallclock":`) && strings.Contains(line, `"job_number":`) &&
 		strings.Contains(line, `"task_number":`) && !strings.Contains(line, `"type":`)
 }
 

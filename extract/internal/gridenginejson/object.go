@@ -2,6 +2,8 @@ package gridenginejson
 
 import (
 	"github.com/tidwall/gjson"
+
+	"github.com/joblake/joblake/extract/internal/jsonstream"
 )
 
 // These read a line in one pass. gjson takes one to check it and one for each level
@@ -94,7 +96,7 @@ func readString(line string, at int) (text string, end int) {
 			end, hasEscapes = end+1, true
 		case '"':
 			if hasEscapes {
-				return gjson.Parse(line[at : end+1]).Str, end + 1
+				return jsonstream.Text(gjson.Parse(line[at : end+1])), end + 1
 			}
 			return line[at+1 : end], end + 1
 		}

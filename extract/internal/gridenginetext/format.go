@@ -15,7 +15,9 @@ import (
 )
 
 // Format is the file common/accounting of a cell.
-var Format = accounting.NewFormat("gridengine", 2, queueBytes, isRecord, func(*clock.Clock) accounting.Reader { return new(reader) })
+var Format = accounting.NewFormat("gridengine", 2, queueBytes, isRecord, newReader)
+
+func newReader(*clock.Clock) accounting.Reader { return new(reader) }
 
 const (
 	// queueBytes start the name of a queue.
@@ -43,7 +45,8 @@ func startsWithQueue(line string) bool {
 }
 
 func isRecord(line string) bool {
-	return startsWithQueue(line) && strings.Count(line, ":") >= leastFields-1 && gridengine.Record(strings.Split(line, ":")).Fits()
+	return startsWithQueue(line) && strings.Count(line, ":") >= leastFields-1 &&
+		gridengine.Record(strings.Split(line, ":")).Fits()
 }
 
 type reader struct{ fields []string }

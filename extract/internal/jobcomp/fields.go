@@ -12,7 +12,9 @@ func setFields(r *slurm.Record, text string) bool {
 	if !ok && !strings.Contains(text, " WorkDir=") {
 		// A site's own lines may have other keys after the state.
 		at := strings.LastIndex(text, " JobState=")
-		front, fields, ok = text[:max(at, 0)], text[at+1:], at >= 0
+		front = text[:max(at, 0)]
+		fields = text[at+1:]
+		ok = at >= 0
 	}
 	if !ok {
 		return false

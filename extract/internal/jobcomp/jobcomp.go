@@ -92,7 +92,8 @@ func (p *parser) isWhole(text string, isUnterminated bool) bool {
 		return true
 	case strings.Contains(text, " WorkDir="):
 		// Releases before 17.11 end here.
-		return !isUnterminated || !strings.Contains(text, " ReservationName=") && !strings.Contains(p.options.Head, " ReservationName=")
+		const laterKey = " ReservationName="
+		return !isUnterminated || !strings.Contains(text, laterKey) && !strings.Contains(p.options.Head, laterKey)
 	case !strings.Contains(text, " EndTime=") || strings.HasSuffix(text, "\x00"):
 		return false
 	}

@@ -22,8 +22,9 @@ type Document struct {
 	offset int64
 }
 
-// Outline is a [record.Parser] that finds what each document says below its records,
-// where it comes too late for a parser that reads one record at a time.
+// Outline is a [record.Parser] that finds what each document says below its records, which
+// comes too late for a parser that reads one record at a time. In {"jobs": […],
+// "last_update": 1709543000}, the time of every job is the last member.
 type Outline struct {
 	// Key names the array that holds the records, and TrailerKey a short member below it.
 	Key, TrailerKey string
@@ -87,7 +88,8 @@ func indexKey(text string, from, to int, key string) int {
 			break
 		}
 		from += at
-		if after := memberAt(text, from+1)[len(sought):]; text[from] == '"' && strings.HasPrefix(strings.TrimLeft(after, " \t\n"), ":") {
+		after := memberAt(text, from+1)[len(sought):]
+		if text[from] == '"' && strings.HasPrefix(strings.TrimLeft(after, " \t\n"), ":") {
 			return from
 		}
 	}

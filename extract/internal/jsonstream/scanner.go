@@ -88,9 +88,9 @@ func (s *Scanner) reject(block *record.Block, out *record.Output, length int, re
 	block.At = start.At + 1
 }
 
-// opening returns the text by which the siblings of an object can be told from
-// the objects inside it: up to the end of its first key. Top-level records have
-// their keys in any order, so for them indentation alone is the better sign.
+// opening returns how an object starts, up to the end of its first key: `{"account"`. After a
+// broken record, that tells the next record from the objects inside it. Top-level records
+// have their keys in any order, so for them it is only the brace and the indentation.
 func (s *Scanner) opening(object string) string {
 	object = object[:min(len(object), maxOpeningBytes)]
 	key := skipSpace(object, 1)

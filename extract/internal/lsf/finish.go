@@ -95,7 +95,9 @@ func (j *finish) readNames() (hasPostExec bool) {
 		copy(names[:], names[1:])
 		names[len(names)-1] = j.text()
 	}
-	e.SubmitHost, e.WorkDir, e.StderrPath = names[0], names[1], names[4]
+	e.SubmitHost = names[0]
+	e.WorkDir = names[1]
+	e.StderrPath = names[4]
 	j.out.Attr("inFile", names[2])
 	j.out.Attr("outFile", names[3])
 	j.out.Attr("jobFile", names[5])
@@ -119,7 +121,9 @@ var otherUsage = [...]string{
 }
 
 func (j *finish) readUsage() {
-	user, system, largest := j.number(), j.number(), j.number()
+	user := j.number()
+	system := j.number()
+	largest := j.number()
 	if e := j.event; e.StartTime.Valid() {
 		if seconds := quantity.Decimal(user).Add(quantity.Decimal(system)); seconds.Valid() {
 			e.CPUSeconds = schemas.FloatOf(math.Round(seconds.Value()*1e6) / 1e6)

@@ -111,7 +111,7 @@ func (end Ending) Store(e *schemas.Event) {
 		e.Checkpointed = schemas.BoolOf(true)
 	}
 
-	// LSF signals the job's shell, which exits with 128 more.
+	// LSF signals the job's shell, which exits with 128 plus the signal.
 	const shellSignalBase = 128
 	signal, code := end.WaitStatus&0x7f, end.WaitStatus>>8&0xff
 	switch {

@@ -16,25 +16,19 @@ import (
 var Format = record.Format{
 	Name:         "lsf-report",
 	Version:      1,
-	Detect:       func(line, _ string, _ record.Options) bool { return mayStartReport(line) },
+	Detect:       func(line, _ string, _ record.Options) bool { return startsReport(line) },
 	OpeningBytes: "S",
-	Opens:        func(line string, _ *record.Options) bool { return mayStartReport(line) },
+	Opens:        func(line string, _ *record.Options) bool { return startsReport(line) },
 	NewParser:    func(_ record.Options, logClock *clock.Clock) record.Parser { return &parser{clock: logClock} },
 }
 
 const subjectStart = "Subject: Job "
 
-// plain also takes out the no-break spaces that a mail program puts between words.
-func plain(line string) string { return record.Trim(strings.ReplaceAll(line, "\u00a0", " ")) }
-
-// startsReport knows "Subject: Job 7: <fit> in cluster <shore> Done" from the mail of a job that has started.
+// startsReport accepts "Subject: Job 7: <fit> in cluster <shore> Done", but not the subject
+// of the mail that says a job has started.
 func startsReport(line string) bool {
 	return strings.HasPrefix(line, subjectStart) && strings.Contains(line, ": <") &&
 		(strings.HasSuffix(line, "> Done") || strings.HasSuffix(line, "> Exited"))
-}
-
-func mayStartReport(line string) bool {
-	return strings.HasPrefix(line, "Subject:") && startsReport(plain(line))
 }
 
 type parser struct{ clock *clock.Clock }
@@ -46,7 +40,7 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 		if !ok {
 			return nil
 		}
-		line = plain(line)
+		line = record.Trim(line)
 		if strings.HasPrefix(line, executedStart) {
 			out.Reject(block, start, "the line is part of a report that has lost its subject, which has the job's id")
 		}
@@ -72,7 +66,7 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 // Split hands over at the subject of a report.
 func (p *parser) Split(text string) (int, record.Parser) {
 	for at, line := range record.LinesFromEnd(text) {
-		if startsReport(plain(line)) {
+		if startsReport(record.Trim(line)) {
 			return at, &parser{clock: p.clock.Fork()}
 		}
 	}

@@ -58,7 +58,7 @@ func (r *report) read(block *record.Block) (isEnded bool) {
 		if !ok {
 			return false
 		}
-		line = plain(line)
+		line = record.Trim(line)
 		switch {
 		case line == "":
 		case startsReport(line):

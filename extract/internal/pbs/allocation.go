@@ -51,7 +51,9 @@ func (v *values) setGiven(event *schemas.Event) {
 	event.AllocGPUs = cmp.Or(quantity.Number(v[assignedGPUs].Value), event.RequestGPUs)
 	event.AllocMemoryBytes = cmp.Or(quantity.Positive(parseSize(v[assignedMemory].Value)), event.RequestMemoryBytes)
 	if cray := v.addUpCray(); cray.cpus.Value() > event.AllocCPUs.Value() {
-		event.AllocCPUs, event.AllocNodes, event.AllocMemoryBytes = cray.cpus, cray.nodes, event.RequestMemoryBytes
+		event.AllocCPUs = cray.cpus
+		event.AllocNodes = cray.nodes
+		event.AllocMemoryBytes = event.RequestMemoryBytes
 	}
 	if event.AllocGPUs.Value() > 0 {
 		event.GPUType = v.gpuTypes()

@@ -15,7 +15,10 @@ const joulesPerKilowattHour = 3.6e6
 // describe fills the event's columns, and its time if the record has an exact one.
 func (r *reader) describe(event *schemas.Event, out *record.Output) {
 	v := &r.values
-	event.UserName, event.GroupName, event.JobName, event.Queue = v[user].Value, v[group].Value, v[jobName].Value, v[queue].Value
+	event.UserName = v[user].Value
+	event.GroupName = v[group].Value
+	event.JobName = v[jobName].Value
+	event.Queue = v[queue].Value
 	event.Account, event.Reservation = v[account].Value, v[reservation].Value
 	_, event.SubmitHost, _ = strings.Cut(v[owner].Value, "@")
 	switch name := v[project].Value; {
@@ -110,7 +113,8 @@ func (v *values) setUsage(event *schemas.Event, out *record.Output) {
 	}
 	event.CPUSeconds = parse(v[usedCPU], accounting.Duration, out)
 	event.MemoryBytes = quantity.Positive(parse(v[usedMemory], parseSize, out))
-	if joules := quantity.Decimal(v[usedJoules].Value).Value() + quantity.Decimal(v[usedKilowattHours].Value).Value()*joulesPerKilowattHour; joules > 0 {
+	kilowattHours := quantity.Decimal(v[usedKilowattHours].Value).Value()
+	if joules := quantity.Decimal(v[usedJoules].Value).Value() + kilowattHours*joulesPerKilowattHour; joules > 0 {
 		event.EnergyJoules = schemas.FloatOf(joules)
 	}
 }

@@ -19,7 +19,7 @@ const checkpointedEnding = "JOB_EXEC_CHKP"
 // ending is what a negative Exit_status says, with its name in PBS's source.
 type ending struct{ name, state string }
 
-// The two families gave the numbers from -8 on different meanings.
+// OpenPBS and Torque give the numbers from -8 on different meanings.
 var (
 	commonEndings = map[int64]ending{
 		-1: {name: "JOB_EXEC_FAIL1"},
@@ -80,7 +80,7 @@ func (v *values) setOutcome(event *schemas.Event) {
 	}
 	switch {
 	case named.state == schemas.NodeFail:
-		// A job that may not be rerun gets an E in the place of the R.
+		// A job that may not be rerun gets an end record (E) where another gets a rerun record (R).
 		event.State = schemas.NodeFail
 	case event.EventType == schemas.TypeRequeue:
 		event.State = schemas.Pending

@@ -74,7 +74,8 @@ func jobID(id string) string {
 	switch {
 	case !ok:
 		return ""
-	case rest == "", rest == "[]", len(rest) > 2 && rest[0] == '[' && rest[len(rest)-1] == ']' && quantity.Number(rest[1:len(rest)-1]).Valid():
+	case rest == "", rest == "[]",
+		len(rest) > 2 && rest[0] == '[' && rest[len(rest)-1] == ']' && quantity.Number(rest[1:len(rest)-1]).Valid():
 		return id
 	case rest[0] == '-' && quantity.Number(rest[1:]).Valid():
 		// Torque wrote a task as 18-3 until 2.5.
@@ -107,7 +108,9 @@ func (r *reader) Read(line string, mayGoOn bool, out *record.Output) (*schemas.E
 		return nil, ""
 	}
 	event := out.Begin(&scheduler, schemas.KindPBSAccounting)
-	event.JobID, event.EventCode, event.EventType = jobID(h.id), h.letter, typeOf(h.letter)
+	event.JobID = jobID(h.id)
+	event.EventCode = h.letter
+	event.EventType = typeOf(h.letter)
 	if !startsWithKey(text) {
 		event.Reason = text
 	}
@@ -205,8 +208,9 @@ func (r *reader) setTime(event *schemas.Event, written schemas.Time) {
 	r.clock.Annotate(event)
 }
 
-// checkZone marks a record whose two times differ by just what two zones can, and
-// gives it the offset that they show. Any other difference is a line written late.
+// checkZone compares a line's local time with the Unix time in its record. If they differ by
+// just what two zones can, such as 5:30:00, the zone that was assumed is wrong: it marks the
+// record, and gives it the offset that the two show. Any other difference is a line written late.
 func (r *reader) checkZone(event *schemas.Event, written schemas.Time) {
 	const quarterHour, widestSeconds, lateSeconds = 15 * 60, 26 * 60 * 60, 2
 	difference := written.Unix() - event.EventTime.Unix()

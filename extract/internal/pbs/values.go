@@ -22,7 +22,9 @@ func (v *values) read(text string, out *record.Output) (last schemas.Attr, isOne
 	mayHoldHead := strings.IndexByte(text, ';') >= 0
 	for text != "" {
 		key, rest := text[:keyLength], text[keyLength+1:]
-		f, value, isQuoted := fieldOf(key), "", false
+		f := fieldOf(key)
+		value := ""
+		isQuoted := false
 		if rest != "" && (rest[0] == '"' || rest[0] == '\'') && f != jobName {
 			value, text, isQuoted = cutQuoted(rest, f)
 			keyLength = keyBytes(text)

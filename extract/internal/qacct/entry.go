@@ -43,7 +43,7 @@ var (
 	wallClock  = placeOf["ru_wallclock"]
 	largestRSS = placeOf["ru_maxrss"]
 
-	// Every release prints these. Without one of them a record would be another job, or cost another sum.
+	// Every release prints these. A record that lacks one would name the wrong job, or be billed wrongly.
 	needed = placesOf(`qname hostname owner project jobnumber taskid account qsub_time start_time end_time
 		granted_pe slots failed exit_status ru_wallclock cpu maxvmem`)
 

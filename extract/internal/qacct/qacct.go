@@ -80,7 +80,9 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 
 // readEntry moves past the last field of a record, and reports whether a later line shows that it is the last.
 func (p *parser) readEntry(block *record.Block) (isEnded bool) {
-	e, end, strayLines := &p.entry, block.Position, 0
+	e := &p.entry
+	end := block.Position
+	strayLines := 0
 	e.reset()
 	defer func() { block.Position = end }()
 	for {

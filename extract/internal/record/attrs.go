@@ -30,7 +30,7 @@ func TakeAttr(event *schemas.Event, key string) string {
 // Each slot holds the position of an attr plus one.
 type keySet [512]uint8
 
-// repeats is true if a key repeats, and for records too odd to check.
+// repeats is true if a key repeats, and to be safe also for an empty key or 255 keys and more.
 func (s *keySet) repeats(attrs []schemas.Attr) bool {
 	const fewAttrs = 8
 	if len(attrs) <= fewAttrs {

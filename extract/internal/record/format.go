@@ -59,8 +59,7 @@ type Format struct {
 type Options struct {
 	// SacctColumns names the columns of sacct dumps that have no header.
 	SacctColumns []string
-	// Head is the start of the log, as far as Detect may look. The word means
-	// nothing else in extract.
+	// Head is the text of the log's first 256 KiB, as far as Detect may look.
 	Head string
 	// IsMixed says that the log has records of other formats too.
 	IsMixed bool

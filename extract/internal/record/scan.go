@@ -18,7 +18,8 @@ func isASCII(text string) bool {
 	var seen uint64
 	for ; len(text) >= 64; text = text[64:] {
 		b := (*[64]byte)([]byte(text[:64]))
-		seen |= wordOf(b[:]) | wordOf(b[8:]) | wordOf(b[16:]) | wordOf(b[24:]) | wordOf(b[32:]) | wordOf(b[40:]) | wordOf(b[48:]) | wordOf(b[56:])
+		seen |= wordOf(b[:]) | wordOf(b[8:]) | wordOf(b[16:]) | wordOf(b[24:])
+		seen |= wordOf(b[32:]) | wordOf(b[40:]) | wordOf(b[48:]) | wordOf(b[56:])
 	}
 	for ; len(text) >= 8; text = text[8:] {
 		seen |= wordOf([]byte(text[:8]))

@@ -27,6 +27,10 @@ func IndentBytes(line string) int {
 	return indent
 }
 
+// PlainSpaces returns text with a space for each no-break space. A log's text has none,
+// so a parser needs this only for what an escape such as \u00a0 or &#160; has given.
+func PlainSpaces(text string) string { return strings.ReplaceAll(text, "\u00a0", " ") }
+
 // Lasting returns text as valid UTF-8. A parser must pass through it whatever it
 // remembers for the events of later records, because [Output.Emit] cleans nothing
 // for a record that is all ASCII.

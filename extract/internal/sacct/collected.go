@@ -153,7 +153,9 @@ func (p *collectedParser) parseOutside(block *record.Block, out *record.Output) 
 		}
 		if opensCollected(record.Trim(line)) {
 			before := *block
-			before.Text, before.Closed, before.Last = block.Text[:start.At], true, false
+			before.Text = block.Text[:start.At]
+			before.Closed = true
+			before.Last = false
 			block.Position = start
 			return true, p.other.Parse(&before, out)
 		}

@@ -83,7 +83,8 @@ func (c *cutter) deal(l *layout, text string, unquoted bool) fit {
 func (c *cutter) split(l *layout, text string) (unquoted bool) {
 	c.fields = splitInto(c.fields[:0], text, l.delimiter)
 	// sacct's own rows may have quotes, as part of their values.
-	if len(l.delimiter) == 1 && (l.quoted || l.delimiter != "|" || len(c.fields) != len(l.columns)) && c.hasQuotedField(text) {
+	mayBeCSV := l.quoted || l.delimiter != "|" || len(c.fields) != len(l.columns)
+	if len(l.delimiter) == 1 && mayBeCSV && c.hasQuotedField(text) {
 		if fields := c.readCSV(text, l.delimiter[0]); fields != nil {
 			c.fields, unquoted = append(c.fields[:0], fields...), true
 		}

@@ -29,6 +29,9 @@ const (
 // A reading gives each column one field, or several if its shape allows. The
 // cell (c, s) of a grid stands for column c starting at field c+s, so that the
 // columns before it took s surplus fields. Readings are paths through the grid.
+//
+// Under JobID|JobName|State, the row 7|a|b|FAILED has one surplus field. JobID cannot hold
+// "7|a", nor State "b|FAILED", so the only path goes by (0,0), (1,0) and (2,1): the name is "a|b".
 type fitter struct {
 	layout *layout
 	fields []string
@@ -59,12 +62,16 @@ func (f *fitter) field(column, surplus int) string { return f.fields[column+surp
 
 // reach fills reached, for readings with less than width surplus fields.
 func (f *fitter) reach(l *layout, fields []string, width int) {
-	f.layout, f.fields, f.width = l, fields, width
+	f.layout = l
+	f.fields = fields
+	f.width = width
 	f.reached = cleared(f.reached, (len(l.columns)+1)*width)
 	f.reached[0] = true
 	for c, column := range l.columns {
 		here, next := f.reached[c*width:], f.reached[(c+1)*width:]
-		spans, open, alive := column.shape.spans(l.delimiter), false, false
+		spans := column.shape.spans(l.delimiter)
+		open := false
+		alive := false
 		for s := 0; s < width && c+s < len(fields); s++ {
 			if !open && !here[s] {
 				continue
@@ -87,7 +94,9 @@ func (f *fitter) prune() {
 	f.viable = cleared(f.viable, len(f.reached))
 	f.viable[len(f.viable)-1] = true
 	for c := len(l.columns) - 1; c >= 0; c-- {
-		shape, here, next := l.columns[c].shape, f.viable[c*width:], f.viable[(c+1)*width:]
+		shape := l.columns[c].shape
+		here := f.viable[c*width:]
+		next := f.viable[(c+1)*width:]
 		spans, open := shape.spans(l.delimiter), false
 		for s := width - 1; s >= 0; s-- {
 			if !open && !next[s] {
@@ -121,7 +130,9 @@ func (f *fitter) starts(column int) (least, most int) {
 // column's range of fields.
 func (f *fitter) deal(l *layout, fields []string, take func(from, to int)) fit {
 	surplus := len(fields) - len(l.columns)
-	f.pathsAreWords, f.pins, f.unsettled = false, f.pins[:0], f.unsettled[:0]
+	f.pathsAreWords = false
+	f.pins = f.pins[:0]
+	f.unsettled = f.unsettled[:0]
 	if surplus < 0 || surplus > maxSurplusFields || l.idAt >= 0 && !hasID(l, fields[:l.idAt+surplus+1]) {
 		return fitsNot
 	}

@@ -24,7 +24,9 @@ func parseFixedHeader(line, rest string) *layout {
 	if len(names) != len(dashes) || len(names) < 2 || len(names) > maxColumns {
 		return nil
 	}
-	columns, spans, from := make([]column, len(names)), make([]span, len(names)), 0
+	columns := make([]column, len(names))
+	spans := make([]span, len(names))
+	from := 0
 	for i, name := range names {
 		var known bool
 		columns[i], known = findColumn(name)
@@ -53,8 +55,9 @@ func (c *cutter) cutFixed(l *layout, line string, indent int) bool {
 	if c.cutShifted(l, line, indent-l.indent) || c.cutShifted(l, line, 0) {
 		return true
 	}
-	// Any short note would fit so.
-	return (l.isTimeless || mayHoldTime(line) || strings.Contains(line, "  ")) && c.cutShifted(l, line, l.spans[0].to-len(firstWord))
+	// Any short note, such as "3 failed", would fit with its first word set to the right.
+	looksLikeRow := l.isTimeless || mayHoldTime(line) || strings.Contains(line, "  ")
+	return looksLikeRow && c.cutShifted(l, line, l.spans[0].to-len(firstWord))
 }
 
 // cutShifted cuts a line that starts at byte shift of its row.

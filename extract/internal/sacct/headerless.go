@@ -57,7 +57,8 @@ func headerlessLayouts(names []string) (layouts []*layout) {
 
 // layoutsWith returns the layouts of sacct -p, which ends a row with the delimiter, and of -P.
 func layoutsWith(columns []column, delimiter string) []*layout {
-	return []*layout{newLayout(append(slices.Clip(columns), column{shape: shapeEmpty}), delimiter), newLayout(columns, delimiter)}
+	withEmptyLast := append(slices.Clip(columns), column{shape: shapeEmpty})
+	return []*layout{newLayout(withEmptyLast, delimiter), newLayout(columns, delimiter)}
 }
 
 // mayBeRow is a quick test that spares most prose a closer look.

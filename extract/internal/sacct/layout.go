@@ -127,7 +127,10 @@ func (l *layout) renamed(names []string) *layout {
 		}
 	}
 	named := newLayout(columns, l.delimiter)
-	named.header, named.spans, named.indent, named.quoted = l.header, l.spans, l.indent, l.quoted
+	named.header = l.header
+	named.spans = l.spans
+	named.indent = l.indent
+	named.quoted = l.quoted
 	return named
 }
 

@@ -28,9 +28,13 @@ func (p *parser) join(block *record.Block, first line) (result fit, seen bool) {
 	if block.Offset+int64(first.from) < p.unjoinableUntil || !p.isBroken(first, -1) {
 		return fitsNot, true
 	}
-	back, delimiters, tries := block.Position, strings.Count(first.text, l.delimiter), 0
+	back := block.Position
+	delimiters := strings.Count(first.text, l.delimiter)
+	tries := 0
 	// outer is the lines that are no rows, once a row has been met.
-	outer, innerBytes, scanned := "", 0, int64(0)
+	outer := ""
+	innerBytes := 0
+	scanned := int64(0)
 	for range maxRowLines {
 		next, ok := l.nextLine(block)
 		if !ok && !block.Closed {
@@ -89,7 +93,9 @@ func (p *parser) fitJoined(joined, outer string) fit {
 // isBroken reports whether next can start a row and stop within free text, in a
 // column past the given one.
 func (p *parser) isBroken(next line, past int) bool {
-	l, row, line := p.layout, &p.spare, next.text
+	l := p.layout
+	row := &p.spare
+	line := next.text
 	if l.spans != nil {
 		return l.hasFixedID(next)
 	}

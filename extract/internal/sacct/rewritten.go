@@ -13,8 +13,12 @@ type jobRow struct {
 }
 
 func (j *jobRow) remember(event *schemas.Event) {
-	j.id, j.name, j.cluster = event.JobID, event.JobName, event.SlurmCluster
-	j.hasOwner, j.start, j.end = hasOwner(event), event.StartTime, event.EndTime
+	j.id = event.JobID
+	j.name = event.JobName
+	j.cluster = event.SlurmCluster
+	j.hasOwner = hasOwner(event)
+	j.start = event.StartTime
+	j.end = event.EndTime
 }
 
 // hasOwner looks at columns that sacct leaves empty for every step.

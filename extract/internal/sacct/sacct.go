@@ -29,11 +29,11 @@ type parser struct {
 	clock   *clock.Clock
 	record  *slurm.Record
 	event   *schemas.Event
-	// ahead caches the first layout that the head shows.
+	// ahead caches the first layout that the head shows, for rows that stand above it.
 	ahead *layout
 	// layout is nil until the first header or row.
 	layout *layout
-	// interrupted is the layout, or nil, from before the last header without a job id.
+	// interrupted is the layout, or nil, to go back to after a table without job ids, such as sstat's.
 	interrupted *layout
 	// headerless caches the layouts to try where there is no header.
 	headerless []*layout
@@ -129,7 +129,9 @@ func (p *parser) parseRow(block *record.Block, out *record.Output) (seen bool, e
 // parseDoubtful reads a line that is not a sound row of the current layout. In
 // turn it may be a header, a row of another headerless layout, the first line of
 // a row, a row with unreadable values, a damaged row, or prose.
-func (p *parser) parseDoubtful(block *record.Block, start record.Position, next line, out *record.Output) (seen bool, err error) {
+func (p *parser) parseDoubtful(
+	block *record.Block, start record.Position, next line, out *record.Output,
+) (seen bool, err error) {
 	raw := strings.TrimSuffix(block.Text[start.At:block.At], "\n")
 	if isHeader, seen, err := p.parseHeaderLine(block, raw, next); isHeader {
 		return seen, err

@@ -8,9 +8,9 @@ import (
 	"github.com/joblake/joblake/extract/internal/slurm"
 )
 
-// Split hands over between the rows of two jobs, where the second is a job whose
-// times do not depend on the rows above it. So many whole rows must lie above the
-// cut that they cannot all be part of a name.
+// Split cuts before the first row of a job, so that its steps stay with it. That row's times
+// must not depend on the rows above it. A job's name may hold newlines and text that reads
+// as rows, so more whole rows must lie right above the cut than any name has room for.
 func (p *parser) Split(text string) (int, record.Parser) {
 	const linesTried = 1000
 	next := newParser(p.options, p.clock.Fork()).(*parser)
@@ -19,8 +19,14 @@ func (p *parser) Split(text string) (int, record.Parser) {
 	if !isSteady || next.layout == nil || next.layout.check() != nil {
 		return 0, nil
 	}
-	// below is the job of the row below the current line, if that row starts afresh at belowAt.
-	cut, rowBytes, tried, below, belowAt := 0, 0, 0, "", 0
+	var (
+		// cut is the best place so far, and rowBytes the size of the whole rows right above it.
+		cut, rowBytes int
+		// below is the job of the row below the current line, if that row starts afresh at belowAt.
+		below   string
+		belowAt int
+		tried   int
+	)
 	for at, text := range record.LinesFromEnd(text) {
 		tried++
 		if at <= layoutAt || rowBytes > maxInnerRowBytes {

@@ -27,7 +27,9 @@ func (p *parser) checkHeader() error {
 }
 
 // parseUnnamed reads a line under a header that has no job id.
-func (p *parser) parseUnnamed(block *record.Block, start record.Position, next line, out *record.Output) (seen bool, err error) {
+func (p *parser) parseUnnamed(
+	block *record.Block, start record.Position, next line, out *record.Output,
+) (seen bool, err error) {
 	l := p.layout
 	raw := strings.TrimSuffix(block.Text[start.At:block.At], "\n")
 	if isHeader, seen, err := p.parseHeaderLine(block, raw, next); isHeader {
@@ -38,7 +40,8 @@ func (p *parser) parseUnnamed(block *record.Block, start record.Position, next l
 	case l.isSideTable():
 		// It has ended, and sacct --noheader may add rows to the table before it.
 		p.layout, block.Position = p.interrupted, start
-	case l.spans == nil && strings.Count(next.text, l.delimiter)+1 >= len(l.columns), l.spans != nil && mayHoldTime(next.text):
+	case l.spans == nil && strings.Count(next.text, l.delimiter)+1 >= len(l.columns),
+		l.spans != nil && mayHoldTime(next.text):
 		out.Reject(block, start, l.check().Error())
 	}
 	return true, nil
@@ -75,7 +78,8 @@ func (p *parser) lendTimes(l *layout, block *record.Block) {
 }
 
 // date sets the time of a timeless row's event, or returns why it has none.
-// isFromBelow says that a shorter copy of the log has rejected the row.
+// isFromBelow says that the record which dates it comes later in the log. A run that met the log
+// before that was written has rejected the row, so it must count as provisional, and so as new.
 func (p *parser) date(l *layout, block *record.Block) (isFromBelow bool, reason string) {
 	const slackSeconds = 60
 	dating, ok := p.dating(l, block)
@@ -83,7 +87,8 @@ func (p *parser) date(l *layout, block *record.Block) (isFromBelow bool, reason 
 		return false, "the table has no time column, and no other record in the file dates this job: " + addTimes
 	}
 	event := p.event
-	if span := dating.End.SecondsSince(dating.Start); span.Valid() && event.ElapsedSeconds.Value() > span.Value()+slackSeconds {
+	span := dating.End.SecondsSince(dating.Start)
+	if span.Valid() && event.ElapsedSeconds.Value() > span.Value()+slackSeconds {
 		return false, "the table has no time column, and this row ran longer than the attempt that the file dates: " + addTimes
 	}
 	event.EventTime = event.EventTime.Max(dating.Time)

@@ -161,7 +161,9 @@ func (f *fields) readBrokenLine(block *record.Block) ending {
 			break
 		}
 		if f.resume(next) {
-			end, unterminated, gap = block.Position, block.Unterminated(), 0
+			end = block.Position
+			unterminated = block.Unterminated()
+			gap = 0
 		}
 	}
 	block.Position = end
@@ -185,7 +187,9 @@ func (f *fields) resume(next line) bool {
 // readLines finishes a record of several lines. Lines without keys belong to it
 // only if more of its keys follow, so that prose after it stays out.
 func (f *fields) readLines(block *record.Block, firstIndent int) ending {
-	end, ending, bodyIndent := block.Position, endUnmarked, -1
+	end := block.Position
+	ending := endUnmarked
+	bodyIndent := -1
 	for gap := 0; gap < maxGapLines; gap++ {
 		next, ok := nextLine(block)
 		if !ok && !block.Closed {
@@ -207,7 +211,9 @@ func (f *fields) readLines(block *record.Block, firstIndent int) ending {
 				bodyIndent = next.indent
 			}
 			f.splitFrom(key, name, next.from, next.end(), false)
-			end, ending, gap = block.Position, endUnmarked, -1
+			end = block.Position
+			ending = endUnmarked
+			gap = -1
 		case next.text == "" && !block.Unterminated():
 			ending = endMarked
 			if gap == 0 {

@@ -43,7 +43,8 @@ func (f *fields) openValue(textOffset int64) (value openValue) {
 	case !last.key.free:
 	case last.key.field == slurm.JobName:
 		value.until = textOffset + int64(last.from) + maxNameBytes
-	case isBeforeStdOut(last.name) && !f.has("StdOut") && !strings.Contains(f.text[f.pairs[0].from:last.from], " BatchFlag=0 "):
+	case isBeforeStdOut(last.name) && !f.has("StdOut") &&
+		!strings.Contains(f.text[f.pairs[0].from:last.from], " BatchFlag=0 "):
 		value.until, value.isLate = textOffset+int64(last.from)+maxNameBytes, true
 	}
 	return value

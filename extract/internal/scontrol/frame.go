@@ -22,7 +22,7 @@ func interrupts(line string) bool {
 
 func startsRecord(line string) bool { return startsWithJobID(line) || startsAtUser(line) }
 
-// hasLostItsStart is for a line that no record has taken.
+// hasLostItsStart reports whether a line, which no record has taken, is the state line of one.
 func hasLostItsStart(line string) bool {
 	return strings.HasPrefix(line, "JobState=") && strings.Contains(line, " Dependency=")
 }

@@ -45,12 +45,17 @@ type parser struct {
 	// pollIsUsed says that a record has followed the date line, and
 	// bannerIsUsed that the banner's job has had its record in this poll.
 	pollIsUsed, bannerIsUsed bool
-	// open is a value above that the next records may be part of.
+	// open is a name or comment above that the next records may be part of; see forgery.go.
 	open openValue
 }
 
 func newParser(options record.Options, clock *clock.Clock) record.Parser {
-	return &parser{record: slurm.NewRecord(schemas.KindSnapshot, clock, options.Head), dates: clock.Dates(), head: options.Head}
+	return newParserAt(options.Head, clock.Dates(), clock)
+}
+
+// newParserAt returns a parser that goes on with the given reader of date lines, and its clock.
+func newParserAt(head string, dates clock.Dates, logClock *clock.Clock) *parser {
+	return &parser{record: slurm.NewRecord(schemas.KindSnapshot, logClock, head), dates: dates, head: head}
 }
 
 func (p *parser) Parse(block *record.Block, out *record.Output) error {
@@ -85,7 +90,10 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 // readFrame takes note of a banner, a date or usage, and passes over prose.
 func (p *parser) readFrame(line string) (err error) {
 	if id := bannerID(line); id != "" {
-		p.banner, p.bannerIsUsed, p.usage, p.open = id, false, usage{}, openValue{}
+		p.banner = id
+		p.bannerIsUsed = false
+		p.usage = usage{}
+		p.open = openValue{}
 		if p.pollIsUsed {
 			p.poll = schemas.Time{}
 		}
@@ -99,7 +107,9 @@ func (p *parser) readFrame(line string) (err error) {
 			p.usage = usage{}
 		}
 		p.poll, err = p.dates.Next(date)
-		p.pollIsUsed, p.bannerIsUsed, p.open = false, false, openValue{}
+		p.pollIsUsed = false
+		p.bannerIsUsed = false
+		p.open = openValue{}
 	}
 	return err
 }

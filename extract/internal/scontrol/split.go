@@ -5,8 +5,6 @@ import (
 
 	"github.com/joblake/joblake/extract/internal/clock"
 	"github.com/joblake/joblake/extract/internal/record"
-	"github.com/joblake/joblake/extract/internal/slurm"
-	"github.com/joblake/joblake/schemas"
 )
 
 // Split cuts a log of polls, each of which is a date line and the records under it.
@@ -21,7 +19,7 @@ func (p *parser) Split(text string) (int, record.Parser) {
 }
 
 func (p *parser) fork(dates clock.Dates, logClock *clock.Clock) *parser {
-	return &parser{record: slurm.NewRecord(schemas.KindSnapshot, logClock, p.head), dates: dates, head: p.head}
+	return newParserAt(p.head, dates, logClock)
 }
 
 // lastPollStart finds a date line, or the banner just above it, since those

@@ -88,7 +88,8 @@ type fieldSet uint64
 const _ = fieldSet(1 << (fieldCount - 1))
 
 // names are chosen by people, who may call a job None.
-const names = fieldSet(1<<JobName | 1<<User | 1<<Group | 1<<Account | 1<<Partition | 1<<QOS | 1<<Reservation | 1<<WCKey | 1<<Cluster)
+const names = fieldSet(1<<JobName | 1<<User | 1<<Group | 1<<Account |
+	1<<Partition | 1<<QOS | 1<<Reservation | 1<<WCKey | 1<<Cluster)
 
 func (s fieldSet) has(field Field) bool { return s&(1<<(field%64)) != 0 }
 

@@ -98,7 +98,9 @@ func (g *gresFields) fillRequest(event *schemas.Event) (named bool) {
 	if g.perJob == "" && g.perNode == "" && g.perTask == "" && g.perSocket == "" {
 		return false
 	}
-	perJob, perNode, perTask := gpusIn(g.perJob), gpusIn(g.perNode), gpusIn(g.perTask)
+	perJob := gpusIn(g.perJob)
+	perNode := gpusIn(g.perNode)
+	perTask := gpusIn(g.perTask)
 	event.RequestGPUs = cmp.Or(quantity.Positive(event.RequestGPUs), perJob,
 		quantity.Product(perNode, cmp.Or(event.AllocNodes, event.RequestNodes)),
 		quantity.Product(perTask, quantity.Positive(quantity.Number(g.tasks))), event.RequestGPUs)

@@ -8,8 +8,8 @@ import (
 // The values that cannot be true are caught here, before others are derived from
 // them, and so that attrs has them as Slurm printed them.
 
-// isImpossibleCount takes text and what was read from it. Slurm's NO_VAL64 is too
-// long to be read.
+// isImpossibleCount reports whether text, which was read as count, is NO_VAL or more. It
+// needs the text because NO_VAL64, 18446744073709551614, is too long to be read.
 func isImpossibleCount(text string, count schemas.Int) bool {
 	return count.Value() >= record.ImpossibleCount || !count.Valid() && IsNumber(text)
 }
@@ -22,8 +22,8 @@ func (r *Record) dropImpossibleTime(field Field, moment *schemas.Time) {
 	}
 }
 
-// isUnixZero takes what was read from a field. 0 is too short to be read as a time, and
-// is not how Slurm's text says that there is none.
+// isUnixZero reports whether a field, which was read as moment, says Unix time 0. A bare "0"
+// is not read as a time, and is no word for none either: Slurm's text says Unknown or None.
 func (r *Record) isUnixZero(field Field, moment schemas.Time) bool {
 	return !moment.Valid() && r.text(field) == "0"
 }

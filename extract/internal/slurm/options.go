@@ -31,7 +31,8 @@ func optionsAskForGPUs(command string) bool {
 	if program := path.Base(words[0]); program != "sbatch" && program != "salloc" && program != "srun" {
 		return false
 	}
-	hasScript := !slices.ContainsFunc(words, func(word string) bool { return word == "--wrap" || strings.HasPrefix(word, "--wrap=") })
+	isWrap := func(word string) bool { return word == "--wrap" || strings.HasPrefix(word, "--wrap=") }
+	hasScript := !slices.ContainsFunc(words, isWrap)
 	var afterScript, inText bool
 	for words = words[1:]; len(words) > 0; {
 		switch word := words[0]; {

@@ -53,7 +53,11 @@ func NewRecord(kind string, clock *clock.Clock, head string) *Record {
 // Begin starts a record, whose event is built in out.
 func (r *Record) Begin(out *record.Output) {
 	r.out, r.event = out, out.Begin(&Scheduler, r.kind)
-	r.given, r.filled, r.typed, r.unreadable, r.err = 0, 0, 0, 0, nil
+	r.given = 0
+	r.filled = 0
+	r.typed = 0
+	r.unreadable = 0
+	r.err = nil
 }
 
 // Set adds a field under the scheduler's own name for it.
@@ -182,7 +186,9 @@ func (r *Record) takeDuration(spelled, counted Field, secondsPerUnit float64) sc
 func (r *Record) fillNames() {
 	event := r.event
 	event.JobName = r.take(JobName)
-	event.Account, event.Queue, event.QOS = r.take(Account), r.take(Partition), r.take(QOS)
+	event.Account = r.take(Account)
+	event.Queue = r.take(Partition)
+	event.QOS = r.take(QOS)
 	event.Reservation, event.WCKey = r.take(Reservation), strings.TrimPrefix(r.take(WCKey), "*")
 	event.SlurmCluster, event.WorkDir = r.take(Cluster), r.take(WorkDir)
 	event.UserName, event.GroupName = r.take(User), r.take(Group)

@@ -25,8 +25,10 @@ func (r *Record) fillResources(allocation allocation) {
 		r.takeIf(givenField, !given.more)
 		r.fillAllocation(&given)
 	}
-	r.takeIf(askedField, !asked.more && !asked.energyJoules.Valid() && (asked.gpuType == "" || asked.gpuType == event.GPUType) &&
-		(!asked.billing.Valid() || asked.billing == event.Billing))
+	// The request has no columns of its own for these two, so it stays in attrs if they differ.
+	hasSameGPUType := asked.gpuType == "" || asked.gpuType == event.GPUType
+	hasSameBilling := !asked.billing.Valid() || asked.billing == event.Billing
+	r.takeIf(askedField, !asked.more && !asked.energyJoules.Valid() && hasSameGPUType && hasSameBilling)
 
 	event.RequestGPUs = asked.gpus
 	event.RequestCPUs, event.RequestNodes = r.orCount(asked.cpus, ReqCPUs), r.orCount(asked.nodes, ReqNodes)
@@ -54,7 +56,9 @@ func (r *Record) fillAllocation(given *resources) {
 	event := r.event
 	event.AllocCPUs, event.AllocNodes = r.orCount(given.cpus, CPUs), r.orCount(given.nodes, Nodes)
 	event.AllocMemoryBytes, event.Billing = given.memoryBytes, given.billing
-	event.AllocGPUs, event.GPUType, event.EnergyJoules = given.gpus, given.gpuType, given.energyJoules
+	event.AllocGPUs = given.gpus
+	event.GPUType = given.gpuType
+	event.EnergyJoules = given.energyJoules
 	if event.GPUType == "" && r.filled.has(AllocGRES) {
 		// Not every site tracks GPUs, or their types, as TRES.
 		gpus, gpuType := parseGRES(r.text(AllocGRES))

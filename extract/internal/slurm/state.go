@@ -95,7 +95,9 @@ func CompleteState(prefix string) string {
 
 // fillState sets the event's type, code, state and reason.
 func (r *Record) fillState() phase {
-	event, text, inQueue := r.event, r.text(State), r.kind == schemas.KindSnapshot
+	event := r.event
+	text := r.text(State)
+	inQueue := r.kind == schemas.KindSnapshot
 	if inQueue {
 		event.EventType, event.Reason = schemas.TypeSnapshot, r.take(Reason)
 	} else {

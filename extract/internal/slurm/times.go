@@ -85,7 +85,9 @@ func (r *Record) chooseTimes(row clock.Row) clock.Times {
 	}
 	r.reading.choice = new(r.clock.Choose(row, r.event, func(t clock.Times) *schemas.Event {
 		trial := *r
-		trial.out, trial.event, trial.texts = new(record.Output), new(*r.event), arena{}
+		trial.out = new(record.Output)
+		trial.event = new(*r.event)
+		trial.texts = arena{}
 		trial.reading.onTrial = &t
 		trial.fillProgress(t.Poll)
 		return trial.event

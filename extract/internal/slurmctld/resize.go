@@ -10,10 +10,14 @@ import (
 // The messages about a running job that changes its size. Unlike the others they
 // name nodes, or their number, before the job.
 var (
-	resizeToNodes = wording{before: ": setting nodes to ", after: " for ", subtype: schemas.SubtypeResize, eventType: schemas.TypeOther}
-	resizeToCount = wording{before: ": set node count to ", after: " for ", subtype: schemas.SubtypeResize, eventType: schemas.TypeOther}
-	removeNode    = wording{before: ": Removing failed node ", after: " from ", subtype: schemas.SubtypeResize, eventType: schemas.TypeOther}
+	resizeToNodes = resizeWording(": setting nodes to ", " for ")
+	resizeToCount = resizeWording(": set node count to ", " for ")
+	removeNode    = resizeWording(": Removing failed node ", " from ")
 )
+
+func resizeWording(before, after string) wording {
+	return wording{before: before, after: after, subtype: schemas.SubtypeResize, eventType: schemas.TypeOther}
+}
 
 // parseResize puts the nodes that the message names into its details.
 func parseResize(text string) (message jobMessage, ok bool) {

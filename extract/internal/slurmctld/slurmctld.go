@@ -56,7 +56,8 @@ func opens(line string, _ *record.Options) bool {
 }
 
 // mayEndWithinID reports whether the last message of a log may go on with more of its
-// job's id. It does not if the head knows that job, and none whose id starts alike.
+// job's id, as "JobId=48" may become "JobId=482". It does not if the head mentions job 48,
+// and no job whose id starts with 48.
 func (p *parser) mayEndWithinID(text string, message *jobMessage) bool {
 	if message.details != "" || strings.HasSuffix(text, ")") {
 		return false
@@ -153,9 +154,14 @@ func (p *parser) noteCluster(text string) {
 }
 
 func (m *jobMessage) fill(event *schemas.Event, out *record.Output) {
-	event.EventType, event.EventSubtype, event.EventCode, event.State = m.eventType, m.subtype, m.code, m.state
+	event.EventType = m.eventType
+	event.EventSubtype = m.subtype
+	event.EventCode = m.code
+	event.State = m.state
 	if job, step, ok := slurm.SplitID(m.id); ok {
-		event.JobID, event.StepID, event.RawJobID = job, step, m.rawID
+		event.JobID = job
+		event.StepID = step
+		event.RawJobID = m.rawID
 		if slurm.IsNumber(job) {
 			event.RawJobID = job
 		}
@@ -185,7 +191,9 @@ func (m *jobMessage) fill(event *schemas.Event, out *record.Output) {
 	if event.EventType == schemas.TypeSubmit {
 		event.SubmitTime = event.EventTime
 		if event.Host != "" {
-			event.EventType, event.EventCode, event.State = schemas.TypeStart, "RUNNING", schemas.Running
+			event.EventType = schemas.TypeStart
+			event.EventCode = "RUNNING"
+			event.State = schemas.Running
 		}
 	}
 	if event.EventType == schemas.TypeStart {
@@ -215,12 +223,16 @@ func (m *jobMessage) fillExit(event *schemas.Event, out *record.Output) {
 	switch number := quantity.Number(text); {
 	case !number.Valid() || m.subtype == subtypeExitSignal && number.Value() > highestSignal:
 		// One of Slurm's markers. The next line says what it stands for.
-		event.EventType, event.EventCode, event.State = schemas.TypeOther, "", ""
+		event.EventType = schemas.TypeOther
+		event.EventCode = ""
+		event.State = ""
 		out.Attr(key, text)
 	case m.subtype == subtypeExitSignal:
 		event.ExitSignal = number
 	case number.Value() > 0:
-		event.ExitCode, event.EventCode, event.State = number, "FAILED", schemas.Failed
+		event.ExitCode = number
+		event.EventCode = "FAILED"
+		event.State = schemas.Failed
 	default:
 		event.ExitCode = number
 	}

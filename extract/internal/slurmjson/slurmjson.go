@@ -43,7 +43,8 @@ func detect(line, rest string, options record.Options) bool {
 	if strings.HasPrefix(strings.TrimLeft(jobs, ": [\t\n"), "]") {
 		return pluginName.MatchString(options.Head) || pluginName.MatchString(rest[:min(len(rest), lookAheadBytes)])
 	}
-	// A wide job has a list of all its cores above its state, but below these.
+	// A wide job lists all its cores above its state, which may then be out of sight. The keys
+	// of the last two lines come before that list.
 	return has(`"job_id"`) && (has(`"job_state"`) || has(`"submission"`)) ||
 		has(`"array_job_id"`) && (has(`"allocating_node"`) || has(`"accrue_time"`) || has(`"job_resources"`)) ||
 		has(`"allocation_nodes"`) && has(`"association"`)
@@ -132,7 +133,8 @@ func (p *parser) Split(text string) (int, record.Parser) {
 	return last.At, newParserAt(last.Next, p.clock.Fork(), p.outline)
 }
 
-// mayHoldQueueJob leaves out the first quote, at each of which the search would stop.
+// mayHoldQueueJob looks for the key "job_state". Without the opening quote, the search
+// does not stop at every string.
 func mayHoldQueueJob(text string) bool { return strings.Contains(text, `job_state"`) }
 
 func (p *parser) begin(record *slurm.Record) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/joblake/joblake/extract/internal/jsonstream"
 	"github.com/joblake/joblake/extract/internal/quantity"
 	"github.com/joblake/joblake/extract/internal/slurm"
 )
@@ -16,7 +17,7 @@ import (
 func text(value gjson.Result) string {
 	switch {
 	case value.Type == gjson.String:
-		return value.Str
+		return jsonstream.Text(value)
 	case value.Type == gjson.Null:
 		return ""
 	case value.IsObject() && isWrappedNumber(value):

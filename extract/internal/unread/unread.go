@@ -41,7 +41,9 @@ var logs = []kind{
 	}},
 	{"the log of a Grid Engine daemon", forGridEngine, []string{stamp + `\| *\w+\|[^|]+\|[CEWIPD]\|`}},
 	{"a mail from Grid Engine", forGridEngine, []string{`Job(-array task)? [\d.]+ \(.*\) (Complete|Aborted|Started)$`}},
-	{"the log of slurmd or slurmdbd", forSlurm, []string{`\[\d{4}-[^]]+\] (slurmd(bd)? version |\[\d+\.(batch|extern|\d+)\] )`}},
+	{"the log of slurmd or slurmdbd", forSlurm, []string{
+		`\[\d{4}-[^]]+\] (slurmd(bd)? version |\[\d+\.(batch|extern|\d+)\] )`,
+	}},
 	{"a workload trace in the Standard Workload Format (SWF)", forTrace, []string{
 		`; *(Version: *2|(Computer|Installation|MaxJobs|MaxRecords|MaxProcs|MaxNodes|UnixStartTime):)`,
 		// Without its header it is known by the -1 that stands for unknown, here in the last of 18 fields.
@@ -51,24 +53,36 @@ var logs = []kind{
 
 // outputs has patterns for the starts of lines that only that command prints. The first match wins.
 var outputs = []kind{
-	{"seff", forSlurm, []string{`CPU Efficiency: `, `Memory Efficiency: `, `Job Wall-clock time: `, `User/Group: \S+/\S+$`}},
+	{"seff", forSlurm, []string{
+		`CPU Efficiency: `, `Memory Efficiency: `, `Job Wall-clock time: `, `User/Group: \S+/\S+$`,
+	}},
 	{"sprio", forSlurm, []string{`JOBID .*PRIORITY .*(AGE|FAIRSHARE)`}},
 	{"bhist", forLSF, []string{`JOBID +USER +JOB_NAME +PEND `, `Summary of time in seconds spent in various states`}},
 	{"bacct", forLSF, []string{`Accounting information about jobs that are`}},
-	{"bjobs", forLSF, []string{`JOBID +(USER +)?STAT `, `JOBID .*\b(STAT|FROM_HOST|EXEC_HOST|JOB_NAME|QUEUE)\b`, `Job <[^>]+>,.* Status <`, `"COMMAND": *"bjobs"`}},
+	{"bjobs", forLSF, []string{
+		`JOBID +(USER +)?STAT `, `JOBID .*\b(STAT|FROM_HOST|EXEC_HOST|JOB_NAME|QUEUE)\b`,
+		`Job <[^>]+>,.* Status <`, `"COMMAND": *"bjobs"`,
+	}},
 	{"bhist", forLSF, []string{`Job <[^>]+>,.* User <`}},
 	{"bqueues", forLSF, []string{`QUEUE_NAME +PRIO +STATUS`}},
 	{"bhosts", forLSF, []string{`HOST_NAME +STATUS +JL/U`}},
 	{"squeue", forSlurm, []string{`ACCOUNT\|.*\|JOBID\|`, `- (!!str )?"?squeue"?$`}},
-	{"sinfo", forSlurm, []string{`PARTITION +AVAIL `, `NODELIST +NODES +PARTITION`, `AVAIL\|.*PARTITION`, `REASON +USER +TIMESTAMP`}},
-	{"sreport", forSlurm, []string{`Cluster(/\w+)* Utilization \d`, `Top \d+ Users \d`, `Job Sizes \d`, `Reservation Utilization \d`, `Cluster[ |]+Allocated[ |]+Down`}},
+	{"sinfo", forSlurm, []string{
+		`PARTITION +AVAIL `, `NODELIST +NODES +PARTITION`, `AVAIL\|.*PARTITION`, `REASON +USER +TIMESTAMP`,
+	}},
+	{"sreport", forSlurm, []string{
+		`Cluster(/\w+)* Utilization \d`, `Top \d+ Users \d`,
+		`Job Sizes \d`, `Reservation Utilization \d`, `Cluster[ |]+Allocated[ |]+Down`,
+	}},
 	{"sshare", forSlurm, []string{`Account[ |]+User[ |]+RawShares`}},
 	{"sstat", forSlurm, []string{`JobID[ |]+(\w+[ |]+)*(MaxVMSize|AveCPU|AveRSS|MaxRSS)`}},
 	{"sdiag", forSlurm, []string{`sdiag output at `}},
 	{"scontrol show node", forSlurm, []string{`NodeName=\S+ .*CoresPerSocket=`}},
 	{"scontrol show partition", forSlurm, []string{`PartitionName=\S+( AllowGroups=.*)?$`}},
 	{"condor_history", forHTCondor, []string{`ID +OWNER +SUBMITTED +RUN_TIME +ST +COMPLETED`}},
-	{"condor_q", forHTCondor, []string{`-- (Schedd|Submitter): `, `OWNER +BATCH_NAME +SUBMITTED`, `ID +OWNER +(SUBMITTED|HELD_SINCE) `}},
+	{"condor_q", forHTCondor, []string{
+		`-- (Schedd|Submitter): `, `OWNER +BATCH_NAME +SUBMITTED`, `ID +OWNER +(SUBMITTED|HELD_SINCE) `,
+	}},
 	{"condor_status", forHTCondor, []string{`Name +OpSys +Arch +State +Activity`}},
 	{"condor_userprio", forHTCondor, []string{`Last Priority Update: `}},
 	{"condor_userlog", forHTCondor, []string{`Job +Host +Start Time +Evict Time`}},

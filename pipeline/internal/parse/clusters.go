@@ -39,7 +39,8 @@ func (e *SeveralClustersError) Error() string {
 		return fmt.Sprintf("the logs name several Slurm clusters: %s; load each with --cluster set to its own name", names)
 	}
 	return fmt.Sprintf("cluster %s holds records of %s, so that with the logs there are several Slurm clusters: %s; "+
-		"load each with --cluster set to its own name, or if %[1]s took the wrong name, load all its logs with --replace --force", e.cluster, e.held, names)
+		"load each with --cluster set to its own name, "+
+		"or if %[1]s took the wrong name, load all its logs with --replace --force", e.cluster, e.held, names)
 }
 
 func heldSlurmCluster(in Input) string {
@@ -96,11 +97,14 @@ type slurmClusters struct {
 func findSlurmClusters(files []openedFile, in Input) (found slurmClusters) {
 	whole, cut := map[string]bool{}, map[string]bool{}
 	note := func(log *catalog.Log) {
-		whole[log.SlurmClusters], found.hasUnnamed = true, found.hasUnnamed || log.HasUnnamed
+		whole[log.SlurmClusters] = true
+		found.hasUnnamed = found.hasUnnamed || log.HasUnnamed
 	}
 	noteKnown := func(log *catalog.Log) {
 		note(log)
-		found.wereLeftOutBefore = found.wereLeftOutBefore || log.SlurmClusters != "" && log.SlurmClusters != in.Catalog.SlurmCluster
+		if log.SlurmClusters != "" && log.SlurmClusters != in.Catalog.SlurmCluster {
+			found.wereLeftOutBefore = true
+		}
 	}
 	for _, file := range in.Files.Unchanged {
 		for _, position := range file.Logs {
@@ -141,6 +145,7 @@ func (c slurmClusters) choose(in Input, filter string) (held, only string, err e
 	slices.Sort(names)
 	names = slices.Compact(names)
 	certain := slices.Clone(names)
+	// A cut name counts only if it starts no other: "alp" may be the start of "alpha".
 	for _, cut := range slices.Backward(c.cut) {
 		if !slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, cut) }) {
 			names = append(names, cut)

@@ -78,7 +78,9 @@ func (o *Output) Unload(ids map[string]bool) {
 	}
 	o.Changes = slices.DeleteFunc(o.Changes, func(change catalog.Change) bool { return ids[change.Log.ID] })
 	for id := range ids {
-		o.Changes.Add(catalog.Change{Before: o.Before.WithID(id), Log: &catalog.Log{ID: id}, Window: calendar.Always, Replaces: true, Unloads: true})
+		o.Changes.Add(catalog.Change{
+			Before: o.Before.WithID(id), Log: &catalog.Log{ID: id}, Window: calendar.Always, Replaces: true, Unloads: true,
+		})
 		o.StaleRejects[id] = 0
 	}
 }

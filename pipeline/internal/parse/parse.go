@@ -13,7 +13,6 @@ import (
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/plan"
 	"github.com/joblake/joblake/pipeline/internal/policy"
-	"github.com/joblake/joblake/pipeline/internal/spill"
 	"github.com/joblake/joblake/pipeline/internal/task"
 )
 
@@ -61,7 +60,7 @@ func Run(ctx context.Context, runner task.Runner, in Input) (*Output, error) {
 		hints, stale := shared.Hints.updated(files, only)
 		if len(stale) == 0 {
 			out.SlurmClusters, in.Catalog.SlurmCluster = named.whole, held
-			out.enter(files, in)
+			enter(files, in, out)
 			return out, nil
 		}
 		shared = new(*shared)
@@ -72,7 +71,9 @@ func Run(ctx context.Context, runner task.Runner, in Input) (*Output, error) {
 	}
 }
 
-func (o *Output) readAgain(ctx context.Context, runner task.Runner, shared *settings, files []openedFile, positions []int) error {
+func (o *Output) readAgain(
+	ctx context.Context, runner task.Runner, shared *settings, files []openedFile, positions []int,
+) error {
 	again := make([]extract.File, len(positions))
 	for i, position := range positions {
 		again[i] = *files[position].file
@@ -84,11 +85,15 @@ func (o *Output) readAgain(ctx context.Context, runner task.Runner, shared *sett
 	return err
 }
 
-func (o *Output) runWave(ctx context.Context, runner task.Runner, shared *settings, batches [][]extract.File) ([]openedFile, error) {
+func (o *Output) runWave(
+	ctx context.Context, runner task.Runner, shared *settings, batches [][]extract.File,
+) ([]openedFile, error) {
+	isUnsettled := func(file extract.File) bool { return !hasReliableStamp(&file, shared.foundAt) }
 	tasks, fileCount := make([]parseTask, len(batches)), 0
 	for i, batch := range batches {
-		tasks[i], fileCount = parseTask{Number: len(o.Sources) + i, Files: batch}, fileCount+len(batch)
-		if slices.ContainsFunc(batch, func(file extract.File) bool { return !hasReliableStamp(&file, shared.foundAt) }) {
+		tasks[i] = parseTask{Number: len(o.Sources) + i, Files: batch}
+		fileCount += len(batch)
+		if slices.ContainsFunc(batch, isUnsettled) {
 			tasks[i].FoundAtNanos = shared.foundAt.UnixNano()
 		}
 	}
@@ -101,39 +106,14 @@ func (o *Output) runWave(ctx context.Context, runner task.Runner, shared *settin
 		if len(result.Files) != len(batches[i]) {
 			return nil, fmt.Errorf("a task gave results for %d of its %d files", len(result.Files), len(batches[i]))
 		}
-		o.Events, o.Rejects = append(o.Events, result.Events...), append(o.Rejects, result.Rejects...)
-		o.Sources, groups[i] = append(o.Sources, make([]Source, result.Passes)), result.Groups
+		o.Events = append(o.Events, result.Events...)
+		o.Rejects = append(o.Rejects, result.Rejects...)
+		o.Sources = append(o.Sources, make([]Source, result.Passes))
+		groups[i] = result.Groups
 		for k := range result.Files {
 			files = append(files, openedFile{&batches[i][k], &result.Files[k]})
 		}
 	}
 	o.Groups.add(groups)
 	return files, nil
-}
-
-// Pass numbers one pass of a parser over one log. It is the number of the entries
-// that the pass gave, and is never 0.
-type Pass uint64
-
-const passesPerTask = 1 << 32
-
-func passNumber(taskNumber, inTask int) Pass { return Pass((taskNumber+1)*passesPerTask + inTask) }
-
-func (p Pass) entry(key spill.Key) spill.Entry {
-	return spill.Entry{Key: key, Kind: spill.Parsed, Number: uint64(p)}
-}
-
-// Source is the log that a pass was over.
-type Source struct{ ID, Format, Path string }
-
-// Sources holds the source of each pass, by task. Rows of a pass that has none
-// must be dropped: it failed halfway, was repeated, or was over a copy.
-type Sources [][]Source
-
-// Of returns a pass's source, whose ID is empty if there is none.
-func (s Sources) Of(pass Pass) *Source { return &s[pass/passesPerTask-1][pass%passesPerTask] }
-
-// rejectKey keeps the rejects of each log together and in order.
-func rejectKey(pass Pass, line int64) spill.Key {
-	return spill.Key{High: uint64(pass), Low: uint64(line)}
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -27,12 +25,13 @@ type parseTask struct {
 	// Number is unique within the run.
 	Number int
 	Files  []extract.File
-	// FoundAtNanos is set if a file may yet change without its stamp showing it,
-	// so that no later run takes the result for its own.
+	// A spread run that is started again keeps the results of tasks that are described alike.
+	// FoundAtNanos prevents that if a file may yet change without its stamp showing it.
 	FoundAtNanos int64
 }
 
-// Inputs keeps a machine that lacks the archive from reporting that its files have vanished.
+// Inputs names the files that a node must see before it starts. Otherwise one that has not
+// mounted the archive would report that they have all vanished.
 func (t parseTask) Inputs() (inputs []spread.File) {
 	for _, file := range t.Files {
 		if file.SkipReason == "" {
@@ -61,14 +60,6 @@ type taskResult struct {
 	Passes          int
 }
 
-// fileResult is what was found at one path. It is empty if the path has vanished.
-type fileResult struct {
-	Logs      []logResult
-	Others    []catalog.Other
-	BytesRead int64
-	Exists    bool
-}
-
 // taskState is a task at work. The members of a bundle and the pieces of a log
 // may be on several goroutines.
 type taskState struct {
@@ -92,14 +83,14 @@ func (s *settings) parse(ctx context.Context, worker *task.Worker, t parseTask) 
 	state.rejects = writerPool{store: worker.Spills}
 	reader := &extract.Reader{SacctColumns: s.SacctColumns, ScratchDir: worker.Spills.Dir(), Share: worker.Share}
 
-	result := taskResult{Files: make([]fileResult, len(t.Files))}
+	files := make([]fileResult, len(t.Files))
 	for i := 0; i < len(t.Files) && ctx.Err() == nil && state.err == nil; i++ {
-		result.Files[i] = state.open(ctx, reader, t.Files[i], i)
+		files[i] = state.open(ctx, reader, t.Files[i], i)
 	}
 	events, eventsErr := state.events.close()
 	rejects, rejectsErr := state.rejects.close()
 	groups, groupsErr := state.groups.close()
-	result.Events, result.Rejects, result.Groups, result.Passes = events, rejects, groups, int(state.passes.Load())
+	result := taskResult{Files: files, Events: events, Rejects: rejects, Groups: groups, Passes: int(state.passes.Load())}
 	return result, cmp.Or(ctx.Err(), state.err, eventsErr, rejectsErr, groupsErr)
 }
 
@@ -115,79 +106,4 @@ func (t *taskState) reasonFor(err error) string {
 		t.fail(err)
 	}
 	return schemas.CleanText(err.Error())
-}
-
-// member is what a plain file, or one member of a bundle, turned out to be.
-type member struct {
-	position  int
-	bytesRead int64
-	log       logResult
-	other     catalog.Other
-}
-
-func (t *taskState) open(ctx context.Context, reader *extract.Reader, file extract.File, position int) fileResult {
-	progress := newProgress(t.worker.ReportRead, file.Stamp.SizeBytes)
-	defer progress.add(file.Stamp.SizeBytes)
-
-	var members []member
-	err := reader.Each(ctx, file, func(log *extract.Log) error {
-		found := member{position: log.Member}
-		switch {
-		case log.Err != nil:
-			found.other = newOther(log.Path, schemas.SourceFailed, t.reasonFor(log.Err), log.SizeBytes)
-		case log.Format == "":
-			found.other = newOther(log.Path, schemas.SourceSkipped, log.SkipReason, log.SizeBytes)
-		default:
-			found.log = t.readLog(ctx, log, logPosition{position, log.Member}, progress)
-		}
-		found.bytesRead = log.BytesRead()
-		t.mutex.Lock()
-		defer t.mutex.Unlock()
-		members = append(members, found)
-		return cmp.Or(ctx.Err(), t.err)
-	})
-
-	result := fileResult{Exists: true}
-	slices.SortFunc(members, func(a, b member) int { return cmp.Compare(a.position, b.position) })
-	for _, found := range members {
-		result.BytesRead += found.bytesRead
-		if found.log.Log != nil {
-			result.Logs = append(result.Logs, found.log)
-		} else {
-			result.Others = append(result.Others, found.other)
-		}
-	}
-	switch {
-	case err == nil:
-	case errors.Is(err, fs.ErrNotExist) && !errors.Is(err, extract.ErrScratch) && len(result.Logs) == 0:
-		return fileResult{}
-	default:
-		result.Others = append(result.Others, newOther(file.Path, schemas.SourceFailed, t.reasonFor(err), file.Stamp.SizeBytes))
-	}
-	return result
-}
-
-func newOther(path, status, reason string, sizeBytes int64) catalog.Other {
-	return catalog.Other{
-		Path: schemas.CleanText(path), Status: status, Reason: schemas.CleanText(reason), SizeBytes: sizeBytes, ReaderVersion: extract.ReaderVersion(""),
-	}
-}
-
-// progress reports the way through one file. Parsers count decompressed text,
-// so it stops at the size of the file as stored.
-type progress struct {
-	report    func(sizeBytes int64)
-	leftBytes atomic.Int64
-}
-
-func newProgress(report func(int64), sizeBytes int64) *progress {
-	p := &progress{report: report}
-	p.leftBytes.Store(sizeBytes)
-	return p
-}
-
-func (p *progress) add(sizeBytes int64) {
-	if done := sizeBytes + min(p.leftBytes.Add(-sizeBytes), 0); done > 0 && p.report != nil {
-		p.report(done)
-	}
 }
