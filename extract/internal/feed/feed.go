@@ -76,7 +76,7 @@ type pass struct {
 func (p *pass) parseBlocks(ctx context.Context) (err error) {
 	defer contain(&err)
 	for !p.block.Last {
-		if err := ctx.Err(); err != nil {
+		if err := cmp.Or(ctx.Err(), p.pieceFailure()); err != nil {
 			return err
 		}
 		if err := p.refill(); err != nil {
@@ -174,6 +174,12 @@ func (p *pass) failPiece(offset int64, err error) {
 	if p.pieceErr == nil || offset < p.failedOffset {
 		p.pieceErr, p.failedOffset = err, offset
 	}
+}
+
+func (p *pass) pieceFailure() error {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.pieceErr
 }
 
 func (p *pass) rejectLongRecord() error {
