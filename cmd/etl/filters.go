@@ -44,7 +44,8 @@ func (f *filterFlags) open(env *environment) (query.Question, *site.Site, error)
 	}
 	today := calendar.LocalDay(time.Now().In(zone))
 	days, err := f.days(today)
-	return query.Question{Source: source, Period: query.NewPeriod(days, zone), Where: where, Labels: files.Labels(), Today: today}, files, err
+	period := query.NewPeriod(days, zone)
+	return query.Question{Source: source, Period: period, Where: where, Labels: files.Labels(), Today: today}, files, err
 }
 
 // days leaves an end open if it is not given.
@@ -81,7 +82,9 @@ func parseDays(flag, text string, today calendar.Day) (calendar.Days, error) {
 }
 
 func (f *filterFlags) conditions() (conditions []query.Condition, _ error) {
-	for _, named := range []query.Condition{{Name: "user_name", Values: f.User}, {Name: "account", Values: f.Account}, {Name: "queue", Values: f.Queue}} {
+	for _, named := range []query.Condition{
+		{Name: "user_name", Values: f.User}, {Name: "account", Values: f.Account}, {Name: "queue", Values: f.Queue},
+	} {
 		// kong gives an empty list for --user "". Asking for NULL then shows nobody else's jobs.
 		if named.Values != nil && len(named.Values) == 0 {
 			named.Values = []string{""}

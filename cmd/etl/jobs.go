@@ -45,7 +45,7 @@ func (c *jobsCommand) Validate() error {
 	if (c.Format == formatIDs || c.Format == formatArray) && len(c.By)+len(c.Columns) > 0 {
 		return fmt.Errorf("--format %s prints only ids, so it takes no --by or --columns", c.Format)
 	}
-	return c.checkLimit()
+	return cmp.Or(c.zoneFlag.Validate(), c.checkLimit())
 }
 
 func (c *jobsCommand) Run(env *environment) error {

@@ -38,7 +38,8 @@ func (w *arrayWriter) Write(values []any) error {
 	case task == "" || strings.Contains(id, "+"): // 123+1 is a part of a heterogeneous job.
 		return query.AskErrorf(takesOne+"job %s is in none; choose one with --where parent_job_id=NUMBER, or use --format ids", id)
 	case cluster != w.cluster:
-		return query.AskErrorf(takesOne+"there are jobs in %s and in %s; choose with --cluster and --where parent_job_id=NUMBER", w.cluster, cluster)
+		return query.AskErrorf(takesOne+"there are jobs in %s and in %s; choose with --cluster and --where parent_job_id=NUMBER",
+			w.cluster, cluster)
 	case array != w.array:
 		return query.AskErrorf(takesOne+"there are jobs of %s and of %s; choose one, as with --where parent_job_id=%[1]s", w.array, array)
 	}

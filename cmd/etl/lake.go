@@ -75,7 +75,8 @@ func (f siteFlag) openSite(env *environment, source query.Source) (*site.Site, e
 	dir := source.SiteDir(f.Site)
 	// Those who only ask, or have a copy of the lake, may be unable to reach that folder.
 	if _, err := os.ReadDir(dir); err != nil && f.Site == "" && filepath.IsAbs(source.Settings.Invoices.Site) {
-		env.warnf("warning: there are no labels or charges, because the site files cannot be read (%v); name another folder with --site", err)
+		env.warnf("warning: there are no labels or charges, because the site files cannot be read (%v); "+
+			"name another folder with --site", err)
 		return &site.Site{Dir: dir}, nil
 	}
 	return site.Open(dir)

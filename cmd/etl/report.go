@@ -46,7 +46,8 @@ func (c *reportCommand) Run(env *environment) error {
 		env.printf("Wrote %s", c.Output)
 	}
 	if len(page.Beyond) > 0 {
-		env.warnf("the report covers %s; the lake also holds %s, which --from and --to can add", page.Period, strings.Join(page.Beyond, " and "))
+		env.warnf("the report covers %s; the lake also holds %s, which --from and --to can add",
+			page.Period, strings.Join(page.Beyond, " and "))
 	} else {
 		env.warnf("the report covers %s, and the lake holds no other month", page.Period)
 	}

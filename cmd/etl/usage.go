@@ -67,7 +67,8 @@ func (c *usageCommand) Run(env *environment) error {
 		return fmt.Errorf("cannot write the answer: %w", err)
 	}
 	// Without --from that is no caveat, but the first rows are then only what is left of their months.
-	if pruned := question.Policy.Pruned.Month; pruned != "" && !question.Period.HasBeginning() && format == tabular.Table && c.Output == "-" {
+	isOnScreen := format == tabular.Table && c.Output == "-"
+	if pruned := question.Policy.Pruned.Month; pruned != "" && !question.Period.HasBeginning() && isOnScreen {
 		env.printf("")
 		env.printf("The jobs that ended before %s are pruned.", pruned)
 	}

@@ -96,8 +96,9 @@ func (s *search) checkPruning() {
 		s.Period = s.Period.Since(before)
 	default:
 		s.add(Caveat{
-			Kind: Pruned, Says: fmt.Sprintf("the jobs that ended before %s were pruned, so the figures before then are too low", s.local(pruned.Before)),
-			Try: "ask about a later period",
+			Kind: Pruned,
+			Says: fmt.Sprintf("the jobs that ended before %s were pruned, so the figures before then are too low", s.local(pruned.Before)),
+			Try:  "ask about a later period",
 		})
 	}
 }
@@ -120,8 +121,9 @@ func (s *search) checkLogs(cluster *load.Cluster) {
 	// The unread part of a failed file could be from any time.
 	if count := inventory.FailedFiles; count > 0 {
 		s.add(Caveat{
-			Kind: FailedFile, Says: fmt.Sprintf("%s of cluster %s failed to load, so jobs may be missing", words.Count(count, "file"), name),
-			Try: "etl status says which and why",
+			Kind: FailedFile,
+			Says: fmt.Sprintf("%s of cluster %s failed to load, so jobs may be missing", words.Count(count, "file"), name),
+			Try:  "etl status says which and why",
 		})
 	}
 	if len(s.Period.Within(inventory.NotLoaded)) > 0 {
@@ -129,7 +131,9 @@ func (s *search) checkLogs(cluster *load.Cluster) {
 	}
 	if refused := s.Period.Within(inventory.Refused); len(refused) > 0 {
 		s.add(Caveat{
-			Kind: RefusedJob, Says: fmt.Sprintf("hours are missing of %s of cluster %s with too many records", words.Count(int64(len(refused)), "job"), name),
+			Kind: RefusedJob,
+			Says: fmt.Sprintf("hours are missing of %s of cluster %s with too many records",
+				words.Count(int64(len(refused)), "job"), name),
 			Try: "etl status names each",
 		})
 	}
@@ -147,7 +151,8 @@ func (s *search) checkLogs(cluster *load.Cluster) {
 // only its own inventory.
 func (s *search) saysToHoldLogsOf(cluster, other string) bool {
 	at := slices.Index(s.AllNames(), cluster)
-	return at >= 0 && slices.ContainsFunc(s.Period.Within(s.All[at].Inventory().Doubled), func(o load.Omission) bool { return o.Detail == other })
+	namesOther := func(o load.Omission) bool { return o.Detail == other }
+	return at >= 0 && slices.ContainsFunc(s.Period.Within(s.All[at].Inventory().Doubled), namesOther)
 }
 
 func notLoaded(cluster string) Caveat {

@@ -95,8 +95,9 @@ func (r Request) openIfAnyIsClosed() (*books, error) {
 	return b, nil
 }
 
-// billed returns what counts as billed for some closed months, which are in order. A hidden
-// text is that of an item which is billed or costs something now; else its pseudonym stays.
+// billed returns what counts as billed for some closed months, which are in order: their lines,
+// and the shifts. A shift may have a pseudonym for a payer such as ada-lab. That is turned back
+// if the payer is among the items that were billed or that cost something now.
 func (b *books) billed(months []calendar.Month, now costs) (costs, error) {
 	billed, err := b.ledger.billed(months)
 	if err != nil || len(b.erasures.shifts) == 0 {
@@ -137,7 +138,8 @@ func WhyNotPrune(ctx context.Context, r Request, pruned load.Pruning) (string, e
 		if slices.ContainsFunc(cluster.Inventory().NotLoaded, func(left load.Omission) bool {
 			return left.From.Before(pruned.Before) && !left.To.Before(r.Source.Policy.Pruned.Before)
 		}) {
-			return fmt.Sprintf("cluster %s has records before %s that are not loaded, and then never can be; load them with etl run", cluster.Name(), before), nil
+			return fmt.Sprintf("cluster %s has records before %s that are not loaded, and then never can be; "+
+				"load them with etl run", cluster.Name(), before), nil
 		}
 	}
 	b, err := r.openIfAnyIsClosed()
@@ -149,7 +151,8 @@ func WhyNotPrune(ctx context.Context, r Request, pruned load.Pruning) (string, e
 		if err != nil || files.Rates == nil {
 			return "", err
 		}
-		return fmt.Sprintf("there is a %s and no month is closed, so nothing before %s is billed; close those months with etl invoice", site.RatesFile, before), nil
+		return fmt.Sprintf("there is a %s and no month is closed, so nothing before %s is billed; "+
+			"close those months with etl invoice", site.RatesFile, before), nil
 	}
 	lines, err := b.unbilled(ctx, before)
 	if err != nil || len(lines) == 0 {

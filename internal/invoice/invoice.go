@@ -71,7 +71,8 @@ func (r Request) open(month calendar.Month) (*Invoice, *books, error) {
 func (r Request) openSite() (*site.Site, error) {
 	files, err := site.Open(r.siteDir())
 	if err == nil && files.Rates == nil {
-		err = fmt.Errorf("there is no %s in %s; write one as docs/billing.md shows, or name another folder with --site", site.RatesFile, files.Dir)
+		err = fmt.Errorf("there is no %s in %s; "+
+			"write one as docs/billing.md shows, or name another folder with --site", site.RatesFile, files.Dir)
 	}
 	return files, err
 }

@@ -111,7 +111,8 @@ func (l *Ledger) Closed(month calendar.Month) (*Invoice, error) {
 // not settled if nobody has named one and the lake's clusters differ.
 func (l *Ledger) ZoneFor(asked *time.Location, source query.Source) (zone *time.Location, isSettled bool, _ error) {
 	if asked != nil && l.Zone != nil && asked.String() != l.Zone.String() {
-		return nil, false, fmt.Errorf("the months in %s were closed in the zone %s, and in %s some hours would be billed twice or never; leave out --timezone",
+		return nil, false, fmt.Errorf("the months in %s were closed in the zone %s, and in %s some hours would be billed twice or never; "+
+			"leave out --timezone",
 			l.dir, l.Zone, asked)
 	}
 	if zone = cmp.Or(l.Zone, asked); zone != nil {

@@ -64,7 +64,12 @@ func (b *books) newMemo(months []calendar.Month) (*memo, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &memo{Rules: fmt.Sprintf("%x", xxh3.Hash128(rules).Bytes()), Site: b.site.PricingHash(), Invoices: b.ledger.hash(), Months: map[calendar.Month]monthMemo{}}
+	m := &memo{
+		Rules:    fmt.Sprintf("%x", xxh3.Hash128(rules).Bytes()),
+		Site:     b.site.PricingHash(),
+		Invoices: b.ledger.hash(),
+		Months:   map[calendar.Month]monthMemo{},
+	}
 	periods := make([]query.Period, len(months))
 	for i, month := range months {
 		periods[i] = b.period(month, month)
@@ -80,7 +85,9 @@ func (m *memo) changedMonths(now *memo, months []calendar.Month) []calendar.Mont
 	if m.Rules != now.Rules || m.Site != now.Site || m.Invoices != now.Invoices {
 		return months
 	}
-	return slices.DeleteFunc(slices.Clone(months), func(month calendar.Month) bool { return m.Months[month].Files == now.Months[month].Files })
+	return slices.DeleteFunc(slices.Clone(months), func(month calendar.Month) bool {
+		return m.Months[month].Files == now.Months[month].Files
+	})
 }
 
 // keepAccepted notes the troubles that closing accepts: those found in the months that

@@ -29,11 +29,13 @@ func (l *Ledger) check(remembered load.ClosedInvoices, usualDir string) error {
 		at := slices.IndexFunc(l.closed, func(file stored) bool { return file.month.String() == month })
 		switch {
 		case at < 0 && !isSameDir(l.dir, usualDir):
-			return fmt.Errorf("%s was closed in %s, and %s lacks it; leave out --site, or accept that folder as it is with --force", month, usualDir, l.dir)
+			return fmt.Errorf("%s was closed in %s, and %s lacks it; "+
+				"leave out --site, or accept that folder as it is with --force", month, usualDir, l.dir)
 		case at < 0:
 			return lostError(filepath.Join(l.dir, month+invoiceSuffix))
 		case checksumOf(l.closed[at]) != checksums[month]:
-			return fmt.Errorf("%s has changed since it was closed; restore it from a backup, or accept it as it is with --force", l.closed[at].path)
+			return fmt.Errorf("%s has changed since it was closed; "+
+				"restore it from a backup, or accept it as it is with --force", l.closed[at].path)
 		}
 	}
 	return nil

@@ -70,7 +70,10 @@ func (s stored) damaged(line int, cause error) error {
 var plainNumber = regexp.MustCompile(`^-?\d+(\.\d+)?$`)
 
 func (in *Invoice) addLine(cells []string) (err error) {
-	month, zone, payer, usageMonth, name, resource := cells[0], cells[1], cells[2], cells[3], cells[4], cells[5]
+	// The cells are in the order of [Columns].
+	month, zone := cells[0], cells[1]
+	payer, usageMonth := cells[2], cells[3]
+	name, resource := cells[4], cells[5]
 	if in.Zone == nil {
 		if in.Zone, err = time.LoadLocation(zone); err != nil {
 			return err

@@ -106,7 +106,8 @@ func (b *books) addNotes(in *Invoice) {
 	if len(adjustments) == 0 {
 		return
 	}
-	in.notef("adjustments to closed months add up to %s, in %s", Total(adjustments).StringFixed(amountPlaces), words.Count(int64(len(adjustments)), "line"))
+	in.notef("adjustments to closed months add up to %s, in %s",
+		Total(adjustments).StringFixed(amountPlaces), words.Count(int64(len(adjustments)), "line"))
 }
 
 func (b *books) isOver(month calendar.Month) bool {

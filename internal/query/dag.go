@@ -9,9 +9,9 @@ import (
 
 // The results of a DAG node.
 const (
-	NodeDone       = "done"
+	nodeDone       = "done"
 	NodeFailed     = "failed"
-	NodeUnfinished = "unfinished"
+	nodeUnfinished = "unfinished"
 )
 
 // NodeKey names a DAG node. DAGID is "" where no job ad states it.
@@ -32,13 +32,13 @@ type DAGNode struct {
 func (n *DAGNode) Result() string {
 	switch {
 	case n.PostExitCode == schemas.IntOf(0):
-		return NodeDone
+		return nodeDone
 	case n.PostExitCode.Valid() || n.anyFailed:
 		return NodeFailed
 	case n.allCompleted:
-		return NodeDone
+		return nodeDone
 	default:
-		return NodeUnfinished
+		return nodeUnfinished
 	}
 }
 

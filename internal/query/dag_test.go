@@ -21,12 +21,12 @@ func TestTheResultOfANode(t *testing.T) {
 		tries  int
 		result string
 	}{
-		{"the last try counts", []schemas.Job{job(9, schemas.Failed, 1), job(10, schemas.Completed)}, 2, NodeDone},
-		{"a retry waits", []schemas.Job{job(9, schemas.Failed), job(10, schemas.Held)}, 2, NodeUnfinished},
+		{"the last try counts", []schemas.Job{job(9, schemas.Failed, 1), job(10, schemas.Completed)}, 2, nodeDone},
+		{"a retry waits", []schemas.Job{job(9, schemas.Failed), job(10, schemas.Held)}, 2, nodeUnfinished},
 		{"one job fails a try", []schemas.Job{job(9, schemas.Failed), job(9, schemas.Completed), job(9, schemas.Running)}, 1, NodeFailed},
-		{"one job still runs", []schemas.Job{job(9, schemas.Completed), job(9, schemas.Running)}, 1, NodeUnfinished},
+		{"one job still runs", []schemas.Job{job(9, schemas.Completed), job(9, schemas.Running)}, 1, nodeUnfinished},
 		{"it was removed", []schemas.Job{job(9, schemas.Cancelled)}, 1, NodeFailed},
-		{"the script forgives", []schemas.Job{job(9, schemas.Failed), job(9, schemas.Cancelled, 0)}, 1, NodeDone},
+		{"the script forgives", []schemas.Job{job(9, schemas.Failed), job(9, schemas.Cancelled, 0)}, 1, nodeDone},
 		{"the script refuses", []schemas.Job{job(9, schemas.Completed, 1)}, 1, NodeFailed},
 		{"the script was killed", []schemas.Job{job(9, schemas.Completed, -9)}, 1, NodeFailed},
 	} {

@@ -76,7 +76,7 @@ type jobReader struct {
 	isOutdated  bool
 }
 
-// coverColumns are those that [Period.Covers] needs.
+// coverColumns are those that [Period.covers] needs.
 var coverColumns = []string{"submit_time", "start_time", "end_time", "first_event_time", "last_event_time"}
 
 func (s JobScan[Result]) newReader(q Question) (r *jobReader, err error) {
@@ -117,7 +117,9 @@ func (s JobScan[Result]) newReader(q Question) (r *jobReader, err error) {
 }
 
 // readJobs reads the chosen jobs, without their attempts.
-func readJobs[Result any](ctx context.Context, r *jobReader, read func(load.File, iter.Seq[*Job]) Result, collect func(Result) error) error {
+func readJobs[Result any](
+	ctx context.Context, r *jobReader, read func(load.File, iter.Seq[*Job]) Result, collect func(Result) error,
+) error {
 	readPart := func(file load.File, part load.Query) (result Result, err error) {
 		rows := rowsOf(&err, func(visit func(schemas.Row) error) error {
 			return load.ScanPacked(schemas.Jobs.Table, file, part, visit)
@@ -133,7 +135,7 @@ func (r *jobReader) choose(cluster string, rows iter.Seq[schemas.Row]) iter.Seq[
 		job := r.newJob(cluster, Filter{})
 		for row := range rows {
 			job.unpack(row)
-			if r.Period.Covers(&job.Job) && r.jobs.KeepsJob(job) && !yield(job) {
+			if r.Period.covers(&job.Job) && r.jobs.KeepsJob(job) && !yield(job) {
 				return
 			}
 		}

@@ -53,8 +53,8 @@ func (p Period) Overlaps(first, last schemas.Time) bool {
 	return !last.Before(p.from) && first.Before(p.until)
 }
 
-// Covers reports whether the job was waiting or running at any time in the period.
-func (p Period) Covers(job *schemas.Job) bool {
+// covers reports whether the job was waiting or running at any time in the period.
+func (p Period) covers(job *schemas.Job) bool {
 	return p.Overlaps(job.FirstEventTime.Min(job.SubmitTime).Min(job.StartTime), job.LastEventTime.Max(job.EndTime))
 }
 

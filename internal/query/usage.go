@@ -90,7 +90,7 @@ type span struct {
 func (j *Job) eachSpan(visit func(*schemas.Attempt, span) bool) {
 	for i := range j.Attempts {
 		attempt := &j.Attempts[i]
-		if !visit(attempt, span{usageOf(attempt), attempt.StartTime, j.EndOf(attempt)}) {
+		if !visit(attempt, span{usageOf(attempt), attempt.StartTime, j.endOf(attempt)}) {
 			return
 		}
 	}
@@ -113,9 +113,9 @@ func (j *Job) equalsItsOneAttempt() bool {
 	return j.WallSeconds == only.WallSeconds && j.CoreSeconds == only.CoreSeconds && j.GPUSeconds == only.GPUSeconds
 }
 
-// EndOf returns up to when one of the job's attempts counts. Without an end that is the job's
+// endOf returns up to when one of the job's attempts counts. Without an end that is the job's
 // last event, or for a runaway its time limit.
-func (j *Job) EndOf(attempt *schemas.Attempt) schemas.Time {
+func (j *Job) endOf(attempt *schemas.Attempt) schemas.Time {
 	switch {
 	case attempt.EndTime.Valid():
 		return attempt.EndTime

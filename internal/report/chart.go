@@ -43,7 +43,8 @@ func (c *barChart) HeightPixels() int { return len(c.jobs) * barPixels }
 // Bars returns the rows from the top.
 func (c *barChart) Bars() (bars []bar) {
 	for i, jobs := range c.jobs {
-		bars = append(bars, bar{c.labels[i], words.Number(schemas.IntOf(jobs)), i * barPixels, percentOf(float64(jobs), float64(slices.Max(c.jobs)))})
+		length := percentOf(float64(jobs), float64(slices.Max(c.jobs)))
+		bars = append(bars, bar{c.labels[i], words.Number(schemas.IntOf(jobs)), i * barPixels, length})
 	}
 	return bars
 }

@@ -23,7 +23,9 @@ func (e *efficiency) add(used, givenSeconds schemas.Float) {
 	if !used.Valid() {
 		return
 	}
-	e.jobs[int(min(max(math.Ceil(used.Value()*(bins-1)), 1), bins))-1]++
+	// A bin includes its upper end, so 20% is in the first and 100% in the fifth.
+	fifths := math.Ceil(used.Value() * (bins - 1))
+	e.jobs[int(min(max(fifths, 1), bins))-1]++
 	e.usedSeconds.Add(query.Scaled(givenSeconds, used.Value()))
 	e.givenSeconds.Add(givenSeconds)
 }

@@ -101,7 +101,8 @@ func (f *figures) hostTable() table {
 		Note: topOf(int64(len(hosts)), "By how far each fails more often than the others; it stands out if that can hardly be chance. "+
 			"Host faults are node failures and lost contact. A failed start is a match that ended before the job ran. "+
 			"Failures also count jobs that failed by themselves, so suspect the host when many users are affected."),
-		Headings: []string{"Host", "Host faults", "Failed starts", "Failures", "Attempts", "Failure rate", "Users affected", "Stands out"}, TextColumns: 1,
+		Headings:    []string{"Host", "Host faults", "Failed starts", "Failures", "Attempts", "Failure rate", "Users affected", "Stands out"},
+		TextColumns: 1,
 	}
 	if f.failedStartsOnUnknownHosts > 0 {
 		unnamed := fmt.Sprintf("The logs name no host for %s.", words.Count(f.failedStartsOnUnknownHosts, "failed start"))

@@ -90,7 +90,10 @@ func (f *figures) gpuTable() table {
 }
 
 func (f *figures) dayTable() table {
-	t := table{ID: "days", Headings: []string{"Day", "Core hours", "GPU hours", "Node hours", "Billing hours", "Lost core hours"}, TextColumns: 1}
+	t := table{
+		ID: "days", TextColumns: 1,
+		Headings: []string{"Day", "Core hours", "GPU hours", "Node hours", "Billing hours", "Lost core hours"},
+	}
 	for _, row := range f.byDay {
 		used := row.Sum.Usage()
 		t.Rows = append(t.Rows, []cell{

@@ -98,7 +98,10 @@ func (f *figures) holdTable() table {
 	}
 	for _, code := range codes[:min(len(codes), rankedRows)] {
 		held := f.holds[code]
-		t.Rows = append(t.Rows, []cell{text(words.ExplainHold(code).Why), text(words.Number(code)), count(held.jobs), count(held.times), duration(held.seconds.Value())})
+		t.Rows = append(t.Rows, []cell{
+			text(words.ExplainHold(code).Why), text(words.Number(code)),
+			count(held.jobs), count(held.times), duration(held.seconds.Value()),
+		})
 	}
 	return t
 }

@@ -33,7 +33,8 @@ func render(f, previous *figures) ([]byte, error) {
 		Scope:  strings.Join(append([]string{f.withoutUserNames(strings.Join(f.Clusters, ", "))}, f.filters()...), " · "),
 		Totals: compared(f.totals(waits), previous), Comparison: comparison(f, previous), Cautions: f.cautions(),
 		OverTime: f.timeCharts(), Days: f.dayTable(), Distributions: f.distributions(waits),
-		Hours: []table{f.breakdownTable(), f.gpuTable()}, Tables: []table{f.causeTable(), f.holdTable(), f.waitsByQueue(), f.waitsBySize()},
+		Hours:     []table{f.breakdownTable(), f.gpuTable()},
+		Tables:    []table{f.causeTable(), f.holdTable(), f.waitsByQueue(), f.waitsBySize()},
 		HasEnergy: f.energyJoules.Value().Valid(), NoNames: f.NoNames,
 	}
 	if !f.NoNames {
@@ -53,9 +54,12 @@ func render(f, previous *figures) ([]byte, error) {
 }
 
 func (f *figures) distributions(sortedWaits []float64) []*barChart {
-	ofGPUs := []*barChart{f.gpuUse.chart("GPU efficiency", "GPU time used"), f.peakGPUUse.chart("Peak GPU use", "the GPUs busy at their peak")}
+	ofGPUs := []*barChart{
+		f.gpuUse.chart("GPU efficiency", "GPU time used"), f.peakGPUUse.chart("Peak GPU use", "the GPUs busy at their peak"),
+	}
 	return append([]*barChart{
-		f.outcomeChart(), waitChart(sortedWaits), f.cpuUse.chart("CPU efficiency", "CPU time used"), f.memoryUse.chart("Memory efficiency", "memory used"),
+		f.outcomeChart(), waitChart(sortedWaits),
+		f.cpuUse.chart("CPU efficiency", "CPU time used"), f.memoryUse.chart("Memory efficiency", "memory used"),
 	}, slices.DeleteFunc(ofGPUs, (*barChart).Empty)...)
 }
 

@@ -95,7 +95,8 @@ func (r *Request) settlePeriod(lakesLast calendar.Month) error {
 	case lakesLast != 0:
 		days.Last = lakesLast.LastDay()
 	default:
-		return fmt.Errorf("the lake at %s holds no jobs up to this month; etl status shows what it has, and etl run loads more", r.Lake.Dir())
+		return fmt.Errorf("the lake at %s holds no jobs up to this month; "+
+			"etl status shows what it has, and etl run loads more", r.Lake.Dir())
 	}
 	if !r.Period.HasBeginning() {
 		days.First = days.Last.Month().FirstDay()

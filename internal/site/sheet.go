@@ -85,11 +85,13 @@ func (s *sheet) readLines() ([]string, error) {
 		return nil, err
 	}
 	if len(text) > maxFileBytes {
-		return nil, fmt.Errorf("%s is larger than %d MiB, the limit for a site file; let one row with a * stand for many", s.path, maxFileBytes>>20)
+		return nil, fmt.Errorf("%s is larger than %d MiB, the limit for a site file; "+
+			"let one row with a * stand for many", s.path, maxFileBytes>>20)
 	}
 	s.text = text
 	lines := strings.Split(lineEnds.Replace(string(text)), "\n")
-	if bad := slices.IndexFunc(lines, func(line string) bool { return !utf8.ValidString(line) || strings.Contains(line, "\x00") }); bad >= 0 {
+	isNoText := func(line string) bool { return !utf8.ValidString(line) || strings.Contains(line, "\x00") }
+	if bad := slices.IndexFunc(lines, isNoText); bad >= 0 {
 		return nil, s.errorf(bad+1, `this is not UTF-8 text; save the file as "CSV UTF-8"`)
 	}
 	return lines, nil
@@ -144,7 +146,9 @@ func plainNames(cells []string) (names []string) {
 
 func newReader(text string, separator rune) *csv.Reader {
 	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
+	reader.Comma = separator
+	reader.FieldsPerRecord = -1
+	reader.TrimLeadingSpace = separator != '\t' // It would take an empty cell's tab for a space.
 	return reader
 }
 
@@ -156,7 +160,8 @@ func (s *sheet) readRows(body string) error {
 			return nil
 		}
 		if bad, ok := errors.AsType[*csv.ParseError](err); ok {
-			return s.errorf(s.header.line+bad.StartLine, `a quotation mark is out of place; put the whole cell in quotes, and write "" for each one inside`)
+			return s.errorf(s.header.line+bad.StartLine, "a quotation mark is out of place; "+
+				`put the whole cell in quotes, and write "" for each one inside`)
 		}
 		line, _ := reader.FieldPos(0)
 		if err := s.addRow(row{s.header.line + line, cells}); err != nil {

@@ -49,13 +49,15 @@ func attemptsMissing(job *Job) advice {
 	if !job.has(schemas.FindingAttemptsMissing) {
 		return advice{}
 	}
+	shown := words.Count(int64(len(job.Attempts)), "attempt")
 	return advice{schemas.FindingAttemptsMissing,
-		fmt.Sprintf("The scheduler started it more often than the logs show: they hold %s.", words.Count(int64(len(job.Attempts)), "attempt")),
+		fmt.Sprintf("The scheduler started it more often than the logs show: they hold %s.", shown),
 		job.scheduler().missingAttemptsAdvice}
 }
 
 func memoryUse(job *Job) advice {
-	peak, given, share := words.Bytes(job.PeakMemoryBytes), words.Bytes(memoryGiven(&job.Job)), words.Percent(job.MemoryEfficiency)
+	peak, given := words.Bytes(job.PeakMemoryBytes), words.Bytes(memoryGiven(&job.Job))
+	share := words.Percent(job.MemoryEfficiency)
 	switch {
 	case job.has(schemas.FindingOutOfMemory), job.has(schemas.FindingAtMemoryLimit) && job.State == schemas.Failed:
 		return advice{} // The advice on its ending names an amount.
@@ -99,7 +101,8 @@ func lowCPUUse(job *Job) advice {
 	if job.AllocCPUs.Value() > 1 {
 		try = fmt.Sprintf("Check that the program runs in parallel, or ask for fewer CPUs%s.", with(job.scheduler().cpuOption))
 	}
-	return advice{schemas.FindingLowCPUUse, fmt.Sprintf("It used %s of the CPU time that it was given.", words.Percent(job.CPUEfficiency)), try}
+	says := fmt.Sprintf("It used %s of the CPU time that it was given.", words.Percent(job.CPUEfficiency))
+	return advice{schemas.FindingLowCPUUse, says, try}
 }
 
 func lowGPUUse(job *Job) advice {

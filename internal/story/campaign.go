@@ -127,11 +127,11 @@ func (c *campaign) addUse(job *schemas.Job) {
 		return job.State != schemas.Completed && slices.Contains(job.Findings, finding)
 	}
 	isDone := job.State == schemas.Completed
-	c.memory.add(floatOf(job.RequestMemoryBytes), floatOf(job.PeakMemoryBytes), isDone)
+	c.memory.add(query.FloatOf(job.RequestMemoryBytes), query.FloatOf(job.PeakMemoryBytes), isDone)
 	if stoppedFor(schemas.FindingOutOfMemory) {
-		c.memory.addShortage(floatOf(memoryGiven(job).Max(job.PeakMemoryBytes)))
+		c.memory.addShortage(query.FloatOf(memoryGiven(job).Max(job.PeakMemoryBytes)))
 	}
-	c.disk.add(floatOf(job.RequestDiskBytes), floatOf(job.PeakDiskBytes), isDone)
+	c.disk.add(query.FloatOf(job.RequestDiskBytes), query.FloatOf(job.PeakDiskBytes), isDone)
 
 	// A limit is on one attempt, and one that still runs says little.
 	var ran schemas.Float

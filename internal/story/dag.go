@@ -110,7 +110,8 @@ func (s *search) nodeLogs(dagman *member) (map[string]bool, error) {
 		return nil, err
 	}
 	paths := []string{"source_id", "path"}
-	err = scan(s, schemas.Sources, load.Query{Columns: paths, Match: matching("source_id", ownLogs...)}, func(_ string, log *schemas.Source) {
+	ownPaths := load.Query{Columns: paths, Match: matching("source_id", ownLogs...)}
+	err = scan(s, schemas.Sources, ownPaths, func(_ string, log *schemas.Source) {
 		if at := strings.LastIndex(log.Path, dagmanLogSuffix); at >= 0 {
 			prefixes = append(prefixes, log.Path[:at]+nodeLogSuffix)
 		}

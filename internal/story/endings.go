@@ -73,12 +73,14 @@ func outOfTime(job *Job) advice {
 		amount = "about " + amount
 	}
 	return advice{schemas.FindingOutOfTime, says,
-		fmt.Sprintf("Ask for %s%s, or make the program save and resume its progress.%s", amount, with(job.scheduler().timeOption), job.thenRelease())}
+		fmt.Sprintf("Ask for %s%s, or make the program save and resume its progress.%s",
+			amount, with(job.scheduler().timeOption), job.thenRelease())}
 }
 
 func missedDeadline(job *Job) advice {
 	if len(job.Attempts) > 0 {
-		return advice{"missed_deadline", "It was stopped at its deadline" + job.after() + ".", "Give it a later --deadline, or submit it sooner."}
+		return advice{"missed_deadline", "It was stopped at its deadline" + job.after() + ".",
+			"Give it a later --deadline, or submit it sooner."}
 	}
 	return advice{"missed_deadline", "It was dropped from the queue, since it could no longer have finished by its deadline.",
 		"Give it a later --deadline or a shorter --time, or let --time-min shorten it to fit."}

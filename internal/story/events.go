@@ -28,7 +28,8 @@ func (s *search) addFactsOfEvents(jobs []*Job) error {
 	for _, job := range jobs {
 		if len(guessed) > 0 || job.FailedStartCount.Value() > 0 {
 			id := inCluster{job.Cluster, job.JobID}
-			byID[id], ids, numbers = append(byID[id], job), append(ids, job.JobID), append(numbers, job.JobNumber.Value())
+			byID[id] = append(byID[id], job)
+			ids, numbers = append(ids, job.JobID), append(numbers, job.JobNumber.Value())
 		}
 	}
 	if len(ids) == 0 {

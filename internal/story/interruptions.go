@@ -119,8 +119,8 @@ func (e *evictions) add(attempt *schemas.Attempt) {
 	}
 }
 
-// advice speaks of a run time that evictions do not come before, but soon after. Evictions
-// for other causes come at any time, so a fifth of them may be earlier.
+// advice finds a limit on run time that nobody states: evictions after 24.1, 24.3 and 25 hours
+// point to one of 24. Evictions for other causes come at any time, so a fifth may be earlier.
 func (e *evictions) advice(s scheduler) advice {
 	const maxSpread = 1.25
 	slices.Sort(e.ranSeconds)

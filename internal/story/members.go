@@ -16,7 +16,8 @@ type member struct {
 	cluster, scheduler, key, id, task string
 	// isUnderNumber says that it is one of the jobs of the array whose number was typed.
 	isUnderNumber bool
-	// hasArraysRawID marks the last task to leave its array's waiting range.
+	// hasArraysRawID marks the last task to leave its array's waiting range, which Slurm
+	// gives the array's own number as a raw id.
 	hasArraysRawID             bool
 	submitted, lastSeen, ended schemas.Time
 
@@ -104,7 +105,9 @@ func (s *search) largeArrays(members []*member, waiting []*waitingTasks) (campai
 		}
 		c := newCampaign(s.number(), use)
 		c.isInSeveralClusters = len(s.All) > 1
-		c.isNumberReused = slices.ContainsFunc(uses, func(other []*member) bool { return other[0] != use[0] && other[0].cluster == c.cluster })
+		c.isNumberReused = slices.ContainsFunc(uses, func(other []*member) bool {
+			return other[0] != use[0] && other[0].cluster == c.cluster
+		})
 		if at >= 0 {
 			c.waiting = waiting[at]
 		}

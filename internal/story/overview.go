@@ -46,7 +46,8 @@ func (p *page) overview(c *campaign) {
 }
 
 func (p *page) heading(c *campaign, causes []query.CauseGroup) {
-	label, noun, counts := cmp.Or(c.scheduler.arrayLabel, "Array"), "job", map[string]int64{}
+	label, noun := cmp.Or(c.scheduler.arrayLabel, "Array"), "job"
+	counts := map[string]int64{}
 	if c.nodes != nil {
 		label, noun = "DAG", "node"
 		for _, node := range c.nodes.List() {
@@ -185,12 +186,13 @@ func (p *page) campaignFacts(c *campaign) [][]cell {
 	isYearGuessed := slices.ContainsFunc(slices.Collect(maps.Values(c.examples)), func(job *Job) bool { return job.isYearGuessed })
 	rows.add("Submitted", p.when(c.total.SubmitTime))
 	rows.add("Last seen", p.when(c.total.LastEventTime))
-	p.addCalendar(&rows, isYearGuessed)
+	p.addZoneAndYear(&rows, isYearGuessed)
 	return rows
 }
 
 var findingLabels = map[string]string{
-	schemas.FindingRestartLoop: "Restart loops", schemas.FindingLowCPUUse: "Low CPU use", schemas.FindingAttemptsMissing: "Attempts missing",
+	schemas.FindingRestartLoop: "Restart loops", schemas.FindingLowCPUUse: "Low CPU use",
+	schemas.FindingAttemptsMissing: "Attempts missing",
 }
 
 // listCommand returns the command that prints the ids of an array's jobs that went wrong, if any did.
@@ -221,9 +223,11 @@ func (p *page) list(jobs []*Job) {
 	p.line()
 	rows := [][]cell{inked(dim, "Submitted", "State", "Key")}
 	for _, job := range jobs[max(0, len(jobs)-maxTableRows):] {
-		rows = append(rows, []cell{{text: p.when(job.SubmitTime)}, {query.CauseOf(&job.Job).String(), stateInk(job.State)}, {text: job.JobKey}})
+		cause := cell{query.CauseOf(&job.Job).String(), stateInk(job.State)}
+		rows = append(rows, []cell{{text: p.when(job.SubmitTime)}, cause, {text: job.JobKey}})
 	}
 	p.table(rows)
 	p.line()
-	p.prose("  ", cell{fmt.Sprintf("These are the latest, with times in %s. Give a key for that job's story, or --all for every story.", p.Zone), dim})
+	const hint = "These are the latest, with times in %s. Give a key for that job's story, or --all for every story."
+	p.prose("  ", cell{fmt.Sprintf(hint, p.Zone), dim})
 }

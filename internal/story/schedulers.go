@@ -93,7 +93,8 @@ var schedulers = map[string]scheduler{
 		releaseCommand: "scontrol release", whyWaitingCommand: "squeue",
 		signals: map[int64]string{53: "Slurm could not start it: check that the folders of --output and --error exist and have room."},
 
-		restartAdvice:         "Make the program save its progress on a signal (--signal) and resume from it, or use a partition that does not preempt.",
+		restartAdvice: "Make the program save its progress on a signal (--signal) and resume from it, " +
+			"or use a partition that does not preempt.",
 		missingAttemptsAdvice: "Load a dump made with sacct --duplicates, or slurmctld.log; these record every start.",
 	},
 	schemas.PBS: {

@@ -36,13 +36,6 @@ func showBytes(n schemas.Float) string {
 	return words.Bytes(schemas.IntOf(int64(n.Value())))
 }
 
-func floatOf(n schemas.Int) schemas.Float {
-	if !n.Valid() {
-		return schemas.Float{}
-	}
-	return schemas.FloatOf(float64(n.Value()))
-}
-
 func roundUpTo(step, amount float64) float64 { return max(1, math.Ceil(amount/step)) * step }
 
 func roundUpBytes(bytes float64) (float64, string) {

@@ -114,8 +114,8 @@ func (l *labelled) addTotals(job *schemas.Job) {
 	}
 }
 
-// addCalendar says how the times are to be read.
-func (p *page) addCalendar(rows *labelled, isYearGuessed bool) {
+// addZoneAndYear says how the times are to be read.
+func (p *page) addZoneAndYear(rows *labelled, isYearGuessed bool) {
 	rows.add("Time zone", p.Zone.String())
 	if isYearGuessed {
 		rows.addProse("Year", "guessed from the file's date, as the log has none; if it is wrong, load the log with --replace --year YYYY")
@@ -148,7 +148,7 @@ func (p *page) facts(job *Job) [][]cell {
 	add("Transfers", strings.TrimSpace(transferred("in", job.InputBytes, job.InputTransferSeconds)+"  "+
 		transferred("out", job.OutputBytes, job.OutputTransferSeconds)))
 	rows.addTotals(&job.Job)
-	p.addCalendar(&rows, job.isYearGuessed)
+	p.addZoneAndYear(&rows, job.isYearGuessed)
 	return rows
 }
 
@@ -177,8 +177,9 @@ func resources(job *Job) [][]cell {
 		add("Disk", words.Bytes(job.RequestDiskBytes), "", words.Bytes(job.PeakDiskBytes))
 	}
 	if job.RequestGPUs.Max(job.AllocGPUs).Value() > 0 {
-		add("GPUs", words.Number(job.RequestGPUs), words.Number(job.AllocGPUs)+figure(" ", job.GPUType, ""),
-			cmp.Or(figure("", words.Percent(job.GPUEfficiency), " on average"), figure("", words.Percent(job.PeakGPUUtilization), " at the peak")))
+		mean := figure("", words.Percent(job.GPUEfficiency), " on average")
+		peak := figure("", words.Percent(job.PeakGPUUtilization), " at the peak")
+		add("GPUs", words.Number(job.RequestGPUs), words.Number(job.AllocGPUs)+figure(" ", job.GPUType, ""), cmp.Or(mean, peak))
 	}
 	if job.PeakGPUMemoryBytes.Valid() {
 		add("GPU memory", "", "", words.Bytes(job.PeakGPUMemoryBytes))

@@ -13,17 +13,22 @@ var waitReasons = []struct {
 	pattern  *regexp.Regexp
 	why, try string
 }{
-	{regexp.MustCompile(`^Priority`), "other jobs came first", "Ask for less time: a short job can start in a gap before them."},
+	{regexp.MustCompile(`^Priority`), "other jobs came first",
+		"Ask for less time: a short job can start in a gap before them."},
 	{regexp.MustCompile(`^Resources`), "what it asked for was in use", "Ask for less, or use a partition that is less busy."},
-	{regexp.MustCompile(`^DependencyNeverSatisfied`), "a job that it depends on did not end as required", "It will never start: cancel it and submit it again."},
+	{regexp.MustCompile(`^DependencyNeverSatisfied`), "a job that it depends on did not end as required",
+		"It will never start: cancel it and submit it again."},
 	{regexp.MustCompile(`^Dependency`), "it depends on another job", ""},
 	{regexp.MustCompile(`^BeginTime`), "its earliest start had not come", ""},
-	{regexp.MustCompile(`^JobArrayTaskLimit`), "its array may run only so many tasks at once", "Raise the number after the % of --array."},
+	{regexp.MustCompile(`^JobArrayTaskLimit`), "its array may run only so many tasks at once",
+		"Raise the number after the % of --array."},
 	{regexp.MustCompile(`^JobHeld`), "it was on hold", ""},
-	{regexp.MustCompile(`PerJob|PerNode|^Partition(Time|Node)Limit|^BadConstraints`), "it asks for more than one job may have", "Ask for less, or use another QOS or partition."},
+	{regexp.MustCompile(`PerJob|PerNode|^Partition(Time|Node)Limit|^BadConstraints`), "it asks for more than one job may have",
+		"Ask for less, or use another QOS or partition."},
 	{regexp.MustCompile(`^QOS`), "a limit of its QOS was reached", "See the limits with sacctmgr show qos."},
 	{regexp.MustCompile(`^Assoc`), "a limit of its account or user was reached", "See the limits with sacctmgr show assoc."},
-	{regexp.MustCompile(`^ReqNodeNotAvail|^Nodes required`), "the nodes were down or reserved", "Before maintenance, ask for a time that ends before it begins."},
+	{regexp.MustCompile(`^ReqNodeNotAvail|^Nodes required`), "the nodes were down or reserved",
+		"Before maintenance, ask for a time that ends before it begins."},
 	{regexp.MustCompile(`^Licenses`), "its licences were in use", ""},
 }
 
@@ -56,7 +61,8 @@ func longWait(job *Job) advice {
 	const minIneligibleSeconds = 600
 	ineligible := job.EligibleTime.SecondsSince(job.SubmitTime)
 	if !isWaiting && ineligible.Value() >= minIneligibleSeconds {
-		says += " For " + words.LongDuration(ineligible) + " of that it was not eligible: a dependency, a hold, a begin time or a limit kept it back."
+		says += " For " + words.LongDuration(ineligible) + " of that it was not eligible: " +
+			"a dependency, a hold, a begin time or a limit kept it back."
 	}
 	reason, try := explainWait(job.WaitReason)
 	if reason == "" && job.HoldCount.Value() == 0 {

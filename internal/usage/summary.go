@@ -33,7 +33,8 @@ func (s *Summary) Cautions(withExamples bool) (cautions []string) {
 		cautions = append(cautions, fmt.Sprintf("%s has no row for %s, so utilization leaves out the hours there", site.CapacityFile, names))
 	}
 	if names := strings.Join(s.notInLake, ", "); names != "" {
-		cautions = append(cautions, fmt.Sprintf("the lake has no cluster %s, so utilization leaves out those rows of %s", names, site.CapacityFile))
+		cautions = append(cautions, fmt.Sprintf("the lake has no cluster %s, so utilization leaves out those rows of %s",
+			names, site.CapacityFile))
 	}
 	return cautions
 }
