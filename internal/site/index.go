@@ -3,6 +3,8 @@ package site
 import (
 	"iter"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/joblake/joblake/internal/query"
 )
@@ -12,7 +14,10 @@ import (
 // under "ada" as the whole. So a search takes a look-up for each length of such texts, and
 // not a comparison for each row.
 type index struct {
-	shelves []*shelf
+	shelves [len(query.TraitNames)][]*shelf
+	// found remembers the rows of each value that has been searched for, since a million jobs
+	// have only thousands. Workers share it.
+	found [len(query.TraitNames)]sync.Map
 	// others are the rows without such a text, whose cells are all * or empty.
 	others []int
 }
@@ -77,43 +82,71 @@ func (x *index) add(row int, cells ...matchCell) {
 	}
 	if best.rows == nil {
 		best.rows = map[string][]int{}
-		x.shelves = append(x.shelves, best)
+		x.shelves[best.trait] = append(x.shelves[best.trait], best)
 	}
 	best.rows[bestText] = append(best.rows[bestText], row)
+	x.found[best.trait].Clear()
 }
 
 // shelfAt returns an empty shelf, which is not yet part of the index, if there is none.
 func (x *index) shelfAt(at place) *shelf {
-	if i := slices.IndexFunc(x.shelves, func(s *shelf) bool { return s.place == at }); i >= 0 {
-		return x.shelves[i]
+	for _, shelf := range x.shelves[at.trait] {
+		if shelf.place == at {
+			return shelf
+		}
 	}
 	return &shelf{place: at}
 }
 
-// candidates yields lists, each in order, that hold all rows which may fit traits. A list can
-// come more than once.
+// candidates yields lists, each in order, that hold all rows which may fit traits. No row comes twice.
 func (x *index) candidates(traits *query.Traits) iter.Seq[[]int] {
 	return func(yield func([]int) bool) {
-		for _, shelf := range x.shelves {
-			value := traits[shelf.trait]
-			// The text can start anywhere from first to last.
-			first, last := 0, len(value)-shelf.length
-			length := shelf.length
-			switch shelf.anchor {
-			case whole:
-				last, length = 0, len(value)
-			case atStart:
-				last = min(last, 0)
-			case atEnd:
-				first = max(last, 0)
-			case inside:
+		for trait, shelves := range x.shelves {
+			if len(shelves) > 0 && !yield(x.rowsFor(trait, traits[trait])) {
+				return
 			}
-			for start := first; start <= last; start++ {
-				if rows := shelf.rows[value[start:start+length]]; rows != nil && !yield(rows) {
+		}
+		yield(x.others)
+	}
+}
+
+// rowsFor returns, in order, the rows that are filed under a text of one value.
+func (x *index) rowsFor(trait int, value string) (rows []int) {
+	shelves := x.shelves[trait]
+	if len(shelves) == 1 && shelves[0].anchor == whole {
+		return shelves[0].rows[value]
+	}
+	if known, isKnown := x.found[trait].Load(value); isKnown {
+		return known.([]int)
+	}
+	for _, shelf := range shelves {
+		for text := range shelf.textsIn(value) {
+			rows = append(rows, shelf.rows[text]...)
+		}
+	}
+	slices.Sort(rows)
+	rows = slices.Compact(rows)
+	x.found[trait].Store(strings.Clone(value), rows)
+	return rows
+}
+
+// textsIn yields what a value has in the place.
+func (p place) textsIn(value string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		switch {
+		case p.anchor == whole:
+			yield(value)
+		case len(value) < p.length:
+		case p.anchor == atStart:
+			yield(value[:p.length])
+		case p.anchor == atEnd:
+			yield(value[len(value)-p.length:])
+		default:
+			for start := range len(value) - p.length + 1 {
+				if !yield(value[start : start+p.length]) {
 					return
 				}
 			}
 		}
-		yield(x.others)
 	}
 }
