@@ -119,7 +119,7 @@ func (p *page) causeTable(c *campaign, causes []query.CauseGroup) {
 		shown = causes[:maxCauses]
 	}
 	for _, group := range shown {
-		add(schemas.IntOf(group.Jobs), cell{group.Cause.String(), stateInk(group.State)}, group.ExampleJobID)
+		add(schemas.IntOf(group.Jobs), cell{group.String(), stateInk(group.State)}, group.ExampleJobID)
 	}
 	if others := causes[len(shown):]; len(others) > 0 {
 		var jobs int64
