@@ -45,18 +45,7 @@ func rounds(count int) int {
 }
 
 // quickDisk does not sync, which only a test of crashes would notice.
-type quickDisk struct{ load.SystemDisk }
-
-type unsyncedFile struct{ *os.File }
-
-func (unsyncedFile) Sync() error { return nil }
-
-func (quickDisk) SyncDir(string) error { return nil }
-
-func (quickDisk) Create(path string) (load.DiskFile, error) {
-	file, err := os.Create(path)
-	return unsyncedFile{file}, err
-}
+type quickDisk = load.ScratchDisk
 
 func must(t testing.TB, err error) {
 	t.Helper()

@@ -17,7 +17,9 @@ func Divide(runner task.Runner, files []spill.Name) ([]spill.Range, error) {
 		return nil, err
 	}
 	// With no row group to fill, smaller is better for the CPU's cache and for sharing the work.
-	taskBytes := runner.Sizes.RowGroupBytes / 2
+	mostBytes := runner.Sizes.RowGroupBytes / 2
+	evenBytes := events.SizeBytes(spill.Everything) / int64(runner.Width())
+	taskBytes := max(min(evenBytes, mostBytes), mostBytes/8)
 	parts := []spill.Range{spill.Everything}
 	for _, next := range events.Divide(spill.Everything, taskBytes)[1:] {
 		last := &parts[len(parts)-1]

@@ -1,11 +1,11 @@
 package keys
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"sort"
 
+	"github.com/joblake/joblake/internal/base/ranges"
 	"github.com/joblake/joblake/pipeline/internal/spill"
 	"github.com/joblake/joblake/transform"
 )
@@ -45,24 +45,15 @@ func (s Set) JobRanges() [][2]int64 {
 	if slices.Equal(s, All) {
 		return nil
 	}
-	var numbers [][2]int64
+	var numbers ranges.Set
 	for _, keys := range s {
 		first, until := Group(keys.From), Group(keys.Until)
 		if until.Part == 0 {
 			until.Number--
 		}
-		numbers = append(numbers, [2]int64{first.Number, until.Number})
+		numbers.Add(first.Number, until.Number)
 	}
-	slices.SortFunc(numbers, func(a, b [2]int64) int { return cmp.Compare(a[0], b[0]) })
-	joined := [][2]int64{}
-	for _, next := range numbers {
-		if last := len(joined) - 1; last >= 0 && next[0] <= joined[last][1]+1 {
-			joined[last][1] = max(joined[last][1], next[1])
-		} else {
-			joined = append(joined, next)
-		}
-	}
-	return joined
+	return numbers.Joined()
 }
 
 // Union returns a set that has the keys of all the sets.
@@ -105,10 +96,10 @@ func joinIfTouching(keys *spill.Range, next spill.Range) bool {
 	return true
 }
 
-func normalize(ranges []spill.Range, most int) Set {
-	slices.SortFunc(ranges, func(a, b spill.Range) int { return a.From.Compare(b.From) })
-	set := ranges[:0]
-	for _, next := range ranges {
+func normalize(all []spill.Range, most int) Set {
+	slices.SortFunc(all, func(a, b spill.Range) int { return a.From.Compare(b.From) })
+	set := all[:0]
+	for _, next := range all {
 		if len(set) == 0 || !joinIfTouching(&set[len(set)-1], next) {
 			set = append(set, next)
 		}
