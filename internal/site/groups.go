@@ -17,7 +17,7 @@ var groupsColumns = slices.Concat(matchColumns, []string{payerLabel})
 // Groups is groups.csv: the labels of users, accounts and the like.
 type Groups struct {
 	*rules
-	names []string
+	labelNames []string
 	// labels holds, for each row, a value for each name.
 	labels [][]string
 }
@@ -33,18 +33,20 @@ func readGroups(s *sheet) (*Groups, error) {
 			return nil, s.errorf(s.header.line, "a label cannot be called %q, as a column of the lake or with , or = in its name; "+
 				"rename it, or match rows by one of %s", name, strings.Join(matchColumns, ", "))
 		}
-		g.names = append(g.names, name)
+		g.labelNames = append(g.labelNames, name)
 	}
 	for _, r := range s.rows {
-		labels := make([]string, len(g.names))
-		for i, name := range g.names {
+		labels := make([]string, len(g.labelNames))
+		for i, name := range g.labelNames {
 			labels[i] = s.cell(r, name)
 		}
 		g.labels = append(g.labels, labels)
 	}
 	var err error
-	g.rules, err = s.readRules()
-	return g, err
+	if g.rules, err = s.readRules(nil, nil); err != nil {
+		return nil, err
+	}
+	return g, s.refuseHiddenRows(g.rules)
 }
 
 func isLabel(column string) bool { return column != "" && !slices.Contains(matchColumns, column) }
@@ -59,11 +61,25 @@ func keepALabel(s *sheet) {
 	}
 }
 
-// Names returns the names of the labels.
-func (g *Groups) Names() []string { return g.names }
+// Names returns the names of the labels. Nil has none.
+func (g *Groups) Names() []string {
+	if g == nil {
+		return nil
+	}
+	return g.labelNames
+}
 
-// Columns returns the match columns that any row uses.
-func (rs *rules) Columns() []string { return rs.columns }
+// valuesOf returns those that the rows give a label.
+func (g *Groups) valuesOf(label string) map[string]bool {
+	values := map[string]bool{}
+	if at := slices.Index(g.Names(), label); at >= 0 {
+		for _, labels := range g.labels {
+			values[labels[at]] = true
+		}
+	}
+	delete(values, "")
+	return values
+}
 
 // Of returns the labels of the first row that matches, or nil.
 func (g *Groups) Of(traits *query.Traits, day calendar.Day) []string {
@@ -86,7 +102,7 @@ func (s *Site) PayerColumns() []string {
 func (s *Site) Payer(row *query.Row) string {
 	label := ""
 	if s.Groups != nil {
-		if at, labels := slices.Index(s.Groups.names, payerLabel), s.Groups.Of(row.Traits(), row.Day); at >= 0 && labels != nil {
+		if at, labels := slices.Index(s.Groups.labelNames, payerLabel), s.Groups.Of(row.Traits(), row.Day); at >= 0 && labels != nil {
 			label = labels[at]
 		}
 	}

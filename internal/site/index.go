@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/joblake/joblake/internal/query"
 )
 
 // index finds, among thousands of rows, the few that may fit some traits. Each row is filed
@@ -14,12 +12,18 @@ import (
 // under "ada" as the whole. So a search takes a look-up for each length of such texts, and
 // not a comparison for each row.
 type index struct {
-	shelves [len(query.TraitNames)][]*shelf
-	// found remembers the rows of each value that has been searched for, since a million jobs
-	// have only thousands. Workers share it.
-	found [len(query.TraitNames)]sync.Map
+	// traits has an entry for each value of a [subject], up to the last that any row is filed under.
+	traits []*shelves
 	// others are the rows without such a text, whose cells are all * or empty.
 	others []int
+}
+
+// shelves holds the rows that are filed under the texts of one trait.
+type shelves struct {
+	all []*shelf
+	// found remembers the rows of each value that has been searched for, since a million jobs
+	// have only thousands. Workers share it.
+	found sync.Map
 }
 
 // shelf holds the rows whose texts have one place, by that text.
@@ -80,17 +84,21 @@ func (x *index) add(row int, cells ...matchCell) {
 		x.others = append(x.others, row)
 		return
 	}
+	ofTrait := x.traits[best.trait]
 	if best.rows == nil {
 		best.rows = map[string][]int{}
-		x.shelves[best.trait] = append(x.shelves[best.trait], best)
+		ofTrait.all = append(ofTrait.all, best)
 	}
 	best.rows[bestText] = append(best.rows[bestText], row)
-	x.found[best.trait].Clear()
+	ofTrait.found.Clear()
 }
 
 // shelfAt returns an empty shelf, which is not yet part of the index, if there is none.
 func (x *index) shelfAt(at place) *shelf {
-	for _, shelf := range x.shelves[at.trait] {
+	for len(x.traits) <= at.trait {
+		x.traits = append(x.traits, new(shelves))
+	}
+	for _, shelf := range x.traits[at.trait].all {
 		if shelf.place == at {
 			return shelf
 		}
@@ -98,11 +106,11 @@ func (x *index) shelfAt(at place) *shelf {
 	return &shelf{place: at}
 }
 
-// candidates yields lists, each in order, that hold all rows which may fit traits. No row comes twice.
-func (x *index) candidates(traits *query.Traits) iter.Seq[[]int] {
+// candidates yields lists, each in order, that hold all rows which may fit a subject. No row comes twice.
+func (x *index) candidates(s subject) iter.Seq[[]int] {
 	return func(yield func([]int) bool) {
-		for trait, shelves := range x.shelves {
-			if len(shelves) > 0 && !yield(x.rowsFor(trait, traits[trait])) {
+		for trait, shelves := range x.traits {
+			if len(shelves.all) > 0 && !yield(shelves.rowsFor(s.value(trait))) {
 				return
 			}
 		}
@@ -111,22 +119,21 @@ func (x *index) candidates(traits *query.Traits) iter.Seq[[]int] {
 }
 
 // rowsFor returns, in order, the rows that are filed under a text of one value.
-func (x *index) rowsFor(trait int, value string) (rows []int) {
-	shelves := x.shelves[trait]
-	if len(shelves) == 1 && shelves[0].anchor == whole {
-		return shelves[0].rows[value]
+func (s *shelves) rowsFor(value string) (rows []int) {
+	if len(s.all) == 1 && s.all[0].anchor == whole {
+		return s.all[0].rows[value]
 	}
-	if known, isKnown := x.found[trait].Load(value); isKnown {
+	if known, isKnown := s.found.Load(value); isKnown {
 		return known.([]int)
 	}
-	for _, shelf := range shelves {
+	for _, shelf := range s.all {
 		for text := range shelf.textsIn(value) {
 			rows = append(rows, shelf.rows[text]...)
 		}
 	}
 	slices.Sort(rows)
 	rows = slices.Compact(rows)
-	x.found[trait].Store(strings.Clone(value), rows)
+	s.found.Store(strings.Clone(value), rows)
 	return rows
 }
 

@@ -21,7 +21,7 @@ func TestTheIndexFindsTheRowThatTryingEachWould(t *testing.T) {
 	}
 	matches := 0
 	for range 100 {
-		var rs rules
+		rs := rules{names: query.TraitNames[:]}
 		for range 40 {
 			next := rule{Days: calendar.AllDays}
 			for trait := range 2 {
@@ -33,7 +33,7 @@ func TestTheIndexFindsTheRowThatTryingEachWould(t *testing.T) {
 		}
 		for range 100 {
 			traits := &query.Traits{word("abc"), word("abc")}
-			want := slices.IndexFunc(rs.all, func(r rule) bool { return r.fits(traits) })
+			want := slices.IndexFunc(rs.all, func(r rule) bool { return r.fits(subject{traits: traits}) })
 			if got := rs.first(traits, 0); got != want {
 				t.Fatalf("%q: got row %d, want %d of %v", traits[:2], got, want, rs.all)
 			}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/joblake/joblake/internal/base/calendar"
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/query"
 )
 
@@ -33,15 +34,20 @@ func NewSeen() *Seen {
 	return s
 }
 
-// Add takes a row of usage, and the one of rates that it matched, or nil.
-func (s *Seen) Add(row *query.Row, rates *Rates, rate *Rate) {
-	traits := *row.Traits()
+// AddNames takes those of some usage.
+func (s *Seen) AddNames(traits *query.Traits) {
 	for i, value := range traits {
 		if value != s.last[i] && !s.values[i][value] {
 			s.values[i][strings.Clone(value)] = true
 		}
 	}
-	s.last, s.used[rate] = traits, true
+	s.last = *traits
+}
+
+// Add takes a row of usage, and the one of rates that it matched, or nil.
+func (s *Seen) Add(row *query.Row, rates *Rates, rate *Rate) {
+	s.AddNames(row.Traits())
+	s.used[rate] = true
 	if row.GPUSeconds.Value() <= 0 {
 		return
 	}
@@ -49,6 +55,7 @@ func (s *Seen) Add(row *query.Row, rates *Rates, rate *Rate) {
 		s.gpuQueues[strings.Clone(queue)] = true
 	}
 	if types := row.Attempt.GPUType; s.unpricedTypes == "" && strings.Contains(types, ",") && !rate.pricesGPUs() {
+		traits := s.last
 		for traits[gpuTypeTrait] = range strings.SplitSeq(types, ",") {
 			if rates.Of(&traits, row.Day).pricesGPUs() {
 				s.unpricedTypes = strings.Clone(types)
@@ -106,6 +113,10 @@ func (rs *rules) mismatches(seen *Seen, clusters []string, days calendar.Days) (
 			break
 		}
 	}
+	if unknown := rs.unknownLabel(cells); unknown != "" {
+		found = append(found, unknown)
+	}
+	cells = slices.DeleteFunc(cells, placedCell.isLabel)
 	for i, value := range inOtherCase(cells, seen) {
 		if cell := cells[i]; value != "" {
 			return append(found, rs.describe(cell.rule, "the %s %s matches nothing, but the logs have %s; write it as they do",
@@ -113,6 +124,20 @@ func (rs *rules) mismatches(seen *Seen, clusters []string, days calendar.Days) (
 		}
 	}
 	return found
+}
+
+// unknownLabel describes the first cell for a label that fits no row of groups.csv, or returns "".
+func (rs *rules) unknownLabel(cells []placedCell) string {
+	for _, name := range rs.groups.Names() {
+		values := rs.groups.valuesOf(name)
+		for _, cell := range cells {
+			if rs.names[cell.trait] == name && !values[cell.String()] && !cell.fitsAny(maps.Keys(values)) {
+				return rs.describe(cell.rule, "the %s %s matches nothing, as %s gives only %s; correct it, or remove the row",
+					name, cell, GroupsFile, cmp.Or(words.Some(slices.Sorted(maps.Keys(values))), "empty ones"))
+			}
+		}
+	}
+	return ""
 }
 
 // placedCell is a cell with the first row that has it.
@@ -152,7 +177,7 @@ func inOtherCase(cells []placedCell, seen *Seen) []string {
 		var traits query.Traits
 		for value := range values {
 			traits[trait] = strings.ToLower(value)
-			for candidates := range byLowerCase.candidates(&traits) {
+			for candidates := range byLowerCase.candidates(subject{traits: &traits}) {
 				for _, i := range candidates {
 					if lowered[i].fits(traits[lowered[i].trait]) {
 						others[i] = max(others[i], value)

@@ -59,10 +59,29 @@ func (s *sheet) decimalMarks(columns []string) (marks decimalMarks) {
 	return marks
 }
 
-// readNumber returns 0 for an empty cell. A number such as 1.500 has two readings. A
-// price takes the one with decimals, and a count the one with thousands, but only if
-// that agrees with the file's decimal mark: the other is 1,000 times off.
+// readNumber reads a count or else a price, and returns 0 for an empty cell.
 func (s *sheet) readNumber(r row, column string, marks decimalMarks, isCount bool) (decimal.Decimal, error) {
+	number, err := s.readDecimal(r, column, marks, isCount)
+	if err == nil && isCount && !number.IsInteger() {
+		return decimal.Zero, s.errorf(r.line, "%s %q is not a whole number", column, s.cell(r, column))
+	}
+	return number, err
+}
+
+// readAmount reads hours or money that are given to someone. That of an empty cell is not valid.
+func (s *sheet) readAmount(r row, column string, marks decimalMarks) (decimal.NullDecimal, error) {
+	amount, err := s.readDecimal(r, column, marks, true)
+	if err == nil && amount.IsNegative() {
+		err = s.errorf(r.line, "%s %q is negative; write what is given without a sign, "+
+			"and to take something back, lower or remove its row", column, s.cell(r, column))
+	}
+	return decimal.NullDecimal{Decimal: amount, Valid: s.cell(r, column) != ""}, err
+}
+
+// readDecimal returns 0 for an empty cell. A number such as 1.500 has two readings. A
+// price takes the one with decimals, and a large number the one with thousands, but only if
+// that agrees with the file's decimal mark: the other is 1,000 times off.
+func (s *sheet) readDecimal(r row, column string, marks decimalMarks, isLarge bool) (decimal.Decimal, error) {
 	text := s.cell(r, column)
 	if text == "" {
 		return decimal.Zero, nil
@@ -81,13 +100,10 @@ func (s *sheet) readNumber(r row, column string, marks decimalMarks, isCount boo
 			number = withComma
 		}
 		isThousands := number.Abs().Equal(decimal.Max(withPoint.Abs(), withComma.Abs()))
-		if marks.point == marks.comma || isThousands != isCount {
+		if marks.point == marks.comma || isThousands != isLarge {
 			return decimal.Zero, s.errorf(r.line, "%s %q could have decimals or thousands; "+
 				"write it with no mark between thousands, and with another number of decimals than three", column, text)
 		}
-	}
-	if isCount && !number.IsInteger() {
-		return decimal.Zero, s.errorf(r.line, "%s %q is not a whole number", column, text)
 	}
 	return *number, nil
 }

@@ -66,8 +66,8 @@ func (r *Rate) Lacks(u query.Usage) (resource string, lacks bool) {
 	return "", false
 }
 
-func readRates(s *sheet) (*Rates, error) {
-	if err := s.refuseOtherColumns(ratesColumns); err != nil {
+func readRates(s *sheet, groups *Groups) (*Rates, error) {
+	if err := s.refuseOtherColumns(s.columns); err != nil {
 		return nil, err
 	}
 	if !slices.ContainsFunc(s.header.cells, func(name string) bool { return slices.Contains(Resources[:], name) }) {
@@ -85,8 +85,10 @@ func readRates(s *sheet) (*Rates, error) {
 		}
 		all.rates = append(all.rates, rate)
 	}
-	all.rules, err = s.readRules()
-	return all, err
+	if all.rules, err = s.readRules(groups, ratesColumns); err != nil {
+		return nil, err
+	}
+	return all, s.refuseHiddenRows(all.rules)
 }
 
 // Of returns the first rate that matches, or nil.

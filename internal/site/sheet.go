@@ -28,6 +28,8 @@ type sheet struct {
 	path      string
 	text      []byte
 	separator rune
+	// columns are those that the header may have.
+	columns []string
 	// header holds names as columnNames gives them.
 	header row
 	// typedNames are those of the header with their aliases left as they are.
@@ -53,14 +55,27 @@ func (s *sheet) cell(r row, name string) string {
 	return ""
 }
 
+// require refuses a row in which any of some cells is empty.
+func (s *sheet) require(r row, columns ...string) error {
+	for _, name := range columns {
+		if !slices.Contains(s.header.cells, name) {
+			return s.errorf(s.header.line, "there is no column %s; add it", name)
+		}
+		if s.cell(r, name) == "" {
+			return s.errorf(r.line, "%s is empty; fill it in, or remove the row", name)
+		}
+	}
+	return nil
+}
+
 // readSheet finds the header of a file by the names of some columns that it may have.
 func readSheet(path string, columns []string) (*sheet, error) {
-	s := &sheet{path: path}
+	s := &sheet{path: path, columns: columns}
 	lines, err := s.readLines()
 	if err != nil {
 		return nil, err
 	}
-	s.findHeader(lines, columns)
+	s.findHeader(lines)
 	if s.header.line == 0 {
 		return nil, s.errorf(1, "found no header; it needs columns such as %s", strings.Join(columns, ", "))
 	}
@@ -99,16 +114,16 @@ func (s *sheet) readLines() ([]string, error) {
 
 // findHeader takes the line and separator that give the most known names. A title may
 // hold one too, so of equals a line with several cells wins, and then the first.
-func (s *sheet) findHeader(lines, columns []string) {
+func (s *sheet) findHeader(lines []string) {
 	best := 0
 	for i, line := range lines[:min(len(lines), maxHeaderLine)] {
 		// The semicolon is first, since a file of one column has commas only in numbers.
 		for _, separator := range ";,\t|" {
 			cells, _ := newReader(line, separator).Read()
 			known, filled := 0, 0
-			names := columnNames(cells)
+			names := s.columnNames(cells)
 			for _, name := range names {
-				if slices.Contains(columns, name) {
+				if slices.Contains(s.columns, name) {
 					known++
 				}
 				filled += min(len(name), 1)
@@ -125,12 +140,13 @@ func (s *sheet) findHeader(lines, columns []string) {
 var dateAliases = map[string]string{"valid_from": "from", "valid_to": "to"}
 
 // columnNames returns the columns that a header's cells stand for. An alias such as partition
-// means queue, unless the header has that too. In groups.csv it is then a label.
-func columnNames(cells []string) []string {
+// means queue, unless the header has that too. In groups.csv it is then a label, and so in the other files.
+func (s *sheet) columnNames(cells []string) []string {
 	plain := plainNames(cells)
 	names := slices.Clone(plain)
 	for i, name := range plain {
-		if column := cmp.Or(dateAliases[name], query.Unaliased(name)); !slices.Contains(plain, column) {
+		column := cmp.Or(dateAliases[name], query.Unaliased(name))
+		if !slices.Contains(plain, column) && !slices.Contains(s.columns, name) {
 			names[i] = column
 		}
 	}
@@ -184,7 +200,7 @@ func (s *sheet) addRow(r row) error {
 		}
 	}
 	// A header that is repeated, as where two files were joined, says nothing new.
-	isHeader := slices.Equal(columnNames(r.cells), s.header.cells)
+	isHeader := slices.Equal(s.columnNames(r.cells), s.header.cells)
 	if !isBlank && !isHeader {
 		s.rows = append(s.rows, r)
 	}

@@ -1,4 +1,4 @@
-// Package site reads what logs do not know: a site's groups, prices and capacity.
+// Package site reads what logs do not know: a site's groups, prices, capacity and awards.
 // Each is an optional CSV file, as a spreadsheet saves it.
 package site
 
@@ -20,17 +20,19 @@ import (
 
 // The files of a site's folder.
 const (
-	GroupsFile   = "groups.csv"
-	RatesFile    = "rates.csv"
-	CapacityFile = "capacity.csv"
+	GroupsFile      = "groups.csv"
+	RatesFile       = "rates.csv"
+	CapacityFile    = "capacity.csv"
+	AllocationsFile = "allocations.csv"
 )
 
 // Site is the files of one folder. Each is nil if the folder lacks it.
 type Site struct {
-	Dir      string
-	Groups   *Groups
-	Rates    *Rates
-	Capacity *Capacity
+	Dir         string
+	Groups      *Groups
+	Rates       *Rates
+	Capacity    *Capacity
+	Allocations *Allocations
 }
 
 // Open reads the files in a folder, which need not exist.
@@ -40,11 +42,14 @@ func Open(dir string) (*Site, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("cannot read the folder of site files: %w", err)
 	}
-	var groupsErr, ratesErr, capacityErr error
-	s.Groups, groupsErr = readFile(s.find(entries, GroupsFile), groupsColumns, readGroups)
-	s.Rates, ratesErr = readFile(s.find(entries, RatesFile), ratesColumns, readRates)
+	if s.Groups, err = readFile(s.find(entries, GroupsFile), groupsColumns, readGroups); err != nil {
+		return nil, err
+	}
+	var ratesErr, capacityErr, allocationsErr error
+	s.Rates, ratesErr = readWithLabels(s.find(entries, RatesFile), ratesColumns, s.Groups, readRates)
 	s.Capacity, capacityErr = readFile(s.find(entries, CapacityFile), capacityColumns, readCapacity)
-	if err := cmp.Or(groupsErr, ratesErr, capacityErr); err != nil {
+	s.Allocations, allocationsErr = readWithLabels(s.find(entries, AllocationsFile), allocationsColumns, s.Groups, readAllocations)
+	if err := cmp.Or(ratesErr, capacityErr, allocationsErr); err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -71,6 +76,11 @@ func readFile[T any](path string, columns []string, read func(*sheet) (*T, error
 		return nil, err
 	}
 	return read(sheet)
+}
+
+// readWithLabels reads a file whose rows may also match the labels of groups, which may be nil.
+func readWithLabels[T any](path string, columns []string, groups *Groups, read func(*sheet, *Groups) (*T, error)) (*T, error) {
+	return readFile(path, slices.Concat(columns, groups.Names()), func(s *sheet) (*T, error) { return read(s, groups) })
 }
 
 // Labels returns those of groups.csv, or nil if there is none.

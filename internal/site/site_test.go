@@ -17,20 +17,23 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-func openFile(t *testing.T, name, text string) (*Site, error) {
+// openFiles opens a folder of files, whose names and texts alternate.
+func openFiles(t *testing.T, namesAndTexts ...string) (*Site, error) {
 	t.Helper()
 	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
-		t.Fatal(err)
+	for file := range slices.Chunk(namesAndTexts, 2) {
+		if err := os.WriteFile(filepath.Join(dir, file[0]), []byte(file[1]), 0o600); err != nil {
+			t.Fatal(err)
+		}
 	}
 	return Open(dir)
 }
 
-func mustOpen(t *testing.T, name, text string) *Site {
+func mustOpen(t *testing.T, namesAndTexts ...string) *Site {
 	t.Helper()
-	files, err := openFile(t, name, text)
+	files, err := openFiles(t, namesAndTexts...)
 	if err != nil {
-		t.Fatalf("%v\n%s", err, text)
+		t.Fatalf("%v\n%s", err, namesAndTexts)
 	}
 	return files
 }
@@ -83,6 +86,52 @@ func TestRatesInEachSavedForm(t *testing.T) {
 		got := fmt.Sprint(rates.Of(job, on(3, 15)).Prices, rates.Of(job, on(3, 16)).Prices, rates.Of(traitsOf(schemas.Attempt{Outcome: schemas.NodeFail}), on(1, 1)).Name)
 		if want := "[0.05 2.675 0 0] [0.06 0 0 0]free"; got != want {
 			t.Errorf("%s: got %s, want %s", form, got, want)
+		}
+	}
+}
+
+func TestAllocationsInEachSavedForm(t *testing.T) {
+	for form, text := range savedForms(t, "name|account|from|core_hours|charge\nPHY-1|phys*|2025-03-15|20000|\nAll||2025-03-15|0|12.5\n") {
+		all := mustOpen(t, AllocationsFile, text).Allocations
+		physics, biology := traitsOf(schemas.Attempt{Account: "physics"}), traitsOf(schemas.Attempt{Account: "bio"})
+		got := fmt.Sprint(all.Of(physics, on(3, 14)), all.Of(physics, on(3, 15)), all.Of(biology, on(3, 15)))
+		for _, row := range all.Rows {
+			got += fmt.Sprint(" ", row.Name, row.Awards[0], row.Awards[4])
+		}
+		if want := "[] [0 1] [1] PHY-1{20000 true} {0 false} All{0 true} {12.5 true}"; got != want {
+			t.Errorf("%s: got %s, want %s", form, got, want)
+		}
+	}
+}
+
+func TestAnAwardMayHaveMarksBetweenThousands(t *testing.T) {
+	for _, text := range []string{"name,from,charge\na,2025-01-01,\"$1,500\"", "name;from;charge\na;1.1.2025;1.500 €"} {
+		if got := mustOpen(t, AllocationsFile, text).Allocations.Rows[0].Awards[4].Decimal.String(); got != "1500" {
+			t.Errorf("%q: got %s", text, got)
+		}
+	}
+}
+
+func TestRatesMatchLabels(t *testing.T) {
+	const groups = "account,from,kind,name,notes,queue,partition\nchem,2025-03-15,external,Acme,x,,\nphys,,internal,,,,west\n"
+	const rates = "name,kind,partition,notes,core_hour\nwest,,west,y,3\noutside,ext*,,y,2\nlabelled,*,,,1\nother,,,,0\n"
+	files := mustOpen(t, GroupsFile, groups, RatesFile, rates)
+	chem, phys := traitsOf(schemas.Attempt{Account: "chem"}), traitsOf(schemas.Attempt{Account: "phys"})
+	got := []string{files.Rates.Of(chem, on(3, 14)).Name, files.Rates.Of(chem, on(3, 15)).Name, files.Rates.Of(phys, on(3, 15)).Name}
+	if want := []string{"other", "outside", "west"}; !slices.Equal(got, want) || !slices.Equal(files.Rates.Columns(), []string{"account"}) {
+		t.Errorf("got %q by %q, want %q", got, files.Rates.Columns(), want)
+	}
+	if _, err := openFiles(t, GroupsFile, groups, RatesFile, "kind,core_hour\next*,1\nexternal,2"); !strings.Contains(fmt.Sprint(err), "line 3: this row can never") {
+		t.Errorf("got %v for a hidden row", err)
+	}
+}
+
+func TestALabelThatNoGroupHasIsAMismatch(t *testing.T) {
+	for cell, isKnown := range map[string]bool{"external": true, "ext*": true, "External": false, "extrenal": false} {
+		files := mustOpen(t, GroupsFile, "account,kind\nchem,external\n,internal", RatesFile, "kind,core_hour\n"+cell+",2\n,1")
+		got := strings.Join(files.Mismatches(NewSeen(), nil, calendar.AllDays), "\n")
+		if isKnown != (got == "") || !isKnown && !strings.Contains(got, "line 2: the kind "+cell+" matches nothing, as groups.csv gives only external, internal") {
+			t.Errorf("%s: got %q", cell, got)
 		}
 	}
 }
@@ -143,12 +192,18 @@ func TestAFaultNamesItsFileLineAndCause(t *testing.T) {
 		{RatesFile, "name;core_hour\na;1.500", "line 2: core_hour \"1.500\" could have decimals or thousands"},
 		{RatesFile, "name,core_hour\na,0,05", "line 2: "},
 		{RatesFile, "", "line 1: found no header"},
+		{AllocationsFile, "name,from,core_hours\na,2025-01-01,5\nTotal,,5", "line 3: from is empty"},
+		{AllocationsFile, "from,core_hours\n2025-01-01,5", "line 1: there is no column name"},
+		{AllocationsFile, "name,from,core_hours\na,2025-01-01,", "line 2: the row awards nothing"},
+		{AllocationsFile, "name,from,core_hours\na,2025-01-01,-5", "line 2: core_hours \"-5\" is negative"},
+		{AllocationsFile, "name,from,core_hours\na,2025-01-01,1.500", "line 2: core_hours \"1.500\" could have decimals or thousands"},
+		{AllocationsFile, "name,from,faculty,charge\na,2025-01-01,b,5", "line 1: there is no column \"faculty\""},
 		{CapacityFile, "cluster,cores\nhpc,2.5", "line 2: cores \"2.5\" is not a whole number"},
 		{CapacityFile, "cluster,cores\nhp*,2", "line 2: capacity takes no *"},
 		{CapacityFile, "queue,cores\nbatch,2", "line 1: there is no column cluster"},
 		{CapacityFile, "cluster,account,cores\nhpc,bio,2", "account"},
 	} {
-		if _, err := openFile(t, c.name, c.text); err == nil || !strings.Contains(err.Error(), c.name+", line ") || !strings.Contains(err.Error(), c.want) {
+		if _, err := openFiles(t, c.name, c.text); err == nil || !strings.Contains(err.Error(), c.name+", line ") || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%q: got %v, want %s", c.text, err, c.want)
 		}
 	}
