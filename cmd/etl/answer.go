@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -84,6 +86,20 @@ func showFor(field *query.Field) func(any) string {
 		return float(words.Percent)
 	default:
 		return nil
+	}
+}
+
+// formatOf returns the format that is asked for, else the one of endings in which the output's
+// name ends, else the table.
+func formatOf(asked, output string, endings ...string) string {
+	ending := strings.ToLower(strings.TrimPrefix(filepath.Ext(output), "."))
+	switch {
+	case asked != "":
+		return asked
+	case slices.Contains(endings, ending):
+		return ending
+	default:
+		return tabular.Table
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -126,15 +127,43 @@ func BenchmarkThousandsOfPatterns(tb *testing.B) {
 			groups += fmt.Sprintf("default,%s,payer%d\n", user, row%50)
 			rates += fmt.Sprintf("%s,0.0%d\n", user, 1+row%9)
 		}
-		dir := b.TempDir()
-		if err := os.CopyFS(dir, fstest.MapFS{"groups.csv": {Data: []byte(groups)}, "rates.csv": {Data: []byte(rates)}}); err != nil {
-			b.Fatal(err)
-		}
-		return " --site " + dir
+		return b.siteWith("groups.csv", groups, "rates.csv", rates)
 	}
 	exact, patterns := siteOf("user%d"), siteOf("user%d*", "*r%d", "u*er%d*")
 	for _, line := range []string{"usage --by payer", "invoice --month 2024-06"} {
 		b.measure(strings.Fields(line)[0], lake, line+patterns, func() cost { return b.run(lake, line+exact) })
+	}
+}
+
+// siteWith returns the flag for a folder of site files, whose names and texts alternate.
+func (b bench) siteWith(files ...string) string {
+	dir, folder := b.TempDir(), fstest.MapFS{}
+	for pair := range slices.Chunk(files, 2) {
+		folder[pair[0]] = &fstest.MapFile{Data: []byte(pair[1])}
+	}
+	if err := os.CopyFS(dir, folder); err != nil {
+		b.Fatal(err)
+	}
+	return " --site " + dir
+}
+
+// The base is etl usage --by account,day. A job counts against 4 awards by its user, 50 by its
+// account, and 200 by its label.
+func BenchmarkThousandsOfAwards(tb *testing.B) {
+	b := newBench(tb)
+	lake := b.lakeOfJobs(1_000_000, 0, june2024, 12)
+	groups := "account,faculty\n"
+	for account := range 40 {
+		groups += fmt.Sprintf("account%d,faculty%d\n", account, account%10)
+	}
+	for column, values := range map[string]int{"user": 500, "account": 40, "faculty": 10} {
+		awards := "name," + column + ",from,to,core_hours,charge\n"
+		for row := range 2000 {
+			from := june2024.AddDate(0, 0, row%300).Format(time.DateOnly)
+			awards += fmt.Sprintf("award%d,%s%d,%s,2025-12-31,100000,5000\n", row, column, row%values, from)
+		}
+		site := b.siteWith("groups.csv", groups, "rates.csv", "core_hour\n0.05\n", "allocations.csv", awards)
+		b.measure(column, lake, "balance --on 2025-05-31"+site, func() cost { return b.run(lake, "usage --by account,day") })
 	}
 }
 

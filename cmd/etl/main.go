@@ -68,6 +68,7 @@ type cli struct {
 	Jobs jobsCommand `cmd:"" group:"Look at jobs:" help:"List or group jobs."`
 
 	Usage   usageCommand   `cmd:"" group:"Bill and report:" help:"Add up hours and charges by any name."`
+	Balance balanceCommand `cmd:"" group:"Bill and report:" help:"Show what is left of each award, and when it runs out."`
 	Invoice invoiceCommand `cmd:"" group:"Bill and report:" help:"Bill a month, and close it for good."`
 	Report  reportCommand  `cmd:"" group:"Bill and report:" help:"Write a web page about a month or more."`
 
