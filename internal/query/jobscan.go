@@ -31,6 +31,8 @@ type JobScan[Result any] struct {
 	Columns, AttemptColumns []string
 	// MayMatter, if set, chooses the files of jobs to read.
 	MayMatter func(load.File) bool
+	// Rows can choose jobs by its JobRanges and Match, so that most files stay unread.
+	Rows load.Query
 
 	// Read turns some thousands of jobs of one cluster into a result. Workers call it at the same time.
 	Read func(jobs iter.Seq[*Job]) Result
@@ -66,10 +68,31 @@ func (s JobScan[Result]) Stream(ctx context.Context, q Question, collect func(Re
 	})
 }
 
+// Each is [JobScan.Stream] for work that cannot be divided. It reads [WithAttempts], and passes the
+// jobs in order to visit, in place of Read and Collect.
+func (s JobScan[Result]) Each(ctx context.Context, q Question, visit func(*Job) error) error {
+	s.Detail = WithAttempts
+	r, err := s.newReader(q)
+	if err != nil {
+		return err
+	}
+	return joinAttempts(ctx, r, func(parts []*heldJobs) error {
+		for _, part := range parts {
+			for job := range r.unpack(part) {
+				if err := visit(job); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
 // jobReader is what a [JobScan] has to read.
 type jobReader struct {
 	Question
 	files                      []load.File
+	rows                       load.Query
 	jobColumns, attemptColumns []string
 	// jobs chooses the jobs, and usage their rows of usage.
 	jobs, usage Filter
@@ -80,7 +103,7 @@ type jobReader struct {
 var coverColumns = []string{"submit_time", "start_time", "end_time", "first_event_time", "last_event_time"}
 
 func (s JobScan[Result]) newReader(q Question) (r *jobReader, err error) {
-	r = &jobReader{Question: q, isOutdated: q.IsOutdated()}
+	r = &jobReader{Question: q, rows: s.Rows, isOutdated: q.IsOutdated()}
 	if s.Detail == WithUsage {
 		r.usage, r.jobs, err = q.UsageFilters()
 	} else {
@@ -127,7 +150,9 @@ func readJobs[Result any](
 		result = read(file, r.choose(file.Cluster, rows))
 		return result, err
 	}
-	return runInOrder(ctx, r.Workers, partsOf(schemas.Jobs.Table, r.files, load.Query{Columns: r.jobColumns}, readPart), collect)
+	rows := r.rows
+	rows.Columns = r.jobColumns
+	return runInOrder(ctx, r.Workers, partsOf(schemas.Jobs.Table, r.files, rows, readPart), collect)
 }
 
 func (r *jobReader) choose(cluster string, rows iter.Seq[schemas.Row]) iter.Seq[*Job] {

@@ -2,122 +2,170 @@ package query
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
-	"github.com/joblake/joblake/schemas"
+	"github.com/joblake/joblake/internal/base/calendar"
 )
 
-// IsFailure reports whether an attempt's outcome counts against its host, as in the
-// view host_failures.
-func IsFailure(outcome string) bool {
-	return outcome == schemas.Failed || outcome == schemas.NodeFail || outcome == schemas.LostContact
-}
-
-// Tally is how many of some starts failed.
-type Tally struct{ Failures, Starts int64 }
-
-func (t Tally) rate() float64 { return float64(t.Failures) / float64(t.Starts) }
-
-// Places counts starts and failures by host, or by site. Its zero value is ready to use.
+// Places finds the hosts or sites on which more goes wrong than can be chance. Its zero value
+// looks for failures on hosts. blame.go has the rule.
+//
+// It keeps a few numbers for each place, and the starts of one day's submissions. A [JobScan]
+// yields jobs in that order, so the starts are compared and dropped when the next day begins.
 type Places struct {
-	byName map[string]*Tally
-	all    Tally
+	Of Trouble
+
+	// byCluster holds the places by their names, which mean nothing across clusters.
+	byCluster map[string]map[string]*Place
+
+	// open holds the starts that are not yet compared. Their jobs were submitted on openDay.
+	open    map[peers]*[]trial
+	openDay calendar.Day
+	// visited holds the places of all open starts, end to end.
+	visited []*Place
 }
 
-// Add counts the tally at a place, unless that is unknown.
-func (p *Places) Add(name string, tally Tally) {
-	if name == "" {
+// A day with more visits than this is compared in several parts.
+const maxOpenVisits = 1 << 17
+
+// Place is a host or a site, with what happened there.
+type Place struct {
+	Cluster, Name string
+	// These are as in the view host_failures, but for the trouble in question.
+	Attempts, Failures, HostFaults, FailedStarts int64
+	// UsersAffected is sorted.
+	UsersAffected []string
+
+	// StandsOut says that its failures can hardly be chance.
+	StandsOut bool
+	evidence
+}
+
+// Add counts some starts. Give it those of each part of a scan, in order.
+func (p *Places) Add(starts *Starts) {
+	for _, list := range starts.full {
+		for i := range list {
+			p.add(&list[i])
+		}
+	}
+	for i := range starts.last {
+		p.add(&starts.last[i])
+	}
+}
+
+func (p *Places) add(one *start) {
+	if one.submitted != p.openDay || len(p.visited) >= maxOpenVisits {
+		p.compareOpenStarts()
+		p.openDay = one.submitted
+	}
+	names, spared := one.hosts, one.spared
+	if p.Of != HostFailures {
+		names, spared = []string{one.site}, nil
+	}
+	if len(names) == 0 || names[0] == "" {
 		return
 	}
-	here := p.byName[name]
-	if here == nil {
-		if p.byName == nil {
-			p.byName = map[string]*Tally{}
+	for _, name := range spared {
+		p.place(one.peers.cluster, name).Attempts++
+	}
+	isFailure, first := p.Of.shownBy(one.outcome), len(p.visited)
+	for _, name := range names {
+		place := p.place(one.peers.cluster, name)
+		place.count(one, isFailure)
+		p.visited = append(p.visited, place)
+	}
+	if isFailure || ranItsCourse(one.outcome) {
+		trials := p.trialsOf(one.peers)
+		*trials = append(*trials, trial{one.at, one.jobNumber, int32(first), int32(len(p.visited)), isFailure})
+	}
+}
+
+// The texts of a row share their memory with thousands of other rows, so those that stay are cloned.
+
+func (p *Places) place(cluster, name string) *Place {
+	place := p.byCluster[cluster][name]
+	if place != nil {
+		return place
+	}
+	if p.byCluster == nil {
+		p.byCluster = map[string]map[string]*Place{}
+	}
+	if p.byCluster[cluster] == nil {
+		p.byCluster[cluster] = map[string]*Place{}
+	}
+	place = &Place{Cluster: cluster, Name: strings.Clone(name)}
+	p.byCluster[cluster][place.Name] = place
+	return place
+}
+
+func (p *Places) trialsOf(key peers) *[]trial {
+	trials := p.open[key]
+	if trials != nil {
+		return trials
+	}
+	if p.open == nil {
+		p.open = map[peers]*[]trial{}
+	}
+	key.user, key.queue = strings.Clone(key.user), strings.Clone(key.queue)
+	trials = new([]trial)
+	p.open[key] = trials
+	return trials
+}
+
+func (p *Place) count(one *start, isFailure bool) {
+	if one.outcome == failedStart {
+		p.FailedStarts++
+	} else {
+		p.Attempts++
+	}
+	if !isFailure {
+		return
+	}
+	if one.outcome != failedStart {
+		p.Failures++
+	}
+	if isHostFault(one.outcome) {
+		p.HostFaults++
+	}
+	if at, isKnown := slices.BinarySearch(p.UsersAffected, one.peers.user); !isKnown && one.peers.user != "" {
+		p.UsersAffected = slices.Insert(p.UsersAffected, at, strings.Clone(one.peers.user))
+	}
+}
+
+func (p *Places) compareOpenStarts() {
+	c := comparison{visited: p.visited}
+	for _, trials := range p.open {
+		c.weigh(*trials)
+	}
+	clear(p.open)
+	p.visited = p.visited[:0]
+}
+
+// Failing returns the places that have a failure. Call it when all starts are added. First come
+// those that stand out, and then those with the most failures.
+func (p *Places) Failing() (failing []*Place) {
+	p.compareOpenStarts()
+	for _, places := range p.byCluster {
+		for _, place := range places {
+			if place.Failures+place.FailedStarts > 0 {
+				place.StandsOut = place.isBeyondChance(len(places))
+				failing = append(failing, place)
+			}
 		}
-		here = &Tally{}
-		p.byName[strings.Clone(name)] = here
 	}
-	for _, sum := range []*Tally{here, &p.all} {
-		sum.Failures += tally.Failures
-		sum.Starts += tally.Starts
-	}
-}
-
-// Place is a host or a site with failures.
-type Place struct {
-	Name            string
-	Here, Elsewhere Tally
-	// Chance is that of as many failures here, if all places are alike.
-	Chance float64
-	// StandsOut says that this can hardly be chance. Were all places alike, one would stand
-	// out in fewer than one list in a hundred.
-	StandsOut bool
-}
-
-// Fewer failures than this say nothing of a place, however few its starts.
-const minFailures = 3
-
-// ComparePlaces puts first the place that stands out the furthest.
-func ComparePlaces(a, b Place) int {
-	return cmp.Or(
-		trueFirst(a.StandsOut, b.StandsOut),
-		trueFirst(a.Here.Failures >= minFailures, b.Here.Failures >= minFailures),
-		cmp.Compare(a.Chance, b.Chance),
-		cmp.Compare(b.Here.Failures, a.Here.Failures),
-		cmp.Compare(a.Name, b.Name),
-	)
-}
-
-// Failing returns the places that have a failure, in no order.
-func (p *Places) Failing() (places []Place) {
-	const (
-		falseAlarms = 0.01
-		// Among very many starts, even a difference that matters to nobody is no chance.
-		minRateRatio = 1.5
-	)
-	for name, here := range p.byName {
-		if here.Failures == 0 {
-			continue
-		}
-		elsewhere := Tally{p.all.Failures - here.Failures, p.all.Starts - here.Starts}
-		place := Place{Name: name, Here: *here, Elsewhere: elsewhere, Chance: chanceOfAsMany(*here, p.all)}
-		place.StandsOut = here.Failures >= minFailures && place.Elsewhere.Starts > 0 &&
-			here.rate() >= minRateRatio*place.Elsewhere.rate() && place.Chance*float64(len(p.byName)) < falseAlarms
-		places = append(places, place)
-	}
-	return places
+	slices.SortFunc(failing, func(a, b *Place) int {
+		return cmp.Or(
+			trueFirst(a.StandsOut, b.StandsOut),
+			cmp.Compare(b.Failures+b.FailedStarts, a.Failures+a.FailedStarts),
+			cmp.Compare(a.Name, b.Name),
+			cmp.Compare(a.Cluster, b.Cluster),
+		)
+	})
+	return failing
 }
 
 // Outliers returns the places that stand out, the one with the most failures first.
-func (p *Places) Outliers() []Place {
-	outliers := slices.DeleteFunc(p.Failing(), func(place Place) bool { return !place.StandsOut })
-	slices.SortFunc(outliers, func(a, b Place) int {
-		return cmp.Or(cmp.Compare(b.Here.Failures, a.Here.Failures), cmp.Compare(a.Name, b.Name))
-	})
-	return outliers
-}
-
-// chanceOfAsMany is Fisher's exact test: the chance that a place has at least its
-// failures if those of all places fall on the starts at random.
-func chanceOfAsMany(here, all Tally) (chance float64) {
-	const negligible = 1e-15
-	for failures := here.Failures; failures <= min(here.Starts, all.Failures); failures++ {
-		exactly := math.Exp(logChoose(all.Failures, failures) +
-			logChoose(all.Starts-all.Failures, here.Starts-failures) - logChoose(all.Starts, here.Starts))
-		if exactly < chance*negligible {
-			break
-		}
-		chance += exactly
-	}
-	return chance
-}
-
-// logChoose returns the logarithm of the number of ways to choose k of n.
-func logChoose(n, k int64) float64 { return logFactorial(n) - logFactorial(k) - logFactorial(n-k) }
-
-func logFactorial(n int64) float64 {
-	logarithm, _ := math.Lgamma(float64(n + 1))
-	return logarithm
+func (p *Places) Outliers() []*Place {
+	return slices.DeleteFunc(p.Failing(), func(place *Place) bool { return !place.StandsOut })
 }

@@ -91,7 +91,7 @@ func newFigures(r Request, all tally) *figures {
 	return f
 }
 
-// named is a host or a queue. Names mean nothing across clusters.
+// named is a queue. Names mean nothing across clusters.
 type named struct{ cluster, name string }
 
 func (n named) compare(other named) int {

@@ -9,12 +9,12 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-var jobColumns = slices.Concat(query.CauseColumns, strings.Fields(`job_key job_name user_name queue doubts attempt_count
+var jobColumns = slices.Concat(query.CauseColumns, query.StartColumns, strings.Fields(`job_key job_name user_name queue doubts attempt_count
 	wait_seconds wall_seconds lost_wall_seconds core_seconds gpu_seconds time_limit_seconds hold_count held_seconds
-	request_cpus alloc_cpus request_memory_bytes alloc_memory_bytes peak_memory_bytes failed_start_count failed_start_hosts
+	request_cpus alloc_cpus request_memory_bytes alloc_memory_bytes peak_memory_bytes failed_start_count
 	cpu_efficiency memory_efficiency gpu_efficiency peak_gpu_utilization`))
 
-var attemptColumns = strings.Fields("user_name hosts failed_host outcome cpu_seconds energy_joules")
+var attemptColumns = slices.Concat(query.StartAttemptColumns, []string{"cpu_seconds", "energy_joules"})
 
 // jobFigures is what jobs and their attempts tell, apart from their usage. Each part of a scan
 // keeps its own, and they come out the same however the jobs are divided.
@@ -32,7 +32,9 @@ type jobFigures struct {
 
 	idleCores, unusedMemory, loops, outOfTime ranking
 
-	hosts                      map[named]*hostRecord
+	// A part gathers starts, and the whole compares them in hosts.
+	starts                     query.Starts
+	hosts                      query.Places
 	failedStartsOnUnknownHosts int64
 
 	jobsInDoubt int64
@@ -49,7 +51,7 @@ type holds struct {
 func newJobFigures() *jobFigures {
 	return &jobFigures{
 		states: map[string]int64{}, holds: map[schemas.Int]*holds{}, waits: map[named]*[sizeClasses][]float64{},
-		hosts: map[named]*hostRecord{}, doubts: map[named]*ranking{},
+		doubts: map[named]*ranking{},
 	}
 }
 
@@ -180,9 +182,7 @@ func (f *jobFigures) merge(part *jobFigures) {
 	f.unusedMemory.merge(part.unusedMemory)
 	f.loops.merge(part.loops)
 	f.outOfTime.merge(part.outOfTime)
-	for host, record := range part.hosts {
-		entry(f.hosts, host).merge(record)
-	}
+	f.hosts.Add(&part.starts)
 	for doubt, jobs := range part.doubts {
 		entry(f.doubts, doubt).merge(*jobs)
 	}

@@ -31,6 +31,7 @@ type campaign struct {
 
 	// Failures are counted by host and site, and evictions by site.
 	hosts, sites, evictingSites query.Places
+	starts                      query.Starts
 	evictions                   evictions
 
 	memory, disk, runTime, wait, cpuUse, gpuUse measure
@@ -66,6 +67,7 @@ func newCampaign(number string, members []*member) *campaign {
 	c := &campaign{
 		number: number, cluster: members[0].cluster, scheduler: schedulerNamed(members[0].scheduler), members: members,
 		examples: map[query.Cause]*Job{}, findings: marks{}, doubts: marks{},
+		sites: query.Places{Of: query.SiteFailures}, evictingSites: query.Places{Of: query.SiteEvictions},
 	}
 	for _, m := range members {
 		m.campaign = c
@@ -96,9 +98,6 @@ func (c *campaign) addJob(job *schemas.Job, whole *Job) {
 	}
 	c.findings.add(job.JobID, job.Findings)
 	c.doubts.add(job.JobID, job.Doubts)
-	for _, host := range job.FailedStartHosts {
-		c.hosts.Add(host, query.Tally{Failures: 1, Starts: 1})
-	}
 	if c.nodes != nil {
 		c.addNodeJob(job, cause)
 	}
@@ -163,20 +162,13 @@ func (c *campaign) addToTotal(job *schemas.Job) {
 	total.FailedStartCount = total.FailedStartCount.Add(job.FailedStartCount)
 }
 
-func (c *campaign) addAttempt(attempt *schemas.Attempt) {
-	if attempt.Outcome == schemas.Running || attempt.Outcome == "" {
-		return
+func (c *campaign) addAttempts(job *query.Job, period query.Period) {
+	c.starts.Reset()
+	c.starts.Add(job, period)
+	c.hosts.Add(&c.starts)
+	c.sites.Add(&c.starts)
+	c.evictingSites.Add(&c.starts)
+	for i := range job.Attempts {
+		c.evictions.add(&job.Attempts[i])
 	}
-	start := func(isFailure bool) query.Tally {
-		if isFailure {
-			return query.Tally{Failures: 1, Starts: 1}
-		}
-		return query.Tally{Starts: 1}
-	}
-	for host, outcome := range query.HostOutcomes(attempt) {
-		c.hosts.Add(host, start(query.IsFailure(outcome)))
-	}
-	c.sites.Add(attempt.GridSite, start(query.IsFailure(attempt.Outcome)))
-	c.evictingSites.Add(attempt.GridSite, start(isEviction(attempt.Outcome)))
-	c.evictions.add(attempt)
 }

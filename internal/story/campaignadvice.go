@@ -61,7 +61,7 @@ func (c *campaign) adviceOnPlaces() (all []advice) {
 		outliers := places.Outliers()
 		for i, o := range outliers[:min(len(outliers), maxOutliers)] {
 			says := fmt.Sprintf("The %s %s stands out: %s starts there %s, against %s elsewhere.",
-				kind, o.Name, fraction(o.Here), verb, fraction(o.Elsewhere))
+				kind, o.Name, fraction(o.Compared), verb, words.Percent(o.RateElsewhere()))
 			if others := len(outliers) - maxOutliers; i == maxOutliers-1 && others > 0 {
 				says += fmt.Sprintf(" The same goes for %s, such as %s.", words.Count(int64(others), "other "+kind), outliers[maxOutliers].Name)
 			}

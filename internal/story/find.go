@@ -6,7 +6,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/base/ranges"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/load"
@@ -118,39 +120,31 @@ func (s *search) read(named []*member, campaigns []*campaign) ([]*Job, error) {
 		return nil, nil
 	}
 	byKey, rows := index(members)
-	err := scan(s, schemas.Jobs, rows, func(cluster string, row *schemas.Job) {
-		m := byKey[inCluster{cluster, row.JobKey}]
+	always := query.Question{Source: s.Source, Period: query.NewPeriod(calendar.AllDays, time.UTC)}
+	whole := query.JobScan[any]{Rows: rows, Columns: columnsOf(schemas.Jobs.Table), AttemptColumns: columnsOf(schemas.Attempts.Table)}
+	err := whole.Each(s.ctx, always, func(row *query.Job) error {
+		m := byKey[inCluster{row.Cluster, row.JobKey}]
 		if m == nil {
-			return
+			return nil
 		}
-		if m.campaign == nil || m.campaign.isNewExample(row) {
-			m.job = &Job{Job: *row, Cluster: cluster}
+		if m.campaign == nil || m.campaign.isNewExample(&row.Job) {
+			m.job = &Job{Job: row.Job, Cluster: row.Cluster, Attempts: slices.Clone(row.Attempts)}
 		}
 		if m.campaign != nil {
-			m.campaign.addJob(row, m.job)
+			m.campaign.addJob(&row.Job, m.job)
+			m.campaign.addAttempts(row, always.Period)
 		}
+		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	err = scan(s, schemas.Attempts, rows, func(cluster string, row *schemas.Attempt) {
-		m := byKey[inCluster{cluster, row.JobKey}]
-		if m != nil && m.job != nil {
-			m.job.Attempts = append(m.job.Attempts, *row)
-		}
-		if m != nil && m.campaign != nil {
-			m.campaign.addAttempt(row)
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	var whole, alone []*Job
+	var held, alone []*Job
 	for _, m := range members {
 		if m.job == nil {
 			continue
 		}
-		whole = append(whole, m.job)
+		held = append(held, m.job)
 		if m.campaign == nil {
 			alone = append(alone, m.job)
 		}
@@ -158,7 +152,7 @@ func (s *search) read(named []*member, campaigns []*campaign) ([]*Job, error) {
 			m.dag.dagman = m.job
 		}
 	}
-	return alone, s.complete(whole)
+	return alone, s.complete(held)
 }
 
 // index returns the members by key, and the query for their rows.
@@ -185,4 +179,11 @@ func (s *search) complete(jobs []*Job) error {
 		}
 	}
 	return s.addFactsOfEvents(jobs)
+}
+
+func columnsOf(table *schemas.Table) (names []string) {
+	for _, column := range table.Columns {
+		names = append(names, column.Name)
+	}
+	return names
 }

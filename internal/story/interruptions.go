@@ -97,10 +97,6 @@ func restartRemedy(job *Job, outcomes []string) string {
 	}
 }
 
-func isEviction(outcome string) bool {
-	return outcome == schemas.Evicted || outcome == schemas.Preempted
-}
-
 // evictions is how long some attempts ran before they were made to leave their hosts.
 type evictions struct {
 	// A host that ends a job can look like one that was lost, so these include lost contact.
@@ -110,11 +106,11 @@ type evictions struct {
 }
 
 func (e *evictions) add(attempt *schemas.Attempt) {
-	if !attempt.WallSeconds.Valid() || !isEviction(attempt.Outcome) && attempt.Outcome != schemas.LostContact {
+	if !attempt.WallSeconds.Valid() || !query.IsEviction(attempt.Outcome) && attempt.Outcome != schemas.LostContact {
 		return
 	}
 	e.ranSeconds = append(e.ranSeconds, attempt.WallSeconds.Value())
-	if isEviction(attempt.Outcome) {
+	if query.IsEviction(attempt.Outcome) {
 		e.plain++
 	}
 }
