@@ -2,6 +2,7 @@ package pipeline_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"testing"
 
 	"github.com/joblake/joblake/pipeline/erase"
@@ -81,4 +82,11 @@ func wantOnlySecondJob(t *testing.T, lake string) {
 		t.Errorf("%d events and these jobs are left, want job 2 with its 4:\n%s", len(events), figuresOf(t, lake))
 	}
 	wantSound(t, lake)
+}
+
+func TestAMisreadLogIsMendedAloneBesideExactOnes(t *testing.T) {
+	archive, lake := newArchive(t, misreadZones["Tokyo"]), t.TempDir()
+	mustRun(t, lake, archive, Options{})
+	mustRun(t, lake, filepath.Join(archive, "slurmctld.log"), Options{Timezone: "Asia/Tokyo", Replace: true})
+	wantContent(t, lake, contentOf(t, newLake(t, misreadZones["Tokyo"], Options{Timezone: "Asia/Tokyo"})))
 }

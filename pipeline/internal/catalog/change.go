@@ -23,6 +23,12 @@ type Change struct {
 	finalMonths []Holding
 }
 
+// IsShift reports whether a known log was read in another zone or year than before.
+func (c Change) IsShift() bool {
+	old, now := c.Before, c.Log
+	return old != nil && (old.AssumesZone() && now.AssumesZone() && old.Zone != now.Zone || old.AssumesYear() && old.Year != now.Year)
+}
+
 // Add takes a change whose log is as it will be once all is committed, and sets
 // the log's months back to what the lake has of it now.
 func (c *Changes) Add(change Change) {

@@ -30,6 +30,8 @@ type overlapSettings struct {
 	// Added holds the parsed events, by group.
 	Added, Removals []spill.Name
 	Stored          []layout.OldRows
+	// Exact holds the ids of the logs whose records are no overlap.
+	Exact map[string]bool
 }
 
 var overlapKind = task.Define("resolve", "overlap", (*overlapSettings).findLogs)
@@ -51,7 +53,7 @@ func checkOverlap(ctx context.Context, c *work.Cluster, parsed *parse.Output, sh
 		return nil
 	}
 	shared.FirstDay, shared.LastDay = slices.Min(days), slices.Max(days)
-	shared.Stored = events
+	shared.Stored, shared.Exact = events, exactLogs(c.Catalog, parsed.Changes)
 	results, err := overlapKind.Wave(ctx, c.Runner, &shared, jobs)
 	paths, known := slices.Concat(results...), c.Catalog.Index()
 	if err != nil || len(paths) == 0 {
@@ -65,6 +67,19 @@ func checkOverlap(ctx context.Context, c *work.Cluster, parsed *parse.Output, sh
 	slices.Sort(paths)
 	return fmt.Errorf("nothing was replaced, because the same jobs also have other records in %s; give those logs too, or add --force",
 		words.Some(slices.Compact(paths)))
+}
+
+// exactLogs returns the logs that state their zone and year, if the replacement does nothing
+// but move others to another. They cannot share that mistake.
+func exactLogs(known *catalog.Catalog, changes catalog.Changes) map[string]bool {
+	isExact := map[string]bool{}
+	if slices.ContainsFunc(changes, func(change catalog.Change) bool { return !change.IsShift() }) {
+		return isExact
+	}
+	for _, log := range known.Logs {
+		isExact[log.ID] = !log.AssumesZone() && !log.AssumesYear()
+	}
+	return isExact
 }
 
 func allRowGroups(c *work.Cluster, table *schemas.Table) ([]layout.OldRows, error) {
@@ -218,7 +233,7 @@ func (s *overlapSettings) noteSources(job *storedJob, event *schemas.Event, isOv
 	for _, id := range append(event.SourceCopies, event.SourceID) {
 		if _, isGiven := s.Withdrawal.Replaced[id]; isGiven || isOverruled {
 			job.isReplaced = true
-		} else if len(job.otherLogs) < maxLogsOfAJob && !slices.Contains(job.otherLogs, id) {
+		} else if !s.Exact[id] && len(job.otherLogs) < maxLogsOfAJob && !slices.Contains(job.otherLogs, id) {
 			job.otherLogs = append(job.otherLogs, strings.Clone(id))
 		}
 	}

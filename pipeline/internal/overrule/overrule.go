@@ -92,13 +92,9 @@ func mayHaveRivals(known *catalog.Catalog, changes catalog.Changes) bool {
 // in another zone or year. Those records would not move with the later ones of their jobs.
 func checkShiftedLogs(rules *policy.Rules, changes catalog.Changes) error {
 	for _, change := range changes {
-		old, now := change.Before, change.Log
-		if old == nil || old.Records == 0 || !rules.IsPruned(schemas.UnixMicro(old.FirstMicros)) {
-			continue
-		}
-		if old.AssumesZone() && now.AssumesZone() && old.Zone != now.Zone || old.AssumesYear() && old.Year != now.Year {
+		if change.IsShift() && change.Before.Records > 0 && rules.IsPruned(schemas.UnixMicro(change.Before.FirstMicros)) {
 			return fmt.Errorf("nothing was replaced, because %s has records in pruned months, which cannot move to another zone or year, "+
-				"so jobs that reach across the first month's beginning would get wrong hours; add --force to accept that", now.Path)
+				"so jobs that reach across the first month's beginning would get wrong hours; add --force to accept that", change.Log.Path)
 		}
 	}
 	return nil
