@@ -167,6 +167,26 @@ func BenchmarkThousandsOfAwards(tb *testing.B) {
 	}
 }
 
+// The base is the same invoice as a table. Every page is written anew.
+func BenchmarkPagesOfHundredsOfPayers(tb *testing.B) {
+	b := newBench(tb)
+	groups, credits := "user_name,payer\n", "month,payer,amount\n"
+	for user := range 500 {
+		groups += fmt.Sprintf("user%d,payer%[1]d\n", user)
+		credits += fmt.Sprintf("2024-06,payer%d,5\n", user)
+	}
+	line := "invoice --month 2024-06" + b.siteWith("groups.csv", groups, "rates.csv", "core_hour\n0.05\n", "credits.csv", credits)
+	for name, jobs := range map[string]int64{"million-jobs": 1_000_000, "100000-jobs": 100_000} {
+		lake, pages := b.lakeOfJobs(jobs, 0, june2024, 1), b.TempDir()
+		b.measure(name, lake, line+" --format html --output "+pages, func() cost {
+			if err := os.RemoveAll(pages); err != nil {
+				b.Fatal(err)
+			}
+			return b.run(lake, line)
+		})
+	}
+}
+
 // The base is the same command on a lake of that month alone.
 func BenchmarkOneMonthOfTenYears(tb *testing.B) {
 	const jobsAMonth = 50_000

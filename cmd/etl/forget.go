@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -32,26 +33,36 @@ Examples:
 
 func (c *forgetCommand) Run(env *environment) error {
 	c.User = strings.TrimSpace(c.User)
-	request, _, err := c.invoices(env, c.Force)
+	request, ledger, err := c.invoices(env, c.Force)
 	if err != nil {
 		return err
 	}
 	siteDir := request.Source.SiteDir(c.Site)
 	options := erase.Options{Options: pipeline.Options{Lake: c.Lake, DryRun: !c.Yes}, Approve: func(next *load.Policy, rename func(*schemas.Attempt)) error {
-		request, _, err := c.invoices(env, c.Force)
+		request, ledger, err := c.invoices(env, c.Force)
 		if err != nil {
 			return err
 		}
-		return invoice.RecordShifts(env.ctx, request, next, c.User, rename)
+		if err := invoice.RecordShifts(env.ctx, request, next, c.User, rename); err != nil {
+			return err
+		}
+		_, err = ledger.RenameUser(env.ctx, c.User, next.Pseudonym(c.User), !c.Yes)
+		return err
 	}}
 	done, err := erase.Forget(env.ctx, erase.ForgetOptions{Options: options, User: c.User, Force: c.Force})
 	env.warnOf(done.Warnings)
 	if err != nil {
 		return err
 	}
+	// The pages of closed months outlast a prune, and may have been restored from a backup.
+	months, err := ledger.RenameUser(env.ctx, c.User, cmp.Or(done.Pseudonym, "forgotten"), !c.Yes)
 	switch {
+	case err != nil:
+		return err
 	case done.IsNew:
 		c.printErased(env, done)
+	case months > 0:
+		env.printf("%s %s out of the hours of %s.", c.tense("Took", "Would take"), c.User, words.Count(months, "closed month"))
 	case done.WasForgotten:
 		env.printf("%s is already forgotten, as %s, and has no later jobs.", c.User, done.Pseudonym)
 	case done.Events+done.Rejects > 0:
@@ -69,7 +80,7 @@ func (c *forgetCommand) Run(env *environment) error {
 		env.printf("Still with the name: %s", path)
 	}
 	env.printf("The logs in your archive, and backups and copies of the lake, still hold everything.")
-	if done.IsNew {
+	if done.IsNew || months > 0 {
 		c.askForYes(env)
 	}
 	return nil

@@ -24,6 +24,7 @@ func TestTheBooksOfEachReleaseOpenWhole(t *testing.T) {
 				t.Helper()
 				c.wantColumns("invoice --month 2025-01", "payer hours", "chem 8", "phys 20")
 				c.wantColumns("invoice --month 2025-02", "payer hours", "chem 212", "phys 12")
+				wantAnswer(t, c.etl("invoice --month 2025-02 --payer chem --format html"), "the month is closed", "106.00", "Hours by account")
 				c.wantColumns("usage --from 2025-02 --to 2025-02 --by account", "account core_hours jobs", "chem 212 201", "phys 12 1")
 				c.wantColumns("jobs --where job_id=501", "core_seconds", "36000")
 				c.wantColumns("jobs --user ada", "job_id")

@@ -80,7 +80,7 @@ func newLine(allocation *site.Allocation, resource int, used use, day calendar.D
 	if used.troubles != 0 && !used.all.Value().Valid() {
 		return line
 	}
-	all, recent := exact(used.all), exact(used.recent)
+	all, recent := used.all.Exact(), used.recent.Exact()
 	left := award.Mul(secondsPerHour).Sub(all)
 	days := decimal.NewFromInt(int64(min(day-allocation.First+1, paceDays)))
 	line.Used = quotient(all, secondsPerHour)
@@ -99,10 +99,5 @@ func newLine(allocation *site.Allocation, resource int, used use, day calendar.D
 }
 
 var secondsPerHour = decimal.NewFromInt(3600)
-
-func exact(total query.Total) decimal.Decimal {
-	whole, micros := total.Exact()
-	return decimal.New(whole, 0).Add(decimal.New(micros, -6))
-}
 
 func quotient(a, b decimal.Decimal) schemas.Float { return schemas.FloatOf(a.Div(b).InexactFloat64()) }

@@ -66,6 +66,7 @@ func (b *books) close(ctx context.Context, month calendar.Month, force bool, dis
 	if err != nil {
 		return nil, err
 	}
+	in.noteAdjustments()
 	if len(in.Warnings)+len(in.Guards) > 0 && !force {
 		return in, ErrWarned
 	}
@@ -112,6 +113,12 @@ func (l *Ledger) store(disk load.Disk, in *Invoice) error {
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
 		return &fs.PathError{Op: "create", Path: path, Err: fs.ErrExist}
 	}
+	// The details go first. Without the invoice they count for nothing.
+	file := stored{in.Month, path, content}
+	in.details.Invoice, in.details.Letterhead = checksumOf(file), in.Letterhead
+	if err := l.writeDetails(disk, in.Month, in.details); err != nil {
+		return err
+	}
 	if err := load.WriteAtomically(disk, path, content); err != nil {
 		return err
 	}
@@ -123,7 +130,7 @@ func (l *Ledger) store(disk load.Disk, in *Invoice) error {
 		_ = os.Chmod(path, info.Mode()&^0o222)
 	}
 	in.Path = path
-	l.Zone, l.closed = in.Zone, append(l.closed, stored{in.Month, path, content})
+	l.Zone, l.closed = in.Zone, append(l.closed, file)
 	return nil
 }
 

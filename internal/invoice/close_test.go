@@ -53,7 +53,7 @@ func TestAClosedInvoiceThatWasChangedIsRefused(t *testing.T) {
 		"": "line 1",
 	} {
 		o.write("invoices/2025-01.csv", text)
-		_, err := Show(t.Context(), o.request(), february)
+		_, err := Show(t.Context(), o.request(), february, nil)
 		o.wantText(err, "2025-01.csv, "+phrase)
 	}
 	// A copy through Windows, or a later release's column, changes nothing.
@@ -89,7 +89,7 @@ func TestWhatCannotBeClosed(t *testing.T) {
 	unlock()
 
 	o.must(os.Remove(o.path("2025-02.csv")))
-	_, err = Show(t.Context(), o.request(), april)
+	_, err = Show(t.Context(), o.request(), april, nil)
 	o.wantText(err, "2025-02.csv is missing")
 }
 
@@ -163,7 +163,7 @@ func (f failingFile) Write(data []byte) (int, error) {
 
 func TestAFaultLeavesNoInvoiceOrAWholeOne(t *testing.T) {
 	o := officeOfReleased(t)
-	durable := strings.Fields("mkdir create write sync rename:2025-01.csv syncdir syncdir syncdir")
+	durable := strings.Fields("mkdir mkdir create write sync rename:2025-01.json syncdir create write sync rename:2025-01.csv syncdir syncdir syncdir")
 	for failAt := 1; ; failAt++ {
 		o.must(errors.Join(os.RemoveAll(o.path("")), os.RemoveAll(filepath.Join(o.lake, "lake.json"))))
 		disk := &failingDisk{failAt: failAt}
@@ -176,6 +176,9 @@ func TestAFaultLeavesNoInvoiceOrAWholeOne(t *testing.T) {
 		}
 		o.close(january)
 		o.want(o.show(february).Lines)
+		if o.show(january).details == nil {
+			t.Errorf("call %d: the details are lost", failAt)
+		}
 		if failAt > len(disk.calls) {
 			if !slices.Equal(disk.calls[:len(durable)], durable) {
 				t.Errorf("the calls were %q", disk.calls)

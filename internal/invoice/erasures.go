@@ -19,10 +19,23 @@ type erasures struct {
 	shifts []Shift
 	// pseudonym is the keyed hash that stands for a forgotten name.
 	pseudonym func(name string) string
+	// isPseudonym holds those of the forgotten users.
+	isPseudonym map[string]bool
+}
+
+// nameNow returns the pseudonym for the name of a forgotten user, and any other name as it is.
+func (e erasures) nameNow(name string) string {
+	if len(e.isPseudonym) > 0 && e.isPseudonym[e.pseudonym(name)] {
+		return e.pseudonym(name)
+	}
+	return name
 }
 
 func erasuresOf(policy load.Policy) (erasures, error) {
-	e := erasures{shifts: make([]Shift, len(policy.BilledShifts)), pseudonym: policy.Pseudonym}
+	e := erasures{shifts: make([]Shift, len(policy.BilledShifts)), pseudonym: policy.Pseudonym, isPseudonym: map[string]bool{}}
+	for _, user := range policy.Forgotten {
+		e.isPseudonym[user.Pseudonym] = true
+	}
 	for i, text := range policy.BilledShifts {
 		if err := json.Unmarshal(text, &e.shifts[i]); err != nil {
 			return e, damagedPolicy(err)

@@ -20,6 +20,7 @@ func (o *office) forget(user string) {
 			*name = o.policy.Pseudonym(user)
 		}
 	}
+	o.policy.Forgotten = append(o.policy.Forgotten, load.ForgottenUser{Pseudonym: o.policy.Pseudonym(user)})
 	o.must(RecordShifts(o.Context(), o.request(), &o.policy, user, func(attempt *schemas.Attempt) { rename(&attempt.UserName) }))
 	if recorded := o.writePolicy(); strings.Contains(strings.ToLower(recorded), `"`+user) || strings.Contains(strings.ToLower(recorded), user+`"`) {
 		o.Errorf("the name is in %s", recorded)

@@ -44,8 +44,10 @@ func (b *books) addGuards(ctx context.Context, in *Invoice, priced *pricing) err
 			return err
 		}
 		if twoMonths.Holds(newest) {
-			in.guardf("the logs of cluster %s end at %s, before the month does; load the later ones first",
-				cluster.Name(), newest.Value().In(b.zone).Format(minuteLayout))
+			end := newest.Value().In(b.zone).Format(minuteLayout)
+			says := fmt.Sprintf("the logs of cluster %s end at %s, before the month does", cluster.Name(), end)
+			in.guardf("%s; load the later ones first", says)
+			in.caution(says)
 		}
 	}
 	return nil

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/joblake/joblake/internal/base/calendar"
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/site"
 )
@@ -23,6 +25,8 @@ type Request struct {
 	// Force accepts the closed invoices as they are, and closes a month in spite of warnings.
 	Force bool
 	Now   time.Time
+	// Letterhead takes the place of the last closing's, as far as it is given. A closed month keeps its own.
+	Letterhead
 }
 
 func (r Request) siteDir() string { return r.Source.SiteDir(r.SiteDir) }
@@ -35,6 +39,7 @@ type books struct {
 	zone          *time.Location
 	isZoneSettled bool
 	erasures      erasures
+	letterhead    Letterhead
 	now           time.Time
 
 	// adjustable are the closed months that are not pruned. next is the month to close
@@ -50,12 +55,20 @@ func (r Request) open(month calendar.Month) (*Invoice, *books, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	b := &books{source: r.Source, ledger: ledger, now: r.Now}
+	b := &books{source: r.Source, ledger: ledger, letterhead: r.Letterhead, now: r.Now}
 	if b.zone, b.isZoneSettled, err = ledger.ZoneFor(r.Zone, r.Source); err != nil {
 		return nil, nil, err
 	}
-	if closed, err := ledger.Closed(month); closed != nil || err != nil {
-		return closed, b, err
+	closed, err := ledger.Closed(month)
+	if err != nil {
+		return nil, nil, err
+	}
+	if closed != nil {
+		closed.Letterhead = closed.or(r.Letterhead)
+		if r.or(closed.Letterhead) != closed.Letterhead {
+			closed.notef("%s keeps the currency and the sender with which it was closed", month)
+		}
+		return closed, b, nil
 	}
 	if err := r.Source.Check(); err != nil {
 		return nil, nil, err
@@ -82,14 +95,32 @@ func (b *books) period(first, last calendar.Month) query.Period {
 }
 
 // Show returns the invoice of a month: the stored one if it is closed, and else the one
-// that closing it now would store.
-func Show(ctx context.Context, r Request, month calendar.Month) (*Invoice, error) {
-	closed, b, err := r.open(month)
-	if closed != nil || err != nil {
-		return closed, err
+// that closing it now would store. It has only the lines of one payer, unless that is nil.
+func Show(ctx context.Context, r Request, month calendar.Month, payer *string) (*Invoice, error) {
+	in, b, err := r.open(month)
+	if in == nil && err == nil {
+		in, _, err = b.draft(ctx, month)
 	}
-	in, _, err := b.draft(ctx, month)
-	return in, err
+	if err != nil {
+		return nil, err
+	}
+	in.keepOnly(payer)
+	if in.Path == "" {
+		in.noteAdjustments()
+	}
+	return in, nil
+}
+
+// keepOnly drops the lines of all other payers, unless payer is nil.
+func (in *Invoice) keepOnly(payer *string) {
+	if payer == nil {
+		return
+	}
+	own := linesOf(in.Lines, *payer)
+	if len(own) == 0 && len(in.Lines) > 0 {
+		in.notef("%s has no line for the payer %q, only for %s", in.Month, *payer, words.Some(slices.Sorted(maps.Keys(payersOf(in.Lines)))))
+	}
+	in.Lines = own
 }
 
 // draft returns an open month's invoice, and what to remember once it is closed.
@@ -97,7 +128,8 @@ func (b *books) draft(ctx context.Context, month calendar.Month) (*Invoice, *mem
 	if month < b.ledger.prunedBefore {
 		return nil, nil, fmt.Errorf("the jobs that ended before %s were pruned, so %s cannot be billed", b.ledger.prunedBefore, month)
 	}
-	in, before := &Invoice{Month: month, Zone: b.zone}, b.ledger.readMemo()
+	in := &Invoice{Month: month, Zone: b.zone, Letterhead: b.letterhead.or(b.ledger.lastLetterhead())}
+	before := b.ledger.readMemo()
 	var closed []calendar.Month
 	if month == b.next {
 		closed = b.adjustable
@@ -112,9 +144,11 @@ func (b *books) draft(ctx context.Context, month calendar.Month) (*Invoice, *mem
 		return nil, nil, err
 	}
 	after.keepAccepted(before, priced, changed)
+	in.details = &details{Date: b.now.Truncate(time.Second), Clusters: b.source.AllNames(), Payers: priced.payerDetails(month)}
 	in.warnOfJobs(priced, before)
-	b.addNotes(in)
-	return in, after, cmp.Or(b.addCaveats(ctx, in), b.addGuards(ctx, in, priced), b.guardClosedMonths(ctx, in, changed, priced, before))
+	b.addNotes(in, priced)
+	err = cmp.Or(b.addCaveats(ctx, in), b.addGuards(ctx, in, priced), b.guardClosedMonths(ctx, in, changed, priced, before))
+	return in, after, cmp.Or(err, b.addCredits(in))
 }
 
 // due returns what some months, which are in order, cost now beyond what is billed for them.

@@ -26,7 +26,7 @@ func TestALineIsRoundedOnceAndAwayFromZero(t *testing.T) {
 }
 
 // The charges are worked out here in fractions, a quarter of an hour at a time.
-func TestTheClosedInvoicesAndTheNextAddUpToTheCharges(t *testing.T) {
+func TestTheClosedInvoicesAndTheNextAddUpToTheChargesLessTheCredits(t *testing.T) {
 	zone, _ := time.LoadLocation("Europe/Berlin")
 	users, prices := []string{"ada", "=ben", "'-cyd"}, []string{"0.05", "0.013", "2.675", "0"}
 	seeds := uint64(8)
@@ -37,18 +37,26 @@ func TestTheClosedInvoicesAndTheNextAddUpToTheCharges(t *testing.T) {
 		random, o := rand.New(rand.NewPCG(seed, 0)), newOffice(t, runOn(january-1, "ada", 1))
 		o.zone = zone
 		next, oldPrice, newPrice, newFrom, adasPayer := january, "0.5", "0.5", january.FirstDay().Start().Value(), "ada"
-		for step := range 25 {
-			switch random.IntN(6) {
+		var credits []Line
+		hasClosed, externalPrice := false, "0.5"
+		o.write("groups.csv", "user_name,payer,kind\n=ben,,external\n")
+		o.write("rates.csv", "core_hour\n0.5\n")
+		for step := range 35 {
+			switch random.IntN(9) {
+			case 6, 7, 8:
+				credits = editCredits(random, credits, users)
+				o.writeCredits(credits)
 			case 0:
 				oldPrice, newPrice, newFrom = prices[random.IntN(4)], prices[random.IntN(4)], january.FirstDay().Start().Value().AddDate(0, 0, random.IntN(120))
-				o.write("rates.csv", fmt.Sprintf("from,core_hour\n%s,%s\n,%s\n", newFrom.Format(time.DateOnly), newPrice, oldPrice))
+				externalPrice = prices[random.IntN(4)]
+				o.write("rates.csv", fmt.Sprintf("kind,from,core_hour\nexternal,,%s\n,%s,%s\n,,%s\n", externalPrice, newFrom.Format(time.DateOnly), newPrice, oldPrice))
 			case 1:
 				adasPayer = []string{"P-1", "=ben", "ada"}[random.IntN(3)]
-				o.write("groups.csv", "user_name,payer\nada,"+adasPayer+"\n")
+				o.write("groups.csv", "user_name,payer,kind\n=ben,,external\nada,"+adasPayer+",internal\n")
 			case 2:
 				_, err := o.tryToClose(next, true)
 				o.must(err)
-				next++
+				next, hasClosed = next+1, true
 			case 3:
 				if month := january + calendar.Month(random.IntN(4)); len(o.runs[month]) > 0 {
 					o.replace(month, o.runs[month][1:]...)
@@ -67,6 +75,9 @@ func TestTheClosedInvoicesAndTheNextAddUpToTheCharges(t *testing.T) {
 						if local.Format(time.DateOnly) < newFrom.Format(time.DateOnly) {
 							item.Price = oldPrice
 						}
+						if r.user == "=ben" {
+							item.Price = externalPrice
+						}
 						price, _ := new(big.Rat).SetString(item.Price)
 						entry(exact, item).Add(exact[item], price.Mul(price, big.NewRat(r.cores, 4)))
 					}
@@ -77,6 +88,12 @@ func TestTheClosedInvoicesAndTheNextAddUpToTheCharges(t *testing.T) {
 				if rounded, _ := new(big.Rat).SetString(charge.FloatString(2)); item.UsageMonth >= january && item.UsageMonth <= next {
 					key := fmt.Sprint(item.Payer, item.UsageMonth)
 					entry(owed, key).Add(owed[key], rounded)
+				}
+			}
+			for _, credit := range credits {
+				if credit.UsageMonth == next || hasClosed && credit.UsageMonth < next {
+					key := fmt.Sprint(credit.Payer, credit.UsageMonth)
+					entry(owed, key).Sub(owed[key], credit.Amount.Rat())
 				}
 			}
 			for month := january; month <= next; month++ {
@@ -107,7 +124,7 @@ func TestOnlyClosedMonthsThatChangedAreReadAgain(t *testing.T) {
 	o.want(o.show(march).Lines, "ada 2025-03 6 0.5 3", "ben 2025-02 8 0.5 4")
 
 	o.must(os.Remove(o.path(memoFile)))
-	_, err = Show(t.Context(), o.request(), march)
+	_, err = Show(t.Context(), o.request(), march, nil)
 	o.wantText(err, path)
 }
 
@@ -116,7 +133,7 @@ func TestOnlyAnEditThatRepricesAClosedMonthIsGuarded(t *testing.T) {
 	o.close(january)
 	o.add(runOn(january, "ada", 4))
 	o.write("groups.csv", "user_name,payer\nben,P-1\n")
-	if in := o.show(february); len(in.Guards) > 0 || !strings.Contains(in.Notes[0], "add up to 2.00") {
+	if in := o.show(february); len(in.Guards) > 0 || !strings.Contains(fmt.Sprint(in.Notes), "add up to 2.00") {
 		t.Errorf("a late log: %+v", in)
 	}
 	o.write("groups.csv", "user_name,payer\nada,P-1\n")
@@ -125,6 +142,20 @@ func TestOnlyAnEditThatRepricesAClosedMonthIsGuarded(t *testing.T) {
 	o.wantText(o.show(february).Guards, `"from" 2025-02-01`)
 	o.want(o.show(march).Lines)
 	o.wantText(o.show(march).Notes, "the next month to close is 2025-02")
+}
+
+func TestALabelThatRepricesAClosedMonthIsGuardedAndForgettingIsNot(t *testing.T) {
+	o := newOffice(t, runOn(january, "ada", 2), runOn(february, "cyd", 2))
+	o.write("rates.csv", "kind,core_hour\nexternal,2\n,0.5\n")
+	o.write("groups.csv", "user_name,kind\nada,external\nben,external\n")
+	o.close(january)
+	o.want(o.show(january).Lines, "ada 2025-01 2 2 4")
+	o.write("groups.csv", "user_name,kind\nben,external\n")
+	o.wantText(o.show(february).Guards, `"from" 2025-02-01`)
+	o.write("groups.csv", "user_name,kind\nada,external\n")
+	o.forget("ada")
+	o.close(february)
+	o.want(o.show(february).Lines, "cyd 2025-02 2 0.5 1")
 }
 
 func TestAWarningThatWasAcceptedComesBackOnlyForMoreJobs(t *testing.T) {

@@ -23,12 +23,13 @@ const (
 	lockFile       = ".lock"
 	memoFile       = ".memo.json"
 	keptSiteFolder = ".site"
+	detailsFolder  = ".pages"
 )
 
 // Dirs returns the folders in which a site's invoices keep names.
 func Dirs(siteDir string) []string {
 	dir := filepath.Join(siteDir, invoicesFolder)
-	return []string{dir, filepath.Join(dir, keptSiteFolder)}
+	return []string{dir, filepath.Join(dir, keptSiteFolder), filepath.Join(dir, detailsFolder)}
 }
 
 // Ledger is a site's closed invoices.
@@ -104,7 +105,14 @@ func (l *Ledger) Closed(month calendar.Month) (*Invoice, error) {
 	if at < 0 {
 		return nil, nil
 	}
-	return l.closed[at].decode()
+	in, err := l.closed[at].decode()
+	if err != nil {
+		return nil, err
+	}
+	if in.details = l.detailsOf(l.closed[at]); in.details != nil {
+		in.Letterhead = in.details.Letterhead
+	}
+	return in, nil
 }
 
 // ZoneFor returns the zone to bill in, given the one that was asked for or nil. It is
@@ -151,7 +159,7 @@ func (l *Ledger) billed(months []calendar.Month) (costs, error) {
 			return nil, file.damaged(2, fmt.Errorf("the zone is %s, but that of the last invoice is %s", in.Zone, l.Zone))
 		}
 		for _, line := range in.Lines {
-			if slices.Contains(months, line.UsageMonth) {
+			if slices.Contains(months, line.UsageMonth) && !line.IsCredit() {
 				billed.add(line)
 			}
 		}

@@ -2,14 +2,16 @@
 //
 // A closed invoice never changes. Whatever its month later turns out to cost more
 // or less is a line of the first open one. So from the first closed month on, the
-// closed invoices and the next add up to the lake's charges.
+// closed invoices and the next add up to the lake's charges, less the credits.
 package invoice
 
 import (
 	"cmp"
 	"encoding/json"
+	"iter"
 	"maps"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/shopspring/decimal"
@@ -82,17 +84,46 @@ func Total(lines []Line) (total decimal.Decimal) {
 	return total
 }
 
+// ByPayer yields each payer with their lines, which must be in the order of payers.
+func ByPayer(lines []Line) iter.Seq2[string, []Line] {
+	return func(yield func(string, []Line) bool) {
+		for rest := lines; len(rest) > 0; {
+			own := linesOf(rest, rest[0].Payer)
+			if !yield(rest[0].Payer, own) {
+				return
+			}
+			rest = rest[len(own):]
+		}
+	}
+}
+
+// linesOf returns those of one payer. The lines must be in the order of payers.
+func linesOf(lines []Line, payer string) []Line {
+	first := sort.Search(len(lines), func(i int) bool { return lines[i].Payer >= payer })
+	end := sort.Search(len(lines), func(i int) bool { return lines[i].Payer > payer })
+	return lines[first:end]
+}
+
+func sortByPayer(lines []Line) {
+	slices.SortStableFunc(lines, func(a, b Line) int { return cmp.Compare(a.Payer, b.Payer) })
+}
+
 // Invoice is one month's lines.
 type Invoice struct {
 	Month calendar.Month
 	Zone  *time.Location
+	// Lines are in the order of payers.
 	Lines []Line
+	Letterhead
 	// Path is where it is stored, or "" while the month is open.
 	Path string
 
 	// Warnings say why an open month's lines may be wrong, and Guards why it may be too
 	// early to close it. Notes say what else to know.
 	Warnings, Guards, Notes []string
+
+	// details is nil for a closed month that has none.
+	details *details
 }
 
 // Columns are those of a closed invoice's file, in order. They are a released format:

@@ -121,7 +121,7 @@ func (o *office) request() Request {
 
 func (o *office) show(month calendar.Month) *Invoice {
 	o.Helper()
-	in, err := Show(o.Context(), o.request(), month)
+	in, err := Show(o.Context(), o.request(), month, nil)
 	o.must(err)
 	return in
 }

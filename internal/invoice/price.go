@@ -16,16 +16,37 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
+var secondsPerHour = decimal.New(3600, 0)
+
 // pricing is the usage of some months, by who pays for it and at what rate.
 type pricing struct {
-	seconds  map[rated]*[len(site.Resources)]query.Total
+	used     map[rated]*used
 	troubles map[calendar.Month]*troubles
 }
 
 type rated struct {
 	month calendar.Month
 	payer string
-	rate  *site.Rate
+	// rate is nil if no row matches.
+	rate *site.Rate
+	// Only the last month is told apart by the rest.
+	account, user string
+	lacksPayer    bool
+}
+
+// used is some usage, and what is true of any of it.
+type used struct {
+	seconds                       [len(site.Resources)]query.Total
+	hasRun, lacksHours, isInDoubt bool
+}
+
+func (u *used) merge(other *used) {
+	for i := range u.seconds {
+		u.seconds[i].Merge(other.seconds[i])
+	}
+	u.hasRun = u.hasRun || other.hasRun
+	u.lacksHours = u.lacksHours || other.lacksHours
+	u.isInDoubt = u.isInDoubt || other.isInDoubt
 }
 
 // troubles are the jobs of a month whose charges may be wrong.
@@ -43,7 +64,7 @@ func (p *pricing) troublesIn(month calendar.Month) *troubles {
 }
 
 func newPricing() *pricing {
-	return &pricing{map[rated]*[len(site.Resources)]query.Total{}, map[calendar.Month]*troubles{}}
+	return &pricing{map[rated]*used{}, map[calendar.Month]*troubles{}}
 }
 
 func entry[K comparable, V any](m map[K]*V, key K) *V {
@@ -57,6 +78,10 @@ func entry[K comparable, V any](m map[K]*V, key K) *V {
 // each attempt first.
 func (b *books) price(ctx context.Context, months []calendar.Month, edit func(*schemas.Attempt)) (*pricing, error) {
 	all := newPricing()
+	if len(months) == 0 {
+		return all, nil
+	}
+	last := months[len(months)-1]
 	scan := query.JobScan[*pricing]{
 		Detail:  query.WithUsage,
 		Columns: []string{"doubts"}, AttemptColumns: slices.Concat(usage.PriceColumns(b.site.Rates), b.site.PayerColumns()),
@@ -68,7 +93,7 @@ func (b *books) price(ctx context.Context, months []calendar.Month, edit func(*s
 						row.Attempt = new(*row.Attempt) // Its other days need it as it is.
 						edit(row.Attempt)
 					}
-					part.add(row, b.site)
+					part.add(row, b.site, last)
 				}
 			}
 			return part
@@ -88,7 +113,7 @@ func (b *books) price(ctx context.Context, months []calendar.Month, edit func(*s
 	return all, nil
 }
 
-func (p *pricing) add(row *query.Row, files *site.Site) {
+func (p *pricing) add(row *query.Row, files *site.Site, last calendar.Month) {
 	month := row.Day.Month()
 	troubles := p.troublesIn(month)
 	if len(row.Job.Doubts) > 0 {
@@ -96,24 +121,31 @@ func (p *pricing) add(row *query.Row, files *site.Site) {
 	}
 	rate := troubles.Rate(files.Rates, row)
 	troubles.seen.Add(row, files.Rates, rate)
-	if rate == nil {
-		return
+	payer, lacksPayer := files.Payer(row)
+	key := rated{month: month, payer: payer, rate: rate}
+	if month == last {
+		key.account, key.user = row.Attempt.Account, row.Attempt.UserName
+		key.lacksPayer = lacksPayer
 	}
-	totals := entry(p.seconds, rated{month, files.Payer(row), rate})
+	sum := entry(p.used, key)
 	for i, seconds := range site.ResourceSeconds(row.Usage) {
-		totals[i].Add(seconds)
+		sum.seconds[i].Add(seconds)
+	}
+	sum.hasRun = sum.hasRun || row.WallSeconds != schemas.FloatOf(0)
+	sum.isInDoubt = sum.isInDoubt || len(row.Job.Doubts) > 0
+	if rate != nil && !sum.lacksHours {
+		_, sum.lacksHours = rate.Lacks(row.Usage)
 	}
 }
 
 func (p *pricing) merge(part *pricing) {
-	for key, seconds := range part.seconds {
-		// The part's text shares its memory with all its rows. Control characters would not
-		// all come back from a stored invoice.
-		key.payer = strings.Clone(terminal.Printable(key.payer))
-		totals := entry(p.seconds, key)
-		for i := range totals {
-			totals[i].Merge(seconds[i])
-		}
+	// The part's text shares its memory with all its rows. Control characters would not
+	// all come back from a stored invoice.
+	kept := func(text string) string { return strings.Clone(terminal.Printable(text)) }
+	for key, sum := range part.used {
+		key.payer = kept(key.payer)
+		key.account, key.user = kept(key.account), kept(key.user)
+		entry(p.used, key).merge(sum)
 	}
 	for month, found := range part.troubles {
 		troubles := p.troublesIn(month)
@@ -127,17 +159,19 @@ func (p *pricing) merge(part *pricing) {
 func (p *pricing) costs() costs {
 	type exact struct{ seconds, price decimal.Decimal }
 	items := map[Item]exact{}
-	for key, totals := range p.seconds {
+	for key, sum := range p.used {
+		if key.rate == nil {
+			continue
+		}
 		for i, price := range key.rate.Prices {
 			if price.IsZero() {
 				continue
 			}
 			item := Item{key.month, key.payer, terminal.Printable(key.rate.Name), site.Resources[i], price.String()}
-			whole, micros := totals[i].Exact()
-			items[item] = exact{decimal.Sum(items[item].seconds, decimal.New(whole, 0), decimal.New(micros, -6)), price}
+			items[item] = exact{items[item].seconds.Add(sum.seconds[i].Exact()), price}
 		}
 	}
-	all, secondsPerHour := costs{}, decimal.New(3600, 0)
+	all := costs{}
 	for item, sum := range items {
 		all[item] = Cost{sum.seconds.DivRound(secondsPerHour, hourPlaces), sum.seconds.Mul(sum.price).DivRound(secondsPerHour, amountPlaces)}
 	}

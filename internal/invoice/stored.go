@@ -60,6 +60,7 @@ func (s stored) decode() (*Invoice, error) {
 	if in.Zone == nil || !bytes.HasSuffix(s.content, []byte("\n")) {
 		return nil, s.damaged(bytes.Count(s.content, []byte("\n"))+1, errors.New("the file is cut short"))
 	}
+	sortByPayer(in.Lines) // One that was accepted by force may have been sorted otherwise.
 	return in, nil
 }
 
@@ -87,7 +88,7 @@ func (in *Invoice) addLine(cells []string) (err error) {
 		return fmt.Errorf("the zone is %q, not %s", zone, in.Zone)
 	case err != nil || line.UsageMonth > in.Month:
 		return fmt.Errorf("%q is not a month up to %s", usageMonth, in.Month)
-	case resource != "" && !slices.Contains(site.Resources[:], resource):
+	case resource != "" && !line.IsCredit() && !slices.Contains(site.Resources[:], resource):
 		return fmt.Errorf("there is no resource %q", resource)
 	}
 	var price decimal.Decimal

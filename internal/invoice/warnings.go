@@ -1,10 +1,12 @@
 package invoice
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/base/words"
@@ -21,6 +23,11 @@ func (in *Invoice) warnf(format string, args ...any) {
 
 func (in *Invoice) notef(format string, args ...any) {
 	in.Notes = append(in.Notes, fmt.Sprintf(format, args...))
+}
+
+// caution adds a clause, as a sentence, to every payer's page.
+func (in *Invoice) caution(clause string) {
+	in.details.Cautions = append(in.details.Cautions, strings.ToUpper(clause[:1])+clause[1:]+".")
 }
 
 // warnOfJobs passes over a closed month's trouble unless it has grown since the last closing.
@@ -64,6 +71,9 @@ func (b *books) addCaveats(ctx context.Context, in *Invoice) error {
 		for _, found := range caveats {
 			if (month == in.Month || found.Kind == caveat.Doubled) && !slices.Contains(in.Warnings, found.String()) {
 				in.Warnings = append(in.Warnings, found.String())
+				if found.Kind != caveat.Doubt { // That goes only to the payers of those jobs.
+					in.caution(found.Says)
+				}
 			}
 		}
 	}
@@ -88,7 +98,7 @@ func (b *books) noteLogs(in *Invoice) {
 	}
 }
 
-func (b *books) addNotes(in *Invoice) {
+func (b *books) addNotes(in *Invoice, priced *pricing) {
 	b.noteLogs(in)
 	if !b.isZoneSettled {
 		in.notef("the clusters differ in zone, so months begin in UTC; closing the first month takes --timezone")
@@ -102,12 +112,31 @@ func (b *books) addNotes(in *Invoice) {
 	if slices.ContainsFunc(in.Lines, func(line Line) bool { return line.Payer == "" }) {
 		in.notef("some lines have no payer, as their jobs name no account or user; give them one in %s", site.GroupsFile)
 	}
-	adjustments := slices.DeleteFunc(slices.Clone(in.Lines), func(line Line) bool { return line.UsageMonth == in.Month })
-	if len(adjustments) == 0 {
-		return
+	if names := priced.withoutPayer(); len(names) > 0 {
+		in.notef("%s gives no payer to %s, so each is billed under its own name; "+
+			"etl usage --month %s --where payer= --by account,user lists them",
+			site.GroupsFile, words.Some(names), in.Month)
 	}
-	in.notef("adjustments to closed months add up to %s, in %s",
-		Total(adjustments).StringFixed(amountPlaces), words.Count(int64(len(adjustments)), "line"))
+}
+
+// withoutPayer returns the accounts that ran with no label payer, and the users of such jobs that have no account.
+func (p *pricing) withoutPayer() []string {
+	names := map[string]bool{}
+	for key, sum := range p.used {
+		if name := cmp.Or(key.account, key.user); key.lacksPayer && sum.hasRun && name != "" {
+			names[name] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+// noteAdjustments sums up the lines of other months than the invoice's own.
+func (in *Invoice) noteAdjustments() {
+	adjustments := slices.DeleteFunc(slices.Clone(in.Lines), func(line Line) bool { return line.UsageMonth == in.Month })
+	if len(adjustments) > 0 {
+		in.notef("adjustments to closed months add up to %s, in %s",
+			Total(adjustments).StringFixed(amountPlaces), words.Count(int64(len(adjustments)), "line"))
+	}
 }
 
 func (b *books) isOver(month calendar.Month) bool {

@@ -54,14 +54,15 @@ type Folder struct {
 	Names   []string
 	// Page is called for one name at a time, in order.
 	Page func(name string) ([]byte, error)
-	// Index links to the [FileName] of each name.
+	// Index links to the [FileName] of each name. Without one, the names are only some of
+	// the folder's, and its other pages and its index stay.
 	Index []byte
 }
 
 // Write makes the folder, closed to other users, unless it exists. It puts in the pages once
 // all are made, and removes those of names that are gone. The warnings name any that must stay.
 func (f Folder) Write() (warnings []string, _ error) {
-	files := map[string]bool{indexFile: true}
+	files := map[string]bool{indexFile: f.Index != nil}
 	for _, name := range f.Names {
 		file := FileName(name)
 		if files[file] {
@@ -101,7 +102,7 @@ func (f Folder) survey(isNew map[string]bool) (stale, warnings []string, _ error
 		}
 		// Where the file system tells no letter case apart, Index.html is index.html.
 		isReplaced := isNew[strings.ToLower(file)]
-		if !isReplaced && !pageFile.MatchString(file) {
+		if !isReplaced && (f.Index == nil || !pageFile.MatchString(file)) {
 			continue
 		}
 		var content []byte
@@ -164,8 +165,10 @@ func (f Folder) install() error {
 			return err
 		}
 	}
-	if err := add(indexFile, f.Index); err != nil {
-		return err
+	if f.Index != nil {
+		if err := add(indexFile, f.Index); err != nil {
+			return err
+		}
 	}
 	for _, path := range paths {
 		if err := drafts[path].Install(path); err != nil {

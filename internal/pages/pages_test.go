@@ -97,6 +97,15 @@ func TestOnlyOwnPagesAreReplacedOrRemoved(t *testing.T) {
 	wantFiles(t, dir, append(files, FileName("link"))...)
 }
 
+func TestPagesWithoutAnIndexLeaveTheOthers(t *testing.T) {
+	dir := t.TempDir()
+	write(t, folderOf(dir, "old"))
+	f := folderOf(dir, "new")
+	f.Index = nil
+	write(t, f)
+	wantFiles(t, dir, indexFile, FileName("old"), FileName("new"))
+}
+
 func TestAFailureLeavesTheFolderAsItWas(t *testing.T) {
 	dir, failure := t.TempDir(), errors.New("no page")
 	write(t, folderOf(dir, "old"))

@@ -3,6 +3,8 @@ package query
 import (
 	"math"
 
+	"github.com/shopspring/decimal"
+
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -51,8 +53,10 @@ func (t *Total) Merge(other Total) {
 	t.addMicros(other.micros)
 }
 
-// Exact returns two numbers that add up to the total: ones and millionths.
-func (t Total) Exact() (whole, micros int64) { return t.whole, int64(t.micros) }
+// Exact returns the total with all its digits, and 0 if it is unknown.
+func (t Total) Exact() decimal.Decimal {
+	return decimal.New(t.whole, 0).Add(decimal.New(int64(t.micros), -6))
+}
 
 // Value returns the total, which is unknown if all its amounts were.
 func (t Total) Value() schemas.Float {

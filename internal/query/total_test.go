@@ -23,7 +23,7 @@ func TestATotalIsExactHoweverItIsMerged(t *testing.T) {
 	for _, part := range parts {
 		total.Merge(part)
 	}
-	if whole, micros := total.Exact(); whole != wantMicros/microsPerUnit || micros != wantMicros%microsPerUnit {
-		t.Errorf("got %d and %d millionths, want %d millionths", whole, micros, wantMicros)
+	if got := total.Exact(); got.Shift(6).IntPart() != wantMicros {
+		t.Errorf("got %s, want %d millionths", got, wantMicros)
 	}
 }

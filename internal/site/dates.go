@@ -23,7 +23,7 @@ type dateOrder struct{ dayFirst, monthFirst bool }
 
 // readDays returns the days on which each row holds.
 func (s *sheet) readDays() ([]calendar.Days, error) {
-	order := s.dateOrder()
+	order := s.dateOrder(dateColumns...)
 	all := make([]calendar.Days, len(s.rows))
 	for i, r := range s.rows {
 		from, err := s.readDay(r, "from", order, calendar.AllDays.First)
@@ -42,10 +42,10 @@ func (s *sheet) readDays() ([]calendar.Days, error) {
 	return all, nil
 }
 
-// dateOrder returns the orders that the file's own dates prove.
-func (s *sheet) dateOrder() (order dateOrder) {
+// dateOrder returns the orders that the dates in some columns prove.
+func (s *sheet) dateOrder(columns ...string) (order dateOrder) {
 	for _, r := range s.rows {
-		for _, column := range dateColumns {
+		for _, column := range columns {
 			if parts := datePattern.FindStringSubmatch(s.cell(r, column)); parts != nil && parts[2] != "." && len(parts[1]) <= 2 {
 				order.dayFirst = order.dayFirst || digits(parts[1]) > 12
 				order.monthFirst = order.monthFirst || digits(parts[3]) > 12

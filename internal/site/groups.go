@@ -98,13 +98,17 @@ func (s *Site) PayerColumns() []string {
 	return columns
 }
 
-// Payer returns the label payer of some usage, else its account, else its user.
-func (s *Site) Payer(row *query.Row) string {
-	label := ""
-	if s.Groups != nil {
-		if at, labels := slices.Index(s.Groups.labelNames, payerLabel), s.Groups.Of(row.Traits(), row.Day); at >= 0 && labels != nil {
-			label = labels[at]
+// Payer returns the label payer of some usage, else its account, else its user. lacksLabel
+// says that groups.csv names payers, but none for this usage.
+func (s *Site) Payer(row *query.Row) (payer string, lacksLabel bool) {
+	at := slices.Index(s.Groups.Names(), payerLabel)
+	if at >= 0 {
+		if labels := s.Groups.Of(row.Traits(), row.Day); labels != nil && labels[at] != "" {
+			return labels[at], false
 		}
 	}
-	return cmp.Or(label, row.Attempt.Account, row.Attempt.UserName)
+	return cmp.Or(row.Attempt.Account, row.Attempt.UserName), at >= 0
 }
+
+// LabelledPayers returns the set of those that groups.csv names.
+func (s *Site) LabelledPayers() map[string]bool { return s.Groups.valuesOf(payerLabel) }

@@ -1,4 +1,4 @@
-// Package site reads what logs do not know: a site's groups, prices, capacity and awards.
+// Package site reads what logs do not know: a site's groups, prices, capacity, awards and credits.
 // Each is an optional CSV file, as a spreadsheet saves it.
 package site
 
@@ -24,6 +24,7 @@ const (
 	RatesFile       = "rates.csv"
 	CapacityFile    = "capacity.csv"
 	AllocationsFile = "allocations.csv"
+	CreditsFile     = "credits.csv"
 )
 
 // Site is the files of one folder. Each is nil if the folder lacks it.
@@ -33,6 +34,7 @@ type Site struct {
 	Rates       *Rates
 	Capacity    *Capacity
 	Allocations *Allocations
+	Credits     *Credits
 }
 
 // Open reads the files in a folder, which need not exist.
@@ -45,11 +47,12 @@ func Open(dir string) (*Site, error) {
 	if s.Groups, err = readFile(s.find(entries, GroupsFile), groupsColumns, readGroups); err != nil {
 		return nil, err
 	}
-	var ratesErr, capacityErr, allocationsErr error
+	var ratesErr, capacityErr, allocationsErr, creditsErr error
 	s.Rates, ratesErr = readWithLabels(s.find(entries, RatesFile), ratesColumns, s.Groups, readRates)
 	s.Capacity, capacityErr = readFile(s.find(entries, CapacityFile), capacityColumns, readCapacity)
 	s.Allocations, allocationsErr = readWithLabels(s.find(entries, AllocationsFile), allocationsColumns, s.Groups, readAllocations)
-	if err := cmp.Or(ratesErr, capacityErr, allocationsErr); err != nil {
+	s.Credits, creditsErr = readFile(s.find(entries, CreditsFile), creditsColumns, readCredits)
+	if err := cmp.Or(ratesErr, capacityErr, allocationsErr, creditsErr); err != nil {
 		return nil, err
 	}
 	return s, nil

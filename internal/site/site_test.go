@@ -104,6 +104,23 @@ func TestAllocationsInEachSavedForm(t *testing.T) {
 	}
 }
 
+func TestCreditsInEachSavedForm(t *testing.T) {
+	for form, text := range savedForms(t, "month|payer|amount|name\n2025-03-15|P-1|15.5|Outage\n2025-04|Ökologie|4|\n") {
+		var got []string
+		for _, row := range mustOpen(t, CreditsFile, text).Credits.Rows {
+			got = append(got, fmt.Sprint(row.Month, " ", row.Payer, " ", row.Amount, " ", row.Name))
+		}
+		if want := []string{"2025-03 P-1 15.5 Outage", "2025-04 Ökologie 4 "}; !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", form, got, want)
+		}
+	}
+	for month := range strings.SplitSeq("2025-3,202503,03/2025,3.2025,Mar-25,march 2025,01.03.2025,2025-03-01 00:00", ",") {
+		if got := mustOpen(t, CreditsFile, "month,payer,amount\n"+month+",P-1,1").Credits.Rows[0].Month; got != on(3, 1).Month() {
+			t.Errorf("%s: got %s", month, got)
+		}
+	}
+}
+
 func TestAnAwardMayHaveMarksBetweenThousands(t *testing.T) {
 	for _, text := range []string{"name,from,charge\na,2025-01-01,\"$1,500\"", "name;from;charge\na;1.1.2025;1.500 €"} {
 		if got := mustOpen(t, AllocationsFile, text).Allocations.Rows[0].Awards[4].Decimal.String(); got != "1500" {
@@ -198,6 +215,11 @@ func TestAFaultNamesItsFileLineAndCause(t *testing.T) {
 		{AllocationsFile, "name,from,core_hours\na,2025-01-01,-5", "line 2: core_hours \"-5\" is negative"},
 		{AllocationsFile, "name,from,core_hours\na,2025-01-01,1.500", "line 2: core_hours \"1.500\" could have decimals or thousands"},
 		{AllocationsFile, "name,from,faculty,charge\na,2025-01-01,b,5", "line 1: there is no column \"faculty\""},
+		{CreditsFile, "month,payer,amount\n2025.1,P-1,5", "line 2: month \"2025.1\" is no month, or could be two"},
+		{CreditsFile, "month,payer,amount\n3/1/2025,P-1,5", "line 2: month \"3/1/2025\" is no month, or could be two"},
+		{CreditsFile, "month,payer,amount\n2025-03,,5", "line 2: payer is empty"},
+		{CreditsFile, "month,payer,amount\n2025-03,P-1,-5", "line 2: amount \"-5\" is negative"},
+		{CreditsFile, "month,account,amount\n2025-03,bio,5", "line 1: there is no column \"account\""},
 		{CapacityFile, "cluster,cores\nhpc,2.5", "line 2: cores \"2.5\" is not a whole number"},
 		{CapacityFile, "cluster,cores\nhp*,2", "line 2: capacity takes no *"},
 		{CapacityFile, "queue,cores\nbatch,2", "line 1: there is no column cluster"},
