@@ -116,6 +116,40 @@ func BenchmarkLakeOfAMillionJobs(tb *testing.B) {
 	}
 }
 
+// The user has 100,000 jobs with three steps each, of many requests and names, and should need under 256 MiB.
+// The base is etl report.
+func BenchmarkStoryOfABusyUser(tb *testing.B) {
+	const jobs = 100_000
+	b := newBench(tb)
+	dir := b.TempDir()
+	file, err := os.Create(filepath.Join(dir, "sacct.txt"))
+	if err != nil {
+		b.Fatal(err)
+	}
+	dump := bufio.NewWriter(file)
+	fmt.Fprint(dump, "JobID|JobName|User|State|ExitCode|Submit|Start|End|Timelimit|NodeList|ReqTRES|AllocTRES|TotalCPU|MaxRSS|WorkDir\n")
+	for i := range int64(jobs) {
+		start, state := june2024.Unix()+20*i, "COMPLETED|0:0"
+		if i%5 == 0 {
+			state = fmt.Sprintf("FAILED|%d:0", 1+i%250)
+		}
+		tres := fmt.Sprintf("cpu=4,mem=%dM,node=1", 1000+i%5000)
+		ran := fmt.Sprintf("%s|%d|%d|%d|08:00:00|node%d|%s|%s|01:00:00", state, start, start, start+60+i%7200, i%2000, tres, tres)
+		fmt.Fprintf(dump, "%d|sample-%d|ada|%s||/scratch/ada/a/rather/long/path/to/the/folder/of/sample-%d\n", i+1, i, ran, i)
+		for _, step := range []string{"batch", "extern", "0"} {
+			fmt.Fprintf(dump, "%d.%s|%s||%s|%dM|\n", i+1, step, step, ran, i%900)
+		}
+	}
+	if err := errors.Join(dump.Flush(), file.Close()); err != nil {
+		b.Fatal(err)
+	}
+	lake := filepath.Join(dir, "lake")
+	b.run(lake, "run "+file.Name())
+	for name, line := range map[string]string{"screen": "job --user ada", "json": "job --user ada --json"} {
+		b.measure(name, lake, line, func() cost { return b.run(lake, "report --output - --month 2024-06") })
+	}
+}
+
 // The base is the same command with exact cells in place of the patterns.
 func BenchmarkThousandsOfPatterns(tb *testing.B) {
 	b := newBench(tb)

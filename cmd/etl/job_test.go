@@ -22,7 +22,7 @@ func addArray(t *testing.T, lake string) {
 func TestJobTellsTheSampleStories(t *testing.T) {
 	lake := answeringLake(t, "lake")
 	wantAnswer(t, etl(t, "job", "4210.0", "--lake", lake), "evicted 4 times without a checkpoint, and lost about 4 days")
-	wantAnswer(t, etl(t, "job", "4210", "--lake", lake), "Job 4210.0", "Job 4210.1")
+	wantAnswer(t, etl(t, "job", "4210", "--lake", lake), "HTCondor job 4210.0: ", "HTCondor job 4210.1: ")
 	wantAnswer(t, etl(t, "job", "7301", "--lake", lake, "--timezone", "Asia/Tokyo"),
 		"It ran out of memory, with a limit of 32.0 GiB", "2025-03-04 17:20:00 2h 30m", "cn01 out of memory")
 }
@@ -31,11 +31,11 @@ func TestJobFindsATaskByItsRawID(t *testing.T) {
 	lake := answeringLake(t, "lake")
 	addArray(t, lake)
 	got := etl(t, "job", "901", "--lake", lake)
-	wantAnswer(t, got, "Job 500_1 on other")
+	wantAnswer(t, got, "Slurm job 500_1 on the cluster other")
 	if strings.Contains(got.stdout, "500_2") || strings.Contains(got.stdout, "\x1b") {
 		t.Errorf("another task, or an escape, in %q", got.stdout)
 	}
-	wantAnswer(t, etl(t, "job", "500", "--lake", lake), "Job 500_1", "Job 500_2 on other (Slurm): failed, exit code 3")
+	wantAnswer(t, etl(t, "job", "500", "--lake", lake), "job 500_1", "job 500_2 on the cluster other: failed, exit code 3")
 }
 
 func TestJobAsJSON(t *testing.T) {
@@ -53,7 +53,7 @@ func TestJobAsJSON(t *testing.T) {
 	if got := fmt.Sprint(jobs[0].Cluster, " ", jobs[0].Attempts, jobs[0].Advice[0]); len(jobs) != 1 || got != want {
 		t.Errorf("got %d jobs, the first %s; want one, %s", len(jobs), got, want)
 	}
-	wantAnswer(t, etl(t, "job", jobs[0].Key, "--lake", lake), "Job 4210.0")
+	wantAnswer(t, etl(t, "job", jobs[0].Key, "--lake", lake), "job 4210.0")
 }
 
 func TestUnknownJobs(t *testing.T) {
@@ -126,7 +126,7 @@ func TestTasksThatStillWaitAreCountedAndExplained(t *testing.T) {
 	c := lakeOf(t, "JobID|JobIDRaw|State|Reason|Submit|Start|End|NodeList\n"+
 		"70_1|71|COMPLETED|None|1741000000|1741000060|1741000120|n1\n70_[2-9]|70|PENDING|Priority|1741000000|Unknown|Unknown|None assigned\n")
 	wantAnswer(t, c.etl("job 70"), "9 jobs: 8 pending, 1 completed")
-	wantAnswer(t, c.etl("job 70_5"), "Job 70_5", "pending", "Priority")
+	wantAnswer(t, c.etl("job 70_5"), "job 70_5", "pending", "Priority")
 	wantRefusal(t, c.etl("job 70_10"), exitFailed, "there is no job 70_10")
 }
 
@@ -134,6 +134,6 @@ func TestJobTakesTheIDsOfEachScheduler(t *testing.T) {
 	c := lakeOf(t, "12/26/2025 04:38:58;E;18[3].node01;user=alice jobname=sweep queue=workq ctime=1766723928 start=1766723933 end=1766723938 "+
 		"exec_host=node01/1 Resource_List.mem=2gb Exit_status=-27\n")
 	for _, id := range []string{"18[3]", "18[3].node01", "18[].node01", "18"} {
-		wantAnswer(t, c.etl("job "+id), "Job 18[3] on default (PBS): out of memory", "about 3 GiB with -l mem=")
+		wantAnswer(t, c.etl("job "+id), "PBS job 18[3]: out of memory", "about 3 GiB with -l mem=")
 	}
 }

@@ -64,7 +64,7 @@ type cli struct {
 	Status statusCommand `cmd:"" group:"Check the lake:" help:"Show how fresh and how complete the lake is."`
 	Verify verifyCommand `cmd:"" group:"Check the lake:" help:"Check the lake's files, and its jobs against its events."`
 
-	Job  jobCommand  `cmd:"" group:"Look at jobs:" help:"Tell the story of a job, an array or a DAG."`
+	Job  jobCommand  `cmd:"" group:"Look at jobs:" help:"Tell the story of a job, an array, a DAG or any set of jobs."`
 	Jobs jobsCommand `cmd:"" group:"Look at jobs:" help:"List or group jobs."`
 
 	Usage   usageCommand   `cmd:"" group:"Bill and report:" help:"Add up hours and charges by any name."`

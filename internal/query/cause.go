@@ -11,7 +11,7 @@ import (
 )
 
 // CauseColumns are the columns of jobs that [CauseOf] and [Causes.Add] read.
-var CauseColumns = []string{"job_id", "state", "exit_code", "exit_signal", "hold_code", "post_exit_code", "findings"}
+var CauseColumns = []string{"job_id", "state", "native_state", "reason", "exit_code", "exit_signal", "hold_code", "post_exit_code", "findings"}
 
 // Cause is how a job ended, or where it stands. Jobs with one cause mostly need one remedy.
 type Cause struct {
@@ -19,9 +19,12 @@ type Cause struct {
 	ExitCode, ExitSignal, PostExitCode schemas.Int
 	// HoldCode is set for a job that is held, or was cancelled after a hold.
 	HoldCode schemas.Int
-	// Limit is the finding out_of_memory or out_of_time, unless State says as much.
+	// Limit is the finding out_of_memory or out_of_time, unless State says as much; or [MissedDeadline].
 	Limit string
 }
+
+// MissedDeadline is the limit of a job whose state timeout is for a date that it could not keep.
+const MissedDeadline = "missed_deadline"
 
 // CauseOf returns the cause of a job's state.
 func CauseOf(job *schemas.Job) Cause {
@@ -31,6 +34,11 @@ func CauseOf(job *schemas.Job) Cause {
 		cause.ExitCode, cause.ExitSignal = job.ExitCode, job.ExitSignal
 	case schemas.Held, schemas.Cancelled:
 		cause.HoldCode = job.HoldCode
+	case schemas.Timeout:
+		if job.NativeState == "DEADLINE" || strings.HasPrefix(job.Reason, "TERM_DEADLINE") {
+			cause.Limit = MissedDeadline
+		}
+		return cause
 	default:
 		return cause
 	}
@@ -108,6 +116,8 @@ func (c *Causes) List() []CauseGroup {
 func (c Cause) String() string {
 	text := words.Ending(c.State, c.ExitCode, c.ExitSignal)
 	switch hold := words.ExplainHold(c.HoldCode); {
+	case c.Limit == MissedDeadline:
+		text = words.Label(c.Limit)
 	case c.Limit != "":
 		text += ", " + words.Label(c.Limit)
 	case c.HoldCode.Valid() && c.State != schemas.Held:

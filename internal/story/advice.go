@@ -21,7 +21,7 @@ type advice struct {
 // advisers are in the order of their importance. Where two would speak of one thing,
 // only one does.
 var advisers = []func(*Job) advice{
-	waitingInRange, postScript, ending, interruptions, earlierShortage, failedStarts, attemptsMissing,
+	waitingInRange, postScript, ending, failedStep, interruptions, earlierShortage, failedStarts, attemptsMissing,
 	memoryUse, diskUse, lowCPUUse, lowGPUUse, slowTransfers, longWait,
 }
 
@@ -57,40 +57,38 @@ func attemptsMissing(job *Job) advice {
 
 func memoryUse(job *Job) advice {
 	peak, given := words.Bytes(job.PeakMemoryBytes), words.Bytes(memoryGiven(&job.Job))
-	share := words.Percent(job.MemoryEfficiency)
+	s := job.sizing()
+	next := s.proposeMemory()
 	switch {
-	case job.has(schemas.FindingOutOfMemory), job.has(schemas.FindingAtMemoryLimit) && job.State == schemas.Failed:
-		return advice{} // The advice on its ending names an amount.
-	case job.has(schemas.FindingAtMemoryLimit):
-		return advice{schemas.FindingAtMemoryLimit,
-			fmt.Sprintf("Its memory peaked at %s, %s of the %s that it had.", peak, share, given),
-			job.askForMemory(job.PeakMemoryBytes, headroom) + ": a job at its limit can slow down or be killed."}
-	case job.has(schemas.FindingMemoryOverrequest):
-		return advice{schemas.FindingMemoryOverrequest,
-			fmt.Sprintf("It used at most %s of its %s of memory (%s).", peak, given, share),
-			job.askForMemory(job.PeakMemoryBytes, headroom) + "; smaller jobs start sooner."}
-	default:
+	case job.has(schemas.FindingOutOfMemory), s.memory.shortages > 0:
+		return advice{} // The advice on its ending or its step names an amount.
+	case job.has(schemas.FindingAtMemoryLimit) && next.change == more:
+		return advice{schemas.FindingAtMemoryLimit, fmt.Sprintf("Its memory peaked at %s, and it had %s.", peak, given),
+			job.askForMemory() + ": a job at its limit can slow down or be killed."}
+	case !job.has(schemas.FindingMemoryOverrequest) || job.steps.mayHideMemory():
 		return advice{}
 	}
-}
-
-func (j *Job) askForMemory(bytes schemas.Int, factor float64) string {
-	if !bytes.Valid() {
-		return "Ask for more memory" + with(j.scheduler().memoryOption)
+	says := fmt.Sprintf("It used at most %s of its %s of memory (%s).", peak, given, words.Percent(job.MemoryEfficiency))
+	switch {
+	case next.change == less:
+		return advice{schemas.FindingMemoryOverrequest, says, job.askForMemory() + "; smaller jobs start sooner."}
+	case job.State != schemas.Completed:
+		return advice{schemas.FindingMemoryOverrequest, says, "Ask for less only once such a job has completed, since its peak may come late."}
+	case job.AllocNodes.Value() > 1:
+		return advice{schemas.FindingMemoryOverrequest, says, "Ask for less, but enough for its fullest node, which the logs do not show."}
+	default:
+		return advice{schemas.FindingMemoryOverrequest, says, ""}
 	}
-	return j.scheduler().askForMemory(float64(bytes.Value())*factor, &j.Job)
 }
 
 func diskUse(job *Job) advice {
-	// By default a job asks for the size of its input, and small excesses go unpunished.
-	const minExcessBytes = 100 * mebibyte
-	if !job.RequestDiskBytes.Valid() || job.PeakDiskBytes.Value()-job.RequestDiskBytes.Value() < minExcessBytes {
+	next := job.sizing().disk.propose(ofDisk, "")
+	if next.change != more || job.PeakDiskBytes.Value() <= job.RequestDiskBytes.Value() {
 		return advice{}
 	}
-	_, amount := roundUpBytes(float64(job.PeakDiskBytes.Value()) * headroom)
 	return advice{"over_disk_request",
 		fmt.Sprintf("It used %s of disk, and asked for %s.", words.Bytes(job.PeakDiskBytes), words.Bytes(job.RequestDiskBytes)),
-		"Ask for about " + amount + with(job.scheduler().diskOption) + "."}
+		"Ask for about " + ofDisk.show(next.amount) + with(job.scheduler().diskOption) + "."}
 }
 
 func lowCPUUse(job *Job) advice {
@@ -99,9 +97,13 @@ func lowCPUUse(job *Job) advice {
 	}
 	try := "It mostly waited: look for slow file access, downloads or sleeps."
 	if job.AllocCPUs.Value() > 1 {
-		try = fmt.Sprintf("Check that the program runs in parallel, or ask for fewer CPUs%s.", with(job.scheduler().cpuOption))
+		try = fmt.Sprintf("Check that the program runs in parallel, or ask for fewer CPUs%s. "+
+			"If its memory comes with each CPU, keep the total as it is.", with(job.scheduler().cpuOption))
 	}
 	says := fmt.Sprintf("It used %s of the CPU time that it was given.", words.Percent(job.CPUEfficiency))
+	if share := cpuShare(job); share != words.Percent(job.CPUEfficiency) {
+		says = "It used " + share + "."
+	}
 	return advice{schemas.FindingLowCPUUse, says, try}
 }
 

@@ -2,20 +2,24 @@ package story
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/schemas"
 )
 
-// campaign sums up the jobs of an array, an HTCondor cluster or a DAG. It keeps a few
+// campaign sums up many jobs: an array, a DAG, or a set that filters chose. It keeps a few
 // numbers of each, and only its examples whole.
 type campaign struct {
-	number, cluster string
-	scheduler       scheduler
-	members         []*member
-	// These say what etl jobs needs to find the same jobs.
-	isInSeveralClusters, isNumberReused bool
-	waiting                             *waitingTasks
+	// number is that of the array or DAG, and members are its jobs. A set has neither.
+	number  string
+	members []*member
+	// isNumberReused says that etl jobs needs a period to find the same jobs.
+	isNumberReused bool
+	waiting        *waitingTasks
+	// hasPeriod says that the jobs were chosen by a period, which some may outlast.
+	hasPeriod bool
 
 	// nodes is nil unless it is a DAG. dagman is nil if that job is not in the lake.
 	nodes  *query.DAGNodes
@@ -23,22 +27,33 @@ type campaign struct {
 	// lastTries has, for each node, the job that best explains its last try.
 	lastTries map[string]nodeJob
 
+	// These are what all jobs have in common, or else several.
+	cluster, schedulerName, user string
+
 	causes   query.Causes
 	examples map[query.Cause]*Job
-	// failedStart is an example of a job that had one.
-	failedStart      *Job
+	failures failures
+	// findings also counts the jobs that failed to start, and those that completed with a failed step.
 	findings, doubts marks
+	isYearGuessed    bool
 
-	// Failures are counted by host and site, and evictions by site.
 	hosts, sites, evictingSites query.Places
-	starts                      query.Starts
 	evictions                   evictions
 
-	memory, disk, runTime, wait, cpuUse, gpuUse measure
+	kinds                                       kinds
+	sizing                                      sizing
+	memory, disk, runTime, wait, cpuUse, gpuUse spread
 	transfers                                   transfers
 	// total holds sums in the columns of one job.
 	total schemas.Job
+
+	// These are reused for each job.
+	row    query.Job
+	starts query.Starts
 }
+
+// several is no name that a log can give.
+const several = "\x00"
 
 type nodeJob struct {
 	id    string
@@ -50,23 +65,46 @@ type nodeJob struct {
 type marks map[string]*marked
 
 type marked struct {
-	jobs         int64
-	exampleJobID string
+	jobs    int64
+	example *Job
 }
 
-func (m marks) add(jobID string, names []string) {
+// String is like "3 jobs, such as 7.0" or "1 job, 7.0".
+func (m *marked) String() string {
+	if m.jobs == 1 {
+		return "1 job, " + m.example.JobID
+	}
+	return words.Count(m.jobs, "job") + ", such as " + m.example.JobID
+}
+
+const markFailedStart, markFailedStep = "failed_start", "failed_step"
+
+func (m marks) add(job *Job, names ...string) {
 	for _, name := range names {
 		if m[name] == nil {
-			m[name] = &marked{exampleJobID: jobID}
+			m[strings.Clone(name)] = &marked{example: job.asExample()}
 		}
 		m[name].jobs++
 	}
 }
 
+// spread is each job's use of one resource, for exact percentiles, and the range of their requests.
+type spread struct {
+	used  []float64
+	asked need
+}
+
+func (s *spread) add(asked, used schemas.Float) {
+	s.asked.add(use{asked: asked})
+	if used.Valid() {
+		s.used = append(s.used, used.Value())
+	}
+}
+
 func newCampaign(number string, members []*member) *campaign {
 	c := &campaign{
-		number: number, cluster: members[0].cluster, scheduler: schedulerNamed(members[0].scheduler), members: members,
-		examples: map[query.Cause]*Job{}, findings: marks{}, doubts: marks{},
+		number: number, members: members,
+		examples: map[query.Cause]*Job{}, failures: failures{}, findings: marks{}, doubts: marks{},
 		sites: query.Places{Of: query.SiteFailures}, evictingSites: query.Places{Of: query.SiteEvictions},
 	}
 	for _, m := range members {
@@ -81,28 +119,70 @@ func newDAG(number string, members []*member) *campaign {
 	return c
 }
 
-// isNewExample reports whether [campaign.addJob] wants the job whole.
-func (c *campaign) isNewExample(job *schemas.Job) bool {
-	return c.examples[query.CauseOf(job)] == nil || c.failedStart == nil && job.FailedStartCount.Value() > 0
+// scheduler has neutral words if the jobs ran under several.
+func (c *campaign) scheduler() scheduler { return schedulerNamed(c.schedulerName) }
+
+func (c *campaign) add(job *Job) {
+	keepCommon(&c.cluster, job.Cluster)
+	keepCommon(&c.schedulerName, job.Scheduler)
+	keepCommon(&c.user, job.UserName)
+	c.isYearGuessed = c.isYearGuessed || job.isYearGuessed()
+	c.addEnding(job)
+	c.addStarts(job)
+	c.kinds.add(job)
+	c.sizing.add(job)
+	c.addUse(&job.Job)
+	c.addToTotal(&job.Job)
 }
 
-// addJob counts a job. whole may be nil unless it is a new example.
-func (c *campaign) addJob(job *schemas.Job, whole *Job) {
-	cause := query.CauseOf(job)
-	c.causes.Add(job, max(1, rangeOf(job.JobID).Len()))
+// keepCommon passes over a name that is unknown.
+func keepCommon(common *string, name string) {
+	switch {
+	case name == "" || name == *common:
+	case *common == "":
+		*common = strings.Clone(name)
+	default:
+		*common = several
+	}
+}
+
+func (c *campaign) addEnding(job *Job) {
+	cause := query.CauseOf(&job.Job)
+	c.causes.Add(&job.Job, job.tasks())
 	if c.examples[cause] == nil {
-		c.examples[cause] = whole
+		example := job.asExample()
+		c.examples[query.CauseOf(&example.Job)] = example
 	}
-	if c.failedStart == nil && job.FailedStartCount.Value() > 0 {
-		c.failedStart = whole
+	if cause.WentWrong() {
+		c.failures.add(job, cause)
 	}
-	c.findings.add(job.JobID, job.Findings)
-	c.doubts.add(job.JobID, job.Doubts)
+	c.findings.add(job, job.Findings...)
+	c.doubts.add(job, job.Doubts...)
+	if job.FailedStartCount.Value() > 0 {
+		c.findings.add(job, markFailedStart)
+	}
+	if job.State == schemas.Completed && job.steps.firstFailed != "" {
+		c.findings.add(job, markFailedStep)
+	}
 	if c.nodes != nil {
-		c.addNodeJob(job, cause)
+		c.addNodeJob(&job.Job, cause)
 	}
-	c.addUse(job)
-	c.addToTotal(job)
+}
+
+// tasks is 1, unless the row is a range of tasks that ended as a whole.
+func (j *Job) tasks() int64 { return max(1, rangeOf(j.JobID).Len()) }
+
+func (c *campaign) addStarts(job *Job) {
+	c.row.Job, c.row.Attempts = job.Job, job.Attempts
+	c.row.Cluster = job.Cluster
+	c.starts.Reset()
+	c.starts.Add(&c.row, always)
+	c.hosts.Add(&c.starts)
+	c.sites.Add(&c.starts)
+	c.evictingSites.Add(&c.starts)
+	for i := range job.Attempts {
+		c.evictions.add(&job.Attempts[i])
+	}
 }
 
 func (c *campaign) addNodeJob(job *schemas.Job, cause query.Cause) {
@@ -121,37 +201,25 @@ func (c *campaign) addNodeJob(job *schemas.Job, cause query.Cause) {
 }
 
 func (c *campaign) addUse(job *schemas.Job) {
-	// A job that ran out and then completed did so with more.
-	stoppedFor := func(finding string) bool {
-		return job.State != schemas.Completed && slices.Contains(job.Findings, finding)
-	}
-	isDone := job.State == schemas.Completed
-	c.memory.add(query.FloatOf(job.RequestMemoryBytes), query.FloatOf(job.PeakMemoryBytes), isDone)
-	if stoppedFor(schemas.FindingOutOfMemory) {
-		c.memory.addShortage(query.FloatOf(memoryGiven(job).Max(job.PeakMemoryBytes)))
-	}
-	c.disk.add(query.FloatOf(job.RequestDiskBytes), query.FloatOf(job.PeakDiskBytes), isDone)
-
+	var notAsked, ran schemas.Float
 	// A limit is on one attempt, and one that still runs says little.
-	var ran schemas.Float
 	if job.AttemptCount.Value() > 0 && (schemas.IsOver(job.State) || job.State == schemas.Held) {
 		ran = job.LastWallSeconds
 	}
-	c.runTime.add(job.TimeLimitSeconds, ran, isDone)
-	if stoppedFor(schemas.FindingOutOfTime) {
-		c.runTime.addShortage(job.TimeLimitSeconds.Max(job.LastWallSeconds))
-	}
-	c.wait.addUse(job.WaitSeconds)
-	c.cpuUse.addUse(job.CPUEfficiency)
-	c.gpuUse.addUse(job.GPUEfficiency)
+	c.memory.add(query.FloatOf(job.RequestMemoryBytes), query.FloatOf(job.PeakMemoryBytes))
+	c.disk.add(query.FloatOf(job.RequestDiskBytes), query.FloatOf(job.PeakDiskBytes))
+	c.runTime.add(job.TimeLimitSeconds, ran)
+	c.wait.add(notAsked, job.WaitSeconds)
+	c.cpuUse.add(notAsked, job.CPUEfficiency)
+	c.gpuUse.add(notAsked, job.GPUEfficiency)
 	c.transfers.add(job)
 }
 
 func (c *campaign) addToTotal(job *schemas.Job) {
 	total := &c.total
 	total.SubmitTime = total.SubmitTime.Min(job.SubmitTime)
+	total.StartTime = total.StartTime.Min(job.StartTime)
 	total.LastEventTime = total.LastEventTime.Max(job.LastEventTime)
-	total.AllocNodes, total.AllocCPUs = total.AllocNodes.Max(job.AllocNodes), total.AllocCPUs.Max(job.AllocCPUs)
 	total.WallSeconds = total.WallSeconds.Add(job.WallSeconds)
 	total.LostWallSeconds = total.LostWallSeconds.Add(job.LostWallSeconds)
 	total.CoreSeconds = total.CoreSeconds.Add(job.CoreSeconds)
@@ -160,15 +228,4 @@ func (c *campaign) addToTotal(job *schemas.Job) {
 	total.BillingSeconds = total.BillingSeconds.Add(job.BillingSeconds)
 	total.EnergyJoules = total.EnergyJoules.Add(job.EnergyJoules)
 	total.FailedStartCount = total.FailedStartCount.Add(job.FailedStartCount)
-}
-
-func (c *campaign) addAttempts(job *query.Job, period query.Period) {
-	c.starts.Reset()
-	c.starts.Add(job, period)
-	c.hosts.Add(&c.starts)
-	c.sites.Add(&c.starts)
-	c.evictingSites.Add(&c.starts)
-	for i := range job.Attempts {
-		c.evictions.add(&job.Attempts[i])
-	}
 }

@@ -1,6 +1,7 @@
 package story
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,13 +22,11 @@ func (c *campaign) adviceOnCauses(causes []query.CauseGroup) (all []advice) {
 		if example.State == schemas.Completed {
 			one = postScript(example)
 		}
-		one.Says = fmt.Sprintf("%s, such as %s: %s.", words.Count(group.Jobs, "job"), example.JobID, group.String())
-		if group.Jobs == 1 {
-			one.Says = fmt.Sprintf("Job %s: %s.", example.JobID, group.String())
-		}
+		one.Says = fmt.Sprintf("%s: %s.", &marked{group.Jobs, example}, group.String())
 		if example.State == schemas.Held || example.State == schemas.Cancelled {
-			one.Says += figure(" Its reason: ", shortened(example.Reason), "")
+			one.Says += figure(" Its reason: ", shortened(cmp.Or(example.holdReason, example.Reason)), "")
 		}
+		one.Says += figure(" Its step ", example.steps.firstFailed, ".")
 		if example.State == schemas.Failed {
 			one.Says += figure(" Its error file: ", example.StderrPath, "")
 		}
@@ -60,29 +59,30 @@ func (c *campaign) adviceOnPlaces() (all []advice) {
 	add := func(places *query.Places, kind, verb, option string) {
 		outliers := places.Outliers()
 		for i, o := range outliers[:min(len(outliers), maxOutliers)] {
-			says := fmt.Sprintf("The %s %s stands out: %s starts there %s, against %s elsewhere.",
-				kind, o.Name, fraction(o.Compared), verb, words.Percent(o.RateElsewhere()))
+			says := fmt.Sprintf("The %s %s stands out: %s of %s starts there %s, against %s of the same users' starts elsewhere on those days.",
+				kind, o.Name, words.Comma(o.Compared.Failures), words.Comma(o.Compared.Starts), verb, words.Percent(o.RateElsewhere()))
 			if others := len(outliers) - maxOutliers; i == maxOutliers-1 && others > 0 {
 				says += fmt.Sprintf(" The same goes for %s, such as %s.", words.Count(int64(others), "other "+kind), outliers[maxOutliers].Name)
 			}
 			all = append(all, advice{Says: says, Try: reportAndAvoid(option, o.Name)})
 		}
 	}
-	add(&c.sites, "site", "failed", c.scheduler.avoidSiteOption)
-	add(&c.evictingSites, "site", "ended in eviction", c.scheduler.avoidSiteOption)
-	add(&c.hosts, "host", "failed", c.scheduler.avoidHostOption)
+	add(&c.sites, "site", "failed", c.scheduler().avoidSiteOption)
+	add(&c.evictingSites, "site", "ended in eviction", c.scheduler().avoidSiteOption)
+	add(&c.hosts, "host", "failed", c.scheduler().avoidHostOption)
 	return all
 }
 
-func fraction(t query.Tally) string {
-	return words.Number(schemas.IntOf(t.Failures)) + " of " + words.Number(schemas.IntOf(t.Starts))
-}
-
 func (c *campaign) otherAdvice() []advice {
-	all := []advice{c.evictions.advice(c.scheduler), c.transfers.advice()}
-	if example := c.failedStart; example != nil {
-		all = append(all, advice{Says: fmt.Sprintf("Jobs failed to start %s, such as %s.%s", words.Times(c.total.FailedStartCount.Value()),
-			example.JobID, figure(" Its reason: ", shortened(example.failedStartReason), ""))})
+	all := []advice{c.evictions.advice(c.scheduler()), c.transfers.advice()}
+	if found := c.findings[markFailedStep]; found != nil {
+		all = append(all, advice{Try: stepAdvice, Says: fmt.Sprintf("A step failed in %s that completed. In %s, the step %s.",
+			words.Count(found.jobs, "job"), found.example.JobID, found.example.steps.firstFailed)})
+	}
+	if found := c.findings[markFailedStart]; found != nil {
+		says := fmt.Sprintf("There %s %s, in %s.", words.Plural(c.total.FailedStartCount.Value(), "was", "were"),
+			words.Count(c.total.FailedStartCount.Value(), "failed start"), found)
+		all = append(all, advice{Says: says + figure(" Its last reason: ", shortened(found.example.failedStartReason), "")})
 	}
 	if c.waiting != nil {
 		all = append(all, c.waiting.advice())
@@ -90,7 +90,7 @@ func (c *campaign) otherAdvice() []advice {
 	for _, mark := range slices.Sorted(maps.Keys(c.doubts)) {
 		doubt, jobs := words.ExplainDoubt(mark), c.doubts[mark]
 		all = append(all, advice{
-			Says: fmt.Sprintf("In doubt (%s): %s, such as %s. %s", mark, words.Count(jobs.jobs, "job"), jobs.exampleJobID, doubt.Says),
+			Says: fmt.Sprintf("In doubt (%s): %s. %s", mark, jobs, doubt.Says),
 			Try:  doubt.Try,
 		})
 	}

@@ -84,7 +84,7 @@ func (s *search) jobsOfNodeLog(dagman *member) ([]*member, error) {
 		Columns:   []string{"job_number", "event_time", "source_id", "source_copies"},
 		JobRanges: s.laterNumbers(), Match: matching("event_type", schemas.TypeSubmit),
 	}
-	err = scanFiles(s, schemas.Events, files, submissions, func(cluster string, event *schemas.Event) {
+	err = scanFiles(&s.reader, schemas.Events, files, submissions, func(cluster string, event *schemas.Event) {
 		if dagman.wasQueued(cluster, event.EventTime) && slices.ContainsFunc(logsOf(event), func(id string) bool { return logs[id] }) {
 			numbers = append(numbers, event.JobNumber.Value())
 		}
@@ -101,7 +101,7 @@ func (s *search) jobsOfNodeLog(dagman *member) ([]*member, error) {
 func (s *search) nodeLogs(dagman *member) (map[string]bool, error) {
 	var ownLogs, prefixes []string
 	own := load.Query{Columns: []string{"event_time", "source_id", "source_copies"}, JobRanges: s.ownNumber()}
-	err := scan(s, schemas.Events, own, func(cluster string, event *schemas.Event) {
+	err := scan(&s.reader, schemas.Events, own, func(cluster string, event *schemas.Event) {
 		if dagman.wasQueued(cluster, event.EventTime) {
 			ownLogs = append(ownLogs, logsOf(event)...)
 		}
@@ -111,7 +111,7 @@ func (s *search) nodeLogs(dagman *member) (map[string]bool, error) {
 	}
 	paths := []string{"source_id", "path"}
 	ownPaths := load.Query{Columns: paths, Match: matching("source_id", ownLogs...)}
-	err = scan(s, schemas.Sources, ownPaths, func(_ string, log *schemas.Source) {
+	err = scan(&s.reader, schemas.Sources, ownPaths, func(_ string, log *schemas.Source) {
 		if at := strings.LastIndex(log.Path, dagmanLogSuffix); at >= 0 {
 			prefixes = append(prefixes, log.Path[:at]+nodeLogSuffix)
 		}
@@ -120,7 +120,7 @@ func (s *search) nodeLogs(dagman *member) (map[string]bool, error) {
 		return nil, err
 	}
 	logs := map[string]bool{}
-	return logs, scan(s, schemas.Sources, load.Query{Columns: paths}, func(_ string, log *schemas.Source) {
+	return logs, scan(&s.reader, schemas.Sources, load.Query{Columns: paths}, func(_ string, log *schemas.Source) {
 		// A compressed log has a further suffix.
 		if slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(log.Path, prefix) }) {
 			logs[log.SourceID] = true

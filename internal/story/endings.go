@@ -3,6 +3,8 @@ package story
 import (
 	"cmp"
 	"fmt"
+	"regexp"
+	"strings"
 
 	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/query"
@@ -15,10 +17,12 @@ func ending(job *Job) advice {
 	switch {
 	case job.State == schemas.OutOfMemory, limit == schemas.FindingOutOfMemory:
 		return outOfMemory(job)
-	case job.State == schemas.Timeout && job.NativeState == "DEADLINE":
+	case limit == query.MissedDeadline:
 		return missedDeadline(job)
 	case job.State == schemas.Timeout, limit == schemas.FindingOutOfTime:
 		return outOfTime(job)
+	case job.State == schemas.Failed && len(job.Attempts) == 0 && job.FailedStartCount.Value() > 0:
+		return advice{} // It never ran; see failedStarts.
 	case job.State == schemas.Failed:
 		return failure(job)
 	case job.State == schemas.Held:
@@ -48,42 +52,52 @@ func (j *Job) after() string {
 	}
 }
 
-// thenRelease is a sentence for a job that is on hold.
-func (j *Job) thenRelease() string {
-	if j.State != schemas.Held {
-		return ""
-	}
-	return " Then release it" + with(j.scheduler().releaseCommand) + "."
+func outOfMemory(job *Job) advice {
+	return advice{schemas.FindingOutOfMemory,
+		"It ran out of memory" + figure(", with a limit of ", words.Bytes(memoryGiven(&job.Job)), "") + ".",
+		job.askForMemory() + "; the logs cannot show how much more it needed." + job.thenRelease()}
 }
 
-func outOfMemory(job *Job) advice {
-	given := memoryGiven(&job.Job)
-	return advice{schemas.FindingOutOfMemory,
-		"It ran out of memory" + figure(", with a limit of ", words.Bytes(given), "") + ".",
-		job.askForMemory(given.Max(job.PeakMemoryBytes), growth) + "; the logs cannot show how much more it needed." + job.thenRelease()}
+// failedAtMemoryLimit reports whether a lack of memory is the likely cause of a plain failure. A
+// job that got far past its limit, and was not killed, shows that nothing enforced it.
+func (j *Job) failedAtMemoryLimit() bool {
+	const sigKill, farPast = 9, 1.1
+	wasKilled := j.ExitSignal.Value() == sigKill || j.ExitCode.Value() == shellSignalBase+sigKill
+	return j.State == schemas.Failed && j.has(schemas.FindingAtMemoryLimit) && (wasKilled || j.MemoryEfficiency.Value() <= farPast)
+}
+
+var cpuTimeLimit = regexp.MustCompile(`KILL_CPUT|TERM_CPULIMIT`)
+
+// metAnotherLimit reports whether what stopped a job was not the limit on its run time.
+func (j *Job) metAnotherLimit() bool {
+	ran, limit := j.LastWallSeconds, j.TimeLimitSeconds
+	return cpuTimeLimit.MatchString(j.Reason) || ran.Valid() && ran.Value() < limit.Value()*tightShare
 }
 
 func outOfTime(job *Job) advice {
-	says, amount := "It was stopped at a time limit"+job.after()+".", "more time"
-	if job.TimeLimitSeconds.Valid() {
-		says = fmt.Sprintf("It ran out of time, with a limit of %s.", words.LongDuration(job.TimeLimitSeconds))
+	says, limit := "It was stopped at a time limit"+job.after()+".", words.LongDuration(job.TimeLimitSeconds)
+	switch {
+	case cpuTimeLimit.MatchString(job.Reason):
+		return advice{schemas.FindingOutOfTime, "It reached its limit on CPU time" + job.after() + ".",
+			"Raise that limit, which is not the one on its run time." + job.thenRelease()}
+	case job.metAnotherLimit():
+		return advice{schemas.FindingOutOfTime, says + " That was not its own limit of " + limit + ".",
+			"Look for a soft limit, a limit on CPU time, or one of its queue or reservation." + job.thenRelease()}
+	case job.TimeLimitSeconds.Valid():
+		says = "It ran out of time, with a limit of " + limit + "."
 	}
-	if had := job.TimeLimitSeconds.Max(job.LastWallSeconds); had.Valid() {
-		_, amount = roundUpSeconds(had.Value() * growth)
-		amount = "about " + amount
-	}
-	return advice{schemas.FindingOutOfTime, says,
-		fmt.Sprintf("Ask for %s%s, or make the program save and resume its progress.%s",
-			amount, with(job.scheduler().timeOption), job.thenRelease())}
+	return advice{schemas.FindingOutOfTime, says, job.askForTime() + ", or make the program save and resume its progress." + job.thenRelease()}
 }
 
+func (j *Job) missedDeadline() bool { return query.CauseOf(&j.Job).Limit == query.MissedDeadline }
+
 func missedDeadline(job *Job) advice {
+	later := "Give it a later deadline" + with(job.scheduler().deadlineOption)
 	if len(job.Attempts) > 0 {
-		return advice{"missed_deadline", "It was stopped at its deadline" + job.after() + ".",
-			"Give it a later --deadline, or submit it sooner."}
+		return advice{query.MissedDeadline, "It was stopped at its deadline" + job.after() + ".", later + ", or submit it sooner."}
 	}
-	return advice{"missed_deadline", "It was dropped from the queue, since it could no longer have finished by its deadline.",
-		"Give it a later --deadline or a shorter --time, or let --time-min shorten it to fit."}
+	return advice{query.MissedDeadline, "It was dropped from the queue, since it could no longer have finished by its deadline.",
+		later + ", or submit it sooner."}
 }
 
 // earlierShortage speaks of a limit that stopped an attempt of a job which has gone on since.
@@ -94,10 +108,10 @@ func earlierShortage(job *Job) advice {
 	switch isDone := job.State == schemas.Completed; {
 	case job.has(schemas.FindingOutOfMemory) && isDone:
 		return advice{schemas.FindingOutOfMemory, "An earlier attempt ran out of memory.",
-			job.askForMemory(job.PeakMemoryBytes, headroom) + " from the start."}
+			job.askForMemory() + " from the start."}
 	case job.has(schemas.FindingOutOfMemory):
 		return advice{schemas.FindingOutOfMemory, "An attempt ran out of memory.",
-			job.askForMemory(cmp.Or(job.PeakMemoryBytes, memoryGiven(&job.Job)), growth) + ", if it has less."}
+			job.askForMemory() + " if that happens again."}
 	case job.has(schemas.FindingOutOfTime):
 		return advice{schemas.FindingOutOfTime, "An earlier attempt was stopped at a time limit.",
 			"Ask for more time from the start" + with(job.scheduler().timeOption) + "."}
@@ -123,9 +137,11 @@ var signals = map[int64]string{
 	25: "SIGXFSZ means that it reached a limit on the size of a file.",
 }
 
+// A shell exits with this plus the signal that ended its command.
+const shellSignalBase = 128
+
 // exitHint says what a job's exit code or signal usually means, if anything.
 func exitHint(job *Job) string {
-	const shellSignalBase = 128
 	signal, code := job.ExitSignal.Value(), job.ExitCode.Value()
 	if hint := signals[code-shellSignalBase]; hint != "" {
 		return fmt.Sprintf("A shell exits with %d after signal %d. %s", code, code-shellSignalBase, hint)
@@ -140,11 +156,11 @@ func failure(job *Job) advice {
 	}
 	says, hint := "It failed"+job.after(), exitHint(job)
 	switch {
-	case job.has(schemas.FindingAtMemoryLimit):
+	case job.failedAtMemoryLimit():
 		return advice{schemas.FindingAtMemoryLimit,
-			fmt.Sprintf("%s, perhaps for lack of memory: that peaked at %s, %s of what it had.",
-				says, words.Bytes(job.PeakMemoryBytes), words.Percent(job.MemoryEfficiency)),
-			job.askForMemory(job.PeakMemoryBytes, growth) + ". " + read + " for another cause."}
+			fmt.Sprintf("%s, perhaps for lack of memory: that peaked at %s, and it had %s.",
+				says, words.Bytes(job.PeakMemoryBytes), words.Bytes(memoryGiven(&job.Job))),
+			job.askForMemory() + ". " + read + " for another cause."}
 	case job.has(schemas.FindingInstantFailure) && hint == "":
 		return advice{schemas.FindingInstantFailure, says + ".", read + "; look for a wrong path, a missing module or a missing input."}
 	case job.has(schemas.FindingInstantFailure):
@@ -154,51 +170,62 @@ func failure(job *Job) advice {
 	}
 }
 
-func onHold(job *Job) advice {
-	hold := words.ExplainHold(job.HoldCode)
-	says := "It is on hold" + figure(" (", hold.Why, ")") + ", and will not run until it is released."
-	if hold.Why != "" && hold.Try == "" {
-		return advice{schemas.Held, says, "Release it" + with(job.scheduler().releaseCommand) + "."}
-	}
-	return advice{schemas.Held, says, cmp.Or(hold.Try, "Mend what the reason names.") + job.thenRelease()}
-}
-
 func cancellation(job *Job) advice {
+	who, try := canceller(job)
+	last := job.lastAttempt()
 	when := job.after()
-	if len(job.Attempts) == 0 && job.WallSeconds == schemas.FloatOf(0) {
+	switch sinceLastRun := job.EndTime.SecondsSince(last.EndTime); {
+	case len(job.Attempts) == 0 && job.WallSeconds == schemas.FloatOf(0):
 		when = " before it started"
+	case last.Outcome != schemas.Cancelled && sinceLastRun.Value() >= 1:
+		when = ", " + words.LongDuration(sinceLastRun) + " after it last ran"
 	}
-	who, try := job.CancelledBy, ""
-	switch isUID := schemas.LeadingNumber(who).String() == who; {
-	case who == "":
-		who = "; the logs do not say by whom"
-	case who == job.UserName:
-		who = " by its owner, " + who
-	case who == "0", who == "root":
-		who, try = " by root", "Ask the administrators why; the scheduler itself also cancels as root."
-	case isUID:
-		who, try = " by the user with uid "+who, "id -nu "+who+" on the cluster gives the name."
-	default:
-		who = " by " + who
+	says := "It was cancelled" + who + when + "."
+	if who == "" {
+		says += " The logs do not say by whom."
 	}
-	says := "It was cancelled" + when + who + "."
-	if hold := words.ExplainHold(job.HoldCode); hold.Try != "" {
-		says, try = says+" It had been on hold ("+hold.Why+").", hold.Try
+	switch hold := job.hold(); {
+	case hold.Try != "":
+		says += " It had been on hold (" + hold.Why + ")" + cmp.Or(figure(": ", job.holdBeforeCancellation(), ""), ".")
+		try = hold.Try
+	case strings.HasPrefix(job.WaitReason, "DependencyNeverSatisfied"):
+		says += " A job that it depended on did not end as required."
 	}
 	return advice{schemas.Cancelled, says, try}
 }
 
-func nodeFailure(job *Job) advice {
-	node, try := "A node", "Submit it again; this is seldom the job's fault."
-	if len(job.Attempts) > 0 {
-		last := job.Attempts[len(job.Attempts)-1]
-		if len(last.Hosts) == 1 {
-			last.FailedHost = cmp.Or(last.FailedHost, last.Hosts[0])
-		}
-		node = cmp.Or(figure("The node ", last.FailedHost, ""), node)
+// holdBeforeCancellation returns the reason of a hold that nobody wanted. It says more than that of the cancellation.
+func (j *Job) holdBeforeCancellation() string {
+	if j.State != schemas.Cancelled || j.hold().Try == "" || query.CauseOf(&j.Job).Limit != "" {
+		return ""
 	}
-	return advice{schemas.NodeFail, node + " failed under it" + job.after() + ", and it was not requeued.",
-		try + " If it happens twice, tell the administrators."}
+	return j.holdReason
+}
+
+// canceller returns " by" and a name, or "".
+func canceller(job *Job) (by, try string) {
+	switch who := job.CancelledBy; {
+	case who == "":
+		return "", ""
+	case who == job.UserName:
+		return " by its owner", ""
+	case who == "0", who == "root":
+		return " by root", "Ask the administrators why; the scheduler itself also cancels as root."
+	case schemas.LeadingNumber(who).String() == who:
+		return " by the user with uid " + who, "id -nu " + who + " on the cluster gives the name."
+	default:
+		return " by " + who, ""
+	}
+}
+
+func nodeFailure(job *Job) advice {
+	last := job.lastAttempt()
+	node := last.FailedHost
+	if len(last.Hosts) == 1 {
+		node = cmp.Or(node, last.Hosts[0])
+	}
+	says := cmp.Or(figure("The node ", node, ""), "A node") + " failed under it" + job.after() + ", and it was not requeued."
+	return advice{schemas.NodeFail, says, "Submit it again; this is seldom the job's fault. If it happens twice, tell the administrators."}
 }
 
 // postScript speaks where a DAG node's POST script overrules its job.

@@ -1,47 +1,87 @@
-// Package story finds a job, an array or a DAG in a lake and tells what happened to it.
+// Package story tells what happened to a job, or to many: an array, a DAG, or any set that
+// filters choose.
+//
+// [Find] and [Choose] decide which jobs are meant, and read.go reads them. A few jobs are
+// told one by one (tell.go). More are added up in a campaign, which is told on one screen
+// (overview.go). Both take their amounts for the next submission from sizing.go.
 package story
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
-	"time"
 
-	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/base/ranges"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
 
-// Job is a row of jobs with its attempts, in order.
-type Job struct {
-	schemas.Job
-	Cluster  string
-	Attempts []schemas.Attempt
-
-	isYearGuessed bool
-	// failedStartReason is the last that the logs give for a failed start.
-	failedStartReason string
-	// waiting is set for tasks that still wait in a range, and so have no row in jobs.
-	waiting *waitingTasks
-}
-
-// Answer is all that an id names, oldest first.
+// Answer is what there is to tell. It may read the lake while it is written.
 type Answer struct {
-	// Jobs are told one by one.
-	Jobs      []*Job
 	campaigns []*campaign
+	// jobs are told one by one, oldest first.
+	jobs []*Job
+	// readJobs, if set, takes the place of jobs where they may be too many to hold.
+	readJobs func(visit func(*Job) error) error
+	// namesClusters says that the lake has several.
+	namesClusters bool
 }
 
-// More jobs than this under one number are summed up.
+func (a *Answer) eachJob(visit func(*Job) error) error {
+	if a.readJobs != nil {
+		return a.readJobs(visit)
+	}
+	for _, job := range a.jobs {
+		if err := visit(job); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// More jobs than this are summed up.
 const maxStories = 3
+
+var errNoMatch = errors.New("no job matches; etl status lists the lake's clusters and months")
+
+// Choose returns the jobs of a question, summed up unless they are few or everyJob is set.
+// It is an error if there are none.
+func Choose(ctx context.Context, q query.Question, everyJob bool) (*Answer, error) {
+	r, answer := &reader{Source: q.Source, ctx: ctx}, &Answer{namesClusters: len(q.All) > 1}
+	readJobs := func(visit func(*Job) error) error {
+		ifNone := errNoMatch
+		err := r.eachJob(q, load.Query{}, func(job *Job) error {
+			ifNone = nil
+			return visit(job)
+		})
+		return cmp.Or(err, ifNone)
+	}
+	if everyJob {
+		answer.readJobs = readJobs
+		return answer, nil
+	}
+	c := newCampaign("", nil)
+	c.hasPeriod = q.Period.HasBeginning() || q.Period.HasEnd()
+	err := readJobs(func(job *Job) error {
+		if len(answer.jobs) <= maxStories {
+			answer.jobs = append(answer.jobs, job)
+		}
+		c.add(job)
+		return nil
+	})
+	if len(answer.jobs) > maxStories {
+		answer.campaigns, answer.jobs = []*campaign{c}, nil
+	}
+	return answer, err
+}
 
 // Find returns what id names. It is an error if that is nothing. With everyJob it
 // holds each job whole; otherwise a large array takes little memory.
 func Find(ctx context.Context, source query.Source, id ID, everyJob bool) (*Answer, error) {
-	s := &search{ctx: ctx, Source: source, id: id}
+	s := &search{reader{Source: source, ctx: ctx}, id}
 	members, err := s.namedMembers()
 	if err != nil {
 		return nil, err
@@ -76,42 +116,18 @@ func Find(ctx context.Context, source query.Source, id ID, everyJob bool) (*Answ
 		return nil, fmt.Errorf("there is no job %s in the lake at %s; etl status shows which months it holds",
 			cmp.Or(id.key, id.text), source.Lake.Dir())
 	}
-	return &Answer{jobs, campaigns}, nil
+	return &Answer{campaigns: campaigns, jobs: jobs, namesClusters: len(source.All) > 1}, nil
 }
 
 // search is one call of [Find]. Nearly every scan names job numbers, so that
 // statistics rule out most of the lake.
 type search struct {
-	query.Source
-	ctx context.Context
-	id  ID
-}
-
-// scan visits rows in order, one at a time. The row is reused.
-func scan[Row any](s *search, table *schemas.TableOf[Row], rows load.Query, visit func(cluster string, row *Row)) error {
-	return scanFiles(s, table, s.Files(table.Table), rows, visit)
-}
-
-func scanFiles[Row any](s *search, table *schemas.TableOf[Row], files []load.File, rows load.Query, visit func(string, *Row)) error {
-	for _, file := range files {
-		err := load.Scan(table, file, rows, func(row *Row) error {
-			visit(file.Cluster, row)
-			return s.ctx.Err()
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func matching(column string, texts ...string) *load.TextMatch {
-	slices.Sort(texts)
-	return &load.TextMatch{Columns: []string{column}, Texts: slices.Compact(texts)}
+	reader
+	id ID
 }
 
 // read adds the members of each campaign to it, and returns the other named jobs.
-func (s *search) read(named []*member, campaigns []*campaign) ([]*Job, error) {
+func (s *search) read(named []*member, campaigns []*campaign) (alone []*Job, _ error) {
 	members := slices.Clone(named)
 	for _, c := range campaigns {
 		members = append(members, c.members...)
@@ -120,39 +136,25 @@ func (s *search) read(named []*member, campaigns []*campaign) ([]*Job, error) {
 		return nil, nil
 	}
 	byKey, rows := index(members)
-	always := query.Question{Source: s.Source, Period: query.NewPeriod(calendar.AllDays, time.UTC)}
-	whole := query.JobScan[any]{Rows: rows, Columns: columnsOf(schemas.Jobs.Table), AttemptColumns: columnsOf(schemas.Attempts.Table)}
-	err := whole.Each(s.ctx, always, func(row *query.Job) error {
-		m := byKey[inCluster{row.Cluster, row.JobKey}]
-		if m == nil {
-			return nil
-		}
-		if m.campaign == nil || m.campaign.isNewExample(&row.Job) {
-			m.job = &Job{Job: row.Job, Cluster: row.Cluster, Attempts: slices.Clone(row.Attempts)}
-		}
-		if m.campaign != nil {
-			m.campaign.addJob(&row.Job, m.job)
-			m.campaign.addAttempts(row, always.Period)
+	err := s.eachJob(query.Question{Source: s.Source, Period: always}, rows, func(job *Job) error {
+		switch m := byKey[inCluster{job.Cluster, job.JobKey}]; {
+		case m == nil:
+		case m.campaign != nil:
+			m.campaign.add(job)
+		default:
+			m.job = job
 		}
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	var held, alone []*Job
-	for _, m := range members {
-		if m.job == nil {
-			continue
-		}
-		held = append(held, m.job)
-		if m.campaign == nil {
+	for _, m := range named {
+		if m.job != nil {
 			alone = append(alone, m.job)
 		}
 		if m.dag != nil {
 			m.dag.dagman = m.job
 		}
 	}
-	return alone, s.complete(held)
+	return alone, err
 }
 
 // index returns the members by key, and the query for their rows.
@@ -164,26 +166,4 @@ func index(members []*member) (map[inCluster]*member, load.Query) {
 		keys[i], numbers[i] = m.key, schemas.LeadingNumber(m.id).Value()
 	}
 	return byKey, load.Query{JobRanges: ranges.SetOf(numbers...), Match: matching("job_key", keys...)}
-}
-
-// inCluster is a job's key or id, or a source's, with its cluster. Even keys can
-// repeat, since a cluster's folders may have been copied under another name.
-type inCluster struct{ cluster, name string }
-
-func (s *search) complete(jobs []*Job) error {
-	isOutdated := s.IsOutdated()
-	for _, job := range jobs {
-		slices.SortFunc(job.Attempts, func(a, b schemas.Attempt) int { return cmp.Compare(a.Attempt.Value(), b.Attempt.Value()) })
-		if isOutdated {
-			query.FillJob(&job.Job, job.Attempts)
-		}
-	}
-	return s.addFactsOfEvents(jobs)
-}
-
-func columnsOf(table *schemas.Table) (names []string) {
-	for _, column := range table.Columns {
-		names = append(names, column.Name)
-	}
-	return names
 }

@@ -22,30 +22,43 @@ var interruptionPhrases = map[string]string{
 	schemas.Held:        "was put on hold",
 	schemas.NodeFail:    "had a node fail",
 	schemas.LostContact: "lost contact with its host",
+	outputMissing:       "could not send back its output",
 }
+
+// outputMissing is lost contact that the job caused. Older HTCondor logs a missing output file as a fault of the shadow.
+const outputMissing = "output_missing"
+
+var unsentOutput = regexp.MustCompile(`(?i)starter at \S+ failed to send file.*error reading from`)
+
+func interruptionOf(attempt *schemas.Attempt) string {
+	if attempt.Outcome == schemas.LostContact && unsentOutput.MatchString(attempt.Reason) {
+		return outputMissing
+	}
+	return attempt.Outcome
+}
+
+// A shorter loss is no reason to save a program's progress.
+const minLossSeconds = 60
 
 // interruptions speaks of the attempts whose work was lost.
 func interruptions(job *Job) advice {
 	var outcomes []string
 	var evicted evictions
-	checkpoint := "without a checkpoint"
+	checkpoint := " without a checkpoint"
 	for i := range job.Attempts {
 		attempt := &job.Attempts[i]
 		evicted.add(attempt)
 		if attempt.Lost.Value() {
-			outcomes = append(outcomes, attempt.Outcome)
+			outcomes = append(outcomes, interruptionOf(attempt))
 			if !attempt.Checkpointed.Valid() {
-				checkpoint = "with no checkpoint on record"
+				checkpoint = " with no checkpoint on record"
 			}
 		}
 	}
 	finding := schemas.FindingRestartLoop
 	if !job.has(finding) {
 		finding = "interrupted"
-		// The advice on its ending or on its limit tells of a single one.
-		isTold := len(outcomes) == 1 && (outcomes[0] == job.State || outcomes[0] == schemas.Held &&
-			(job.State == schemas.Cancelled || job.has(schemas.FindingOutOfMemory) || job.has(schemas.FindingOutOfTime)))
-		if len(outcomes) == 0 || isTold {
+		if len(outcomes) == 0 || len(outcomes) == 1 && job.isToldElsewhere(outcomes[0]) {
 			return advice{}
 		}
 	}
@@ -54,12 +67,30 @@ func interruptions(job *Job) advice {
 	for i, outcome := range outcomes {
 		clauses[i] = cmp.Or(interruptionPhrases[outcome], "was interrupted") + " " + words.Times(counts[outcome])
 	}
-	says := fmt.Sprintf("It %s %s%s.", cmp.Or(english.WordSeries(clauses, "and"), "was interrupted"), checkpoint,
-		figure(", and lost ", roughly(job.LostWallSeconds), " of work"))
-	if limit := evicted.advice(job.scheduler()); limit.Says != "" {
-		return advice{finding, says + " " + limit.Says, limit.Try}
+	says, isLarge := "It "+cmp.Or(english.WordSeries(clauses, "and"), "was interrupted"), true
+	if lost := job.LostWallSeconds; lost.Valid() && lost.Value() < minLossSeconds {
+		isLarge = false
+	} else {
+		says += checkpoint + figure(", and lost ", roughly(lost), " of work")
 	}
-	return advice{finding, says, restartRemedy(job, outcomes)}
+	if limit := evicted.advice(job.scheduler()); limit.Says != "" {
+		return advice{finding, says + ". " + limit.Says, limit.Try}
+	}
+	return advice{finding, says + ".", restartRemedy(job, outcomes, isLarge)}
+}
+
+// isToldElsewhere reports whether the advice on a job's ending, hold or limit covers its only interruption.
+func (j *Job) isToldElsewhere(outcome string) bool {
+	switch outcome {
+	case j.State:
+		return true
+	case schemas.Held:
+		return j.State == schemas.Cancelled || j.has(schemas.FindingOutOfMemory) || j.has(schemas.FindingOutOfTime)
+	case schemas.Requeued:
+		return j.Scheduler == schemas.Slurm && (j.State == schemas.Held || j.State == schemas.Cancelled) && j.hold().Try != ""
+	default:
+		return false
+	}
 }
 
 // byFrequency returns each text once, the most frequent first.
@@ -77,23 +108,29 @@ func byFrequency(texts []string) (distinct []string, counts map[string]int64) {
 
 // roughly gives a long loss in whole days, which a reader takes in at once.
 func roughly(seconds schemas.Float) string {
-	if days := seconds.Value() / (24 * secondsPerHour); days >= 3 {
+	if days := seconds.Value() / secondsPerDay; days >= 3 {
 		return fmt.Sprintf("about %.0f days", days)
 	}
 	return words.LongDuration(seconds)
 }
 
 // restartRemedy answers the most frequent outcome, which is the first.
-func restartRemedy(job *Job, outcomes []string) string {
-	switch {
-	case slices.Index(outcomes, schemas.Held) == 0:
-		return cmp.Or(words.ExplainHold(job.HoldCode).Try, "Look into the reason for a hold before releasing the job.")
-	case slices.Index(outcomes, schemas.NodeFail) == 0, slices.Index(outcomes, schemas.LostContact) == 0:
-		return "Report the hosts to the administrators, and make the program save and resume its progress."
-	case slices.Index(outcomes, schemas.Requeued) == 0:
-		return "Find out what requeued it: a person, its own script or a rule on retries. Make the program save and resume its progress."
+func restartRemedy(job *Job, outcomes []string, isLossLarge bool) string {
+	saveProgress := ""
+	if isLossLarge {
+		saveProgress = job.scheduler().restartAdvice
+	}
+	switch cmp.Or(outcomes...) {
+	case schemas.Held:
+		return job.hold().Try
+	case outputMissing:
+		return "Check that the job makes each file of transfer_output_files, also when it fails."
+	case schemas.NodeFail, schemas.LostContact:
+		return "If this happens again, report the hosts to the administrators." + figure(" ", saveProgress, "")
+	case schemas.Requeued:
+		return "Find out what requeued it: a person, its own script or a rule on retries." + figure(" ", saveProgress, "")
 	default:
-		return job.scheduler().restartAdvice
+		return saveProgress
 	}
 }
 
@@ -156,14 +193,14 @@ func failedStarts(job *Job) advice {
 	if !strings.Contains(job.Reason, job.failedStartReason) {
 		says += " The last reason: " + job.failedStartReason
 	}
-	try := "If this goes on, report the host to the administrators."
+	var try string
 	switch hosts, _ := byFrequency(job.FailedStartHosts); {
-	case job.State == schemas.Held && query.CauseOf(&job.Job).Limit == "", len(job.Attempts) == 0 && len(hosts) > 1:
-		try = "Check what the job needs before it can run: its executable, input files and container image."
+	case len(job.Attempts) == 0 && (len(hosts) > 1 || job.State == schemas.Held || schemas.IsOver(job.State)):
+		try = "Check what the job needs before it can run: its executable, input files, output folders and container image."
 	case len(hosts) == 1 && count > 1:
 		try = job.scheduler().avoidHost(hosts[0])
-	case len(hosts) != 1:
-		try = "If this goes on, check its input files and container image, and then tell the administrators."
+	case count > 1:
+		try = "If this goes on, tell the administrators."
 	}
 	return advice{"failed_starts", says, try}
 }

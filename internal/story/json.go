@@ -10,24 +10,26 @@ import (
 )
 
 // WriteJSON prints an array with one object per job: the columns of jobs, its
-// cluster, its attempts, and its advice. The answer must hold every job.
+// cluster, its attempts, and its advice. The answer must be one of every job.
 func (a *Answer) WriteJSON(w io.Writer) error {
-	jobs := slices.DeleteFunc(slices.Clone(a.Jobs), func(job *Job) bool { return job.waiting != nil })
-	if len(jobs) == 0 {
-		jobs = a.Jobs // Tasks that wait in a range are all that was asked for.
-	}
+	// Tasks that wait in a range are left out, unless they are all that was asked for.
+	hasRows := slices.ContainsFunc(a.jobs, func(job *Job) bool { return job.waiting == nil })
 	before, after := "[\n  ", "[]\n"
-	for _, job := range jobs {
+	err := a.eachJob(func(job *Job) error {
+		if hasRows && job.waiting != nil {
+			return nil
+		}
 		encoded, err := json.MarshalIndent(objectOf(job), "  ", "  ")
 		if err != nil {
 			return err
 		}
-		if _, err := io.WriteString(w, before+terminal.PrintableJSON(string(encoded))); err != nil {
-			return err
-		}
+		_, err = io.WriteString(w, before+terminal.PrintableJSON(string(encoded)))
 		before, after = ",\n  ", "\n]\n"
+		return err
+	})
+	if err == nil {
+		_, err = io.WriteString(w, after)
 	}
-	_, err := io.WriteString(w, after)
 	return err
 }
 
@@ -41,6 +43,6 @@ func objectOf(job *Job) map[string]any {
 	object["attempts"] = attempts
 	object["advice"] = adviceFor(job)
 	object["doubt_advice"] = doubtsOf(job)
-	object["year_guessed"] = job.isYearGuessed
+	object["year_guessed"] = job.isYearGuessed()
 	return object
 }

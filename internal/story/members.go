@@ -23,7 +23,7 @@ type member struct {
 
 	// campaign is the one that counts it, and dag the one that it is the DAGMan job of.
 	campaign, dag *campaign
-	// job is set if it is told alone, or is an example.
+	// job is set if it is told alone.
 	job *Job
 }
 
@@ -35,7 +35,7 @@ var memberColumns = []string{
 // members returns the jobs among rows that keep accepts, oldest first.
 func (s *search) members(rows load.Query, keep func(cluster string, job *schemas.Job) bool) (found []*member, err error) {
 	rows.Columns = memberColumns
-	err = scan(s, schemas.Jobs, rows, func(cluster string, job *schemas.Job) {
+	err = scan(&s.reader, schemas.Jobs, rows, func(cluster string, job *schemas.Job) {
 		if keep(cluster, job) {
 			found = append(found, &member{
 				cluster: cluster, scheduler: job.Scheduler, key: job.JobKey, id: job.JobID, task: job.TaskID,
@@ -76,7 +76,7 @@ func (s *search) jobNumbers() (ranges.Set, error) {
 		return s.ownNumber(), nil
 	}
 	numbers := s.ownNumber()
-	err := scan(s, schemas.Events, load.Query{Columns: []string{"job_number"}, JobRanges: s.ownNumber()},
+	err := scan(&s.reader, schemas.Events, load.Query{Columns: []string{"job_number"}, JobRanges: s.ownNumber()},
 		func(_ string, event *schemas.Event) { numbers.Add(event.JobNumber.Value(), event.JobNumber.Value()) })
 	return numbers.Joined(), err
 }
@@ -104,12 +104,12 @@ func (s *search) largeArrays(members []*member, waiting []*waitingTasks) (campai
 			continue
 		}
 		c := newCampaign(s.number(), use)
-		c.isInSeveralClusters = len(s.All) > 1
 		c.isNumberReused = slices.ContainsFunc(uses, func(other []*member) bool {
-			return other[0] != use[0] && other[0].cluster == c.cluster
+			return other[0] != use[0] && other[0].cluster == use[0].cluster
 		})
 		if at >= 0 {
 			c.waiting = waiting[at]
+			c.sizing.jobs += c.waiting.count.Value()
 		}
 		campaigns = append(campaigns, c)
 	}

@@ -18,6 +18,7 @@ const (
 	maxCauses       = 8
 	maxCausesTold   = 3
 	maxOutliers     = 2
+	maxBursts       = 2
 	maxFailedNodes  = 10
 	maxReasonLength = 240
 )
@@ -31,13 +32,22 @@ func (p *page) overview(c *campaign) {
 	}
 	p.line()
 	p.causeTable(c, causes)
+	bursts := c.failures.bursts(c.total.LastEventTime.SecondsSince(c.total.StartTime).Value())
+	for _, b := range bursts[:min(len(bursts), maxBursts)] {
+		p.line()
+		p.line(cell{"  ! A burst: " + p.describeBurst(b, c.user == several), yellow})
+	}
 	for _, one := range slices.Concat(c.adviceOnCauses(causes), c.adviceOnPlaces(), c.otherAdvice()) {
 		p.advise(one)
 	}
 	p.line()
 	p.table(c.useTable())
+	if !c.kinds.areAlike() {
+		p.line()
+		p.kindTable(c)
+	}
 	p.line()
-	p.table(p.campaignFacts(c))
+	p.table(slices.Concat(c.nextTime(), p.campaignFacts(c)))
 	p.line()
 	p.prose("  ", cell{"Give one job's id for its story.", dim})
 	if command := p.listCommand(c, causes); command != "" {
@@ -46,7 +56,10 @@ func (p *page) overview(c *campaign) {
 }
 
 func (p *page) heading(c *campaign, causes []query.CauseGroup) {
-	label, noun := cmp.Or(c.scheduler.arrayLabel, "Array"), "job"
+	label, noun := cmp.Or(c.scheduler().arrayLabel, "array"), "job"
+	if strings.Contains(causes[0].ExampleJobID, "+") {
+		label, noun = "job", "component"
+	}
 	counts := map[string]int64{}
 	if c.nodes != nil {
 		label, noun = "DAG", "node"
@@ -55,29 +68,40 @@ func (p *page) heading(c *campaign, causes []query.CauseGroup) {
 		}
 	} else {
 		for _, group := range causes {
+			if group.Limit == query.MissedDeadline {
+				group.State = group.Limit
+			}
 			counts[group.State] += group.Jobs
 		}
 		if c.waiting != nil && c.waiting.count.Valid() {
 			counts[c.waiting.record.State] += c.waiting.count.Value()
 		}
 	}
-	p.line(cell{fmt.Sprintf("%s %s on %s (%s), ", label, c.number, c.cluster, c.scheduler.name), bold}, cell{text: tally(noun, counts)})
+	total, parts := tally(noun, counts)
+	title := fmt.Sprintf("%s %s %s%s, %s", c.scheduler().name, label, c.number, p.onCluster(c.cluster), total)
+	if c.number == "" {
+		title = total + p.onCluster(c.cluster)
+		if c.user != several {
+			title = total + figure(" of ", c.user, "") + p.onCluster(c.cluster)
+		}
+	}
+	p.line(cell{title + ": ", bold}, cell{text: parts})
 	if dagman := c.dagman; dagman != nil {
 		p.line(cell{text: "DAGMan itself: "}, cell{query.CauseOf(&dagman.Job).String(), stateInk(dagman.State)}, cell{text: p.asOf(dagman)})
 	}
 }
 
-// tally gives "3 jobs: 2 completed, 1 failed".
-func tally(noun string, counts map[string]int64) string {
+// tally gives "3 jobs" and "2 completed, 1 failed".
+func tally(noun string, counts map[string]int64) (all, parts string) {
 	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
 		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b))
 	})
 	var total int64
 	for i, name := range names {
 		total += counts[name]
-		names[i] = words.Number(schemas.IntOf(counts[name])) + " " + words.Label(name)
+		names[i] = words.Comma(counts[name]) + " " + words.Label(name)
 	}
-	return words.Count(total, noun) + ": " + strings.Join(names, ", ")
+	return words.Count(total, noun), strings.Join(names, ", ")
 }
 
 func (p *page) failedNodes(c *campaign) {
@@ -136,57 +160,51 @@ func (p *page) causeTable(c *campaign, causes []query.CauseGroup) {
 
 func (c *campaign) useTable() [][]cell {
 	rows := [][]cell{inked(dim, "", "Asked", "Median", "95%", "Largest")}
-	add := func(label string, m *measure, u unit) {
-		if len(m.used) == 0 && !m.mostAsked.Valid() {
+	add := func(label string, s *spread, show func(schemas.Float) string) {
+		if len(s.used) == 0 && !s.asked.mostAsked.Valid() {
 			return
 		}
-		slices.Sort(m.used)
-		row := []cell{{label, dim}, {text: figure("", m.asked(u), "")}}
+		asked := strings.Join(slices.Compact([]string{show(s.asked.leastAsked), show(s.asked.mostAsked)}), " to ")
+		row := []cell{{label, dim}, {text: figure("", asked, "")}}
+		slices.Sort(s.used)
 		for _, percent := range []int{50, 95, 100} {
-			row = append(row, cell{text: u.show(query.Percentile(m.used, percent))})
+			row = append(row, cell{text: show(query.Percentile(s.used, percent))})
 		}
 		rows = append(rows, row)
 	}
-	add("Memory", &c.memory, inBytes)
-	add("Disk", &c.disk, inBytes)
-	add("Run time", &c.runTime, inSeconds)
-	add("Wait", &c.wait, inSeconds)
-	add("CPU use", &c.cpuUse, asShare)
-	add("GPU use", &c.gpuUse, asShare)
+	add("Memory", &c.memory, showBytes)
+	add("Disk", &c.disk, showBytes)
+	add("Run time", &c.runTime, words.Duration)
+	add("Wait", &c.wait, words.Duration)
+	add("CPU use", &c.cpuUse, words.Percent)
+	add("GPU use", &c.gpuUse, words.Percent)
 	if len(rows) == 1 {
 		return [][]cell{inked(plain, "The logs show no requests and no use.")}
 	}
 	return rows
 }
 
-func (p *page) campaignFacts(c *campaign) [][]cell {
-	var rows labelled
-	label := "Next time"
-	ask := func(what, option string, m *measure, u unit) {
-		if amounts := m.nextTime(u); len(amounts) > 0 {
-			rows.add(label, what+" "+strings.Join(amounts, "; ")+figure(" (", option, ")"))
-			label = ""
-		}
+func showBytes(n schemas.Float) string {
+	if !n.Valid() {
+		return words.Unknown
 	}
-	memoryOption := c.scheduler.memoryOption
-	if per := c.scheduler.memoryPer; per.countIn(&c.total) > 1 {
-		memoryOption = fmt.Sprintf("for all %ss together; %s is for each", per, memoryOption)
-	}
-	ask("Memory", memoryOption, &c.memory, inBytes)
-	ask("Disk", c.scheduler.diskOption, &c.disk, inBytes)
-	ask("Time", c.scheduler.timeOption, &c.runTime, inSeconds)
+	return words.Bytes(schemas.IntOf(int64(n.Value())))
+}
 
+func (p *page) campaignFacts(c *campaign) (rows labelled) {
 	rows.add("Transfers", c.transfers.String())
 	rows.addTotals(&c.total)
+	if c.hasPeriod && c.total.CoreSeconds.Value() > 0 {
+		rows.add("", "These are of whole jobs; etl usage gives the hours within the period.")
+	}
 	for _, finding := range []string{schemas.FindingRestartLoop, schemas.FindingLowCPUUse, schemas.FindingAttemptsMissing} {
 		if found := c.findings[finding]; found != nil {
-			rows.add(findingLabels[finding], words.Count(found.jobs, "job")+", such as "+found.exampleJobID)
+			rows.add(findingLabels[finding], found.String())
 		}
 	}
-	isYearGuessed := slices.ContainsFunc(slices.Collect(maps.Values(c.examples)), func(job *Job) bool { return job.isYearGuessed })
-	rows.add("Submitted", p.when(c.total.SubmitTime))
+	rows.add("First submitted", p.when(c.total.SubmitTime))
 	rows.add("Last seen", p.when(c.total.LastEventTime))
-	p.addZoneAndYear(&rows, isYearGuessed)
+	p.addZoneAndYear(&rows, c.isYearGuessed)
 	return rows
 }
 
@@ -195,7 +213,7 @@ var findingLabels = map[string]string{
 	schemas.FindingAttemptsMissing: "Attempts missing",
 }
 
-// listCommand returns the command that prints the ids of an array's jobs that went wrong, if any did.
+// listCommand returns the command that prints the ids of the jobs that went wrong, if any did.
 func (p *page) listCommand(c *campaign, causes []query.CauseGroup) string {
 	var states []string
 	for _, group := range causes {
@@ -206,15 +224,19 @@ func (p *page) listCommand(c *campaign, causes []query.CauseGroup) string {
 	if len(states) == 0 || c.nodes != nil {
 		return ""
 	}
+	wrong := "--where state=" + strings.Join(states, ",")
+	if c.number == "" {
+		return "etl jobs with the same filters and " + wrong
+	}
 	command := "etl jobs"
-	if c.isInSeveralClusters {
+	if p.namesClusters {
 		command += " --cluster " + c.cluster
 	}
 	if c.isNumberReused {
 		month := func(t schemas.Time) calendar.Month { return calendar.LocalMonth(t.Value().In(p.Zone)) }
 		command += fmt.Sprintf(" --from %s --to %s", month(c.members[0].submitted), month(c.total.LastEventTime))
 	}
-	return fmt.Sprintf("%s --where parent_job_id=%s --where state=%s --format ids", command, c.number, strings.Join(states, ","))
+	return fmt.Sprintf("%s --where parent_job_id=%s %s --format ids", command, c.number, wrong)
 }
 
 // list gives a line to each of many jobs that have only their id in common.

@@ -2,6 +2,7 @@ package story
 
 import (
 	"bufio"
+	"regexp"
 	"strings"
 	"time"
 
@@ -34,8 +35,9 @@ type cell struct {
 type page struct {
 	Style
 	// out keeps its first error for Flush.
-	out     *bufio.Writer
-	isBegun bool
+	out           *bufio.Writer
+	isBegun       bool
+	namesClusters bool
 }
 
 // begin parts a story from the one before it.
@@ -44,6 +46,14 @@ func (p *page) begin() {
 		p.line()
 	}
 	p.isBegun = true
+}
+
+// onCluster names a cluster in a heading, where the lake has several.
+func (p *page) onCluster(name string) string {
+	if !p.namesClusters || name == several {
+		return ""
+	}
+	return " on the cluster " + name
 }
 
 // shown returns a cell in its ink, if the page has colour.
@@ -94,6 +104,16 @@ func (p *page) when(t schemas.Time) string {
 		return words.Unknown
 	}
 	return t.Value().In(p.Zone).Format(time.DateTime)
+}
+
+var plainWord = regexp.MustCompile(`^[\w.,=@+-]*$`)
+
+// shellWord quotes text from a log for a command that is to be pasted.
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
 // stateInk colours a job's state or an attempt's outcome.

@@ -22,10 +22,12 @@ type scheduler struct {
 	// hasRawIDs says that a plain number can name a job that is filed under
 	// another number, as with a task of an array.
 	hasRawIDs bool
+	// hasSteps says that the steps of a job have records of their own.
+	hasSteps bool
 
 	// hasDAGs says that a job can be a DAGMan job, which submits others.
 	hasDAGs bool
-	// arrayLabel is its word for the jobs under one number, if that is not "Array".
+	// arrayLabel is its word for the jobs under one number, if that is not "array".
 	arrayLabel string
 	// systemLabel is its word for all its hosts together, if that is not "cluster".
 	systemLabel string
@@ -33,8 +35,11 @@ type scheduler struct {
 	// The options with which a job asks for memory, CPUs, time and disk. Advice names
 	// none if they are empty.
 	memoryOption, cpuOption, timeOption, diskOption string
+	// deadlineOption sets the time by which a job must have ended.
+	deadlineOption string
 	// memoryPer is set if memoryOption counts for each part of a job.
-	memoryPer jobPart
+	memoryPer          jobPart
+	memoryPerCPUOption string
 	// The options that keep a job from the host or site %s. They may be empty.
 	avoidHostOption, avoidSiteOption string
 	// The commands that release a held job, and that say why a job waits. They may be empty.
@@ -57,9 +62,9 @@ const (
 func (p jobPart) countIn(job *schemas.Job) int64 {
 	switch p {
 	case perNode:
-		return job.AllocNodes.Value()
+		return max(1, cmp.Or(job.AllocNodes, job.RequestNodes).Value())
 	case perSlot:
-		return job.AllocCPUs.Value()
+		return max(1, cmp.Or(job.AllocCPUs, job.RequestCPUs).Value())
 	default:
 		return 1
 	}
@@ -77,7 +82,7 @@ var schedulers = map[string]scheduler{
 		memoryOption: "request_memory", cpuOption: "request_cpus",
 		timeOption: "allowed_execute_duration, allowed_job_duration or the pool's own setting",
 
-		hasDAGs: true, arrayLabel: "Cluster", systemLabel: "pool", diskOption: "request_disk",
+		hasDAGs: true, arrayLabel: "submission", systemLabel: "pool", diskOption: "request_disk",
 		avoidHostOption: `requirements = Machine =!= "%s"`, avoidSiteOption: `requirements = GLIDEIN_Site =!= "%s"`,
 		releaseCommand: "condor_release", whyWaitingCommand: "condor_q -better-analyze",
 
@@ -86,15 +91,14 @@ var schedulers = map[string]scheduler{
 	},
 	schemas.Slurm: {
 		name: "Slurm", queueLabel: "Partition",
-		stepSeparator: ".", hasRawIDs: true,
-		memoryOption: "--mem", cpuOption: "--cpus-per-task or --ntasks", timeOption: "--time",
+		stepSeparator: ".", hasRawIDs: true, hasSteps: true,
+		memoryOption: "--mem", cpuOption: "--cpus-per-task or --ntasks", timeOption: "--time", deadlineOption: "--deadline",
 
-		memoryPer: perNode, avoidHostOption: "--exclude=%s",
+		memoryPer: perNode, memoryPerCPUOption: "--mem-per-cpu", avoidHostOption: "--exclude=%s",
 		releaseCommand: "scontrol release", whyWaitingCommand: "squeue",
 		signals: map[int64]string{53: "Slurm could not start it: check that the folders of --output and --error exist and have room."},
 
-		restartAdvice: "Make the program save its progress on a signal (--signal) and resume from it, " +
-			"or use a partition that does not preempt.",
+		restartAdvice:         "Make the program save its progress now and then, or on a signal (--signal), and resume from it.",
 		missingAttemptsAdvice: "Load a dump made with sacct --duplicates, or slurmctld.log; these record every start.",
 	},
 	schemas.PBS: {
@@ -107,13 +111,13 @@ var schedulers = map[string]scheduler{
 	},
 	schemas.LSF: {
 		name: "LSF", queueLabel: "Queue", wholeArraySuffix: "[]",
-		memoryOption: "-R rusage[mem=] and -M", cpuOption: "-n", timeOption: "-W",
+		memoryOption: "-R rusage[mem=] and -M", cpuOption: "-n", timeOption: "-W", deadlineOption: "-t",
 
 		avoidHostOption: `-R "select[hname != '%s']"`, releaseCommand: "bresume", whyWaitingCommand: "bjobs -p",
 		restartAdvice: saveAndResume, missingAttemptsAdvice: loadEarlierLogs,
 	},
 	schemas.GridEngine: {
-		name: "Grid Engine", queueLabel: "Queue",
+		name: "Grid Engine", queueLabel: "Queue", hasSteps: true,
 		memoryOption: "-l h_vmem=", cpuOption: "-pe", timeOption: "-l h_rt=",
 
 		memoryPer: perSlot, avoidHostOption: "-l 'hostname=!%s'", releaseCommand: "qrls", whyWaitingCommand: "qstat -j",
@@ -129,7 +133,7 @@ func schedulerNamed(name string) scheduler {
 		return known
 	}
 	return scheduler{
-		name: cmp.Or(name, "unknown scheduler"), queueLabel: "Queue",
+		name: name, queueLabel: "Queue",
 
 		restartAdvice:         saveAndResume,
 		missingAttemptsAdvice: "Load a log of the scheduler that records every start.",

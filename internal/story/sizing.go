@@ -1,174 +1,225 @@
 package story
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
 	"github.com/joblake/joblake/internal/base/words"
+	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/schemas"
 )
 
-const (
-	// headroom is added to what was used, and growth to a limit that was not enough.
-	headroom, growth = 1.25, 1.5
+// sizing works out what like jobs should ask for next time. One job is sized as a set of one.
+// No job of the set would have been stopped by its answer, unless it needed more than it ever had.
+type sizing struct {
+	scheduler       scheduler
+	jobs, completed int64
+	// memory is for each node or slot, if the scheduler's option is.
+	memory, disk, time need
 
-	mebibyte, gibibyte = 1 << 20, 1 << 30
-	secondsPerHour     = 3600
-)
-
-// unit says how the amounts of a resource are shown and asked for.
-type unit struct {
-	show func(schemas.Float) string
-	// roundUp returns an amount that a person would type, and that amount in words.
-	roundUp func(float64) (float64, string)
+	// These are the largest of any job.
+	cpus, nodes, gpus     int64
+	nodesPerCPU, busyCPUs float64
+	cpuSeconds            float64
+	// jobsWithoutCPUTime counts those that ran long enough to be measured.
+	jobsWithoutCPUTime int64
 }
 
-var (
-	inBytes   = unit{showBytes, roundUpBytes}
-	inSeconds = unit{words.Duration, roundUpSeconds}
-	asShare   = unit{show: words.Percent}
-)
+// Schedulers sample a job's use, and often miss that of a shorter one.
+const minMeasuredSeconds = 60
 
-func showBytes(n schemas.Float) string {
-	if !n.Valid() {
-		return words.Unknown
+func (j *Job) sizing() *sizing {
+	s := new(sizing)
+	s.add(j)
+	return s
+}
+
+func (s *sizing) add(job *Job) {
+	s.scheduler = job.scheduler()
+	s.jobs += job.tasks()
+	if job.State == schemas.Completed {
+		s.completed++
 	}
-	return words.Bytes(schemas.IntOf(int64(n.Value())))
+	isDone := job.State == schemas.Completed && job.steps.firstFailed == ""
+	s.memory.add(memoryUseOf(job, isDone))
+	s.time.add(timeUseOf(job, isDone))
+	disk := query.FloatOf(job.RequestDiskBytes)
+	s.disk.add(use{asked: disk, had: disk, used: query.FloatOf(job.PeakDiskBytes), isDone: isDone})
+	s.addCPUs(job)
 }
 
-func roundUpTo(step, amount float64) float64 { return max(1, math.Ceil(amount/step)) * step }
-
-func roundUpBytes(bytes float64) (float64, string) {
-	if rounded := roundUpTo(256*mebibyte, bytes); rounded < gibibyte {
-		return rounded, fmt.Sprintf("%.0f MiB", rounded/mebibyte)
-	}
-	rounded := roundUpTo(gibibyte, bytes)
-	return rounded, fmt.Sprintf("%.0f GiB", rounded/gibibyte)
-}
-
-func roundUpSeconds(seconds float64) (float64, string) {
-	rounded := roundUpTo(5*60, seconds)
-	if seconds > 3*secondsPerHour {
-		rounded = roundUpTo(secondsPerHour, seconds)
-	}
-	return rounded, words.LongDuration(schemas.FloatOf(rounded))
-}
-
-// measure is what the jobs of a campaign asked for and used of one resource.
-type measure struct {
-	used []float64
-	// leastAsked and mostAsked are NULL if no request is known.
-	leastAsked, mostAsked schemas.Float
-	// mostNeeded is the largest use of a job that completed.
-	mostNeeded schemas.Float
-	// shortages counts the jobs that ran out, and notEnough is the most that one of them had.
-	shortages int64
-	notEnough schemas.Float
-}
-
-func (m *measure) addUse(used schemas.Float) {
-	if used.Valid() {
-		m.used = append(m.used, used.Value())
-	}
-}
-
-func (m *measure) add(asked, used schemas.Float, isDone bool) {
-	m.addUse(used)
-	m.mostAsked = m.mostAsked.Max(asked)
-	if asked.Valid() && (!m.leastAsked.Valid() || asked.Value() < m.leastAsked.Value()) {
-		m.leastAsked = asked
-	}
-	if isDone {
-		m.mostNeeded = m.mostNeeded.Max(used)
-	}
-}
-
-func (m *measure) addShortage(had schemas.Float) {
-	m.shortages++
-	m.notEnough = m.notEnough.Max(had)
-}
-
-func (m *measure) asked(u unit) string {
-	least, most := u.show(m.leastAsked), u.show(m.mostAsked)
-	if least != most {
-		return least + " to " + most
-	}
-	return most
-}
-
-// nextTime returns what to ask for, or nothing if the jobs give no ground for advice. It
-// advises on nothing that was not asked for, unless that ran out.
-func (m *measure) nextTime(u unit) (advice []string) {
-	if m.mostNeeded.Valid() && m.mostAsked.Valid() {
-		enough := m.mostNeeded.Value() * headroom
-		rounded, text := u.roundUp(enough)
-		// A request that is enough and at most a third too high is not worth a change.
-		if m.leastAsked.Value() >= enough && rounded*4/3 >= m.mostAsked.Value() {
-			text = "as now"
+func memoryUseOf(job *Job, isDone bool) use {
+	perPart := func(bytes schemas.Int) schemas.Float {
+		if bytes.Value() == 0 {
+			return schemas.Float{} // A request of 0 means all of a node, and a use of 0 that no sample was taken.
 		}
-		advice = append(advice, text)
+		return schemas.FloatOf(float64(bytes.Value()) / float64(job.scheduler().memoryPer.countIn(&job.Job)))
 	}
-	if m.notEnough.Valid() {
-		_, text := u.roundUp(m.notEnough.Value() * growth)
-		advice = append(advice, fmt.Sprintf("%s for the %s that ran out", text, words.Count(m.shortages, "job")))
+	u := use{
+		asked: cmp.Or(perPart(job.RequestMemoryBytes), perPart(job.AllocMemoryBytes)),
+		had:   perPart(job.AllocMemoryBytes.Max(job.RequestMemoryBytes)), used: perPart(job.PeakMemoryBytes), isDone: isDone,
 	}
-	return advice
+	// A job that ran out and then completed did so with more than it first asked for.
+	wasStopped := job.has(schemas.FindingOutOfMemory)
+	if wasStopped && isDone && len(job.Attempts) > 0 {
+		u.asked = cmp.Or(perPart(job.Attempts[0].AllocMemoryBytes), u.asked)
+	}
+	u.ranOut = wasStopped && !isDone || job.steps.ranOutOfMemory || job.failedAtMemoryLimit()
+	isUnmeasured := !u.used.Valid() && job.ranLongEnoughToMeasure()
+	u.isUnderstated = wasStopped || isUnmeasured || u.used.Valid() && job.mayHideMemory()
+	return u
 }
 
-// askForMemory says to ask for at least an amount, for the whole of a job.
-func (s scheduler) askForMemory(bytes float64, job *schemas.Job) string {
-	if parts := s.memoryPer.countIn(job); parts > 1 {
-		_, amount := roundUpBytes(bytes / float64(parts))
-		return fmt.Sprintf("Ask for about %s a %s%s", amount, s.memoryPer, with(s.memoryOption))
-	}
-	_, amount := roundUpBytes(bytes)
-	return "Ask for about " + amount + with(s.memoryOption)
+// mayHideMemory reports whether the job's peak may be far under what its limit had to allow. One
+// of several nodes may hold nearly all of it, and a peak without an efficiency is one task's.
+func (j *Job) mayHideMemory() bool {
+	isOneTasks := !j.MemoryEfficiency.Valid() && j.AllocCPUs.Value() > 1 && memoryGiven(&j.Job).Value() > 0
+	return j.AllocNodes.Value() > 1 || isOneTasks || j.steps.mayHideMemory()
 }
 
-// transfers is the time that some jobs took to move their files.
-type transfers struct {
-	inputSeconds, outputSeconds schemas.Float
-	// wallSeconds is the run time of those jobs. It includes their output, but not their input.
-	wallSeconds float64
+// ranLongEnoughToMeasure is true also for a job that ended with no run time on record.
+func (j *Job) ranLongEnoughToMeasure() bool {
+	return !j.WallSeconds.Valid() || j.WallSeconds.Value() >= minMeasuredSeconds
 }
 
-func (t *transfers) add(job *schemas.Job) {
-	if job.InputTransferSeconds.Valid() || job.OutputTransferSeconds.Valid() {
-		t.inputSeconds, t.outputSeconds = t.inputSeconds.Add(job.InputTransferSeconds), t.outputSeconds.Add(job.OutputTransferSeconds)
-		t.wallSeconds += job.WallSeconds.Value()
+func timeUseOf(job *Job, isDone bool) use {
+	limit := job.TimeLimitSeconds
+	u := use{asked: limit, had: limit, used: job.LastWallSeconds, isDone: isDone}
+	for i := range job.Attempts {
+		u.used = u.used.Max(job.Attempts[i].WallSeconds)
+	}
+	// The limit is on one attempt, but with no interruption one attempt may have to do the work of all.
+	if limit.Valid() && job.WallSeconds.Valid() {
+		u.used = u.used.Max(schemas.FloatOf(min(job.WallSeconds.Value(), limit.Value()/headroom)))
+	}
+	wasStopped := job.has(schemas.FindingOutOfTime) || job.State == schemas.Timeout
+	u.ranOut = wasStopped && !isDone && !job.missedDeadline() && !job.metAnotherLimit()
+	u.isUnderstated = wasStopped || !job.WallSeconds.Valid() && job.State != schemas.Cancelled
+	return u
+}
+
+func (s *sizing) addCPUs(job *Job) {
+	cpus := cmp.Or(job.AllocCPUs, job.RequestCPUs).Value()
+	s.cpus = max(s.cpus, cpus)
+	s.nodes = max(s.nodes, job.AllocNodes.Value())
+	s.gpus = max(s.gpus, job.AllocGPUs.Max(job.RequestGPUs).Value())
+	s.nodesPerCPU = max(s.nodesPerCPU, float64(job.AllocNodes.Value())/float64(max(cpus, 1)))
+	switch {
+	case !job.ranLongEnoughToMeasure():
+		s.cpuSeconds = max(s.cpuSeconds, job.CoreSeconds.Value())
+	case job.CPUEfficiency.Valid():
+		s.busyCPUs = max(s.busyCPUs, job.CPUEfficiency.Value()*float64(cpus))
+		s.cpuSeconds = max(s.cpuSeconds, job.CPUEfficiency.Value()*job.CoreSeconds.Value())
+	default:
+		s.jobsWithoutCPUTime++
 	}
 }
 
-func (t *transfers) seconds() float64 { return t.inputSeconds.Value() + t.outputSeconds.Value() }
-
-// share is of all the time that the jobs held a host.
-func (t *transfers) share() schemas.Float {
-	return schemas.FloatOf(t.seconds() / (t.wallSeconds + t.inputSeconds.Value()))
+// whyNotLess gives a reason to ask for no less of anything, or "".
+func (s *sizing) whyNotLess() string {
+	if s.completed*5 < s.jobs {
+		return "under a fifth of the jobs completed"
+	}
+	return ""
 }
 
-// String is "" if no time is on record.
-func (t *transfers) String() string {
-	if t.seconds() == 0 {
-		return ""
+// plan is a whole request. Its parts hold only together, since fewer CPUs take more time.
+type plan struct{ cpus, memory, disk, time proposal }
+
+func (s *sizing) plan() plan {
+	p := plan{
+		memory: s.proposeMemory(),
+		disk:   s.disk.propose(ofDisk, s.whyNotLess()),
+		time:   s.time.propose(ofTime, s.whyNotLess()),
 	}
-	text := fmt.Sprintf("%s of the time on hosts: input %s, output %s",
-		words.Percent(t.share()), words.Duration(t.inputSeconds), words.Duration(t.outputSeconds))
-	if t.outputSeconds.Value() > 0 && t.wallSeconds > 0 {
-		text += " (" + words.Percent(schemas.FloatOf(t.outputSeconds.Value()/t.wallSeconds)) + " of the run time)"
+	if p.cpus = s.proposeCPUs(p.memory); p.cpus.change != less {
+		return p
 	}
-	return text
+	// Memory often comes with each CPU, so "as now" would be less.
+	if s.scheduler.memoryPer == perSlot {
+		p.memory.amount = roundUpBytes(p.memory.amount * float64(s.cpus) / p.cpus.amount)
+	}
+	if p.memory.change != less {
+		p.memory.change = more
+	}
+
+	// At worst, all the work was done in bursts on every CPU, and is now spread over fewer.
+	slower := s.time
+	slower.used = slower.used.Add(schemas.FloatOf(s.cpuSeconds * (1/p.cpus.amount - 1/float64(s.cpus))))
+	slower.proven = slower.used
+	if p.time = slower.propose(ofTime, ""); p.time.change != noAdvice {
+		p.time.why = "fewer CPUs may take longer"
+	}
+	return p
 }
 
-func (t *transfers) advice() advice {
-	const minSeconds, minShare = 300, 0.25
-	if t.seconds() < minSeconds || t.share().Value() < minShare {
-		return advice{}
+func (s *sizing) proposeMemory() proposal {
+	whyNotLess := s.whyNotLess()
+	if s.time.used.Value() < minMeasuredSeconds {
+		whyNotLess = cmp.Or(whyNotLess, "the jobs were too short for their peaks to be measured")
 	}
-	mostly := "input"
-	if t.outputSeconds.Value() > t.inputSeconds.Value() {
-		mostly = "output"
+	return s.memory.propose(ofMemory, whyNotLess)
+}
+
+// proposeCPUs asks for fewer only if it is known what memory and time the jobs will then need.
+func (s *sizing) proposeCPUs(memory proposal) proposal {
+	const minRunSeconds, aboutOne = 600, 1.05
+	if s.busyCPUs == 0 || s.cpus == 0 {
+		return proposal{}
 	}
-	return advice{"slow_transfers",
-		fmt.Sprintf("Moving files, mostly %s, took %s of the time on hosts.", mostly, words.Percent(t.share())),
-		"Do more work in each job, or move fewer and smaller files."}
+	busy := fmt.Sprintf("the busiest job used %.1f of %d on average", s.busyCPUs, s.cpus)
+	enough := math.Ceil(s.busyCPUs * headroom)
+	if s.busyCPUs <= aboutOne {
+		enough = 1
+	}
+	whyNotLess := cmp.Or(s.whyNotLess(), s.time.whyNotLess())
+	switch cpus := float64(s.cpus); {
+	case s.busyCPUs > cpus*headroom:
+		return proposal{math.Ceil(s.busyCPUs), more, busy}
+	case enough > cpus/2 || s.gpus > 0 || s.time.used.Value() < minRunSeconds:
+		return proposal{change: asNow}
+	case s.nodes > 1:
+		return proposal{change: asNow, why: busy + ", so check that the program runs on all its nodes"}
+	case whyNotLess != "":
+		return proposal{change: asNow, why: busy + ", but " + whyNotLess}
+	case s.jobsWithoutCPUTime > 0:
+		return proposal{change: asNow, why: busy + ", but the logs lack the CPU time of " + words.Count(s.jobsWithoutCPUTime, "job")}
+	case memory.amount == 0:
+		return proposal{change: asNow, why: busy + ", but the logs do not show what memory the jobs need"}
+	default:
+		return proposal{enough, less, busy}
+	}
+}
+
+// showMemory gives an amount with the scheduler's option: "6 GiB a node with --mem".
+func (s *sizing) showMemory(bytes float64) string {
+	text, option := showRoundBytes(bytes), with(s.scheduler.memoryOption)
+	switch {
+	case s.scheduler.memoryPer == perNode && s.nodes > 1:
+		// A job that asks by the CPU may have most of them on one node.
+		perCPU := showRoundBytes(roundUpBytes(bytes * s.nodesPerCPU))
+		return text + " a node" + option + ", or " + perCPU + " a CPU" + with(s.scheduler.memoryPerCPUOption)
+	case s.scheduler.memoryPer == perSlot && s.cpus > 1:
+		return text + " a slot" + option
+	default:
+		return text + option
+	}
+}
+
+// askForMemory begins a sentence on what one job should ask for, with its CPUs as they are.
+func (j *Job) askForMemory() string {
+	s := j.sizing()
+	if p := s.proposeMemory(); p.amount > 0 && !j.isExample {
+		return "Ask for about " + s.showMemory(p.amount)
+	}
+	return "Ask for more memory" + with(s.scheduler.memoryOption)
+}
+
+func (j *Job) askForTime() string {
+	s := j.sizing()
+	if p := s.time.propose(ofTime, s.whyNotLess()); p.amount > 0 && !j.isExample {
+		return "Ask for about " + ofTime.show(p.amount) + with(s.scheduler.timeOption)
+	}
+	return "Ask for more time" + with(s.scheduler.timeOption)
 }

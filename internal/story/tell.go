@@ -10,6 +10,7 @@ import (
 
 	"github.com/joblake/joblake/internal/base/terminal"
 	"github.com/joblake/joblake/internal/base/words"
+	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -21,29 +22,34 @@ type Style struct {
 	All bool
 }
 
-// Write sums up each array or DAG, and tells the story of each other job.
+// Write sums up each campaign, and tells the story of each other job.
 func (a *Answer) Write(w io.Writer, style Style) error {
-	p := &page{Style: style, out: bufio.NewWriter(w)}
+	p := &page{Style: style, out: bufio.NewWriter(w), namesClusters: a.namesClusters}
 	for _, c := range a.campaigns {
 		p.begin()
 		p.overview(c)
 	}
-	if len(a.Jobs) > maxStories && !style.All {
+	if len(a.jobs) > maxStories && !style.All {
 		p.begin()
-		p.list(a.Jobs)
+		p.list(a.jobs)
 		return p.out.Flush()
 	}
-	for _, job := range a.Jobs {
+	err := a.eachJob(func(job *Job) error {
 		p.begin()
 		p.story(job)
-	}
-	return p.out.Flush()
+		return p.out.Flush()
+	})
+	return cmp.Or(err, p.out.Flush())
 }
 
 // story puts doubts and advice first, since they are what a reader came for.
 func (p *page) story(job *Job) {
-	p.line(cell{fmt.Sprintf("Job %s on %s (%s): ", job.JobID, job.Cluster, job.scheduler().name), bold},
-		cell{words.Ending(job.State, job.ExitCode, job.ExitSignal), stateInk(job.State)},
+	ending := words.Ending(job.State, job.ExitCode, job.ExitSignal)
+	if job.missedDeadline() {
+		ending = words.Label(query.MissedDeadline)
+	}
+	p.line(cell{fmt.Sprintf("%s job %s%s: ", job.scheduler().name, job.JobID, p.onCluster(job.Cluster)), bold},
+		cell{ending, stateInk(job.State)},
 		cell{text: words.PostScript(job.PostExitCode) + p.asOf(job)})
 	for _, doubt := range doubtsOf(job) {
 		p.line()
@@ -135,20 +141,28 @@ func (p *page) facts(job *Job) [][]cell {
 	if job.State != schemas.Completed || job.PostExitCode.Value() != 0 {
 		add("Error file", job.StderrPath)
 	}
-	// The advice on a wait gives its reason.
-	if job.Reason != job.WaitReason || longWait(job) == (advice{}) {
+	// The advice on a long wait gives its reason.
+	isWaitTold := longWait(job) != advice{}
+	if job.Reason != job.firstWaitReason() || !isWaitTold {
 		rows.addProse("Reason", job.Reason)
 	}
 	add("Submitted", p.when(job.SubmitTime))
-	add("Waited", words.Duration(job.WaitSeconds))
+	waited := words.Duration(job.WaitSeconds)
+	if job.WaitSeconds.Value() >= 1 && !isWaitTold {
+		why, _ := explainWait(job.firstWaitReason())
+		waited += figure("; the last reason was ", why, "")
+	}
+	rows.addProse("Waited", waited)
 	if job.HoldCount.Value() > 0 {
 		add("Held", words.Times(job.HoldCount.Value())+figure(", for ", words.Duration(job.HeldSeconds), ""))
 	}
 	add("Ended", p.when(job.EndTime))
 	add("Transfers", strings.TrimSpace(transferred("in", job.InputBytes, job.InputTransferSeconds)+"  "+
 		transferred("out", job.OutputBytes, job.OutputTransferSeconds)))
+	add("Disk traffic", strings.TrimSpace(transferred("read", job.DiskReadBytes, schemas.Float{})+"  "+
+		transferred("written", job.DiskWriteBytes, schemas.Float{})))
 	rows.addTotals(&job.Job)
-	p.addZoneAndYear(&rows, job.isYearGuessed)
+	p.addZoneAndYear(&rows, job.isYearGuessed())
 	return rows
 }
 
@@ -169,10 +183,9 @@ func resources(job *Job) [][]cell {
 	add := func(label string, figures ...string) {
 		rows = append(rows, append(inked(dim, label), inked(plain, figures...)...))
 	}
-	add("CPUs", words.Number(job.RequestCPUs), words.Number(job.AllocCPUs),
-		words.Duration(job.CPUSeconds)+figure(" (", words.Percent(job.CPUEfficiency), ")"))
+	add("CPUs", words.Number(job.RequestCPUs), words.Number(job.AllocCPUs), words.Duration(job.CPUSeconds)+figure(" (", cpuShare(job), ")"))
 	add("Memory", words.Bytes(job.RequestMemoryBytes), words.Bytes(job.AllocMemoryBytes),
-		words.Bytes(job.PeakMemoryBytes)+figure(" (", words.Percent(job.MemoryEfficiency), ")"))
+		words.Bytes(job.PeakMemoryBytes)+figure(" (", memoryShare(job), ")"))
 	if job.RequestDiskBytes.Max(job.PeakDiskBytes).Valid() {
 		add("Disk", words.Bytes(job.RequestDiskBytes), "", words.Bytes(job.PeakDiskBytes))
 	}
@@ -193,6 +206,28 @@ func resources(job *Job) [][]cell {
 	}
 	add("Run time", words.Duration(job.TimeLimitSeconds), "", used)
 	return rows
+}
+
+// cpuShare is like "78%". It says so if that leaves out attempts whose CPU time is unknown.
+func cpuShare(job *Job) string {
+	var measured schemas.Float
+	for i := range job.Attempts {
+		if attempt := &job.Attempts[i]; attempt.CPUSeconds.Valid() {
+			measured = measured.Add(attempt.CoreSeconds)
+		}
+	}
+	share := words.Percent(job.CPUEfficiency)
+	if job.CPUEfficiency.Valid() && measured.Valid() && measured.Value() < 0.99*job.CoreSeconds.Value() {
+		share += " of the " + words.Hours(measured) + " core hours that were measured"
+	}
+	return share
+}
+
+func memoryShare(job *Job) string {
+	if job.PeakMemoryBytes.Valid() && job.steps.hidesMemory {
+		return "its largest step or task alone"
+	}
+	return words.Percent(job.MemoryEfficiency)
 }
 
 // figure returns text with its surroundings, or nothing if it is unknown.

@@ -32,7 +32,7 @@ func told(t *testing.T, style Style, jobs ...*Job) string {
 	t.Helper()
 	var out strings.Builder
 	style.Zone = time.UTC
-	if err := (&Answer{Jobs: jobs}).Write(&out, style); err != nil {
+	if err := (&Answer{jobs: jobs}).Write(&out, style); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -81,7 +81,7 @@ func TestControlCharactersFromLogsAreNotPassedOn(t *testing.T) {
 	job := evictedDaily(3)
 	job.JobName, job.Command, job.Reason, job.Attempts[0].Hosts[0] = hostile, hostile, hostile, hostile
 	var encoded strings.Builder
-	if err := (&Answer{Jobs: []*Job{job}}).WriteJSON(&encoded); err != nil {
+	if err := (&Answer{jobs: []*Job{job}}).WriteJSON(&encoded); err != nil {
 		t.Fatal(err)
 	}
 	if both := told(t, Style{}, job) + encoded.String(); strings.ContainsAny(both, "\x1b\u009b\x7f\u202e\r") {
@@ -99,18 +99,19 @@ func TestAdviceOnFindings(t *testing.T) {
 	job := &Job{Job: schemas.Job{
 		Scheduler: schemas.Slurm, AllocCPUs: schemas.IntOf(16), CPUEfficiency: schemas.FloatOf(0.0625),
 		AllocMemoryBytes: schemas.IntOf(64 * gib), PeakMemoryBytes: schemas.IntOf(8 * gib), MemoryEfficiency: schemas.FloatOf(0.125),
-		WallSeconds: schemas.FloatOf(2), State: schemas.Completed,
+		LastWallSeconds: schemas.FloatOf(600), State: schemas.Completed,
 	}}
 	for finding, phrases := range map[string][]string{
 		schemas.FindingAttemptsMissing:   {"they hold 0 attempts", "sacct --duplicates"},
 		schemas.FindingOutOfMemory:       {"An earlier attempt ran out of memory", "--mem"},
-		schemas.FindingAtMemoryLimit:     {"peaked at 8.00 GiB", "with --mem"},
 		schemas.FindingMemoryOverrequest: {"at most 8.00 GiB of its 64.0 GiB", "about 10 GiB"},
 		schemas.FindingLowCPUUse:         {"6.2% of the CPU time", "--cpus-per-task"},
 	} {
 		job.Findings = []string{finding}
 		wantPhrases(t, told(t, Style{}, job), phrases...)
 	}
+	job.Findings, job.PeakMemoryBytes = []string{schemas.FindingAtMemoryLimit}, job.AllocMemoryBytes
+	wantPhrases(t, told(t, Style{}, job), "peaked at 64.0 GiB", "about 80 GiB with --mem")
 }
 
 func TestEachEndingGetsACauseAndAdvice(t *testing.T) {
@@ -122,10 +123,16 @@ func TestEachEndingGetsACauseAndAdvice(t *testing.T) {
 		{schemas.Job{State: schemas.Failed, ExitCode: number(127), StderrPath: "/run/7.err"}, []string{"cannot find a command", "Error file /run/7.err"}},
 		{schemas.Job{State: schemas.Failed, ExitCode: number(139)}, []string{"139 after signal 11", "SIGSEGV"}},
 		{schemas.Job{State: schemas.Timeout, TimeLimitSeconds: schemas.FloatOf(7200)}, []string{"limit of 2 hours", "about 3 hours with --time"}},
-		{schemas.Job{State: schemas.Timeout, NativeState: "DEADLINE"}, []string{"by its deadline", "later --deadline"}},
+		{schemas.Job{State: schemas.Timeout, NativeState: "DEADLINE"}, []string{"by its deadline", "missed deadline", "later deadline with --deadline"}},
+		{schemas.Job{State: schemas.Timeout, TimeLimitSeconds: schemas.FloatOf(600), LastWallSeconds: schemas.FloatOf(6)},
+			[]string{"after 6 seconds. That was not its own limit of 10 minutes"}},
+		{schemas.Job{State: schemas.Timeout, Reason: "JOB_EXEC_KILL_CPUT"}, []string{"limit on CPU time"}},
+		{schemas.Job{State: schemas.Held, Reason: "user_env_retrieval_failed_requeued_held"}, []string{"user's environment", "login scripts"}},
+		{schemas.Job{State: schemas.Failed, WaitSeconds: schemas.FloatOf(900), WaitReason: "JobArrayTaskLimit", DiskWriteBytes: number(265 * gib)},
+			[]string{"15m; the last reason was JobArrayTaskLimit", "written: 265 GiB"}},
 		{schemas.Job{State: schemas.Preempted}, []string{"preempted", "Submit it again"}},
 		{schemas.Job{State: schemas.NodeFail}, []string{"A node failed under it", "seldom the job's fault"}},
-		{schemas.Job{State: schemas.Cancelled, UserName: "ada", CancelledBy: "ada"}, []string{"by its owner, ada"}},
+		{schemas.Job{State: schemas.Cancelled, UserName: "ada", CancelledBy: "ada"}, []string{"by its owner"}},
 		{schemas.Job{State: schemas.Cancelled, CancelledBy: "5001"}, []string{"with uid 5001", "id -nu 5001"}},
 		{schemas.Job{State: schemas.Held, HoldCode: number(13)}, []string{"input transfer failed", "scontrol release"}},
 		{schemas.Job{State: schemas.Completed, PostExitCode: number(2)}, []string{"POST script failed, exit code 2", "counts this try of the node as failed"}},
@@ -148,7 +155,7 @@ func outOfMemoryUnder(scheduler string) *Job {
 func TestRunningOutOfMemoryGetsOneMessageWithTheSchedulersOption(t *testing.T) {
 	for scheduler, amount := range map[string]string{
 		schemas.HTCondor:   "12 GiB with request_memory;",
-		schemas.Slurm:      "6 GiB a node with --mem;",
+		schemas.Slurm:      "6 GiB a node with --mem, or 3 GiB a CPU with --mem-per-cpu;",
 		schemas.PBS:        "12 GiB with -l mem=;",
 		schemas.LSF:        "12 GiB with -R rusage[mem=] and -M;",
 		schemas.GridEngine: "3 GiB a slot with -l h_vmem=;",
@@ -167,7 +174,7 @@ func TestAnUnknownSchedulerGetsNeutralWords(t *testing.T) {
 	job.Attempts = evictedDaily(3).Attempts
 	job.Findings = append(job.Findings, schemas.FindingRestartLoop, schemas.FindingLowCPUUse, schemas.FindingAttemptsMissing)
 	story := told(t, Style{}, job)
-	wantPhrases(t, story, "(flux)", "Queue short", "ask for fewer CPUs.")
+	wantPhrases(t, story, "flux job", "Queue short", "ask for fewer CPUs.")
 	if foreign := regexp.MustCompile(`(?i)slurm|condor|sacct|partition|--\w|request_`).FindString(story); foreign != "" {
 		t.Errorf("%q is in:\n%s", foreign, story)
 	}
@@ -192,4 +199,24 @@ func TestFailedStartsBlamedHostsAndPartialLosses(t *testing.T) {
 	job.Attempts[1].Checkpointed, job.Attempts[1].LostSeconds = schemas.BoolOf(true), schemas.FloatOf(45)
 	wantPhrases(t, told(t, Style{}, job), "failed to start 5 times, on wn2 (3 times), wn1 and 1 more",
 		"Node hours 2.0", "Billing hours 10.0", "node failure (kelp04)", "evicted, lost 45s since its checkpoint")
+}
+
+func TestAShareOfCPUTimeSaysWhatItLeavesOut(t *testing.T) {
+	job := evictedDaily(2)
+	job.CPUSeconds, job.CPUEfficiency = schemas.FloatOf(18*3600), schemas.FloatOf(0.75)
+	job.CoreSeconds = schemas.FloatOf(48 * 3600)
+	job.Attempts[1].CPUSeconds, job.Attempts[1].CoreSeconds = job.CPUSeconds, schemas.FloatOf(24*3600)
+	wantPhrases(t, told(t, Style{}, job), "18h (75% of the 24.0 core hours that were measured)")
+}
+
+func TestAMissingOutputFileIsNotTheHostsFault(t *testing.T) {
+	job := evictedDaily(1)
+	job.Findings, job.LostWallSeconds = nil, schemas.FloatOf(0)
+	job.Attempts[0].Outcome = schemas.LostContact
+	job.Attempts[0].Reason = "Error from slot1@wn1: STARTER at 192.0.2.2 failed to send file(s) to <192.0.2.1:9618>: error reading from out.csv"
+	story := told(t, Style{}, job)
+	wantPhrases(t, story, "could not send back its output", "transfer_output_files")
+	if strings.Contains(story, "administrators") || strings.Contains(story, "of work") {
+		t.Errorf("hosts or lost work in:\n%s", story)
+	}
 }

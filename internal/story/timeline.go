@@ -51,13 +51,13 @@ func (p *page) timeline(job *Job) {
 }
 
 // reasons gives each reason for an interruption once, with the attempts that had it.
-// The job's own reason stands among its facts.
+// The job's own reason stands among its facts, and that of a hold in the advice on its cancellation.
 func (p *page) reasons(job *Job, attempts []schemas.Attempt) {
 	var reasons []string
 	numbers := map[string][]string{}
 	for _, attempt := range attempts {
 		reason := attempt.Reason
-		if reason == "" || reason == job.Reason || interruptionPhrases[attempt.Outcome] == "" {
+		if reason == "" || reason == job.Reason || reason == job.holdBeforeCancellation() || interruptionPhrases[attempt.Outcome] == "" {
 			continue
 		}
 		if numbers[reason] == nil {

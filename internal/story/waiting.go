@@ -72,7 +72,7 @@ func (s *search) waitingTasks(named []*member) (all []*waitingTasks, err error) 
 func (s *search) latestRanges() (map[string]*waitingTasks, error) {
 	latest := map[string]*waitingTasks{}
 	rows := load.Query{JobRanges: s.ownNumber(), Match: matching("state", schemas.Pending, schemas.Held)}
-	err := scan(s, schemas.Events, rows, func(cluster string, event *schemas.Event) {
+	err := scan(&s.reader, schemas.Events, rows, func(cluster string, event *schemas.Event) {
 		if !isRange(event.JobID) || event.JobNumber.Value() != s.id.number {
 			return
 		}

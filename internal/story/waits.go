@@ -17,7 +17,7 @@ var waitReasons = []struct {
 		"Ask for less time: a short job can start in a gap before them."},
 	{regexp.MustCompile(`^Resources`), "what it asked for was in use", "Ask for less, or use a partition that is less busy."},
 	{regexp.MustCompile(`^DependencyNeverSatisfied`), "a job that it depends on did not end as required",
-		"It will never start: cancel it and submit it again."},
+		"It can never start: mend that job, and submit both again."},
 	{regexp.MustCompile(`^Dependency`), "it depends on another job", ""},
 	{regexp.MustCompile(`^BeginTime`), "its earliest start had not come", ""},
 	{regexp.MustCompile(`^JobArrayTaskLimit`), "its array may run only so many tasks at once",
@@ -32,14 +32,22 @@ var waitReasons = []struct {
 	{regexp.MustCompile(`^Licenses`), "its licences were in use", ""},
 }
 
-// explainWait returns a sentence on a reason for waiting, if there is one, and what to try.
-func explainWait(reason string) (says, try string) {
+// explainWait returns a reason for waiting with its meaning, if that is known, and what to try.
+func explainWait(reason string) (why, try string) {
 	for _, known := range waitReasons {
 		if known.pattern.MatchString(reason) {
-			return fmt.Sprintf(" The last reason was %s: %s.", reason, known.why), known.try
+			return reason + ": " + known.why, known.try
 		}
 	}
-	return figure(" The last reason was ", reason, "."), ""
+	return reason, ""
+}
+
+// firstWaitReason is "" for a job that went back into the queue, whose last reason may be of that later wait.
+func (j *Job) firstWaitReason() string {
+	if len(j.Attempts) > 1 || len(j.Attempts) == 1 && j.lastAttempt().Outcome != j.State {
+		return ""
+	}
+	return j.WaitReason
 }
 
 // longWait speaks of a wait of an hour or more, and of any that goes on for a known reason.
@@ -60,12 +68,17 @@ func longWait(job *Job) advice {
 	// Slurm makes a job eligible within a scheduling cycle of its submission.
 	const minIneligibleSeconds = 600
 	ineligible := job.EligibleTime.SecondsSince(job.SubmitTime)
-	if !isWaiting && ineligible.Value() >= minIneligibleSeconds {
-		says += " For " + words.LongDuration(ineligible) + " of that it was not eligible: " +
-			"a dependency, a hold, a begin time or a limit kept it back."
+	wasKeptBack := !isWaiting && ineligible.Value() >= minIneligibleSeconds
+	if wasKeptBack {
+		part := words.LongDuration(ineligible)
+		if part == words.LongDuration(waited) {
+			part = "all"
+		}
+		says += " For " + part + " of that it was not eligible: a dependency, a hold, a begin time or a limit kept it back."
 	}
-	reason, try := explainWait(job.WaitReason)
-	if reason == "" && job.HoldCount.Value() == 0 {
+	why, try := explainWait(job.firstWaitReason())
+	reason := figure(" The last reason was ", why, ".")
+	if job.WaitReason == "" && !wasKeptBack && job.HoldCount.Value() == 0 {
 		reason, try = " The logs name no reason.", figure("While a job waits, ", job.scheduler().whyWaitingCommand, " says why.")
 	}
 	return advice{"long_wait", says + reason, try}
@@ -90,6 +103,6 @@ func (w *waitingTasks) advice() advice {
 	if w.id != w.record.JobID {
 		says = "It had not started. " + says
 	}
-	reason, try := explainWait(w.reason())
-	return advice{"waiting_tasks", says + reason, try}
+	why, try := explainWait(w.reason())
+	return advice{"waiting_tasks", says + figure(" The last reason was ", why, "."), try}
 }

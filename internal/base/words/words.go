@@ -7,6 +7,7 @@ import (
 	"math"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
@@ -28,6 +29,9 @@ var units = []unit{{86400, "d", "day"}, {3600, "h", "hour"}, {60, "m", "minute"}
 func Duration(seconds schemas.Float) string {
 	return duration(seconds, func(n int64, u unit) string { return fmt.Sprint(n, u.short) })
 }
+
+// Span is [LongDuration] for a length of time that the program itself has set.
+func Span(length time.Duration) string { return LongDuration(schemas.FloatOf(length.Seconds())) }
 
 // LongDuration is [Duration] for sentences, as in "9 days 4 hours".
 func LongDuration(seconds schemas.Float) string {
@@ -52,9 +56,20 @@ func duration(seconds schemas.Float, spell func(int64, unit) string) string {
 }
 
 // Count returns a number with its noun, as in "1 job" and "1,200 jobs".
-func Count(n int64, noun string) string {
-	return humanize.Comma(n) + " " + english.PluralWord(int(n), noun, "")
+func Count[N int | int64](n N, noun string) string {
+	return Comma(n) + " " + Plural(n, noun, english.PluralWord(2, noun, ""))
 }
+
+// Plural returns the form that goes with a number, as in Plural(n, "is", "are").
+func Plural[N int | int64](n N, one, other string) string {
+	if n == 1 {
+		return one
+	}
+	return other
+}
+
+// Comma returns a whole number with commas.
+func Comma[N int | int64](n N) string { return humanize.Comma(int64(n)) }
 
 // Times returns "once", "twice" or "8 times".
 func Times(n int64) string {
@@ -68,7 +83,7 @@ func Times(n int64) string {
 	}
 }
 
-// Number returns a whole number with commas.
+// Number is [Comma] for a number that may be unknown.
 func Number(n schemas.Int) string {
 	if !n.Valid() {
 		return Unknown
@@ -80,6 +95,9 @@ func Number(n schemas.Int) string {
 func Bytes(n schemas.Int) string {
 	if !n.Valid() || n.Value() < 0 {
 		return Unknown
+	}
+	if n.Value() < 1024 {
+		return fmt.Sprint(n.Value(), " B")
 	}
 	return humanize.IBytesN(uint64(n.Value()), 3)
 }
