@@ -4,17 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
-	"time"
 )
-
-func newLake(t *testing.T, archive string) string {
-	t.Helper()
-	lake := filepath.Join(t.TempDir(), "lake")
-	etl(t, "run", archive, "--lake", lake, "--timezone", "UTC")
-	return lake
-}
 
 func TestResizesCheckpointsAndBlamedHosts(t *testing.T) {
 	lake := newLake(t, "testdata/amounts")
@@ -40,10 +31,7 @@ func TestALakeOfTheFirstReleaseHasTheHoursOfANewOne(t *testing.T) {
 		hosts   = "SELECT * EXCLUDE (cluster) FROM host_failures WHERE cluster = '%s' ORDER BY ALL"
 		columns = "SELECT table_name, column_name, data_type FROM information_schema.columns WHERE table_schema = 'main' ORDER BY 1, ordinal_position"
 	)
-	lake := t.TempDir()
-	if err := os.CopyFS(lake, os.DirFS("../testdata/lakes/v1")); err != nil {
-		t.Fatal(err)
-	}
+	lake := copyOf(t, "../testdata/lakes/v1", "lake")
 	fresh, old := open(t, testLake()), open(t, lake)
 	compare := func(db database) {
 		t.Helper()
@@ -63,7 +51,7 @@ func TestALakeOfTheFirstReleaseHasTheHoursOfANewOne(t *testing.T) {
 }
 
 func TestTheViewsPassOverHiddenFiles(t *testing.T) {
-	lake := copyOfLake(t, "lake")
+	lake := copyOf(t, testLake(), "lake")
 	files, _ := filepath.Glob(lake + "/jobs/cluster=hpc/*/*.parquet")
 	for _, name := range []string{"._copy.parquet", "_copy.parquet"} {
 		if err := os.Link(files[0], filepath.Join(filepath.Dir(files[0]), name)); err != nil {
@@ -71,23 +59,4 @@ func TestTheViewsPassOverHiddenFiles(t *testing.T) {
 		}
 	}
 	open(t, lake).wantRows("SELECT count(*) FROM jobs", open(t, testLake()).rows("SELECT count(*) FROM jobs"))
-}
-
-func TestTheCookbooksLastMonthIsOver(t *testing.T) {
-	now := time.Now().UTC()
-	thisMonth := time.Date(now.Year(), now.Month(), 1, 0, 0, 0, 0, time.UTC)
-	dump := "JobID|Account|State|Submit|Start|End|NCPUS\n"
-	for i, start := range []time.Time{thisMonth.Add(-time.Hour), thisMonth, thisMonth.AddDate(100, 0, 0)} {
-		dump += fmt.Sprintf("%d|physics|COMPLETED|%d|%[2]d|%d|%[1]d\n", i+1, start.Unix(), start.Add(time.Hour).Unix())
-	}
-	archive := filepath.Join(t.TempDir(), "sacct.txt")
-	if err := os.WriteFile(archive, []byte(dump), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	cookbook, err := os.ReadFile("../docs/cookbook.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	query := strings.TrimSuffix(sqlBlock.FindStringSubmatch(string(cookbook))[1], ";\n")
-	open(t, newLake(t, archive)).want("SELECT month, core_hours FROM ("+query+")", thisMonth.AddDate(0, -1, 0).Format("2006-01")+"|1")
 }

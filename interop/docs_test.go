@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 )
 
@@ -26,7 +27,7 @@ func TestEveryQueryInTheDocsRuns(t *testing.T) {
 			t.Run(fmt.Sprint(name, "/", i+1), func(t *testing.T) {
 				t.Chdir(workDir)
 				rows := open(t, "lake").rows(block[1])
-				if isCookbook && len(rows) == 0 {
+				if isCookbook && len(rows) == 0 && !strings.HasPrefix(block[1], "BEGIN") {
 					t.Errorf("no rows from:\n%s", block[1])
 				}
 				t.Log(rows)

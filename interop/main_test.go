@@ -70,7 +70,7 @@ func outputOf(program string, args ...string) (string, error) {
 	return string(stdout), nil
 }
 
-func etl(t *testing.T, args ...string) string {
+func etl(t testing.TB, args ...string) string {
 	t.Helper()
 	stdout, err := outputOf(filepath.Join(workDir, "etl"), args...)
 	if err != nil {
@@ -79,13 +79,41 @@ func etl(t *testing.T, args ...string) string {
 	return stdout
 }
 
+// newLake loads logs, whose local times are UTC, into a lake of their own.
+func newLake(t testing.TB, archives ...string) string {
+	t.Helper()
+	lake := filepath.Join(t.TempDir(), "lake")
+	etl(t, append([]string{"run", "--lake", lake, "--timezone", "UTC"}, archives...)...)
+	return lake
+}
+
+// logFile writes the lines of a log, and returns its path.
+func logFile(t testing.TB, lines ...string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "log.txt")
+	if err := os.WriteFile(path, []byte(strings.Join(lines, "\n")+"\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// copyOf returns a copy of a lake, in a folder of the given name.
+func copyOf(t *testing.T, lake, name string) string {
+	t.Helper()
+	folder := filepath.Join(t.TempDir(), name)
+	if err := os.CopyFS(folder, os.DirFS(lake)); err != nil {
+		t.Fatal(err)
+	}
+	return folder
+}
+
 type database struct {
 	*sql.DB
-	t *testing.T
+	t testing.TB
 }
 
 // open returns a new database that has run the output of etl duckdb.
-func open(t *testing.T, lake string, flags ...string) database {
+func open(t testing.TB, lake string, flags ...string) database {
 	t.Helper()
 	db, err := sql.Open("duckdb", "?autoinstall_known_extensions=false")
 	if err != nil {

@@ -42,7 +42,7 @@ func TestEveryReaderSeesWhatDuckDBSees(t *testing.T) {
 		}
 		seen[age] = readers
 	}
-	for _, table := range []string{"events", "attempts", "jobs", "sources", "rejects"} {
+	for _, table := range []string{"events", "attempts", "jobs", "sources", "rejects", "commits"} {
 		want := seen["new"]["duckdb"][table]
 		compareWithView(open(t, lake), table, want)
 		for age, readers := range seen {
@@ -56,7 +56,7 @@ func TestEveryReaderSeesWhatDuckDBSees(t *testing.T) {
 // lakeWithEveryEncoding adds generated jobs to the test lake, whose few rows
 // would all go into dictionaries.
 func lakeWithEveryEncoding(t *testing.T) string {
-	lake := copyOfLake(t, "lake")
+	lake := copyOf(t, testLake(), "lake")
 	for format, jobs := range map[string]string{"condor": "300", "sacct": "600"} {
 		archive := filepath.Join(t.TempDir(), format)
 		runPython(t, *python, "-B", "../testdata/bench/gen.py", format, archive, "--jobs", jobs, "--start", "2024-12-01", "--end", "2024-12-10")
@@ -89,9 +89,34 @@ func compareColumns(t *testing.T, got, want tableFacts) {
 	}
 }
 
+func TestEveryDuckDBGivesTheSameAnswers(t *testing.T) {
+	queries := []string{"FROM waste_by_user()", recipe(t, "backlog"), recipe(t, "model of waits"), "FROM my_jobs"}
+	for _, view := range open(t, testLake()).rows("SELECT view_name FROM duckdb_views() WHERE NOT internal") {
+		queries = append(queries, "FROM "+view[0])
+	}
+	lakes := []string{testLake(), misreadLake(t), waitingLake(t), copyOf(t, "../testdata/lakes/v1", "lake")}
+	for _, interpreter := range []string{*python, *oldPython} {
+		for i, lake := range lakes {
+			flags := []string{"--timezone", "Asia/Kathmandu", fmt.Sprint("--copy=", i%2 == 1)}
+			script := etl(t, append([]string{"duckdb", "--lake", lake}, flags...)...) + recipe(t, "reload") + ";"
+			dir := t.TempDir()
+			for n, query := range queries {
+				script += fmt.Sprintf("COPY (%s) TO '%s/%d.parquet';", query, dir, n)
+			}
+			runPython(t, interpreter, "-c", "import duckdb, sys; duckdb.execute(open(sys.argv[1]).read())", logFile(t, script))
+
+			db := open(t, lake, flags...)
+			db.rows(recipe(t, "reload"))
+			for n, query := range queries {
+				db.wantRows(fmt.Sprintf("FROM '%s/%d.parquet' ORDER BY ALL", dir, n), db.rows("FROM ("+query+") ORDER BY ALL"))
+			}
+		}
+	}
+}
+
 // Spark can only count October if it never opens the file of November.
 func TestSparkPrunesByMonth(t *testing.T) {
-	lake := copyOfLake(t, "lake")
+	lake := copyOf(t, testLake(), "lake")
 	wreckNovember(t, lake)
 	output := runPython(t, *python, "-c", `
 from pyspark.sql import SparkSession

@@ -2,7 +2,6 @@ package interop
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"testing"
 )
@@ -51,10 +50,6 @@ func TestDAGNodesGivesDAGMansVerdict(t *testing.T) {
 			event(16, job.id, "POST Script terminated.\n\t"+job.post+"\n    DAG Node: "+job.node)
 		}
 	}
-	archive := filepath.Join(t.TempDir(), "nodes.log")
-	if err := os.WriteFile(archive, []byte(log), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	open(t, newLake(t, archive)).want("SELECT dag_node, tries, post_exit_code, result FROM dag_nodes ORDER BY 1",
+	open(t, newLake(t, logFile(t, log))).want("SELECT dag_node, tries, post_exit_code, result FROM dag_nodes ORDER BY 1",
 		"forgiven|1|0|done", "half|1|NULL|failed", "refused|1|1|failed", "retried|2|NULL|done", "waiting|1|NULL|unfinished")
 }

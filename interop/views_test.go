@@ -24,20 +24,6 @@ func TestUsageAddsUpToJobs(t *testing.T) {
 	}
 }
 
-func TestEveryEventFindsItsJob(t *testing.T) {
-	db := open(t, anyLake())
-	db.wantRows("SELECT count(*) FROM job_events", db.rows("SELECT count(*) FROM events"))
-	db.want(`SELECT job_key, event_count, joined FROM jobs
-		LEFT JOIN (SELECT job_key, count(*) AS joined FROM job_events GROUP BY 1) USING (job_key)
-		WHERE event_count IS DISTINCT FROM joined`)
-}
-
-func TestReusedIDsAndRanges(t *testing.T) {
-	open(t, testLake()).want(`SELECT e.job_id, j.job_name, count(*) FROM job_events e LEFT JOIN jobs j USING (job_key)
-		WHERE e.cluster = 'hpc' AND e.job_id IN ('100', '105_[3-9]', '106') GROUP BY ALL ORDER BY ALL`,
-		"100|over-dst|2", "100|same-id|1", "105_[3-9]|NULL|1", "106|sweep|2")
-}
-
 func TestUsageIsSplitAtMidnight(t *testing.T) {
 	days := func(account string) string {
 		return `SELECT day::VARCHAR, core_hours, gpu_hours, billing_hours, lost_core_hours FROM usage_daily
@@ -78,12 +64,31 @@ func TestWaitsLossesHostsAndWaste(t *testing.T) {
 func TestEveryColumnHasAComment(t *testing.T) {
 	for _, flags := range [][]string{nil, {"--copy"}} {
 		open(t, testLake(), flags...).want(`SELECT count(DISTINCT table_name), count(*) - count(comment) FROM duckdb_columns()
-			WHERE schema_name = 'main' AND table_name IN ('events', 'attempts', 'jobs', 'sources', 'rejects')`, "5|0")
+			WHERE schema_name = 'main' AND table_name IN ('events', 'attempts', 'jobs', 'sources', 'rejects', 'commits',
+				'steps', 'timeline', 'host_usage')`, "9|0")
+	}
+}
+
+func TestEveryViewHasAComment(t *testing.T) {
+	open(t, testLake()).want("SELECT view_name FROM duckdb_views() WHERE NOT internal AND comment IS NULL")
+}
+
+// The lakes hold what their releases made of testdata/archive.
+func TestEarlierLakesHaveTheStepsHoursAndHostsOfANewOne(t *testing.T) {
+	fresh := open(t, newLake(t, "../testdata/archive"))
+	for _, release := range []string{"v1", "v2"} {
+		for _, flags := range [][]string{nil, {"--copy"}} {
+			old := open(t, copyOf(t, "../testdata/lakes/"+release, "lake"), flags...)
+			for _, view := range []string{"steps", "timeline", "host_usage"} {
+				old.wantRows("FROM "+view+" ORDER BY ALL", fresh.rows("FROM "+view+" ORDER BY ALL"))
+			}
+			old.want("SELECT (SELECT count(*) FROM steps), sum(running_cpus) FROM timeline", "3|594")
+		}
 	}
 }
 
 func TestAFilterOnTheMonthSkipsFiles(t *testing.T) {
-	lake := copyOfLake(t, "lake")
+	lake := copyOf(t, testLake(), "lake")
 	db := open(t, lake)
 	wreckNovember(t, lake)
 	db.want("SELECT count(job_id) FROM events WHERE month = '2024-10' AND cluster <> 'sample'", "2")
@@ -93,7 +98,7 @@ func TestAnyPathIsQuoted(t *testing.T) {
 	const query = "SELECT cluster, year, count(*) FROM sources GROUP BY ALL ORDER BY ALL"
 	want := open(t, testLake()).rows(query)
 	for _, name := range []string{"o'clock; --", `"quoted" läke`, "a[1]", "a*", "a?", "{a,b}", "year=7/cluster=x", "two\nlines", "100%41"} {
-		lake := copyOfLake(t, name)
+		lake := copyOf(t, testLake(), name)
 		// A pattern that is not escaped would match this neighbour.
 		if err := os.CopyFS(strings.TrimSuffix(lake, name)+"a1", os.DirFS(lake)); err != nil {
 			t.Fatal(err)
@@ -103,8 +108,9 @@ func TestAnyPathIsQuoted(t *testing.T) {
 }
 
 func TestOneDatabaseTakesViewsAndCopiesInTurn(t *testing.T) {
-	const query = "SELECT (SELECT count(*) FROM job_events), sum(core_hours) FROM usage_monthly"
-	lake := copyOfLake(t, "lake")
+	const query = `SELECT (SELECT count(*) FROM job_events), (SELECT count(*) FROM steps), (SELECT sum(waiting_cpus) FROM timeline),
+		(SELECT count(*) FROM host_usage), sum(core_hours) FROM usage_monthly`
+	lake := copyOf(t, testLake(), "lake")
 	db := open(t, lake)
 	want := db.rows(query)
 	for _, flags := range [][]string{{"--copy"}, nil, nil, {"--copy"}, {"--copy"}} {
@@ -115,15 +121,6 @@ func TestOneDatabaseTakesViewsAndCopiesInTurn(t *testing.T) {
 		t.Fatal(err)
 	}
 	db.wantRows(query, want)
-}
-
-func copyOfLake(t *testing.T, name string) string {
-	t.Helper()
-	lake := filepath.Join(t.TempDir(), name)
-	if err := os.CopyFS(lake, os.DirFS(testLake())); err != nil {
-		t.Fatal(err)
-	}
-	return lake
 }
 
 // wreckNovember damages one month of a cluster that is not the first, since

@@ -15,7 +15,7 @@ type duckdbCommand struct {
 }
 
 func (*duckdbCommand) Help() string {
-	return `The SQL defines the lake's tables, the views job_events, usage_detail, usage_daily, usage_monthly, wait_times, lost_work, host_failures and dag_nodes, and the macro waste_by_user(). It can be run on the same database every night.
+	return `The SQL defines the lake's tables, the views job_events, steps, usage_detail, usage_daily, usage_monthly, timeline, host_usage, wait_times, lost_work, host_failures and dag_nodes, and the macro waste_by_user(). It can be run on the same database every night.
 
 Examples:
 

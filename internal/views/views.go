@@ -2,7 +2,7 @@
 package views
 
 import (
-	_ "embed"
+	"embed"
 	"fmt"
 	"io"
 	"strings"
@@ -30,15 +30,16 @@ type Options struct {
 var (
 	//go:embed tables.sql.tmpl
 	tablesTemplate string
-	//go:embed answers.sql
-	answersSQL string
-	//go:embed dag.sql
-	dagSQL string
+	//go:embed *.sql
+	answerFiles embed.FS
 
 	tablesSQL = template.Must(template.New("tables").
 			Funcs(template.FuncMap{"quote": quote, "files": filesPattern, "allFiles": allFilesPatterns, "filled": filledColumn}).
 			Parse(tablesTemplate))
 )
+
+// answerOrder puts each file after those whose macros and views it uses.
+var answerOrder = []string{"calendar.sql", "events.sql", "usage.sql", "timeline.sql", "jobs.sql", "dag.sql"}
 
 // Write prints one transaction, which can be run on the same database again and again.
 func Write(w io.Writer, options Options) error {
@@ -47,11 +48,19 @@ func Write(w io.Writer, options Options) error {
 		return fmt.Errorf("DuckDB cannot read a path with a backslash or with bytes that are not UTF-8; "+
 			"rename %q, or give --lake a link to it", options.LakeDir)
 	}
+	var answers []string
+	for _, name := range answerOrder {
+		text, err := answerFiles.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		answers = append(answers, string(text))
+	}
 	return tablesSQL.Execute(w, struct {
 		Options
 		Tables  []*schemas.Table
 		Answers string
-	}{options, schemas.Tables(), answersSQL + "\n" + dagSQL})
+	}{options, schemas.Tables(), strings.Join(answers, "\n")})
 }
 
 func quote(text string) string {
