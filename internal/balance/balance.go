@@ -26,7 +26,7 @@ type Line struct {
 	Awarded, Used, Left, PerDay schemas.Float
 	// RunsOut is nil if the award lasts.
 	RunsOut *calendar.Day
-	// Caveats are words for why Used may be wrong: [noHours], [noRate], and the kinds of package caveat.
+	// Caveats are words for why Used may be wrong, such as no_rate, and the kinds of package caveat.
 	Caveats []string
 }
 
@@ -58,17 +58,21 @@ func On(
 	if err != nil {
 		return nil, nil, err
 	}
+	mismatches, isMistyped := files.Allocations.Mismatches(used.seen, source.AllNames(), calendar.Days{First: day, Last: day})
 	for row := range files.Allocations.Rows {
 		allocation := &files.Allocations.Rows[row]
+		ofRow := lacking.since(allocation.First)
+		if isMistyped[row] {
+			ofRow = append(ofRow, mistyped)
+		}
 		for resource, award := range allocation.Awards {
 			if award.Valid && allocation.Holds(day) {
 				line := newLine(allocation, resource, used.of(row)[resource], day)
-				line.Caveats = append(line.Caveats, lacking.since(allocation.First)...)
+				line.Caveats = append(line.Caveats, ofRow...)
 				lines = append(lines, line)
 			}
 		}
 	}
-	mismatches := files.Allocations.Mismatches(used.seen, source.AllNames(), calendar.Days{First: day, Last: day})
 	return lines, slices.Concat(warnings, lineWarnings(lines), mismatches), nil
 }
 

@@ -200,8 +200,9 @@ func TestAMistypedCellOrAStaleLakeIsWarnedOf(t *testing.T) {
 	} {
 		c := &centre{groups: "user,kind\nada,inside", allocations: "user,cluster,kind,name,from,core_hours\n" + cells + ",A,2025-03-01,9"}
 		c.ran("ada", laketest.At("2025-03-05T00:00"), 1, 1)
-		if _, warnings := c.on(t, march30); !strings.Contains(warnings, phrase) {
-			t.Errorf("%s: got %q", cells, warnings)
+		lines, warnings := c.on(t, march30)
+		if !strings.Contains(warnings, phrase) || slices.Contains(lines[0].Caveats, mistyped) == (cells == "ada,,") {
+			t.Errorf("%s: got %q and %q", cells, warnings, lines[0].Caveats)
 		}
 	}
 }

@@ -20,6 +20,7 @@ const (
 	noHours    = "no_hours"
 	noRate     = "no_rate"
 	beforeLogs = "before_logs"
+	mistyped   = "mistyped"
 )
 
 // troubles is a set of the caveats that an award's own jobs give it.

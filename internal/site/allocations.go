@@ -66,7 +66,11 @@ func (a *Allocations) Of(traits *query.Traits, day calendar.Day) []int {
 	return slices.DeleteFunc(a.fitting(a.subjectOf(traits, day)), func(row int) bool { return !a.Rows[row].Holds(day) })
 }
 
-// Mismatches is [Site.Mismatches] for this file.
-func (a *Allocations) Mismatches(seen *Seen, clusters []string, days calendar.Days) []string {
-	return a.mismatches(seen, clusters, days)
+// Mismatches is [Site.Mismatches] for this file. It also says of each row whether it has such a cell.
+func (a *Allocations) Mismatches(seen *Seen, clusters []string, days calendar.Days) (found []string, isMistyped []bool) {
+	found, cells := a.mismatches(seen, clusters, days)
+	for _, r := range a.all {
+		isMistyped = append(isMistyped, slices.ContainsFunc(r.cells, func(cell matchCell) bool { return cells[cell.key()] }))
+	}
+	return found, isMistyped
 }

@@ -87,7 +87,8 @@ var (
 // than they do, given the usage of those days and the lake's clusters.
 func (s *Site) Mismatches(seen *Seen, clusters []string, days calendar.Days) (found []string) {
 	for _, rs := range s.pricingRules() {
-		found = append(found, rs.mismatches(seen, clusters, days)...)
+		ofFile, _ := rs.mismatches(seen, clusters, days)
+		found = append(found, ofFile...)
 	}
 	if types := seen.unpricedTypes; types != "" {
 		found = append(found, fmt.Sprintf("the GPU hours of a job with the types %s get no price, though one type alone would; "+
@@ -104,41 +105,48 @@ func (s *Site) Mismatches(seen *Seen, clusters []string, days calendar.Days) (fo
 	return found
 }
 
-// mismatches returns the first cell of each kind, since a fault is often in every row.
-func (rs *rules) mismatches(seen *Seen, clusters []string, days calendar.Days) (found []string) {
+// mismatches describes the first mistyped cell of each kind, since a fault is often in every
+// row. It also returns the set of all such cells.
+func (rs *rules) mismatches(seen *Seen, clusters []string, days calendar.Days) (found []string, isMistyped map[cellKey]bool) {
+	isMistyped = map[cellKey]bool{}
+	isDescribed := map[string]bool{}
+	add := func(cell placedCell, format string, args ...any) {
+		if !isDescribed[format] {
+			found = append(found, rs.describe(cell.rule, format, args...))
+		}
+		isDescribed[format], isMistyped[cell.key()] = true, true
+	}
 	cells := rs.distinctCells(days)
 	for _, cell := range cells {
 		if cell.trait == clusterTrait && !cell.fitsAny(slices.Values(clusters)) {
-			found = append(found, rs.describe(cell.rule, "the lake has no cluster %s; it has %s", cell, strings.Join(clusters, ", ")))
-			break
+			add(cell, "the lake has no cluster %s; it has %s", cell, strings.Join(clusters, ", "))
 		}
 	}
-	if unknown := rs.unknownLabel(cells); unknown != "" {
-		found = append(found, unknown)
+	for _, label := range rs.groups.Names() {
+		values := rs.groups.valuesOf(label)
+		given := cmp.Or(words.Some(slices.Sorted(maps.Keys(values))), "empty ones")
+		for _, cell := range cells {
+			if rs.names[cell.trait] == label && !values[cell.String()] && !cell.fitsAny(maps.Keys(values)) {
+				add(cell, "the %s %s matches nothing, as %s gives only %s; correct it, or remove the row", label, cell, GroupsFile, given)
+			}
+		}
 	}
 	cells = slices.DeleteFunc(cells, placedCell.isLabel)
 	for i, value := range inOtherCase(cells, seen) {
 		if cell := cells[i]; value != "" {
-			return append(found, rs.describe(cell.rule, "the %s %s matches nothing, but the logs have %s; write it as they do",
-				query.TraitNames[cell.trait], cell, value))
+			add(cell, "the %s %s matches nothing, but the logs have %s; write it as they do", rs.names[cell.trait], cell, value)
 		}
 	}
-	return found
+	return found, isMistyped
 }
 
-// unknownLabel describes the first cell for a label that fits no row of groups.csv, or returns "".
-func (rs *rules) unknownLabel(cells []placedCell) string {
-	for _, name := range rs.groups.Names() {
-		values := rs.groups.valuesOf(name)
-		for _, cell := range cells {
-			if rs.names[cell.trait] == name && !values[cell.String()] && !cell.fitsAny(maps.Keys(values)) {
-				return rs.describe(cell.rule, "the %s %s matches nothing, as %s gives only %s; correct it, or remove the row",
-					name, cell, GroupsFile, cmp.Or(words.Some(slices.Sorted(maps.Keys(values))), "empty ones"))
-			}
-		}
-	}
-	return ""
+// cellKey is the same for equal cells.
+type cellKey struct {
+	trait int
+	text  string
 }
+
+func (c matchCell) key() cellKey { return cellKey{c.trait, c.String()} }
 
 // placedCell is a cell with the first row that has it.
 type placedCell struct {
@@ -148,14 +156,10 @@ type placedCell struct {
 
 // distinctCells returns those of the rows that hold on any of some days.
 func (rs *rules) distinctCells(days calendar.Days) (cells []placedCell) {
-	type key struct {
-		trait int
-		text  string
-	}
-	isTaken := map[key]bool{}
+	isTaken := map[cellKey]bool{}
 	for i := range rs.all {
 		for _, cell := range rs.all[i].cells {
-			if key := (key{cell.trait, cell.String()}); !isTaken[key] && rs.all[i].Overlap(days).Count() > 0 {
+			if key := cell.key(); !isTaken[key] && rs.all[i].Overlap(days).Count() > 0 {
 				cells, isTaken[key] = append(cells, placedCell{cell, &rs.all[i]}), true
 			}
 		}
