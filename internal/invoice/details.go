@@ -36,8 +36,7 @@ type details struct {
 	Invoice string `json:"invoice"`
 	Letterhead
 	// Date is that of the closing, or today while the month is open. It is zero if it is not known.
-	Date     time.Time `json:"date"`
-	Clusters []string  `json:"clusters"`
+	Date time.Time `json:"date"`
 	// Cautions are for every payer's page, so they name no job, user or account.
 	Cautions []string                 `json:"cautions,omitempty"`
 	Payers   map[string]*payerDetails `json:"payers"`
@@ -150,7 +149,7 @@ func (r Request) rebuildDetails(ctx context.Context, in *Invoice) (*details, err
 	if err != nil {
 		return nil, err
 	}
-	d, change := &details{Clusters: r.Source.AllNames(), Payers: priced.payerDetails(in.Month)}, priced.costs()
+	d, change := &details{Payers: priced.payerDetails(in.Month)}, priced.costs()
 	for _, line := range in.Lines {
 		if line.UsageMonth == in.Month && !line.IsCredit() {
 			change.subtract(costs{line.Item: line.Cost})

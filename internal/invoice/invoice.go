@@ -144,7 +144,7 @@ func (b *books) draft(ctx context.Context, month calendar.Month) (*Invoice, *mem
 		return nil, nil, err
 	}
 	after.keepAccepted(before, priced, changed)
-	in.details = &details{Date: b.now.Truncate(time.Second), Clusters: b.source.AllNames(), Payers: priced.payerDetails(month)}
+	in.details = &details{Date: b.now.Truncate(time.Second), Payers: priced.payerDetails(month)}
 	in.warnOfJobs(priced, before)
 	b.addNotes(in, priced)
 	err = cmp.Or(b.addCaveats(ctx, in), b.addGuards(ctx, in, priced), b.guardClosedMonths(ctx, in, changed, priced, before))

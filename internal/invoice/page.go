@@ -35,7 +35,7 @@ func NewPages(ctx context.Context, r Request, in *Invoice) (_ *Pages, err error)
 			p.details = new(details)
 		}
 	}
-	p.layout, err = template.New("").Funcs(template.FuncMap{"number": twoPlaces, "join": strings.Join}).Parse(pageTemplate)
+	p.layout, err = template.New("").Funcs(template.FuncMap{"number": twoPlaces}).Parse(pageTemplate)
 	return p, cmp.Or(ctx.Err(), err)
 }
 
@@ -82,14 +82,14 @@ type heading struct {
 	Month, Period, Zone, Date, Currency string
 	IsClosed                            bool
 	// Sender has its lines.
-	Sender, Clusters, Cautions []string
+	Sender, Cautions []string
 }
 
 func (p *Pages) heading() heading {
 	const dayLayout = "2 January 2006"
 	h := heading{
 		Month: monthName(p.in.Month), Period: "1 to " + p.in.Month.LastDay().Format(dayLayout), Zone: p.in.Zone.String(),
-		Currency: p.in.Currency, IsClosed: p.in.Path != "", Clusters: p.details.Clusters, Cautions: p.details.Cautions,
+		Currency: p.in.Currency, IsClosed: p.in.Path != "", Cautions: p.details.Cautions,
 	}
 	for line := range strings.Lines(strings.TrimSpace(p.in.Sender)) {
 		h.Sender = append(h.Sender, strings.TrimSpace(line))
