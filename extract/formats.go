@@ -15,6 +15,7 @@ import (
 	"github.com/joblake/joblake/extract/internal/qacct"
 	"github.com/joblake/joblake/extract/internal/record"
 	"github.com/joblake/joblake/extract/internal/sacct"
+	"github.com/joblake/joblake/extract/internal/sacctmgr"
 	"github.com/joblake/joblake/extract/internal/scontrol"
 	"github.com/joblake/joblake/extract/internal/slurmctld"
 	"github.com/joblake/joblake/extract/internal/slurmjson"
@@ -37,6 +38,8 @@ var formats = []*record.Format{
 	&qacct.Format,
 	&slurmctld.Format,
 	&slurmjson.Format,
+	&sacctmgr.Events,
+	&sacctmgr.Reservations,
 	unread.WithoutSqueue(sacct.Format),
 }
 

@@ -65,6 +65,8 @@ func (l *Log) FinishHash(ctx context.Context) error {
 //	// Event takes an event, which it may change and which is reused after the call. Its
 //	// strings last only until Close. end is the offset in the text just past the record.
 //	Event(event *schemas.Event, end int64)
+//	// Capacity is Event for a row of that table, whose hosts are still one node list.
+//	Capacity(row *schemas.Capacity, line, end int64)
 //	// Reject takes a record that could not be read.
 //	Reject(line int64, reason, text string)
 //	// Close says that no more records will come.
@@ -99,6 +101,8 @@ type Outcome struct {
 	CoversFrom, CoversTo time.Time
 	// IsCutShort says that the log lacks its last line, and so may lack jobs of that span.
 	IsCutShort bool
+	// Listing says what the log has all of for the table capacity.
+	Listing record.Listing
 }
 
 // ErrParseAgain is the error of [Log.Parse] for a log that turns out to have several formats.
@@ -123,7 +127,7 @@ func (l *Log) Parse(ctx context.Context, settings Settings) (Outcome, error) {
 
 func (l *Log) parse(ctx context.Context, settings Settings) (Outcome, error) {
 	options := l.options
-	options.Coverage = new(record.Coverage)
+	options.Coverage, options.Listings = new(record.Coverage), new(record.Listings)
 	options.Neighbours = &neighbours{read: func(sink Sink) error { return l.readDatedRecords(ctx, settings, sink) }}
 	options.Preview = func(parser record.Parser) error { return l.preview(ctx, parser) }
 	logClock := clock.New(settings.Zone, settings.FirstYear)
@@ -141,6 +145,7 @@ func (l *Log) parse(ctx context.Context, settings Settings) (Outcome, error) {
 	covered, isWhole := options.Coverage.Longest()
 	outcome := Outcome{SeveralFormats: len(l.sections) > 1, CoversFrom: covered.From, CoversTo: covered.To}
 	outcome.IsCutShort = !isWhole && !covered.To.IsZero()
+	outcome.Listing = options.Listings.Whole()
 	if used := logClock.Used(); used != nil {
 		outcome.Zone, outcome.ZoneStated = used.Zone, used.Stated
 	}

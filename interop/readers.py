@@ -17,7 +17,7 @@ import polars as pl
 import pyarrow as pa
 from pyspark.sql import SparkSession
 
-TABLES = ["events", "attempts", "jobs", "sources", "rejects", "commits"]
+TABLES = ["events", "attempts", "jobs", "capacity", "sources", "rejects", "commits"]
 TEXT, LIST, MAP = "VARCHAR", "VARCHAR[]", "MAP(VARCHAR, VARCHAR)"
 TIME = "TIMESTAMP WITH TIME ZONE"
 

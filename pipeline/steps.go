@@ -23,7 +23,7 @@ import (
 //	merge     joins the new events with the stored ones of their days
 //	resolve   gathers the events of each changed job, folds them, and judges them by the policy
 //	rewrite   writes the files that change into staging
-//	commit    puts them into the lake
+//	commit    merges the rows of capacity, and puts everything into the lake
 
 // Parse finds what is new in some files.
 func (c *Cluster) Parse(ctx context.Context, files []extract.File, request plan.Request) (*parse.Output, error) {
@@ -84,6 +84,7 @@ func (c *Cluster) storeMonths(ctx context.Context, parsed *parse.Output, removal
 	err = commit.Run(ctx, c.Cluster, commit.Input{
 		Request: request, Parsed: parsed, Months: months, Staged: staged,
 		Refusals: slices.Concat(merged.Refusals, resolved.Refusals), Refolded: resolved.Refolded, Now: c.work.options.Hooks.Now(),
+		Warn: func(warning string) { c.work.Summary.warnf("%s", warning) },
 	})
 	if err == nil {
 		c.noteCommit(merged, resolved, staged, request.Replace)

@@ -37,6 +37,8 @@ type Summary struct {
 	Records     int64 `json:"records"`
 	EventsAdded int64 `json:"events_added"`
 	Duplicates  int64 `json:"duplicates"`
+	// CapacityRecords counts the sizes, node events and reservations that were new in their file.
+	CapacityRecords int64 `json:"capacity_records"`
 	// LeftOut counts the records of other months and other Slurm clusters.
 	LeftOut int64 `json:"left_out"`
 	// Rejected counts the unreadable records that no earlier run has counted.
@@ -90,7 +92,7 @@ func (s *Summary) addParsed(parsed *parse.Output) {
 	s.FilesSeen = s.FilesLoaded + s.FilesUnchanged + s.FilesSkipped + s.FilesFailed
 	s.FilesReadAgain, s.BytesRead = parsed.ReadAgain, parsed.BytesRead
 	s.Records, s.Rejected = parsed.Records, parsed.Rejected
-	s.LeftOut = parsed.LeftOut
+	s.CapacityRecords, s.LeftOut = parsed.CapacityRecords, parsed.LeftOut
 	s.Timezones, s.YearsGuessed = parsed.Zones, parsed.YearsGuessed
 	for _, failure := range parsed.Failures {
 		s.Failures = append(s.Failures, Failure(failure))
@@ -160,6 +162,7 @@ func (s *Summary) addCluster(one Summary) {
 	s.Records += one.Records
 	s.EventsAdded += one.EventsAdded
 	s.Duplicates += one.Duplicates
+	s.CapacityRecords += one.CapacityRecords
 	s.LeftOut += one.LeftOut
 	s.JobsUpdated += one.JobsUpdated
 	s.JobsInDoubt += one.JobsInDoubt

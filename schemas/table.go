@@ -52,7 +52,7 @@ type Table struct {
 
 // Tables returns the lake's tables.
 func Tables() []*Table {
-	return []*Table{Events.Table, Attempts.Table, Jobs.Table, Sources.Table, Rejects.Table, Commits.Table}
+	return []*Table{Events.Table, Attempts.Table, Jobs.Table, Capacities.Table, Sources.Table, Rejects.Table, Commits.Table}
 }
 
 // Index returns the position of the named column, or -1.

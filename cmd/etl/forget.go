@@ -65,9 +65,9 @@ func (c *forgetCommand) Run(env *environment) error {
 		env.printf("%s %s out of the hours of %s.", c.tense("Took", "Would take"), c.User, words.Count(months, "closed month"))
 	case done.WasForgotten:
 		env.printf("%s is already forgotten, as %s, and has no later jobs.", c.User, done.Pseudonym)
-	case done.Events+done.Rejects > 0:
-		env.printf("The lake has no jobs of %s, so nothing was changed. The name stands in %s and %s; --force takes it out of those.",
-			c.User, words.Count(done.Events, "event"), words.Count(done.Rejects, "reject"))
+	case done.Events+done.CapacityRows+done.Rejects > 0:
+		env.printf("The lake has no jobs of %s, so nothing was changed. The name stands in %s; --force takes it out of those.",
+			c.User, words.Count(done.Events, "event")+" and "+otherMentions(done))
 		return nil
 	default:
 		env.printf("The lake has no jobs of %s, so nothing was changed.", c.User)
@@ -94,8 +94,16 @@ func (c *forgetCommand) printErased(env *environment, done erase.Forgetting) {
 	env.printf("%s %s of %s %s, and %s their names, paths, commands, reasons and attrs.",
 		c.tense("Gave", "Would give"), words.Count(done.Jobs, "job"), c.User, pseudonym, c.tense("erased", "erase"))
 	env.printf("The name %s %s, of which %d %s other users', and %s.", c.tense("is gone from", "would go from"),
-		words.Count(done.Events, "event"), done.EventsOfOthers, english.PluralWord(int(done.EventsOfOthers), "is", "are"), words.Count(done.Rejects, "reject"))
+		words.Count(done.Events, "event"), done.EventsOfOthers, english.PluralWord(int(done.EventsOfOthers), "is", "are"), otherMentions(done))
 	if !done.Until.IsZero() {
 		env.printf("Hours, accounts and states stay. A job submitted after %s UTC will have the name again.", done.Until.Format(time.DateTime))
 	}
+}
+
+func otherMentions(done erase.Forgetting) string {
+	text := words.Count(done.Rejects, "reject")
+	if done.CapacityRows > 0 {
+		text += ", and " + words.Count(done.CapacityRows, "row") + " of capacity"
+	}
+	return text
 }

@@ -25,6 +25,7 @@ func printSummary(env *environment, s pipeline.Summary) {
 	}
 	env.printf("Records  %s", listCounts(
 		count{int(s.EventsAdded), "added as events"}, count{int(s.Duplicates), "already known"},
+		count{int(s.CapacityRecords), "of capacity"},
 		count{int(s.Rejected), "rejected"}, count{int(s.LeftOut), "left out (other months or clusters)"},
 	))
 	env.printf("Jobs     %s", listCounts(count{int(s.JobsUpdated), "added or updated"}, count{int(s.JobsInDoubt), "of them in doubt"}))

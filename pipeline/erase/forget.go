@@ -36,6 +36,8 @@ type Forgetting struct {
 	// Jobs counts the user's jobs. Events counts the events in which the name stands,
 	// and EventsOfOthers those of them that name another owner.
 	Jobs, Events, EventsOfOthers, Rejects int64
+	// CapacityRows counts the reservations, and the reasons of nodes, that mention the name.
+	CapacityRows int64
 
 	// Columns are those of jobs, such as account, that still hold the name afterwards.
 	Columns  []string
@@ -83,6 +85,11 @@ func (s *nameSearch) search(ctx context.Context, clusters []*load.Cluster) error
 	return cmp.Or(
 		scanAll(ctx, clusters, schemas.Jobs, load.Query{}, holdsName, s.addJob),
 		scanAll(ctx, clusters, schemas.Events, load.Query{}, holdsName, s.addEvent),
+		scanAll(ctx, clusters, schemas.Capacities, load.Query{}, holdsName, func(_ string, row *schemas.Capacity) {
+			if policy.CapacityMentions(row, s.name) {
+				s.CapacityRows++
+			}
+		}),
 		scanAll(ctx, clusters, schemas.Rejects, load.Query{}, holdsName, func(_ string, reject *schemas.Reject) {
 			if policy.Mentions(reject.Text, s.name, policy.WholeWord) {
 				s.Rejects++
@@ -144,7 +151,7 @@ func (s *nameSearch) decide(current load.Policy, options ForgetOptions) load.Pol
 	case s.WasForgotten:
 		next.Forgotten = slices.Clone(next.Forgotten)
 		next.Forgotten[at] = widened(next.Forgotten[at], user)
-	case s.ownsEvents || options.Force && s.Events+s.Rejects > 0:
+	case s.ownsEvents || options.Force && s.Events+s.CapacityRows+s.Rejects > 0:
 		next.Forgotten = append(slices.Clone(next.Forgotten), user)
 	default:
 		return current

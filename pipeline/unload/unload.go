@@ -4,10 +4,8 @@ package unload
 import (
 	"context"
 	"errors"
-	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/joblake/joblake/extract"
 	"github.com/joblake/joblake/internal/base/calendar"
@@ -200,44 +198,4 @@ func findFiles(ctx context.Context, c *pipeline.Cluster, ids map[string]bool) ([
 		}
 	}
 	return extract.Walk(ctx, extract.Search{Roots: paths, Workers: c.Runner.Workers})
-}
-
-// findSharers returns the ids of the other logs whose events depend on those with the
-// given ids: they hold copies of the same records, lost to them, or were cut short.
-func findSharers(ctx context.Context, c *pipeline.Cluster, ids map[string]bool) (map[string]bool, error) {
-	files, err := c.Layout(schemas.Events.Table)
-	if err != nil {
-		return nil, err
-	}
-	sharers, isUnloaded := map[string]bool{}, func(id string) bool { return ids[id] }
-	for _, log := range c.Catalog.Logs {
-		if ids[log.ID] && log.Records > 0 {
-			files.SelectExisting(log.Days())
-		}
-		if slices.ContainsFunc(log.OverruledBy, isUnloaded) {
-			sharers[log.ID] = true
-		}
-	}
-	selected, _ := files.Split()
-	for _, days := range selected {
-		for _, log := range c.Catalog.Logs {
-			if log.HasProvisionalIn(days.First, days.Last) {
-				sharers[log.ID] = true
-			}
-		}
-		err := load.Scan(schemas.Events, days.Old[0], load.Query{Columns: []string{"source_id", "source_copies"}}, func(event *schemas.Event) error {
-			sources := slices.Concat(event.SourceCopies, []string{event.SourceID})
-			if len(sources) > 1 && slices.ContainsFunc(sources, isUnloaded) {
-				for _, id := range sources {
-					sharers[strings.Clone(id)] = true
-				}
-			}
-			return ctx.Err()
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	maps.DeleteFunc(sharers, func(id string, _ bool) bool { return ids[id] })
-	return sharers, nil
 }

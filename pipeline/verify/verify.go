@@ -132,14 +132,24 @@ func (v *Verdict) checkFiles(ctx context.Context, c *work.Cluster) error {
 		}
 		v.Files += len(files)
 		for _, fault := range faults {
-			if fault != nil && table == schemas.Events.Table {
-				v.add(fault.Error(), restoreOrReRun)
-			} else if fault != nil {
-				v.add(fault.Error(), deleteAndRun)
+			if fault != nil {
+				v.add(fault.Error(), remedyFor(table))
 			}
 		}
 	}
 	return nil
+}
+
+// remedyFor says what to do about a damaged file. Only logs can bring back events and capacity.
+func remedyFor(table *schemas.Table) string {
+	switch table {
+	case schemas.Events.Table:
+		return restoreOrReRun
+	case schemas.Capacities.Table:
+		return "Restore the file from a backup. Or delete it and run etl run on all dumps of sacctmgr: rows whose dumps are gone are then lost."
+	default:
+		return deleteAndRun
+	}
 }
 
 // checkFold folds every job again, and sees which files differ from that.

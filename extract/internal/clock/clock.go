@@ -112,6 +112,11 @@ func (c *Clock) MarkLocal(event *schemas.Event) {
 	event.UTCOffsetSeconds = schemas.IntOf(offset)
 }
 
+// OffsetAt returns the zone's offset from UTC at a moment, in seconds.
+func (c *Clock) OffsetAt(moment schemas.Time) schemas.Int {
+	return schemas.IntOf(c.offsetAt(moment.Unix()))
+}
+
 func (c *Clock) read(stamp Stamp) (m Moment) {
 	wall, ok := stamp.wallSeconds()
 	if !ok {

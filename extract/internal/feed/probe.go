@@ -26,6 +26,10 @@ func (p *probe) Event(event *schemas.Event, end int64) {
 	p.extents = append(p.extents, extent{firstLine: line, lastLine: line, end: end})
 }
 
+func (p *probe) Capacity(_ *schemas.Capacity, line, end int64) {
+	p.extents = append(p.extents, extent{firstLine: line, lastLine: line, end: end})
+}
+
 func (p *probe) Reject(line int64, _, text string) {
 	// The rejection of a single line says nothing against another format's claim to it.
 	p.extents = append(p.extents, extent{firstLine: line + 1, lastLine: line + int64(strings.Count(text, "\n"))})

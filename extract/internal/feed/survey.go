@@ -164,7 +164,8 @@ func (w *surveyor) leadIn() place {
 	for at, line := range record.LinesFromEnd(w.text[:w.at-w.textOffset]) {
 		above := place{w.textOffset + int64(at), start.line - 1}
 		mayBeCut := at == 0 && w.textOffset > 0
-		if above.offset < floor.offset || above.line < floor.line || mayBeCut || isWaiting && line == "" {
+		endsSection := isWaiting && line == "" || strings.HasPrefix(line, record.CollectedClosing)
+		if above.offset < floor.offset || above.line < floor.line || mayBeCut || endsSection {
 			break
 		}
 		start = above

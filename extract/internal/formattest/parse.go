@@ -52,6 +52,10 @@ func (r *result) Event(event *schemas.Event, end int64) {
 	r.events, r.ends = append(r.events, kept), append(r.ends, end)
 }
 
+func (r *result) Capacity(row *schemas.Capacity, line, end int64) {
+	r.events, r.ends = append(r.events, asEvent(row, line)), append(r.ends, end)
+}
+
 func (r *result) Reject(line int64, reason, text string) {
 	r.rejects = append(r.rejects, Reject{line, reason, text})
 }
@@ -89,6 +93,10 @@ func (r reading) read(t testing.TB, text string) *result {
 	got.err = job.Parse(t.Context(), source)
 	if errors.Is(got.err, feed.ErrBug) {
 		t.Fatal(got.err)
+	}
+	// More lines of its reason may follow the last row of capacity.
+	if last := len(got.events) - 1; last >= 0 && got.events[last].RecordKind == capacityKind {
+		got.events[last].SourceProvisional = schemas.BoolOf(true)
 	}
 	got.zone = logClock.Used()
 	return got

@@ -24,10 +24,12 @@ func (s suite) checkPieces(t *testing.T) {
 	how.split, how.blockBytes = true, len(s.sample)+len(s.sample)/4
 	got := how.read(t, log)
 	checkSame(t, whole, got)
-	if got.pieces == 0 {
+	// Dumps of capacity are small, and are always read whole.
+	mustSplit := whole.events[0].RecordKind != capacityKind
+	if got.pieces == 0 && mustSplit {
 		t.Error("the log was not cut into pieces")
 	}
-	if how.checkSkipped(t, log, whole, int64(len(log)-len(s.sample))) == 0 {
+	if how.checkSkipped(t, log, whole, int64(len(log)-len(s.sample))) == 0 && mustSplit {
 		t.Error("no record was passed over")
 	}
 

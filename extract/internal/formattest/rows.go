@@ -54,3 +54,18 @@ func describeAll(events []schemas.Event, leaveOut ...string) []string {
 	}
 	return rows
 }
+
+const capacityKind = "capacity"
+
+// asEvent lets the suite treat a row of capacity as an event, which has its columns in attrs.
+func asEvent(row *schemas.Capacity, line int64) schemas.Event {
+	event := schemas.Event{
+		Scheduler: schemas.Slurm, RecordKind: capacityKind, EventType: schemas.TypeOther, SourceLine: schemas.IntOf(line),
+	}
+	for field, value := range reflect.ValueOf(*row).Fields() {
+		if !value.IsZero() {
+			event.Attrs = append(event.Attrs, schemas.Attr{Key: field.Tag.Get("column"), Value: fmt.Sprint(value.Interface())})
+		}
+	}
+	return event
+}

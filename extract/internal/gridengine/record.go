@@ -34,6 +34,7 @@ const (
 	jobName     = 4
 	jobNumber   = 5
 	account     = 6
+	priority    = 7
 	submitTime  = 8
 	startTime   = 9
 	endTime     = 10
@@ -155,7 +156,7 @@ func (r Record) Fill(event *schemas.Event, out *record.Output) (reason string) {
 		if place >= len(r) {
 			break
 		}
-		if value := r[place]; !isNothing(value) {
+		if value := r[place]; !isNothing(value) || place == priority && value == "0" {
 			out.Attr(Names[place], value)
 		}
 	}

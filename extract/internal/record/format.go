@@ -70,6 +70,8 @@ type Options struct {
 	Preview func(Parser) error
 	// Coverage takes the spans of time that the log says it covers.
 	Coverage *Coverage
+	// Listings takes what it has all of for the table capacity.
+	Listings *Listings
 }
 
 // Parser turns a log into events, one block of text after another. It may keep parts of

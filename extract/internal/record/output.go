@@ -14,6 +14,8 @@ type Sink interface {
 	// Event takes an event, which it may change and which is reused after the call. Its
 	// strings last only until Close. end is the offset in the text just past the record.
 	Event(event *schemas.Event, end int64)
+	// Capacity is Event for a row of that table, whose hosts are still one node list.
+	Capacity(row *schemas.Capacity, line, end int64)
 	// Reject takes a record that could not be read.
 	Reject(line int64, reason, text string)
 	// Close says that no more records will come.
@@ -25,6 +27,9 @@ type Discard struct{}
 
 // Event implements [Sink].
 func (Discard) Event(*schemas.Event, int64) {}
+
+// Capacity implements [Sink].
+func (Discard) Capacity(*schemas.Capacity, int64, int64) {}
 
 // Reject implements [Sink].
 func (Discard) Reject(int64, string, string) {}
@@ -118,6 +123,13 @@ func (o *Output) Emit(block *Block, start Position, provisional bool) {
 		o.lastEnd = block.At
 		o.sink.Event(event, block.Offset+int64(block.At))
 	}
+}
+
+// EmitCapacity sends a row of capacity, whose record reaches from start to the block's position.
+func (o *Output) EmitCapacity(row *schemas.Capacity, block *Block, start Position) {
+	o.noteGap(block, start.At)
+	o.lastEnd = block.At
+	o.sink.Capacity(row, start.Line, block.Offset+int64(block.At))
 }
 
 func (o *Output) noteGap(block *Block, until int) {

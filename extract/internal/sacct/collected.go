@@ -20,13 +20,7 @@ import (
 //
 // One of jobs that were asked for by their numbers opens with "sacct of single jobs at"
 // and a time, and covers no span.
-const (
-	collectedMark    = "# etl collect: "
-	collectedOpening = collectedMark + "sacct "
-	collectedClosing = collectedMark + "end, rows "
-)
-
-var unescaper = strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\r`, "\r", `\x7c`, "|")
+const collectedOpening = record.CollectedMark + "sacct "
 
 // collectedDump is how far a dump of etl collect has been read.
 type collectedDump struct {
@@ -96,9 +90,9 @@ func (d *collectedDump) advance(line string) collectedLine {
 		return lineOutside
 	case line == "":
 		return lineFrame
-	case strings.HasPrefix(line, collectedClosing):
+	case strings.HasPrefix(line, record.CollectedClosing):
 		d.isOpen = false
-		if d.layout != nil && line[len(collectedClosing):] == strconv.Itoa(d.rows) {
+		if d.layout != nil && line[len(record.CollectedClosing):] == strconv.Itoa(d.rows) {
 			return lineEndOfWholeDump
 		}
 		return lineFrame
@@ -173,7 +167,7 @@ func (p *collectedParser) parseRow(line string, block *record.Block, start recor
 	for i, value := range p.values {
 		p.values[i] = record.Trim(value)
 		if hasEscapes {
-			p.values[i] = unescaper.Replace(p.values[i])
+			p.values[i] = record.Unescape(p.values[i])
 		}
 	}
 	target := p.other.record

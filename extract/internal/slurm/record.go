@@ -24,7 +24,7 @@ type Record struct {
 
 	kind    string
 	clock   *clock.Clock
-	dates   dateOrder
+	dates   DateReader
 	reading timeReading
 	texts   arena
 	// job is the last record that was not a step.
@@ -47,7 +47,7 @@ type Record struct {
 // NewRecord returns a Record for a log of the given record kind. head is the
 // start of that log, which may show whether its dates put the day first.
 func NewRecord(kind string, clock *clock.Clock, head string) *Record {
-	return &Record{kind: kind, clock: clock, dates: dateOrder{head: head}}
+	return &Record{kind: kind, clock: clock, dates: NewDateReader(head)}
 }
 
 // Begin starts a record, whose event is built in out.

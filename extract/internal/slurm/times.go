@@ -1,9 +1,6 @@
 package slurm
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/joblake/joblake/extract/internal/clock"
 	"github.com/joblake/joblake/extract/internal/quantity"
 	"github.com/joblake/joblake/extract/internal/record"
@@ -130,29 +127,12 @@ func (r *Record) noteHowTimesWereRead() {
 	}
 }
 
-// readUnusualTime reads what SLURM_TIME_FORMAT or a spreadsheet made of a time.
 func (r *Record) readUnusualTime(text string) clock.Stamp {
-	date, ok := clock.ParseDate(text)
-	if !ok {
-		return clock.Stamp{}
+	stamp, err := r.dates.Read(text, r.clock)
+	if err != nil {
+		r.err = err
 	}
-	if date.Swappable && date.Day != date.Month {
-		dayFirst, known := r.dates.dayFirst(date)
-		if !known {
-			r.err = fmt.Errorf("day and month cannot be told apart in %q: write dates as 2024-03-04T09:05:00, "+
-				"which Slurm does unless SLURM_TIME_FORMAT is set or a spreadsheet saves the file", text)
-		} else if dayFirst {
-			date.Day, date.Month = date.Month, date.Day
-		}
-	}
-	if date.Abbreviation != "" && !date.Exact {
-		stamp, err := r.clock.Exact(date)
-		if err != nil {
-			r.err = err
-		}
-		return stamp
-	}
-	return date.Stamp
+	return stamp
 }
 
 // IsTime reports whether text is spelled like a time.
@@ -172,37 +152,4 @@ func Settles(c *clock.Clock, text string) bool {
 	}
 	stamp, rest, ok := clock.Cut(text)
 	return ok && rest == "" && c.Settles(stamp)
-}
-
-// dateOrder learns from the head of a log whether 03/04/2024 is in March.
-type dateOrder struct {
-	head                       string
-	sawDayFirst, sawMonthFirst bool
-}
-
-func (o *dateOrder) dayFirst(date clock.Date) (dayFirst, known bool) {
-	o.study()
-	dayFirst = o.sawDayFirst || date.Month > 12
-	return dayFirst, dayFirst != (o.sawMonthFirst || date.Day > 12)
-}
-
-// study looks once at each date in the head that has a time of day after it.
-func (o *dateOrder) study() {
-	inDate := func(c byte) bool { return c-'0' <= 9 || c == '/' || c == '.' || c == '-' }
-	for text := o.head; ; {
-		blank := strings.IndexAny(text, " T")
-		if blank < 0 {
-			break
-		}
-		from, hourEnd := blank, blank+1+CountDigits(text[blank+1:])
-		for from > 0 && inDate(text[from-1]) {
-			from--
-		}
-		if date, ok := clock.ParseDate(text[from:min(len(text), hourEnd+len(":00"))]); ok && date.Swappable {
-			o.sawDayFirst = o.sawDayFirst || date.Month > 12
-			o.sawMonthFirst = o.sawMonthFirst || date.Day > 12
-		}
-		text = text[blank+1:]
-	}
-	o.head = ""
 }

@@ -72,6 +72,12 @@ func parseTRES(list string) (tres resources) {
 	return tres
 }
 
+// CountResources returns the counts in a TRES list. isPossible is false if one cannot be true.
+func CountResources(list string) (cpus, gpus, nodes schemas.Int, isPossible bool) {
+	tres := parseTRES(list)
+	return tres.cpus, tres.gpus, tres.nodes, !tres.impossible
+}
+
 func (tres *resources) count(text string) schemas.Int {
 	count := ParseCount(text)
 	if isImpossibleCount(text, count) {

@@ -15,6 +15,8 @@ type Change struct {
 	Before, Log *Log
 	// Window holds the months of it that the run loads.
 	Window calendar.Window
+	// WasRead is false for a log that is only unloaded, or rid of what a cut left behind.
+	WasRead bool
 	// Replaces says that in those months its new events take the place of its old ones.
 	Replaces bool
 	// Unloads says that it has no new ones, and that those of pruned months go too.

@@ -2,10 +2,8 @@ package catalog
 
 import (
 	"cmp"
-	"encoding/hex"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/joblake/joblake/extract"
 	"github.com/joblake/joblake/internal/base/calendar"
@@ -46,6 +44,7 @@ type Log struct {
 	CoversFromUnix, CoversToUnix int64
 	// IsCutShort says that it does not hold them all, since it lacks its end.
 	IsCutShort bool
+	Capacity   Capacity
 	// SlurmClusters holds the names that its whole records give, in lower case,
 	// sorted and joined by commas. HasUnnamed says that some record gives none.
 	SlurmClusters string
@@ -60,6 +59,15 @@ type Log struct {
 	// ResumePoint, if set, saves parsing the start of a large log when it has grown. It sums
 	// up the records before the place from which the log is then parsed.
 	ResumePoint *Totals
+}
+
+// Capacity is what a log has for the table capacity.
+type Capacity struct {
+	Records int64
+	// Kinds holds the kinds of row that it lists in full, joined by commas. It lists them
+	// between the two times, which are 0 for a dump made by hand.
+	Kinds            string
+	FromUnix, ToUnix int64
 }
 
 // Totals sums up the records in a stretch of a log's text, which ends at EndBytes.
@@ -135,6 +143,9 @@ func (l *Log) HoldingOf(month calendar.Month) *Holding {
 	return &l.Months[at]
 }
 
+// IsEmpty reports whether the log has no record of any kind, readable or not.
+func (l *Log) IsEmpty() bool { return l.Records+l.Capacity.Records+l.Rejected == 0 }
+
 // IsHeld reports whether the lake holds all the log's records in a window.
 func (l *Log) IsHeld(window calendar.Window) bool {
 	return !l.Unread && !slices.ContainsFunc(l.Months, func(m Holding) bool { return m.Pending && window.Holds(m.Month) })
@@ -182,49 +193,3 @@ func (l *Log) AssumesZone() bool { return l.Zone != "" && !l.ZoneStated }
 
 // AssumesYear reports whether the log's year did not come from the log.
 func (l *Log) AssumesYear() bool { return l.YearSource != "" && l.YearSource != schemas.FromLog }
-
-func (l *Log) source() schemas.Source {
-	source := schemas.Source{
-		SourceID: l.ID, Path: l.Path, Format: l.Format, Status: schemas.SourceLoaded, Reason: l.Failure,
-		SizeBytes: schemas.IntOf(l.SizeBytes), Records: schemas.IntOf(l.Records), Rejected: schemas.IntOf(l.Rejected),
-		Timezone: l.Zone, YearSource: l.YearSource,
-		ContentBytes: schemas.IntOf(l.Content.Bytes), ContentHash: hex.EncodeToString([]byte(l.Content.Hash)),
-		HeadHash: schemas.IntOf(l.Content.HeadHash), ReaderVersion: schemas.IntOf(int64(max(l.ReaderVersion, 1))),
-		OverruledBy: strings.Join(l.OverruledBy, ","),
-	}
-	if l.CoversToUnix != 0 && !l.IsCutShort {
-		source.CoversFrom, source.CoversTo = schemas.Unix(l.CoversFromUnix), schemas.Unix(l.CoversToUnix)
-	}
-	if l.Failure != "" {
-		source.Status = schemas.SourceFailed
-	}
-	if l.Records > 0 {
-		source.FirstEventTime, source.LastEventTime = schemas.UnixMicro(l.FirstMicros), schemas.UnixMicro(l.LastMicros)
-	}
-	if l.YearSource != "" {
-		source.Year = schemas.IntOf(int64(l.Year))
-	}
-	if l.ZoneStated {
-		source.TimezoneSource = schemas.FromLog
-	} else if l.Zone != "" {
-		source.TimezoneSource = schemas.FromAssumed
-	}
-	return source
-}
-
-// LogOf recovers a log from its row in the sources table.
-func LogOf(source *schemas.Source) *Log {
-	hash, _ := hex.DecodeString(source.ContentHash) // A hash that is cut short matches no file.
-	return &Log{
-		ID: source.SourceID, Path: source.Path, Format: source.Format, Failure: source.Reason,
-		SizeBytes: source.SizeBytes.Value(),
-		Content:   Content{Bytes: source.ContentBytes.Value(), Hash: string(hash), HeadHash: source.HeadHash.Value()},
-		Records:   source.Records.Value(), Rejected: source.Rejected.Value(),
-		FirstMicros: source.FirstEventTime.UnixMicro(), LastMicros: source.LastEventTime.UnixMicro(),
-		Zone: source.Timezone, ZoneStated: source.TimezoneSource == schemas.FromLog,
-		Year: int(source.Year.Value()), YearSource: source.YearSource,
-		ReaderVersion: int(source.ReaderVersion.Value()), OverruledBy: strings.FieldsFunc(source.OverruledBy, func(r rune) bool { return r == ',' }),
-		CoversFromUnix: source.CoversFrom.Unix(), CoversToUnix: source.CoversTo.Unix(),
-		Unread: true,
-	}
-}

@@ -29,6 +29,8 @@ type Input struct {
 	Refusals []catalog.Refusal
 	Refolded keys.Set
 	Now      time.Time
+	// Warn takes what the run's summary should say.
+	Warn func(string)
 }
 
 // Run makes the commit. After an error either nothing has changed, or the next

@@ -11,11 +11,16 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-// writeSmallTables writes sources and rejects, if they change. The first commit of a run has all that it parsed.
+// writeSmallTables writes rejects, capacity and sources, if they change. The first commit of a run has all that it parsed.
 func writeSmallTables(ctx context.Context, c *work.Cluster, commit *load.Commit, in Input) error {
 	isWhole := c.NeedsRewrite || c.NeedsSweep
 	if isWhole || in.Months.IsFirst && len(in.Parsed.StaleRejects) > 0 {
 		if err := writeRejects(ctx, c, commit, in.Parsed); err != nil {
+			return err
+		}
+	}
+	if isWhole || in.Months.IsFirst && changesCapacity(in.Parsed.Changes) {
+		if err := writeCapacity(ctx, c, commit, in); err != nil {
 			return err
 		}
 	}
@@ -62,25 +67,35 @@ func writeRejects(ctx context.Context, c *work.Cluster, commit *load.Commit, par
 }
 
 func eachNewReject(runner task.Runner, parsed *parse.Output, visit func(*schemas.Reject) error) error {
-	rejects, err := runner.Spills.Open(parsed.Rejects...)
+	var reject schemas.Reject
+	return eachGroup(runner, parsed.Rejects, func(entries []spill.Entry) error {
+		source := parsed.Sources.Of(parse.Pass(entries[0].Number))
+		for i := 0; i < len(entries) && source.ID != ""; i++ {
+			schemas.Rejects.Unpack(entries[i].Row, &reject)
+			reject.SourceID, reject.SourcePath = source.ID, source.Path
+			if err := visit(&reject); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// eachGroup visits the entries of each key in some spill files, in order.
+func eachGroup(runner task.Runner, names []spill.Name, visit func([]spill.Entry) error) error {
+	set, err := runner.Spills.Open(names...)
 	if err != nil {
 		return err
 	}
 	var loader spill.Loader
-	var reject schemas.Reject
-	for _, part := range rejects.Divide(spill.Everything, runner.Sizes.RowGroupBytes) {
-		lines, err := loader.Load(rejects, spill.Selection{Keys: part})
+	for _, part := range set.Divide(spill.Everything, runner.Sizes.RowGroupBytes) {
+		groups, err := loader.Load(set, spill.Selection{Keys: part})
 		if err != nil {
 			return err
 		}
-		for entries := range lines {
-			source := parsed.Sources.Of(parse.Pass(entries[0].Number))
-			for i := 0; i < len(entries) && source.ID != ""; i++ {
-				schemas.Rejects.Unpack(entries[i].Row, &reject)
-				reject.SourceID, reject.SourcePath = source.ID, source.Path
-				if err := visit(&reject); err != nil {
-					return err
-				}
+		for entries := range groups {
+			if err := visit(entries); err != nil {
+				return err
 			}
 		}
 	}

@@ -31,6 +31,7 @@ func (p *logPass) describe(result *logResult, outcome extract.Outcome) {
 		result.ResendFromUnix = earliestUnix
 	}
 	result.Pass, result.Resumed = p.number, p.resumed.EndBytes > 0
+	p.describeCapacity(result, outcome)
 	p.describeSlurmClusters(result)
 
 	log.Records = whole.Records

@@ -81,7 +81,7 @@ func (e *entering) enterLogs(opened []openedFile) {
 			result.Pass, result.IsCopy = 0, true
 			continue
 		}
-		change := catalog.Change{Log: log, Window: request.Window}
+		change := catalog.Change{Log: log, Window: request.Window, WasRead: true}
 		if result.Known == catalog.NoMatch {
 			log.ID = ids.idFor(log.Content)
 			result.Known = known.Add(log)
@@ -93,7 +93,7 @@ func (e *entering) enterLogs(opened []openedFile) {
 			known.Set(result.Known, log)
 		}
 		e.positions[log.Content.Hash] = result.Known
-		*e.out.Sources.Of(result.Pass) = Source{ID: log.ID, Format: log.Format, Path: log.Path}
+		*e.out.Sources.Of(result.Pass) = Source{ID: log.ID, Format: log.Format, Path: log.Path, CapacityUntil: result.CapacityUntil}
 		e.out.Changes.Add(change)
 		e.out.countParsed(result, change.Before)
 	}

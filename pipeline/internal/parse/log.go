@@ -25,6 +25,8 @@ type logResult struct {
 	// short has both a pass and a failure.
 	Pass   Pass
 	Counts Counts
+	// CapacityUntil is that of its [Source].
+	CapacityUntil schemas.Time
 	// OnlySlurmCluster is the hint under which it was parsed. CutSlurmCluster is
 	// the name in its provisional record, which may be only the start of one.
 	OnlySlurmCluster, CutSlurmCluster string
@@ -123,7 +125,7 @@ func (r *logReading) identify(ctx context.Context) error {
 	shorter, longest := matches[:len(matches)-1], matches[len(matches)-1]
 	// A log without records, such as a header alone, is the start of every dump. So
 	// it is continued only at its own path.
-	if log := known.Logs[longest]; log.Records+log.Rejected > 0 || log.Path == result.Log.Path || log.Content == content {
+	if log := known.Logs[longest]; !log.IsEmpty() || log.Path == result.Log.Path || log.Content == content {
 		result.Known, r.continued = longest, log
 	}
 	for _, position := range shorter {

@@ -11,12 +11,12 @@ import (
 
 // Output is what a run has parsed.
 type Output struct {
-	// Events are keyed by keys.OfEvent, and numbered with their [Pass], as are
-	// Rejects. The columns that name their log are left to Sources.
-	Events, Rejects []spill.Name
-	Groups          GroupIndex
-	Sources         Sources
-	Changes         catalog.Changes
+	// Events are keyed by keys.OfEvent, and numbered with their [Pass], as are Capacity
+	// and Rejects. The columns that name their log are left to Sources.
+	Events, Capacity, Rejects []spill.Name
+	Groups                    GroupIndex
+	Sources                   Sources
+	Changes                   catalog.Changes
 	// Before holds the logs as they were before the run.
 	Before *catalog.Index
 	// SlurmClusters holds the names in the given logs, whether loaded or left out.
@@ -46,6 +46,8 @@ type Output struct {
 type Counts struct {
 	// Records counts those that were new in their log and were taken in.
 	Records int64
+	// CapacityRecords counts those for the table capacity, which are not among them.
+	CapacityRecords int64
 	// Rejected counts the rejects that no earlier run has reported.
 	Rejected int64
 	// FirstRejectLine is the line of the first of those.
@@ -58,6 +60,7 @@ type Counts struct {
 // add adds the counts of what follows.
 func (c *Counts) add(other Counts) {
 	c.Records += other.Records
+	c.CapacityRecords += other.CapacityRecords
 	c.Rejected += other.Rejected
 	c.FirstRejectLine = cmp.Or(c.FirstRejectLine, other.FirstRejectLine)
 	c.LeftOut += other.LeftOut

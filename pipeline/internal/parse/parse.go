@@ -1,5 +1,5 @@
-// Package parse is the stage that turns files into spill files of events and
-// rejects. Its tasks find what is new in each file, each knowing only the
+// Package parse is the stage that turns files into spill files of events, rows of
+// capacity and rejects. Its tasks find what is new in each file, each knowing only the
 // catalog. What one file means for another is settled when all have finished.
 package parse
 
@@ -107,6 +107,7 @@ func (o *Output) runWave(
 			return nil, fmt.Errorf("a task gave results for %d of its %d files", len(result.Files), len(batches[i]))
 		}
 		o.Events = append(o.Events, result.Events...)
+		o.Capacity = append(o.Capacity, result.Capacity...)
 		o.Rejects = append(o.Rejects, result.Rejects...)
 		o.Sources = append(o.Sources, make([]Source, result.Passes))
 		groups[i] = result.Groups

@@ -20,9 +20,9 @@ import (
 // sink sends the new records of one piece of a log to the spill files, and
 // sums up all of them.
 type sink struct {
-	pass            *logPass
-	events, rejects *spill.Writer
-	related         keys.Builder
+	pass                      *logPass
+	events, capacity, rejects *spill.Writer
+	related                   keys.Builder
 
 	totals catalog.Totals
 	counts Counts
@@ -34,6 +34,9 @@ type sink struct {
 	// earliestNewPlacedUnix is the earliest second of a new event that may have
 	// equals in the lake.
 	earliestNewPlacedUnix int64
+	// capacityUntil is the latest moment that its capacityRecords show to have passed.
+	capacityRecords int64
+	capacityUntil   schemas.Time
 
 	// These describe the last record, since the next is nearly always like it. The lake
 	// holds the records of its month that end within heldBytes.
@@ -217,7 +220,8 @@ func (s *sink) leaveOut(event *schemas.Event) {
 
 func (s *sink) Close() {
 	task := s.pass.task
-	if err := errors.Join(task.events.giveBack(s.events), task.rejects.giveBack(s.rejects)); err != nil {
+	err := errors.Join(task.events.giveBack(s.events), task.capacity.giveBack(s.capacity), task.rejects.giveBack(s.rejects))
+	if err != nil {
 		task.fail(err)
 	}
 	task.groups.addRelated(s.related.Set())

@@ -1,6 +1,9 @@
 package parse
 
-import "github.com/joblake/joblake/pipeline/internal/spill"
+import (
+	"github.com/joblake/joblake/pipeline/internal/spill"
+	"github.com/joblake/joblake/schemas"
+)
 
 // Pass numbers one pass of a parser over one log. It is the number of the entries
 // that the pass gave, and is never 0.
@@ -15,7 +18,11 @@ func (p Pass) entry(key spill.Key) spill.Entry {
 }
 
 // Source is the log that a pass was over.
-type Source struct{ ID, Format, Path string }
+type Source struct {
+	ID, Format, Path string
+	// CapacityUntil is the latest moment that its rows of capacity show to have passed.
+	CapacityUntil schemas.Time
+}
 
 // Sources holds the source of each pass, by task. Rows of a pass that has none
 // must be dropped: it failed halfway, was repeated, or was over a copy.

@@ -54,22 +54,22 @@ type settings struct {
 }
 
 type taskResult struct {
-	Files           []fileResult
-	Events, Rejects []spill.Name
-	Groups          GroupIndex
-	Passes          int
+	Files                     []fileResult
+	Events, Capacity, Rejects []spill.Name
+	Groups                    GroupIndex
+	Passes                    int
 }
 
 // taskState is a task at work. The members of a bundle and the pieces of a log
 // may be on several goroutines.
 type taskState struct {
 	*settings
-	number          int
-	worker          *task.Worker
-	events, rejects writerPool
-	groups          groupIndexer
-	passes          atomic.Int64
-	copies          *copies
+	number                    int
+	worker                    *task.Worker
+	events, capacity, rejects writerPool
+	groups                    groupIndexer
+	passes                    atomic.Int64
+	copies                    *copies
 
 	mutex sync.Mutex
 	// err fails the run, and not only a file.
@@ -80,6 +80,7 @@ func (s *settings) parse(ctx context.Context, worker *task.Worker, t parseTask) 
 	state := &taskState{settings: s, number: t.Number, worker: worker, copies: newCopies()}
 	state.groups.days = worker.Spills.NewWriter()
 	state.events = writerPool{store: worker.Spills, findRepeats: findRepeats, noteKeys: state.groups.addDays}
+	state.capacity = writerPool{store: worker.Spills}
 	state.rejects = writerPool{store: worker.Spills}
 	reader := &extract.Reader{SacctColumns: s.SacctColumns, ScratchDir: worker.Spills.Dir(), Share: worker.Share}
 
@@ -88,10 +89,13 @@ func (s *settings) parse(ctx context.Context, worker *task.Worker, t parseTask) 
 		files[i] = state.open(ctx, reader, t.Files[i], i)
 	}
 	events, eventsErr := state.events.close()
+	capacity, capacityErr := state.capacity.close()
 	rejects, rejectsErr := state.rejects.close()
 	groups, groupsErr := state.groups.close()
-	result := taskResult{Files: files, Events: events, Rejects: rejects, Groups: groups, Passes: int(state.passes.Load())}
-	return result, cmp.Or(ctx.Err(), state.err, eventsErr, rejectsErr, groupsErr)
+	result := taskResult{
+		Files: files, Events: events, Capacity: capacity, Rejects: rejects, Groups: groups, Passes: int(state.passes.Load()),
+	}
+	return result, cmp.Or(ctx.Err(), state.err, eventsErr, capacityErr, rejectsErr, groupsErr)
 }
 
 func (t *taskState) fail(err error) {

@@ -75,6 +75,10 @@ func (r Request) WindowFor(log *catalog.Log) calendar.Window {
 // around the time of a log.
 func haveSameOffsets(a, b *time.Location, log *catalog.Log) bool {
 	from, until := time.UnixMicro(log.FirstMicros).AddDate(-1, 0, 0), time.UnixMicro(log.LastMicros).AddDate(1, 0, 0)
+	if log.Records == 0 {
+		// The times of its rows of capacity are not kept, and Slurm's accounting is younger than this.
+		from, until = time.Date(2005, 1, 1, 0, 0, 0, 0, time.UTC), time.Date(2040, 1, 1, 0, 0, 0, 0, time.UTC)
+	}
 	for moment := from; moment.Before(until); moment = moment.AddDate(0, 0, 1) {
 		_, offsetA := moment.In(a).Zone()
 		if _, offsetB := moment.In(b).Zone(); offsetA != offsetB {

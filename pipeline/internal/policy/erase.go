@@ -132,3 +132,16 @@ func (e *Eraser) Reject(reject *schemas.Reject, logEnd schemas.Time) {
 		reject.Reason = e.Text(reject.Reason)
 	}
 }
+
+// Capacity takes forgotten names out of a reason, and out of the name of a reservation.
+func (e *Eraser) Capacity(row *schemas.Capacity) {
+	row.Reason = e.Text(row.Reason)
+	if row.Kind == schemas.CapacityReservation {
+		row.Name = e.Text(row.Name)
+	}
+}
+
+// CapacityMentions reports whether forgetting name would change a row of capacity.
+func CapacityMentions(row *schemas.Capacity, name string) bool {
+	return Mentions(row.Reason, name, WholeWord) || row.Kind == schemas.CapacityReservation && Mentions(row.Name, name, WholeWord)
+}

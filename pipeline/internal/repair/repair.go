@@ -2,6 +2,7 @@
 package repair
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -30,6 +31,9 @@ func ReadCatalog(ctx context.Context, c *work.Cluster) (flaws []string, lost Los
 	if err != nil {
 		return nil, nil, err
 	}
+	if err := recoverFromCapacity(c.Cluster, c.Catalog); err != nil {
+		return nil, nil, err
+	}
 	lost, err = findLostFiles(ctx, c.Cluster, eventsByDay)
 	return flaws, lost, err
 }
@@ -52,6 +56,9 @@ func CatalogOf(ctx context.Context, c *load.Cluster) (*catalog.Catalog, error) {
 	}
 	if known, err = recoverLogs(c); err == nil {
 		_, err = recoverFromEvents(ctx, c, known)
+	}
+	if err == nil {
+		err = recoverFromCapacity(c, known)
 	}
 	return known, err
 }
@@ -108,4 +115,24 @@ func recoverFromEvents(ctx context.Context, c *load.Cluster, known *catalog.Cata
 		}
 	}
 	return eventsByDay, nil
+}
+
+// recoverFromCapacity finds the Slurm cluster of a lake that has no events yet. If the table is
+// lost, no log lists anything until it is read again, or else its downtime would pass for none.
+func recoverFromCapacity(c *load.Cluster, known *catalog.Catalog) error {
+	if len(c.AllFiles(schemas.Capacities.Table)) == 0 {
+		for _, log := range known.Logs {
+			log.Capacity = catalog.Capacity{}
+		}
+	}
+	for _, file := range c.Files(schemas.Capacities.Table) {
+		err := load.Scan(schemas.Capacities, file, load.Query{Columns: []string{"slurm_cluster"}}, func(row *schemas.Capacity) error {
+			known.SlurmCluster = cmp.Or(known.SlurmCluster, row.SlurmCluster)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -23,7 +23,7 @@ type Kind uint8
 const (
 	// Stored is a row that the lake holds, or an event as the merge has made it.
 	Stored Kind = iota
-	// Parsed is an event or a reject from a log. Number is the pass over that log.
+	// Parsed is an event, a row of capacity or a reject from a log. Number is the pass over that log.
 	Parsed
 	// Day says that its group has parsed events on the day Number. It has no row.
 	Day

@@ -99,7 +99,7 @@ func (j *jobFolder) describeAttempt(attempt *schemas.Attempt, p *phase, lines *l
 		fold.Update(&attempt.Reservation, r.Reservation)
 		fold.Update(&attempt.WCKey, r.WCKey)
 	}
-	hosts, err := expandHosts(nodeList)
+	hosts, err := ExpandHosts(nodeList)
 	attempt.Hosts = hosts
 	if err != nil {
 		warning := fmt.Sprintf("job %s has no hosts, since %v; events.host keeps the list", out.Job.JobID, err)

@@ -29,9 +29,9 @@ type hostPart struct {
 	ranges ranges.List
 }
 
-// expandHosts returns the names in a Slurm node list such as
+// ExpandHosts returns the names in a Slurm node list such as
 // "cn[01-03],a[1-2]b[1-2]". It checks the size before it expands anything.
-func expandHosts(list string) ([]string, error) {
+func ExpandHosts(list string) ([]string, error) {
 	if list == "" {
 		return nil, nil
 	}

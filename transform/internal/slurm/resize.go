@@ -151,7 +151,7 @@ func (j *jobFolder) sizeParts(resizes []resize, p *phase, lines *lineSummary) []
 	parts := make([]part, len(resizes)+1)
 	describe := func(e *schemas.Event, index int) {
 		part, given := &parts[index], j.allocationIn(e)
-		if hosts, _ := expandHosts(e.Host); hosts != nil {
+		if hosts, _ := ExpandHosts(e.Host); hosts != nil {
 			fold.Fill(&given.Nodes, schemas.IntOf(int64(len(hosts))))
 		}
 		part.size.Update(given)

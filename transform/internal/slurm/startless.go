@@ -96,6 +96,6 @@ func (j *jobFolder) endStartless(job *schemas.Job, r phasedRecord, wallSeconds s
 	job.LostWallSeconds = job.LostWallSeconds.Add(lostSeconds)
 	if r.phase > attemptPhase(len(j.attempts)-1) {
 		job.LastWallSeconds = wallSeconds
-		job.Hosts, _ = expandHosts(r.Host)
+		job.Hosts, _ = ExpandHosts(r.Host)
 	}
 }
