@@ -10,7 +10,7 @@ import (
 )
 
 type collectCommand struct {
-	Slurm    collectSlurmCommand    `cmd:"" help:"Add sacct's new and late records, and a poll of scontrol, to an archive."`
+	Slurm    collectSlurmCommand    `cmd:"" help:"Add sacct's new and late records, a poll of scontrol, and node events and reservations to an archive."`
 	HTCondor collectHTCondorCommand `cmd:"" name:"htcondor" help:"Add the queue, and what is new in the event log and the history, to an archive."`
 }
 

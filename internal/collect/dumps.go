@@ -62,7 +62,7 @@ func (d *dumper) dumpInParts(ctx context.Context, wanted span) error {
 	var sacctErr error
 	err := d.archive.add(func(w io.Writer) (newFile, error) {
 		sacctErr = d.writeSpan(ctx, w, wanted)
-		return newFile{name: dump{span: wanted, made: d.moment}.fileName(), filedAt: wanted.from}, sacctErr
+		return newFile{name: dump{span: wanted, made: d.moment}.fileName(jobsPrefix), filedAt: wanted.from}, sacctErr
 	})
 	if err == nil || !errors.Is(err, sacctErr) || ctx.Err() != nil {
 		return err

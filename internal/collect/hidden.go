@@ -35,11 +35,12 @@ const (
 
 // checkVisibility returns a refusal if the settings hide jobs. controller has the controller's
 // settings, and is empty if that is down.
-func (c *collector) checkVisibility(ctx context.Context, controller map[string]string) (visibility, error) {
+func (c *slurmCall) checkVisibility(ctx context.Context, controller map[string]string) (visibility, error) {
 	if storage := controller["AccountingStorageType"]; storage != "" && storage != slurmdbdStorage {
 		return allVisible, nil
 	}
 	database, settingsErr := c.databaseSettings(ctx)
+	c.database = database
 	isPrivate := slices.Contains(strings.Split(database["PrivateData"], ","), "jobs")
 	// Slurm 26.05 prints slurm.conf's PrivateData in place of slurmdbd's. It gives itself away
 	// by doing the same with StorageType, since slurmdbd cannot store its data in slurmdbd.
@@ -72,11 +73,12 @@ func (c *collector) checkVisibility(ctx context.Context, controller map[string]s
 }
 
 // databaseSettings returns slurmdbd's settings, which alone decide what sacct shows.
-func (c *collector) databaseSettings(ctx context.Context) (map[string]string, error) {
+func (c *slurmCall) databaseSettings(ctx context.Context) (map[string]string, error) {
 	text, message, err := c.output(ctx, "sacctmgr", "show", "config")
 	if err != nil {
 		return nil, err
 	}
+	c.usualMessage = message
 	// Above this line are the settings of slurm.conf.
 	_, own, _ := strings.Cut(text, "SlurmDBD configuration")
 	settings := parseSettings(own)

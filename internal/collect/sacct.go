@@ -22,7 +22,7 @@ var wantedColumns = strings.Fields(`JobID JobIDRaw Cluster User UID Group Accoun
 // lastColumn is a number in every release, so the first newline after it ends the row.
 const lastColumn = "Priority"
 
-// The reader of sacct dumps knows these lines, and undoes these escapes.
+// The readers of dumps know these lines, and undo these escapes.
 const (
 	spanOpening = "# etl collect: sacct from %s to %s\n"
 	jobsOpening = "# etl collect: sacct of single jobs at %s\n"
@@ -92,17 +92,26 @@ func (d *dumper) run(ctx context.Context, w io.Writer, opening string, args ...s
 // judgeMessage fails if sacct printed an error, although it exited 0. The dump may then lack
 // rows, and its span would never be asked for again.
 func (c *collector) judgeMessage(message, usual string) error {
+	if hasNewError(message, usual) {
+		return withMessage(errors.New("sacct failed"), message)
+	}
 	for line := range strings.Lines(message) {
-		line = strings.TrimSpace(line)
-		switch {
-		case strings.Contains(usual, line):
-		case strings.Contains(line, "error:") || strings.Contains(line, "fatal:"):
-			return withMessage(errors.New("sacct failed"), message)
-		case !slices.Contains(c.result.Warnings, line):
+		if line = strings.TrimSpace(line); !strings.Contains(usual, line) && !slices.Contains(c.result.Warnings, line) {
 			c.warnf("%s", line)
 		}
 	}
 	return nil
+}
+
+// hasNewError reports whether a command's message has an error that is not among its usual words.
+func hasNewError(message, usual string) bool {
+	for line := range strings.Lines(message) {
+		isError := strings.Contains(line, "error:") || strings.Contains(line, "fatal:")
+		if isError && !strings.Contains(usual, strings.TrimSpace(line)) {
+			return true
+		}
+	}
+	return false
 }
 
 // dumpSummary says what a dump holds.

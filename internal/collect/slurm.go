@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,11 +12,12 @@ import (
 )
 
 // Slurm adds one poll of the controller, sacct's dumps of the time that is not settled,
-// and its rows of the jobs that have gone from both without an end.
+// its rows of the jobs that have gone from both without an end, and sacctmgr's node
+// events and reservations.
 func Slurm(ctx context.Context, options Options) (Result, error) {
 	return collect(ctx, options, func(c *collector) []step {
 		call := &slurmCall{collector: c, began: c.now().Truncate(time.Second)}
-		return []step{call.check, call.poll, call.account}
+		return []step{call.check, call.poll, call.account, call.capacity}
 	})
 }
 
@@ -24,6 +26,11 @@ type slurmCall struct {
 	*collector
 	began      time.Time
 	visibility visibility
+	// cluster is its name, and database has the settings of slurmdbd. Either may be unknown.
+	cluster  string
+	database map[string]string
+	// usualMessage is what sacctmgr says whatever it is asked.
+	usualMessage string
 	// isPolled says that the controller has answered. pollPath is "" if that gave no file.
 	isPolled bool
 	pollPath string
@@ -90,10 +97,12 @@ func parseSettings(text string) map[string]string {
 }
 
 // checkCluster refuses the archive of another cluster, whose dumps would count as this one's.
-func (c *collector) checkCluster(name string) error {
+// name is "" while the controller is down.
+func (c *slurmCall) checkCluster(name string) error {
 	path := c.archive.private("slurm-cluster")
 	content, err := os.ReadFile(path)
 	known := strings.TrimSpace(string(content))
+	c.cluster = strings.ToLower(cmp.Or(name, known))
 	switch {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return err

@@ -26,19 +26,21 @@ const (
 
 type span struct{ from, to time.Time }
 
-// dump is a file of sacct's rows.
+// dump is a file of the rows that sacct or sacctmgr has for a span.
 type dump struct {
 	span
 	made time.Time
 	path string
 }
 
-// A dump is named sacct-FROM-TO-at-MADE, since modification times would not survive a copy.
-// Without MADE it counts as made at TO. An earlier release always left MADE out.
-var dumpName = regexp.MustCompile(`^sacct-(\d{8}T\d{6}Z)-(\d{8}T\d{6}Z)(?:-at-(\d{8}T\d{6}Z))?$`)
+const jobsPrefix = "sacct"
 
-func (d dump) fileName() string {
-	name := "sacct-" + formatNameTime(d.from) + "-" + formatNameTime(d.to)
+// A dump is named PREFIX-FROM-TO-at-MADE, since modification times would not survive a copy.
+// Without MADE it counts as made at TO. An earlier release always left MADE out.
+var dumpName = regexp.MustCompile(`^([a-z-]+)-(\d{8}T\d{6}Z)-(\d{8}T\d{6}Z)(?:-at-(\d{8}T\d{6}Z))?$`)
+
+func (d dump) fileName(prefix string) string {
+	name := prefix + "-" + formatNameTime(d.from) + "-" + formatNameTime(d.to)
 	if d.made.After(d.to) {
 		name += "-at-" + formatNameTime(d.made)
 	}
@@ -53,23 +55,30 @@ func settledUntil(now time.Time) time.Time { return now.Add(-settlingTime).Trunc
 // they never hold up the present. Each part is in order of time, so that the next call goes
 // on where this one stops.
 func (c *collector) wantedSpans(now time.Time) []span {
-	dumps := c.wholeDumps(now)
-	var dumped, settled []span
+	dumps := c.wholeDumps(jobsPrefix, now)
+	start := c.usualStart(dumps, now)
+	wanted := unsettled(start, now, dumps)
+	if !c.From.IsZero() {
+		wanted = append(wanted, holes(span{c.From, start}, spansOf(dumps), 1)...)
+	}
+	return splitAt(nextMidnight, wanted)
+}
+
+// unsettled returns the time since start that is to be dumped now, in order.
+func unsettled(start, now time.Time, dumps []dump) []span {
+	var settled []span
 	for _, dump := range dumps {
-		dumped = append(dumped, dump.span)
 		settled = append(settled, span{dump.from, earlier(dump.to, settledUntil(dump.made))})
 	}
-	start, newFrom := c.usualStart(dumps, now), settledUntil(now)
-	wanted := holes(span{start, newFrom}, settled, 1)
-	wanted = append(wanted, holes(span{newFrom, now}, dumped, dumpsWhileNew)...)
-	if !c.From.IsZero() {
-		wanted = append(wanted, holes(span{c.From, start}, dumped, 1)...)
+	newFrom := settledUntil(now)
+	return append(holes(span{start, newFrom}, settled, 1), holes(span{newFrom, now}, spansOf(dumps), dumpsWhileNew)...)
+}
+
+func spansOf(dumps []dump) (spans []span) {
+	for _, dump := range dumps {
+		spans = append(spans, dump.span)
 	}
-	var parts []span
-	for _, whole := range joined(wanted) {
-		parts = append(parts, splitAtMidnights(whole)...)
-	}
-	return parts
+	return spans
 }
 
 // usualStart returns the moment from which a call settles the archive. It is not before the
@@ -85,25 +94,27 @@ func (c *collector) usualStart(dumps []dump, now time.Time) time.Time {
 	return later(start, dumps[0].to.Add(-usualReach))
 }
 
-// wholeDumps returns the archive's dumps, the one that ends last first. It reads that one,
-// and those since From, to see that they are whole.
-func (c *collector) wholeDumps(now time.Time) []dump {
-	var dumps []dump
+// namedDumps returns the dumps that the archive had when it was opened, the one that ends last first.
+func (c *collector) namedDumps(prefix string, now time.Time) (dumps []dump) {
 	for _, file := range named(c.archive.found, dumpName) {
-		from, fromErr := time.Parse(nameTime, file.parts[0])
-		to, toErr := time.Parse(nameTime, file.parts[1])
-		made, err := time.Parse(nameTime, file.parts[2])
+		from, fromErr := time.Parse(nameTime, file.parts[1])
+		to, toErr := time.Parse(nameTime, file.parts[2])
+		made, err := time.Parse(nameTime, file.parts[3])
 		if err != nil || made.After(now.Add(clockSlack)) {
 			made = to
 		}
-		if fromErr == nil && toErr == nil {
+		if file.parts[0] == prefix && fromErr == nil && toErr == nil {
 			dumps = append(dumps, dump{span{from, to}, made, file.path})
 		}
 	}
 	slices.SortFunc(dumps, func(a, b dump) int { return b.to.Compare(a.to) })
+	return dumps
+}
 
-	var whole []dump
-	for _, dump := range dumps {
+// wholeDumps is namedDumps without those that cannot be trusted. It reads the first, and
+// those since From, to see that they are whole.
+func (c *collector) wholeDumps(prefix string, now time.Time) (whole []dump) {
+	for _, dump := range c.namedDumps(prefix, now) {
 		if dump.to.After(now.Add(clockSlack)) {
 			c.warnf("%s ends in the future, so a clock was or is wrong; "+
 				"if the dump is wrong, delete it, since it claims time that it does not cover", dump.path)
@@ -159,16 +170,24 @@ func joined(spans []span) (runs []span) {
 	return runs
 }
 
-// splitAtMidnights cuts a span at each midnight of UTC, since slurmdbd holds a whole
-// answer in memory.
-func splitAtMidnights(whole span) []span {
-	var parts []span
-	for from := whole.from; from.Before(whole.to); {
-		to := earlier(from.Truncate(day).Add(day), whole.to)
-		parts = append(parts, span{from, to})
-		from = to
+// splitAt joins the spans that meet, and cuts them wherever next says, since slurmdbd holds
+// a whole answer in memory.
+func splitAt(next func(time.Time) time.Time, spans []span) (parts []span) {
+	for _, whole := range joined(spans) {
+		for from := whole.from; from.Before(whole.to); {
+			to := earlier(next(from), whole.to)
+			parts = append(parts, span{from, to})
+			from = to
+		}
 	}
 	return parts
+}
+
+func nextMidnight(moment time.Time) time.Time { return moment.Truncate(day).Add(day) }
+
+func nextMonth(moment time.Time) time.Time {
+	year, month, _ := moment.UTC().Date()
+	return time.Date(year, month+1, 1, 0, 0, 0, 0, time.UTC)
 }
 
 func earlier(a, b time.Time) time.Time {
