@@ -35,12 +35,12 @@ func (c *exportCommand) Run(env *environment) error {
 	if err := c.checkPlaces(); err != nil {
 		return usageError{err}
 	}
-	question, _, err := c.open(env)
+	question, files, err := c.open(env)
 	if err != nil {
 		return err
 	}
 	defer limitMemory(exportMemoryBytes)()
-	request := export.Request{Question: question, Dir: c.Dir, Format: c.Format}
+	request := export.Request{Question: question, Dir: c.Dir, Format: c.Format, Capacity: files.Capacity}
 	if c.Pseudonymize {
 		request.Key, err = c.openKey(env)
 		if err != nil {

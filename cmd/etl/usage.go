@@ -26,7 +26,7 @@ type usageCommand struct {
 }
 
 func (*usageCommand) Help() string {
-	return `Splits each attempt at midnight, and adds up the hours. Without a period it covers the whole lake. With rates.csv it adds the charge, and with capacity.csv the utilization; see docs/billing.md. A table ends in the total of all rows, also those beyond --limit.
+	return `Splits each attempt at midnight, and adds up the hours. Without a period it covers the whole lake. With rates.csv it adds the charge, and with Slurm's node events or capacity.csv the utilization; see docs/billing.md. A table ends in the total of all rows, also those beyond --limit.
 
 Examples:
 

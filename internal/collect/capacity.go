@@ -29,7 +29,7 @@ func (c *slurmCall) capacity(ctx context.Context) error {
 		// The present comes first, so that an old span which fails never holds it up.
 		for _, asked := range slices.Backward(wanted) {
 			rows, err := c.show(ctx, list, asked)
-			if err == nil && list.entity == nodeEvents.entity && asked.to.Equal(now) && !hasSize(rows) {
+			if err == nil && asked.to.Equal(now) && list.lacksSize(rows) {
 				err = errNoSize
 			}
 			if err != nil {
@@ -62,10 +62,11 @@ func capacityReach(firstJobs time.Time) time.Time {
 	return time.Date(year, month-1, 1, 0, 0, 0, 0, time.UTC).Add(-day)
 }
 
-// hasSize reports whether there is an event without a node. A cluster that has registered always has one.
-func hasSize(rows [][]string) bool {
-	at := slices.Index(nodeEvents.columns, "NodeName")
-	return slices.ContainsFunc(rows, func(row []string) bool { return row[at] == "" })
+// lacksSize reports whether the rows are events, and all of nodes. From when a cluster first
+// registers, its size is always an event.
+func (l listing) lacksSize(rows [][]string) bool {
+	at := slices.Index(l.columns, "NodeName")
+	return l.entity == nodeEvents.entity && !slices.ContainsFunc(rows, func(row []string) bool { return row[at] == "" })
 }
 
 func (c *slurmCall) explainMissing(ctx context.Context, list listing, cause error) {
@@ -83,9 +84,12 @@ func (c *slurmCall) explainMissing(ctx context.Context, list listing, cause erro
 	}
 }
 
-// writeListing claims no time that slurmdbd may have purged, whose downtime would pass for none.
+// writeListing claims no time that slurmdbd may have purged or never knew, whose downtime would pass for none.
 func (c *slurmCall) writeListing(w io.Writer, list listing, asked span, now time.Time, rows [][]string) error {
 	from := earlier(later(asked.from, purgedUntil(c.database[list.purgeSetting], now)), asked.to)
+	if list.lacksSize(rows) {
+		from = asked.to
+	}
 	var text strings.Builder
 	fmt.Fprintf(&text, listingOpening, list.entity, c.cluster, formatTime(from), formatTime(asked.to), formatTime(now))
 	fmt.Fprintf(&text, "%s|%s\n", strings.Join(list.columns, "|"), list.reasonColumn)

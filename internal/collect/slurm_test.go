@@ -67,7 +67,7 @@ func (s *site) askedSpans() string {
 }
 
 func (s *site) dumpPath(from, to, made time.Time) string {
-	return s.options.Dir + "/2025-03/" + dump{span: span{from, to}, made: made}.fileName() + extension
+	return s.options.Dir + "/2025-03/" + dump{span: span{from, to}, made: made}.fileName(jobsPrefix) + extension
 }
 
 func TestNoValueBreaksARow(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/internal/site"
 )
 
 // SWF is the Standard Workload Format. The other formats are those of package tabular.
@@ -18,6 +19,8 @@ type Request struct {
 	Format   string
 	// Key turns names into pseudonyms. With a nil key they stay.
 	Key Key
+	// Capacity, which may be nil, helps [SWF] to state the size of the machine.
+	Capacity *site.Capacity
 }
 
 // Result says what was written.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/base/terminal"
+	"github.com/joblake/joblake/internal/capacity"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/schemas"
 )
@@ -41,11 +42,16 @@ type trace struct {
 	jobsByDay                       map[calendar.Day]int
 	first, last                     schemas.Time
 	users, groups, queues, clusters numbering
+	// maxProcs and maxNodes are NULL unless the size of each cluster is known.
+	maxProcs, maxNodes schemas.Int
 }
 
 func writeSWF(ctx context.Context, r Request, file io.Writer, result *Result) error {
 	all, err := surveyTrace(ctx, r.Question)
 	if err != nil {
+		return err
+	}
+	if err := all.measureClusters(r); err != nil {
 		return err
 	}
 	// The file keeps the first error of writing, and returns it when it is flushed.
@@ -94,6 +100,28 @@ func (t *trace) add(jobs []surveyedJob) {
 		t.queues.add(job.queue)
 		t.clusters.add(job.cluster)
 	}
+}
+
+// measureClusters adds up the largest sizes that the trace's clusters had in its time.
+func (t *trace) measureClusters(r Request) error {
+	clusters, err := capacity.Read(r.Question, r.Capacity)
+	if clusters == nil {
+		return err
+	}
+	knowsProcs, knowsNodes := true, true
+	var procs, nodes schemas.Int
+	for _, name := range t.clusters.names {
+		ownProcs, ownNodes := clusters.Largest(name, t.first, t.last.AddSeconds(1))
+		procs, knowsProcs = procs.Add(ownProcs), knowsProcs && ownProcs.Valid()
+		nodes, knowsNodes = nodes.Add(ownNodes), knowsNodes && ownNodes.Valid()
+	}
+	if knowsProcs {
+		t.maxProcs = procs
+	}
+	if knowsNodes {
+		t.maxNodes = nodes
+	}
+	return nil
 }
 
 // fieldsOf returns fields 3 to 18 of a job's line.
@@ -172,6 +200,12 @@ func (t *trace) writeHeader(file io.Writer, zone *time.Location) {
 		comment("TimeZoneString", zone)
 		comment("StartTime", t.first.Value().In(zone).Format(time.UnixDate))
 		comment("EndTime", t.last.Value().In(zone).Format(time.UnixDate))
+	}
+	if t.maxNodes.Valid() {
+		comment("MaxNodes", t.maxNodes)
+	}
+	if t.maxProcs.Valid() {
+		comment("MaxProcs", t.maxProcs)
 	}
 	comment("MaxQueues", len(t.queues.names))
 	comment("Queues", "the scheduler's queues, which Slurm calls partitions")

@@ -2,6 +2,7 @@ package report
 
 import (
 	"github.com/joblake/joblake/internal/base/calendar"
+	"github.com/joblake/joblake/internal/capacity"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/usage"
 )
@@ -58,7 +59,7 @@ func (f *figures) timeCharts() []*timeChart {
 	for _, row := range f.byDay {
 		used[dayOf(row)] = row.Sum.Usage()
 	}
-	draw := func(what string, seconds func(query.Usage, usage.Capacity) (value, lost, capacity float64)) *timeChart {
+	draw := func(what string, seconds func(query.Usage, capacity.Amounts) (value, lost, capacity float64)) *timeChart {
 		c := &timeChart{Title: what + " per " + days.unit, IfEmpty: "No job ran in this period."}
 		var hasLost, hasCapacity bool
 		c.steps = days.steps(func(day calendar.Day) timeStep {
@@ -74,16 +75,16 @@ func (f *figures) timeCharts() []*timeChart {
 		}
 		return c
 	}
-	charts := []*timeChart{draw("Core hours", func(u query.Usage, capacity usage.Capacity) (_, _, _ float64) {
-		return u.CoreSeconds.Value(), u.LostCoreSeconds.Value(), capacity.CoreSeconds
+	charts := []*timeChart{draw("Core hours", func(u query.Usage, offered capacity.Amounts) (_, _, _ float64) {
+		return u.CoreSeconds.Value(), u.LostCoreSeconds.Value(), offered.CoreSeconds.Value()
 	})}
 	if !f.total.Usage().CoreSeconds.Valid() {
-		charts[0] = draw("Hours of run time", func(u query.Usage, _ usage.Capacity) (_, _, _ float64) { return u.WallSeconds.Value(), 0, 0 })
+		charts[0] = draw("Hours of run time", func(u query.Usage, _ capacity.Amounts) (_, _, _ float64) { return u.WallSeconds.Value(), 0, 0 })
 		charts[0].Note = "The logs do not say how many CPUs the jobs had."
 	}
 	if f.total.Usage().GPUSeconds.Value() > 0 {
-		charts = append(charts, draw("GPU hours", func(u query.Usage, capacity usage.Capacity) (_, _, _ float64) {
-			return u.GPUSeconds.Value(), 0, capacity.GPUSeconds
+		charts = append(charts, draw("GPU hours", func(u query.Usage, offered capacity.Amounts) (_, _, _ float64) {
+			return u.GPUSeconds.Value(), 0, offered.GPUSeconds.Value()
 		}))
 	}
 	if users := f.activeUserChart(days); len(users.steps) > 1 && !users.Empty() {

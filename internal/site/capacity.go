@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/joblake/joblake/internal/base/calendar"
 )
 
 var (
@@ -13,13 +11,13 @@ var (
 	capacityColumns = slices.Concat([]string{"cluster", "queue"}, dateColumns, countColumns)
 )
 
-// Capacity is capacity.csv. Its rows add up.
+// Capacity is capacity.csv. Package capacity says how its rows add up.
 type Capacity struct{ Rows []CapacityRow }
 
 // CapacityRow is some cores and GPUs that a cluster has, or lacks if they are negative.
 type CapacityRow struct {
-	// Days are those on which it counts.
-	calendar.Days
+	// Until is the first moment at which it no longer counts.
+	From, Until Moment
 	// Queue may be "".
 	Cluster, Queue string
 	Cores, GPUs    int64
@@ -32,7 +30,7 @@ func readCapacity(s *sheet) (*Capacity, error) {
 	if !slices.Contains(s.header.cells, "cluster") {
 		return nil, s.errorf(s.header.line, "there is no column cluster; add it, with the names that etl status shows")
 	}
-	allDays, err := s.readDays()
+	moments, err := s.readMoments()
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +48,7 @@ func readCapacity(s *sheet) (*Capacity, error) {
 		if err := cmp.Or(coresErr, gpusErr); err != nil {
 			return nil, err
 		}
-		c.Rows = append(c.Rows, CapacityRow{allDays[i], cluster, queue, cores.IntPart(), gpus.IntPart()})
+		c.Rows = append(c.Rows, CapacityRow{moments[i][0], moments[i][1], cluster, queue, cores.IntPart(), gpus.IntPart()})
 	}
 	return c, nil
 }

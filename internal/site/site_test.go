@@ -156,7 +156,10 @@ func TestALabelThatNoGroupHasIsAMismatch(t *testing.T) {
 func TestCapacityInEachSavedForm(t *testing.T) {
 	for form, text := range savedForms(t, "cluster|from|cores|gpus\nhpc||4096|8\nhpc|2025-03-15|-96|\n") {
 		rows := mustOpen(t, CapacityFile, text).Capacity.Rows
-		want := []CapacityRow{{calendar.AllDays, "hpc", "", 4096, 8}, {calendar.Days{First: on(3, 15), Last: calendar.AllDays.Last}, "hpc", "", -96, 0}}
+		want := []CapacityRow{
+			{Moment{Day: calendar.AllDays.First}, Moment{Day: calendar.AllDays.Last + 1}, "hpc", "", 4096, 8},
+			{Moment{Day: on(3, 15)}, Moment{Day: calendar.AllDays.Last + 1}, "hpc", "", -96, 0},
+		}
 		if !slices.Equal(rows, want) {
 			t.Errorf("%s: got %v, want %v", form, rows, want)
 		}

@@ -5,122 +5,182 @@ import (
 	"time"
 
 	"github.com/joblake/joblake/internal/base/calendar"
+	"github.com/joblake/joblake/internal/capacity"
 	"github.com/joblake/joblake/internal/query"
-	"github.com/joblake/joblake/internal/site"
 	"github.com/joblake/joblake/schemas"
 )
 
-// Capacity is cores and GPUs times the time for which they were there.
-type Capacity struct{ CoreSeconds, GPUSeconds float64 }
-
-// capacity is capacity.csv, for a question that goes only by time, cluster and queue.
-type capacity struct {
-	rows      []site.CapacityRow
-	notInLake []string
-	where     query.Filter
-
-	// Hours count only where the file gives capacity for them. Else a cluster that it
-	// leaves out would fill the others.
-	clusters map[string]bool
-	byPlace  map[place]resources
-	byQueue  bool
+// sharing says how capacity is shared out among the groups of a grouping. That can be done only
+// if the question goes by nothing but time, cluster and queue.
+type sharing struct {
+	where query.Filter
+	// tellsQueuesApart is also true if only a condition names the queue.
+	tellsQueuesApart, groupsByQueue bool
 }
 
-// place has a queue only if the question tells queues apart.
-type place struct{ cluster, queue string }
+var wholeClusters = new(sharing)
 
-// resources says of what there is any capacity.
-type resources struct{ cores, gpus bool }
-
-type coresAndGPUs struct{ coreSeconds, gpuSeconds query.Total }
-
-func (c *coresAndGPUs) add(which resources, coreSeconds, gpuSeconds schemas.Float) {
-	if which.cores {
-		c.coreSeconds.Add(coreSeconds)
-	}
-	if which.gpus {
-		c.gpuSeconds.Add(gpuSeconds)
-	}
-}
-
-// capacityFor returns nil if there is none, or if it cannot be shared out by the fields of
-// a grouping and of the question's conditions.
-func capacityFor(q query.Question, file *site.Capacity, by query.Fields) (*capacity, error) {
-	if file == nil {
-		return nil, nil
-	}
+// sharingFor returns nil if capacity cannot be shared out.
+func sharingFor(q query.Question, by query.Fields) (*sharing, error) {
 	where, ofJobs, err := q.UsageFilters()
 	if err != nil {
 		return nil, err
 	}
-	c := &capacity{where: where, clusters: map[string]bool{}, byPlace: map[place]resources{}}
+	s := &sharing{where: where, groupsByQueue: slices.ContainsFunc(by, isQueue)}
 	for _, field := range slices.Concat(by, where.Fields, ofJobs.Fields) {
 		switch {
-		case field.Name == "queue":
-			c.byQueue = true
+		case isQueue(field):
+			s.tellsQueuesApart = true
 		case field.Name != "cluster" && field.Kind != query.Time:
 			return nil, nil
 		}
 	}
-	for _, row := range file.Rows {
-		switch {
-		case slices.Contains(q.Clusters, row.Cluster):
-			c.add(row)
-		case !slices.Contains(q.AllNames(), row.Cluster) && !slices.Contains(c.notInLake, row.Cluster):
-			c.notInLake = append(c.notInLake, row.Cluster)
+	return s, nil
+}
+
+func isQueue(field *query.Field) bool { return field.Name == "queue" }
+
+// placeAndDay is a day of a whole cluster, or of a queue, whose name may be unknown.
+type placeAndDay struct {
+	cluster, queue string
+	isQueue        bool
+	day            calendar.Day
+}
+
+// resources says of what there is any capacity. Hours count only where there is, or else a
+// cluster or a month of unknown size would fill the others.
+type resources struct{ cores, gpus bool }
+
+// resourcesOf takes nil for a grouping without capacity.
+func (t *Tally) resourcesOf(row *query.Row, s *sharing) resources {
+	if s == nil {
+		return resources{}
+	}
+	key := placeAndDay{cluster: row.Job.Cluster, day: row.Day}
+	if s.tellsQueuesApart {
+		key.queue, key.isQueue = row.Attempt.Queue, true
+	}
+	found, isKnown := t.resources[key]
+	if !isKnown {
+		var queues []string
+		if s.tellsQueuesApart {
+			queues = []string{key.queue}
 		}
+		day := t.plan.periodOf(row.Day)
+		found.cores, found.gpus = t.plan.clusters.Has(key.cluster, day.From(), day.Until(), queues...)
+		t.resources[key] = found
 	}
-	return c, nil
+	return found
 }
 
-func (c *capacity) add(row site.CapacityRow) {
-	c.rows = append(c.rows, row)
-	c.clusters[row.Cluster] = true
-	at := c.place(row.Cluster, row.Queue)
-	c.byPlace[at] = resources{c.byPlace[at].cores || row.Cores != 0, c.byPlace[at].gpus || row.GPUs != 0}
+func (p *Plan) periodOf(day calendar.Day) query.Period {
+	return query.NewPeriod(calendar.Days{First: day, Last: day}, p.question.Period.Zone)
 }
 
-func (c *capacity) place(cluster, queue string) place {
-	if c.byQueue {
-		return place{cluster, queue}
+// offered is the capacity of a group.
+type offered struct {
+	cores, gpus        query.Total
+	down, idleReserved wholeTotal
+}
+
+// wholeTotal is unknown if it lacks the amount of any day that has capacity.
+type wholeTotal struct {
+	sum       query.Total
+	lacksSome bool
+}
+
+func (w *wholeTotal) add(amount schemas.Float, isNeeded bool) {
+	w.sum.Add(amount)
+	w.lacksSome = w.lacksSome || isNeeded && !amount.Valid()
+}
+
+func (w *wholeTotal) value() schemas.Float {
+	if w.lacksSome {
+		return schemas.Float{}
 	}
-	return place{cluster: cluster}
+	return w.sum.Value()
 }
 
-func (c *capacity) resourcesOf(row *query.Row) resources {
-	return c.byPlace[c.place(row.Job.Cluster, row.Attempt.Queue)]
+func (o *offered) add(amounts capacity.Amounts) {
+	o.cores.Add(amounts.CoreSeconds)
+	o.gpus.Add(amounts.GPUSeconds)
+	o.down.add(amounts.DownCoreSeconds, amounts.CoreSeconds.Valid())
+	o.idleReserved.add(amounts.IdleReservedCoreSeconds, amounts.CoreSeconds.Valid())
 }
 
-// offer adds each day's capacity to the group that its usage would fall in, and returns
-// it by day. An open end of the period is that of the months with usage.
-func (c *capacity) offer(all *query.Groups[Sum], period query.Period, used calendar.Days, now time.Time) map[calendar.Day]Capacity {
-	if used == calendar.NoDays {
-		return nil
+func (o *offered) amounts() capacity.Amounts {
+	if o == nil {
+		return capacity.Amounts{}
 	}
-	daily := map[calendar.Day]Capacity{}
+	return capacity.Amounts{
+		CoreSeconds: o.cores.Value(), GPUSeconds: o.gpus.Value(),
+		DownCoreSeconds: o.down.value(), IdleReservedCoreSeconds: o.idleReserved.value(),
+	}
+}
+
+// capacityDays returns the days whose capacity counts. An open end of the period is that of the
+// months with usage.
+func (t *Tally) capacityDays(now time.Time) calendar.Days {
+	period := t.plan.question.Period
 	days := period.Days
+	if t.days == calendar.NoDays && !(period.HasBeginning() && period.HasEnd()) {
+		return calendar.NoDays
+	}
 	if !period.HasBeginning() {
-		days.First = used.WholeMonths().First
+		days.First = t.days.WholeMonths().First
 	}
 	if !period.HasEnd() {
-		days.Last = used.WholeMonths().Last
+		days.Last = t.days.WholeMonths().Last
 	}
 	days.Last = min(days.Last, period.DayOf(schemas.TimeOf(now)))
-	// A row of no usage finds the group of each day's capacity.
+	return days
+}
+
+// offer adds each day's capacity up to now to the group that its usage would fall in. It shows
+// each amount to note too.
+func (t *Tally) offer(groups *query.Groups[Sum], s *sharing, now time.Time, note func(*query.Row, capacity.Amounts)) {
+	// A row of no usage finds the group.
 	idle := &query.Row{Job: new(query.Job), Attempt: new(schemas.Attempt)}
+	add := func(amounts capacity.Amounts) {
+		if amounts == (capacity.Amounts{}) {
+			return
+		}
+		note(idle, amounts)
+		for sum := range groups.Of(idle) {
+			if sum.offered == nil {
+				sum.offered = new(offered)
+			}
+			sum.offered.add(amounts)
+		}
+	}
+	days := t.capacityDays(now)
 	for idle.Day = days.First; idle.Day <= days.Last; idle.Day++ {
-		seconds := period.SecondsOf(idle.Day, now)
-		for _, row := range c.rows {
-			idle.Job.Cluster, idle.Attempt.Queue = row.Cluster, row.Queue
-			if !row.Holds(idle.Day) || !c.where.Keeps(idle) {
+		day := t.plan.periodOf(idle.Day)
+		from, until := day.From(), day.Until().Min(schemas.TimeOf(now))
+		for _, idle.Job.Cluster = range t.plan.question.Clusters {
+			if !s.tellsQueuesApart {
+				if s.where.Keeps(idle) {
+					add(t.capacity.Of(idle.Job.Cluster, from, until))
+				}
 				continue
 			}
-			coreSeconds, gpuSeconds := float64(row.Cores)*seconds, float64(row.GPUs)*seconds
-			daily[idle.Day] = Capacity{daily[idle.Day].CoreSeconds + coreSeconds, daily[idle.Day].GPUSeconds + gpuSeconds}
-			for sum := range all.Of(idle) {
-				sum.offered.add(c.resourcesOf(idle), schemas.FloatOf(coreSeconds), schemas.FloatOf(gpuSeconds))
+			for _, queues := range s.queueSets(idle, t.plan.clusters.Queues(idle.Job.Cluster)) {
+				idle.Attempt.Queue = queues[0]
+				add(t.plan.clusters.Size(idle.Job.Cluster, from, until, queues...))
 			}
 		}
 	}
-	return daily
+}
+
+// queueSets returns the queues that the conditions keep: each alone if they are grouped by,
+// and else together, since they may share nodes.
+func (s *sharing) queueSets(idle *query.Row, queues []string) [][]string {
+	queues = slices.DeleteFunc(queues, func(queue string) bool {
+		idle.Attempt.Queue = queue
+		return !s.where.Keeps(idle)
+	})
+	if s.groupsByQueue || len(queues) == 0 {
+		return slices.Collect(slices.Chunk(queues, 1))
+	}
+	return [][]string{queues}
 }

@@ -1,27 +1,24 @@
 package usage
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/joblake/joblake/internal/base/calendar"
+	"github.com/joblake/joblake/internal/capacity"
 	"github.com/joblake/joblake/internal/query"
-	"github.com/joblake/joblake/internal/site"
 	"github.com/joblake/joblake/schemas"
 )
 
 // Summary is the result of a [Plan].
 type Summary struct {
 	// Groupings has the groups of each of the plan's, in the order of their values. There is no
-	// group without usage.
+	// group without usage, downtime or an idle reservation.
 	Groupings [][]Group
-	// DailyCapacity has the days on which there is any, if the first grouping has utilization.
-	DailyCapacity map[calendar.Day]Capacity
+	// These are nil unless the first grouping has utilization. DailyCapacity is that of the chosen
+	// clusters and queues together, and Capacity tells that of a whole cluster in any span.
+	DailyCapacity map[calendar.Day]capacity.Amounts
+	Capacity      *capacity.Tally
 
-	unpriced Unpriced
-	// withoutCapacity names the clusters whose hours count in no utilization, and
-	// notInLake those of capacity.csv whose capacity counts in none.
-	withoutCapacity, notInLake []string
+	unpriced         Unpriced
+	capacityCautions []string
 }
 
 // Cautions says what the charges and the utilization leave out. With examples it names jobs.
@@ -29,14 +26,7 @@ func (s *Summary) Cautions(withExamples bool) (cautions []string) {
 	for _, warning := range s.unpriced.Warnings(withExamples) {
 		cautions = append(cautions, "the charges are not complete: "+warning)
 	}
-	if names := strings.Join(s.withoutCapacity, ", "); names != "" {
-		cautions = append(cautions, fmt.Sprintf("%s has no row for %s, so utilization leaves out the hours there", site.CapacityFile, names))
-	}
-	if names := strings.Join(s.notInLake, ", "); names != "" {
-		cautions = append(cautions, fmt.Sprintf("the lake has no cluster %s, so utilization leaves out those rows of %s",
-			names, site.CapacityFile))
-	}
-	return cautions
+	return append(cautions, s.capacityCautions...)
 }
 
 // Group is the usage that has the same values in the fields of a grouping.
@@ -47,17 +37,20 @@ type Sum struct {
 	used            query.UsageTotal
 	jobs            query.JobCount
 	chargeTimes3600 query.Total
-	// filled is the usage that has capacity, and offered that capacity.
-	filled, offered coresAndGPUs
+	// These are the usage that has capacity, and that capacity, which is nil if there is none.
+	filledCores, filledGPUs query.Total
+	offered                 *offered
 }
 
-// add takes nil for a grouping without capacity.
-func (s *Sum) add(row *query.Row, chargeTimes3600 schemas.Float, capacity *capacity) {
+func (s *Sum) add(row *query.Row, chargeTimes3600 schemas.Float, has resources) {
 	s.used.Add(row.Usage)
 	s.jobs.Add(row)
 	s.chargeTimes3600.Add(chargeTimes3600)
-	if capacity != nil {
-		s.filled.add(capacity.resourcesOf(row), row.CoreSeconds, row.GPUSeconds)
+	if has.cores {
+		s.filledCores.Add(row.CoreSeconds)
+	}
+	if has.gpus {
+		s.filledGPUs.Add(row.GPUSeconds)
 	}
 }
 
@@ -66,9 +59,18 @@ func (s *Sum) merge(part *Sum) {
 	s.used.Merge(&part.used)
 	s.jobs.Merge(part.jobs)
 	s.chargeTimes3600.Merge(part.chargeTimes3600)
-	s.filled.coreSeconds.Merge(part.filled.coreSeconds)
-	s.filled.gpuSeconds.Merge(part.filled.gpuSeconds)
+	s.filledCores.Merge(part.filledCores)
+	s.filledGPUs.Merge(part.filledGPUs)
 }
+
+// isIdle is false for a day on which nothing ran because all was down.
+func (s *Sum) isIdle() bool {
+	amounts := s.Capacity()
+	return s.Jobs() == 0 && amounts.DownCoreSeconds.Value() == 0 && amounts.IdleReservedCoreSeconds.Value() == 0
+}
+
+// Capacity returns what the group had to offer, as far as that is known.
+func (s *Sum) Capacity() capacity.Amounts { return s.offered.amounts() }
 
 // Usage returns the group's seconds.
 func (s *Sum) Usage() query.Usage { return s.used.Value() }
@@ -80,12 +82,10 @@ func (s *Sum) Jobs() int64 { return s.jobs.Value() }
 func (s *Sum) Charge() schemas.Float { return hours(s.chargeTimes3600.Value()) }
 
 // CoreUtilization is core hours over capacity, or unknown without capacity.
-func (s *Sum) CoreUtilization() schemas.Float {
-	return share(s.filled.coreSeconds, s.offered.coreSeconds)
-}
+func (s *Sum) CoreUtilization() schemas.Float { return share(s.filledCores, s.Capacity().CoreSeconds) }
 
 // GPUUtilization is GPU hours over capacity, or unknown without capacity.
-func (s *Sum) GPUUtilization() schemas.Float { return share(s.filled.gpuSeconds, s.offered.gpuSeconds) }
+func (s *Sum) GPUUtilization() schemas.Float { return share(s.filledGPUs, s.Capacity().GPUSeconds) }
 
 // Figures returns the columns that etl usage gives each group of the first grouping.
 func (p *Plan) Figures() []query.Figure[Sum] {
@@ -104,8 +104,15 @@ func (p *Plan) Figures() []query.Figure[Sum] {
 	if p.rates != nil {
 		figures = append(figures, float("charge", (*Sum).Charge))
 	}
-	if p.groupings[0].capacity != nil {
-		figures = append(figures, float("core_utilization", (*Sum).CoreUtilization), float("gpu_utilization", (*Sum).GPUUtilization))
+	if p.groupings[0].sharing != nil {
+		figures = append(figures,
+			float("core_utilization", (*Sum).CoreUtilization),
+			float("gpu_utilization", (*Sum).GPUUtilization),
+			float("capacity_core_hours", func(s *Sum) schemas.Float { return hours(s.Capacity().CoreSeconds) }),
+			float("capacity_gpu_hours", func(s *Sum) schemas.Float { return hours(s.Capacity().GPUSeconds) }),
+			float("down_core_hours", func(s *Sum) schemas.Float { return hours(s.Capacity().DownCoreSeconds) }),
+			float("idle_reserved_core_hours", func(s *Sum) schemas.Float { return hours(s.Capacity().IdleReservedCoreSeconds) }),
+		)
 	}
 	return figures
 }
@@ -119,9 +126,9 @@ func hours(seconds schemas.Float) schemas.Float {
 	return schemas.FloatOf(seconds.Value() / secondsPerHour)
 }
 
-func share(filled, offered query.Total) schemas.Float {
-	if !filled.Value().Valid() || offered.Value().Value() <= 0 {
+func share(filled query.Total, offered schemas.Float) schemas.Float {
+	if !filled.Value().Valid() || offered.Value() <= 0 {
 		return schemas.Float{}
 	}
-	return schemas.FloatOf(filled.Value().Value() / offered.Value().Value())
+	return schemas.FloatOf(filled.Value().Value() / offered.Value())
 }

@@ -5,11 +5,11 @@ package usage
 import (
 	"context"
 	"iter"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/joblake/joblake/internal/base/calendar"
+	"github.com/joblake/joblake/internal/capacity"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/site"
 )
@@ -20,12 +20,16 @@ type Plan struct {
 	question  query.Question
 	rates     *site.Rates
 	groupings []grouping
+	// clusters is nil if no grouping has utilization.
+	clusters *capacity.Clusters
+	// notInLake names the clusters of capacity.csv that the lake lacks.
+	notInLake []string
 }
 
 type grouping struct {
 	by query.Fields
-	// capacity is nil if the groups have no utilization.
-	capacity *capacity
+	// sharing is nil if the groups have no utilization.
+	sharing *sharing
 }
 
 // NewPlan plans to add up the usage once for each list of names. An empty list gives one group.
@@ -36,13 +40,36 @@ func NewPlan(q query.Question, files *site.Site, groupings ...[]string) (*Plan, 
 		if err != nil {
 			return nil, err
 		}
-		capacity, err := capacityFor(q, files.Capacity, by)
+		sharing, err := sharingFor(q, by)
 		if err != nil {
 			return nil, err
 		}
-		p.groupings = append(p.groupings, grouping{by, capacity})
+		// Only capacity.csv knows the size of a queue.
+		if sharing != nil && sharing.tellsQueuesApart && files.Capacity == nil {
+			sharing = nil
+		}
+		p.groupings = append(p.groupings, grouping{by, sharing})
 	}
-	return p, nil
+	return p, p.readCapacity(files.Capacity)
+}
+
+func (p *Plan) readCapacity(file *site.Capacity) (err error) {
+	if slices.ContainsFunc(p.groupings, func(g grouping) bool { return g.sharing != nil }) {
+		p.clusters, err = capacity.Read(p.question, file)
+	}
+	if p.clusters == nil {
+		for i := range p.groupings {
+			p.groupings[i].sharing = nil
+		}
+	}
+	if file != nil {
+		for _, row := range file.Rows {
+			if !slices.Contains(p.question.AllNames(), row.Cluster) && !slices.Contains(p.notInLake, row.Cluster) {
+				p.notInLake = append(p.notInLake, row.Cluster)
+			}
+		}
+	}
+	return err
 }
 
 // By returns the fields of the first grouping.
@@ -57,11 +84,14 @@ func (p *Plan) Fields() (fields query.Fields) {
 }
 
 // AttemptColumns returns the further columns that a scan must read.
-func (p *Plan) AttemptColumns() []string {
-	if p.rates == nil {
-		return nil
+func (p *Plan) AttemptColumns() (columns []string) {
+	if p.rates != nil {
+		columns = PriceColumns(p.rates)
 	}
-	return PriceColumns(p.rates)
+	if p.clusters != nil {
+		columns = slices.Concat(columns, capacity.AttemptColumns)
+	}
+	return columns
 }
 
 // Run reads the usage. Capacity counts up to now.
@@ -92,13 +122,19 @@ type Tally struct {
 	unpriced Unpriced
 	// days are those with usage, whatever the conditions. They close an open period for capacity.
 	days calendar.Days
-	// withoutCapacity holds names of clusters.
-	withoutCapacity map[string]bool
+	// capacity is nil if the plan's clusters are. resources remembers what they have.
+	capacity  *capacity.Tally
+	resources map[placeAndDay]resources
+	// withoutSize has the days on which a cluster has usage and no known size.
+	withoutSize daysByCluster
 }
 
 // NewTally returns that of no job.
 func (p *Plan) NewTally() *Tally {
-	t := &Tally{plan: p, days: calendar.NoDays, withoutCapacity: map[string]bool{}}
+	t := &Tally{plan: p, days: calendar.NoDays, resources: map[placeAndDay]resources{}, withoutSize: daysByCluster{}}
+	if p.clusters != nil {
+		t.capacity = p.clusters.NewTally()
+	}
 	for _, grouping := range p.groupings {
 		t.groups = append(t.groups, query.NewGroups[Sum](grouping.by))
 	}
@@ -107,18 +143,19 @@ func (p *Plan) NewTally() *Tally {
 
 // Add adds the usage of a job.
 func (t *Tally) Add(job *query.Job) {
-	capacity := t.plan.groupings[0].capacity
-	if capacity != nil {
+	if t.capacity != nil {
 		t.days = t.days.Including(job.UsageDays())
+		t.capacity.Add(job)
 	}
 	for row := range job.Usage() {
-		if capacity != nil && !capacity.clusters[job.Cluster] {
-			t.withoutCapacity[job.Cluster] = true
+		if t.plan.groupings[0].sharing != nil && t.resourcesOf(row, wholeClusters) == (resources{}) {
+			t.withoutSize.add(job.Cluster, calendar.Days{First: row.Day, Last: row.Day})
 		}
 		charge := t.unpriced.chargeTimes3600(t.plan.rates, row)
 		for i, groups := range t.groups {
+			has := t.resourcesOf(row, t.plan.groupings[i].sharing)
 			for sum := range groups.Of(row) {
-				sum.add(row, charge, t.plan.groupings[i].capacity)
+				sum.add(row, charge, has)
 			}
 		}
 	}
@@ -131,20 +168,26 @@ func (t *Tally) Merge(part *Tally) {
 	}
 	t.unpriced.Merge(&part.unpriced)
 	t.days = t.days.Including(part.days)
-	maps.Copy(t.withoutCapacity, part.withoutCapacity)
+	for cluster, days := range part.withoutSize {
+		t.withoutSize.add(cluster, days)
+	}
+	if t.capacity != nil {
+		t.capacity.Merge(part.capacity)
+	}
 }
 
 // Finish adds the capacity up to now, and returns the result. It leaves the tally empty.
 func (t *Tally) Finish(now time.Time) *Summary {
-	s := &Summary{unpriced: t.unpriced, withoutCapacity: slices.Sorted(maps.Keys(t.withoutCapacity))}
+	s := &Summary{unpriced: t.unpriced}
 	for i, groups := range t.groups {
-		if capacity := t.plan.groupings[i].capacity; capacity != nil {
-			daily := capacity.offer(groups, t.plan.question.Period, t.days, now)
-			if i == 0 {
-				s.DailyCapacity, s.notInLake = daily, capacity.notInLake
-			}
+		switch sharing := t.plan.groupings[i].sharing; {
+		case sharing == nil:
+		case i == 0:
+			t.offerAndNote(groups, now, s)
+		default:
+			t.offer(groups, sharing, now, func(*query.Row, capacity.Amounts) {})
 		}
-		s.Groupings = append(s.Groupings, slices.DeleteFunc(groups.Finish(), func(g Group) bool { return g.Sum.Jobs() == 0 }))
+		s.Groupings = append(s.Groupings, slices.DeleteFunc(groups.Finish(), func(g Group) bool { return g.Sum.isIdle() }))
 	}
 	return s
 }
