@@ -31,18 +31,34 @@ const scontrolScript = `case "$*" in
 	*) for id; do :; done; cat job-$id;;
 esac`
 
+// sacctmgrScript prints the header of a listing, and leaves its rows to a script.
+const sacctmgrScript = `for arg; do case $arg in
+	config) cat database; exit;;
+	user) cat level; exit;;
+	event|reservation) entity=$arg;;
+	Start=uts*) from=${arg#*=uts};;
+	End=uts*) to=${arg#*=uts};;
+	Format=*) format=${arg#*=};;
+esac; done
+echo "$format" | tr , '|'
+. ./$entity`
+
+// onlySize is the script of a cluster whose nodes were never down.
+const onlySize = `case $format in *TRES) echo 'prairie||1700000000|Unknown|||cpu=8';; esac`
+
 func newSlurmSite(t *testing.T) *site {
 	s := newSite(t)
 	s.command("sacct", sacctScript)
 	s.command("scontrol", scontrolScript)
 	s.command("squeue", "cat listed")
-	s.command("sacctmgr", "cat database")
+	s.command("sacctmgr", sacctmgrScript)
+	s.write("event", onlySize)
 	s.command("id", "echo carol")
 	s.write("database", "SlurmDBD configuration:\nPrivateData = none\n")
 	s.write("columns", "JobID   JobName\nMaxPages   Priority\n")
 	s.write("config", "ClusterName = prairie\n")
 	s.write("poll", "No jobs in the system\n")
-	for _, name := range []string{"rows", "complaint", "listed"} {
+	for _, name := range []string{"rows", "complaint", "listed", "reservation", "level"} {
 		s.write(name, "")
 	}
 	return s

@@ -166,7 +166,7 @@ func TestUtilizationLeavesOutClustersWithoutCapacity(t *testing.T) {
 	c.files["capacity.csv"] = "cluster,cores,from\nhpc,10,\nhpc,-10,2025-04-16\nsold,99,\n"
 	summary := c.summarize("month")
 	c.want(summary, func(row *Sum) []any { return []any{hours(row.Usage().CoreSeconds), row.CoreUtilization()} }, "2025-04 720 0.1")
-	if got := fmt.Sprint(summary.Cautions(true)); !strings.Contains(got, "no row for cloud") || !strings.Contains(got, "no cluster sold") {
+	if got := fmt.Sprint(summary.Cautions(true)); !strings.Contains(got, "no size is known of cloud (2025-04-01 to 2025-04-03)") || !strings.Contains(got, "no cluster sold") {
 		t.Errorf("got the cautions %s", got)
 	}
 	if c.summarize("user_name").DailyCapacity != nil {
