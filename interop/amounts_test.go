@@ -46,7 +46,7 @@ func TestALakeOfTheFirstReleaseHasTheHoursOfANewOne(t *testing.T) {
 	old.want("SELECT sum(lost_core_hours), sum(billing_hours) > 0, sum(node_hours) > 0 FROM usage_monthly", "384|true|true")
 	compareReports(t, lake, "UTC")
 
-	etl(t, "run", "../testdata/archive", "--lake", lake)
+	etl(t, "run", "../testdata/tiny/archive", "--lake", lake)
 	compare(old)
 }
 

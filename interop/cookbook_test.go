@@ -65,8 +65,8 @@ func TestTheCookbooksFeaturesWereKnownAtSubmission(t *testing.T) {
 }
 
 func TestTheCookbooksFileForABITool(t *testing.T) {
-	command, lake := strings.Fields(recipe(t, "BI tool")), newLake(t, "../testdata/archive/sacct-2025-03.txt")
-	if err := os.CopyFS(filepath.Join(lake, "site"), os.DirFS("../testdata/site")); err != nil {
+	command, lake := strings.Fields(recipe(t, "BI tool")), newLake(t, "../testdata/tiny/archive/sacct-2025-03.txt")
+	if err := os.CopyFS(filepath.Join(lake, "site"), os.DirFS("../testdata/tiny/site")); err != nil {
 		t.Fatal(err)
 	}
 	t.Chdir(filepath.Dir(lake))

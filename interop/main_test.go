@@ -41,7 +41,7 @@ func buildAndLoad() error {
 	if _, err := outputOf("env", "CGO_ENABLED=0", "go", "build", "-C", "..", "-pgo=off", "-o", filepath.Join(workDir, "etl"), "./cmd/etl"); err != nil {
 		return err
 	}
-	for cluster, archive := range map[string]string{"sample": "../testdata/archive", "hpc": "testdata/slurm", "pool": "testdata/htcondor"} {
+	for cluster, archive := range map[string]string{"sample": "../testdata/tiny/archive", "hpc": "testdata/slurm", "pool": "testdata/htcondor"} {
 		if _, err := outputOf(filepath.Join(workDir, "etl"), "run", archive, "--lake", testLake(), "--cluster", cluster, "--timezone", "UTC"); err != nil {
 			return err
 		}

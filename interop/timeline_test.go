@@ -100,7 +100,7 @@ func TestHoursThatNoLogDatesAreInNoHourAndOnNoHost(t *testing.T) {
 
 func everyScheduler(t *testing.T) string {
 	const readers = "../extract/internal/"
-	return newLake(t, "../testdata/archive", readers+"pbs/testdata/openpbs", readers+"lsf/testdata/volclava", readers+"gridenginetext/testdata/sge8")
+	return newLake(t, "../testdata/tiny/archive", readers+"pbs/testdata/openpbs", readers+"lsf/testdata/volclava", readers+"gridenginetext/testdata/sge8")
 }
 
 func TestHoursAndHostsAddUpToAttempts(t *testing.T) {

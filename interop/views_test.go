@@ -73,9 +73,9 @@ func TestEveryViewHasAComment(t *testing.T) {
 	open(t, testLake()).want("SELECT view_name FROM duckdb_views() WHERE NOT internal AND comment IS NULL")
 }
 
-// The lakes hold what their releases made of testdata/archive.
+// The lakes hold what their releases made of testdata/tiny/archive.
 func TestEarlierLakesHaveTheStepsHoursAndHostsOfANewOne(t *testing.T) {
-	fresh := open(t, newLake(t, "../testdata/archive"))
+	fresh := open(t, newLake(t, "../testdata/tiny/archive"))
 	for _, release := range []string{"v1", "v2"} {
 		for _, flags := range [][]string{nil, {"--copy"}} {
 			old := open(t, copyOf(t, "../testdata/lakes/"+release, "lake"), flags...)

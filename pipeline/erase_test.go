@@ -196,7 +196,7 @@ func TestForgettingUpgradesALakeOfTheFirstRelease(t *testing.T) {
 	if err != nil || done.Jobs == 0 {
 		t.Fatalf("%s: got %+v, %v", user, done, err)
 	}
-	mustRun(t, lake, "../testdata/archive", Options{})
+	mustRun(t, lake, "../testdata/tiny/archive", Options{})
 	if content := strings.Join(contentOf(t, lake), "\n"); strings.Contains(content, "user_name:"+user) {
 		t.Errorf("%s is back", user)
 	}

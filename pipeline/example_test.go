@@ -16,7 +16,7 @@ func ExampleRun() {
 	}
 	defer os.RemoveAll(lake)
 
-	options := pipeline.Options{Archives: []string{"../testdata/archive"}, Lake: lake}
+	options := pipeline.Options{Archives: []string{"../testdata/tiny/archive"}, Lake: lake}
 	for range 2 {
 		summary, err := pipeline.Run(context.Background(), options)
 		if err != nil {

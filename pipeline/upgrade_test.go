@@ -12,17 +12,17 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-// Each numbered folder of testdata/lakes is testdata/archive as a release loaded it.
+// Each numbered folder of testdata/lakes is testdata/tiny/archive as a release loaded it.
 func TestStoredLakesOpenWhole(t *testing.T) {
 	stored, err := filepath.Glob("../testdata/lakes/v*[0-9]")
 	if err != nil || len(stored) == 0 {
 		t.Fatalf("found %v, %v", stored, err)
 	}
 	clean := t.TempDir()
-	mustRun(t, clean, "../testdata/archive", Options{})
+	mustRun(t, clean, "../testdata/tiny/archive", Options{})
 	for _, dir := range stored {
 		lake := copyLake(t, dir)
-		if summary := mustRun(t, lake, "../testdata/archive", Options{}); summary.EventsAdded != 0 || len(summary.Warnings) > 0 {
+		if summary := mustRun(t, lake, "../testdata/tiny/archive", Options{}); summary.EventsAdded != 0 || len(summary.Warnings) > 0 {
 			t.Errorf("%s: %+v", dir, summary)
 		}
 		wantContent(t, lake, contentOf(t, clean))

@@ -42,7 +42,7 @@ func TestTheSampleLakeGivesAnInvoice(t *testing.T) {
 	lake := filepath.Join(t.TempDir(), "lake")
 	wantAnswer(t, etl(t, "run", sampleArchive, "--lake", lake, "--timezone", "UTC"))
 	// 4210.0 is evicted four times after a day on 4 CPUs.
-	wantAnswer(t, etl(t, "invoice", "--month", "2025-03", "--lake", lake, "--site", "../../testdata/site"), "P-900 2025-03 evicted core_hour 384.00 0.01 3.84")
+	wantAnswer(t, etl(t, "invoice", "--month", "2025-03", "--lake", lake, "--site", "../../testdata/tiny/site"), "P-900 2025-03 evicted core_hour 384.00 0.01 3.84")
 }
 
 func TestTheTableHasASubtotalForEachPayer(t *testing.T) {

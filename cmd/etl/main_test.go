@@ -7,8 +7,8 @@ import (
 	"testing"
 )
 
-// sampleArchive holds an HTCondor eviction loop and a Slurm job that ran out of memory.
-const sampleArchive = "../../testdata/archive"
+// sampleArchive is small enough to add up by hand. It holds an HTCondor eviction loop and a Slurm job that ran out of memory.
+const sampleArchive = "../../testdata/tiny/archive"
 
 type result struct {
 	stdout, stderr string

@@ -147,7 +147,7 @@ func TestStoredInvoicesAndErasuresStillHold(t *testing.T) {
 		if err := os.CopyFS(lake, os.DirFS("../../testdata/lakes/"+name)); err != nil {
 			t.Fatal(err)
 		}
-		wantAnswer(t, etl(t, "run", "../../testdata/archive", "--timezone", "UTC", "--lake", lake))
+		wantAnswer(t, etl(t, "run", "../../testdata/tiny/archive", "--timezone", "UTC", "--lake", lake))
 		wantAnswer(t, etl(t, "verify", "--lake", lake))
 		wantAnswer(t, etl(t, "jobs", "--lake", lake), "7302 "+userOf7302)
 		wantAnswer(t, etl(t, "invoice", "--month", "2025-03", "--lake", lake), "closed", "P-100 2025-03 gpu gpu_hour 12.00 1.5 18.00")

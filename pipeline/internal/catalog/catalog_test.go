@@ -33,7 +33,7 @@ func TestTheFirstReleasesStateIsRead(t *testing.T) {
 		t.Fatal(err)
 	}
 	if got, err := Decode(state); err != nil || len(got.Logs) != 2 || len(got.Files) != 2 {
-		t.Errorf("got %+v, %v; want the two logs of testdata/archive", got, err)
+		t.Errorf("got %+v, %v; want the two logs of testdata/tiny/archive", got, err)
 	}
 }
 
