@@ -79,8 +79,7 @@ func timesInColumns(e *schemas.Event, isLocal bool) (times []copyTime) {
 	return times
 }
 
-// copyTimesOf returns the values of the copies that are merged into e. Those of the
-// repeated autumn hour do not count while they have several readings.
+// copyTimesOf returns the values of those copies in e that have one reading.
 func copyTimesOf(e *schemas.Event) (times []copyTime) {
 	if e.CopyTimes == nil && !autumn.IsAmbiguous(e) {
 		return timesInColumns(e, e.UTCOffsetSeconds.Valid())
@@ -101,54 +100,50 @@ func haveSameTimes(a, b *schemas.Event) bool {
 	return len(a.CopyTimes)+len(b.CopyTimes)+len(a.TimeReadings)+len(b.TimeReadings) == 0 && secondsIn(a) == secondsIn(b)
 }
 
-// mergeTimes narrows the readings of two copies to those that both allow, and returns the
-// values of all copies in them. It returns a copy of other, since it may change both.
-func mergeTimes(kept, other *schemas.Event) (narrowed *schemas.Event, times []copyTime) {
-	times = append(copyTimesOf(kept), copyTimesOf(other)...)
-	other = new(*other)
-	keptWasAmbiguous, otherWasAmbiguous := autumn.IsAmbiguous(kept), autumn.IsAmbiguous(other)
-	if keptWasAmbiguous || otherWasAmbiguous {
-		autumn.Narrow(kept, other)
+// mergeTimes merges the columns of two copies whose times differ.
+func mergeTimes(kept, other *schemas.Event) {
+	times := withoutRepeats(slices.Concat(copyTimesOf(kept), copyTimesOf(other)))
+	readings := readingsOfCopies(kept, other)
+	mergeColumns(kept, other)
+	if slices.ContainsFunc(times, func(t copyTime) bool { return t.showsWrongZone(times) }) {
+		kept.Doubts = fold.AddSorted(kept.Doubts, schemas.DoubtZoneConflict)
 	}
-	if keptWasAmbiguous && !autumn.IsAmbiguous(kept) {
-		times = append(times, timesInColumns(kept, true)...)
+	if len(readings.ambiguous) > 0 {
+		readings.choose(kept, times)
+		return
 	}
-	if otherWasAmbiguous && !autumn.IsAmbiguous(other) {
-		times = append(times, timesInColumns(other, true)...)
+	winnersOf(times).store(kept)
+	kept.CopyTimes = nil
+	if items := sortedItems(times); !slices.Equal(items, sortedItems(copyTimesOf(kept))) {
+		kept.CopyTimes = items
 	}
-	return other, times
 }
 
-// chooseTimes gives a merged event the values that win, and lists those of all copies if it must.
-func chooseTimes(merged *schemas.Event, times []copyTime) {
-	hasExact := func(t copyTime, apartSeconds float64) bool {
-		return slices.ContainsFunc(times, func(other copyTime) bool {
-			return !other.isLocal && other.column == t.column && math.Abs(other.seconds-t.seconds) == apartSeconds
-		})
-	}
+// isApartFromExact reports whether some exact value of t's column is just so far from it.
+func (t copyTime) isApartFromExact(times []copyTime, apartSeconds float64) bool {
+	return slices.ContainsFunc(times, func(other copyTime) bool {
+		return !other.isLocal && other.column == t.column && math.Abs(other.seconds-t.seconds) == apartSeconds
+	})
+}
+
+func (t copyTime) showsWrongZone(times []copyTime) bool {
+	// Readers guess the hour of an eligible time in autumn, and work out a suspension from the others.
+	return t.isApartFromExact(times, hourSeconds) && t.column != eligibleColumn && t.column != suspendedColumn
+}
+
+// withoutRepeats leaves out each local value that an exact copy has too.
+func withoutRepeats(times []copyTime) []copyTime {
+	return slices.DeleteFunc(slices.Clone(times), func(t copyTime) bool { return t.isLocal && t.isApartFromExact(times, 0) })
+}
+
+func winnersOf(times []copyTime) *columnSeconds {
 	var winners columnSeconds
-	var listed []copyTime
-	for _, t := range times {
-		if t.isLocal && hasExact(t, 0) {
-			continue // It adds nothing.
-		}
-		listed = append(listed, t)
-		isAnHourOff := hasExact(t, hourSeconds)
-		if !t.isLocal || !isAnHourOff {
+	for _, t := range withoutRepeats(times) {
+		if !t.isLocal || !t.isApartFromExact(times, hourSeconds) {
 			winners[t.column] = winners[t.column].Max(schemas.FloatOf(t.seconds))
 		}
-		// Readers guess the hour of an eligible time in autumn, and work out a suspension from the others.
-		if isAnHourOff && t.column != eligibleColumn && t.column != suspendedColumn {
-			merged.Doubts = fold.AddSorted(merged.Doubts, schemas.DoubtZoneConflict)
-		}
 	}
-	if !autumn.IsAmbiguous(merged) {
-		winners.store(merged)
-	}
-	merged.CopyTimes = nil
-	if items := sortedItems(listed); !slices.Equal(items, sortedItems(copyTimesOf(merged))) {
-		merged.CopyTimes = items
-	}
+	return &winners
 }
 
 func sortedItems(times []copyTime) (items []string) {

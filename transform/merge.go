@@ -16,8 +16,8 @@ var attrsColumn = schemas.Events.Index("attrs")
 // on the order or number of merges.
 //
 // A value beats NULL, and then the larger wins. So a time with a fraction beats
-// the whole second. copytimes.go and conflicts.go have the exceptions. kept keeps
-// its source, and lists the other logs in SourceCopies.
+// the whole second. copytimes.go, copyreadings.go and conflicts.go have the exceptions.
+// kept keeps its source, and lists the other logs in SourceCopies.
 func mergeInto(kept, other *schemas.Event) {
 	if kept.SourceProvisional.Value() || other.SourceProvisional.Value() {
 		keepMoreComplete(kept, other)
@@ -26,9 +26,7 @@ func mergeInto(kept, other *schemas.Event) {
 	if haveSameTimes(kept, other) {
 		mergeColumns(kept, other)
 	} else {
-		narrowed, times := mergeTimes(kept, other)
-		mergeColumns(kept, narrowed)
-		chooseTimes(kept, times)
+		mergeTimes(kept, other)
 	}
 	kept.Attrs = mergeAttrs(kept.Attrs, other.Attrs)
 	mergeSources(kept, other)

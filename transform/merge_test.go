@@ -72,9 +72,6 @@ func TestMerge(t *testing.T) {
 		{"a start in another season", "5 005 start=-4000 utc_offset=0", "5 005 start=-7600", `5 005 start=-7600 doubts=zone_conflict copy_times="start_time=1699992400,start_time=1699996000 local"`, "[]"},
 		{"a start that only the local copy has", "5 005 start=0 utc_offset=0", "5 005", `5 005 start=0 copy_times="start_time=1700000000 local"`, "[]"},
 		{"a start that only the exact copy has", "5 005 utc_offset=0", "5 005 start=0", "5 005 start=0", "[]"},
-		{"an exact copy settles the hour", "7300 005 start=600?", "7300 005 start=600", "7300 005 start=600", "[]"},
-		{"no reading fits both", "7300 005 start=600?", "7300 005 start=5000 utc_offset=7200",
-			`7300 005 start=5000 utc_offset=7200 doubts=ambiguous_time copy_times="start_time=1700004200 local,start_time=1700005000 local"`, "[]"},
 		{"provisional yields", "5 005 cpu=9 source_id=x source_provisional=true", "5 005 cpu=1 source_id=y", "5 005 cpu=1 source_id=y", "[]"},
 		{"provisional adds nothing", "5 005 source_id=x", "5 005 cpu=9 source_id=y source_provisional=true", "5 005 source_id=x", "[]"},
 		{"the longer provisional", "5 005 host=z source_id=x source_provisional=true", "5 005 host=ab source_id=y source_provisional=true", "5 005 host=ab source_id=y source_provisional=true", "[]"},
@@ -87,6 +84,29 @@ func TestMerge(t *testing.T) {
 		kept.SourceCopies = nil
 		if !reflect.DeepEqual(kept, notation.Event("event 7.0 "+c.want)) || copies != c.copies {
 			t.Errorf("%s: got %v with copies %s", c.name, schemas.Events.Values(kept), copies)
+		}
+	}
+}
+
+func TestMergeInTheAutumnHour(t *testing.T) {
+	for name, c := range map[string]struct {
+		copies []string
+		want   string
+	}{
+		"an exact copy settles the hour": {[]string{"start=600?", "start=600"}, "start=600"},
+		"one reading fits both":          {[]string{"start=600?", "start=4200?"}, "start=4200 utc_offset=7200"},
+		"no reading fits both":           {[]string{"start=600?", "start=5000 utc_offset=7200"}, "start=5000 utc_offset=7200 doubts=ambiguous_time"},
+		"a third copy contradicts":       {[]string{"start=600?", "start=4200", "start=5000"}, "start=5000 doubts=ambiguous_time"},
+	} {
+		for first := range c.copies {
+			copies := slices.Concat(c.copies[first:], c.copies[:first])
+			kept := notation.Event("event 7.0 9000 005 " + copies[0])
+			for _, other := range copies[1:] {
+				mergeInto(kept, notation.Event("event 7.0 9000 005 "+other))
+			}
+			if kept.CopyTimes = nil; !reflect.DeepEqual(kept, notation.Event("event 7.0 9000 005 "+c.want)) {
+				t.Errorf("%s, in the order %q: got the start %v and doubts %v", name, copies, kept.StartTime, kept.Doubts)
+			}
 		}
 	}
 }
@@ -126,6 +146,11 @@ func TestMergeIgnoresOrderGroupingAndRepeats(t *testing.T) {
 		// The job was submitted in the first of the repeated hours, and started in the second.
 		"the autumn hour": func() string {
 			return pick(random, maybe("submit", "3000")+maybe("start", "4200"), maybe("submit", "3000?")+maybe("start", "600?")+" utc_offset=7200")
+		},
+		"contradictions in the autumn hour": func() string {
+			return pick(random,
+				maybe("submit", "3000", "6600", "10")+maybe("start", "600", "4200", "5000")+maybe("end", "900", "4500")+maybe("eligible", "20", "3620")+zone(),
+				maybe("submit", "3000?", "10?", "10")+" start="+pick(random, "600?", "1400?")+maybe("end", "900?", "2000?")+maybe("eligible", "20")+" utc_offset=7200")
 		},
 	} {
 		for range 1000 {

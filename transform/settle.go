@@ -112,9 +112,11 @@ func (f *Folder) settleAndMerge(g Group, events []*schemas.Event, labels []uint6
 		var copies []labelledEvent
 		copies, settled = fold.CutSeries(settled, func(a, b labelledEvent) bool { return compareLabelled(a, b) == 0 })
 		kept := copies[0].Event
+		if len(copies) > 1 {
+			kept = copies[0].cloneToMerge()
+		}
 		for _, other := range copies[1:] {
-			kept = fold.Clone(kept)
-			mergeInto(kept, fold.Clone(other.Event))
+			mergeInto(kept, other.cloneToMerge())
 		}
 		if kept != copies[0].stored {
 			for _, origin := range copies {
@@ -127,4 +129,13 @@ func (f *Folder) settleAndMerge(g Group, events []*schemas.Event, labels []uint6
 		events, labels = append(events, kept), append(labels, copies[0].label)
 	}
 	return events, labels
+}
+
+// cloneToMerge drops copy_times where a merge would go back to times that are now settled.
+func (e labelledEvent) cloneToMerge() *schemas.Event {
+	clone := fold.Clone(e.Event)
+	if e.Event != e.stored || listsReadings(clone) {
+		clone.CopyTimes = nil
+	}
+	return clone
 }

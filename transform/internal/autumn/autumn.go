@@ -48,35 +48,33 @@ func Settle(events []*schemas.Event) {
 	}
 }
 
-// Narrow gives two copies of a record the same times and readings: those that both allow.
-// So a copy with exact times settles one with local times. If they allow none, both keep
-// their times and lose their readings, and a is in doubt.
-func Narrow(a, b *schemas.Event) {
-	common := commonReadings(a, b)
-	// The event keeps its second, which is part of its identity.
-	likeliest := slices.IndexFunc(common, func(r schemas.Reading) bool { return r.EventTime.Unix() == a.EventTime.Unix() })
-	if likeliest < 0 {
-		a.TimeReadings, b.TimeReadings = nil, nil
-		a.Doubts = fold.AddSorted(a.Doubts, schemas.DoubtAmbiguousTime)
-		return
+// Narrow takes the readings of each copy of e's record, and gives e those that all allow. So a
+// copy with exact times settles one with local times. It reports false, and leaves e alone, if
+// none has e's second, which is part of its identity.
+func Narrow(e *schemas.Event, copies ...[]schemas.Reading) bool {
+	common := copies[0]
+	for _, readings := range copies[1:] {
+		common = commonReadings(common, readings)
 	}
-	common[likeliest].Store(a, common)
-	common[likeliest].Store(b, common)
+	common = slices.SortedFunc(slices.Values(common), func(a, b schemas.Reading) int { return a.Compare(&b) })
+	common = slices.Compact(common)
+	likeliest := slices.IndexFunc(common, func(r schemas.Reading) bool { return r.EventTime.Unix() == e.EventTime.Unix() })
+	if likeliest >= 0 {
+		common[likeliest].Store(e, common)
+	}
+	return likeliest >= 0
 }
 
-// commonReadings returns the readings that both copies allow, the likeliest first, each
-// with all that either copy says of it.
-func commonReadings(a, b *schemas.Event) (common []schemas.Reading) {
-	others := schemas.ReadingsOf(b)
-	for _, ours := range schemas.ReadingsOf(a) {
-		for _, theirs := range others {
+// commonReadings returns the readings that two copies allow, each with all that either says of it.
+func commonReadings(a, b []schemas.Reading) (common []schemas.Reading) {
+	for _, ours := range a {
+		for _, theirs := range b {
 			if agree(&ours, &theirs) {
 				common = append(common, combine(&ours, &theirs))
 			}
 		}
 	}
-	slices.SortFunc(common, func(a, b schemas.Reading) int { return a.Compare(&b) })
-	return slices.Compact(common)
+	return common
 }
 
 // agree reports whether two readings have the same second wherever both have a time.
