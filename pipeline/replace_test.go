@@ -1,6 +1,7 @@
 package pipeline_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -143,5 +144,36 @@ func TestAnHourlyJobStaysManyRuns(t *testing.T) {
 	mustRun(t, lake, archiveOf(t, runs("12", "13")), Options{Timezone: berlin})
 	if attempts := rows(t, lake, schemas.Attempts); len(attempts) != 4 {
 		t.Errorf("attempts: %+v", attempts)
+	}
+}
+
+func TestReplaceKeepsTheEventBeforeARotation(t *testing.T) {
+	const update = "006 (7.000.000) 2025-01-10 09:00:00 Image size of job updated: 9\n\t%d  -  MemoryUsage of job (MB)\n...\n"
+	before := "001 (7.000.000) 2025-01-10 08:00:00 Job executing on host: <192.0.2.1:9618>\n...\n" + fmt.Sprintf(update, 600)
+	after := func(megabytes int) string {
+		return fmt.Sprintf(update, megabytes) + "005 (7.000.000) 2025-01-10 10:00:00 Job terminated.\n\t(1) Normal termination (return value 0)\n...\n"
+	}
+	for name, c := range map[string]struct {
+		stored, given string
+		zones         []string
+		wantMegabytes int64
+	}{
+		"the next file":             {before, after(200), []string{"UTC"}, 600},
+		"the file before":           {after(700), before, []string{"UTC"}, 700},
+		"a wrong zone, mended":      {before, after(200), []string{"Asia/Tokyo", "UTC"}, 600},
+		"a log that had one record": {fmt.Sprintf(update, 600), after(200), []string{"UTC"}, 200},
+		"an edited copy":            {before, strings.Replace(before, "600", "200", 1), []string{"UTC"}, 200},
+		"one corrected record":      {before, fmt.Sprintf(update, 200), []string{"UTC"}, 200},
+		"an edited, longer copy":    {before, strings.TrimSuffix(before, fmt.Sprintf(update, 600)) + after(200), []string{"UTC"}, 200},
+	} {
+		t.Run(name, func(t *testing.T) {
+			lake, given := newLake(t, map[string]string{"stored": c.stored}, Options{}), archiveOf(t, c.given)
+			for _, zone := range c.zones {
+				mustRun(t, lake, given, Options{Timezone: zone, Replace: true, Force: true})
+			}
+			if jobs := rows(t, lake, schemas.Jobs); len(jobs) != 1 || jobs[0].PeakMemoryBytes.Value() != c.wantMegabytes<<20 {
+				t.Errorf("want one job with a peak of %d MiB, got %+v", c.wantMegabytes, jobs)
+			}
+		})
 	}
 }

@@ -173,7 +173,7 @@ func (c *comparing) isOverruled(loser *recordCopy) (isOverruled bool) {
 	}
 	for _, rival := range rivals {
 		switch {
-		case rival.first == loser || loser.place >= rival.count:
+		case rival.first == loser || loser.place >= rival.count || adjoins(rival, loser):
 		case c.Request.Replace && loser.pass == 0 && rival.first.pass != 0:
 			isOverruled = true
 			c.noteLosses(loser, rival.log)
@@ -182,6 +182,27 @@ func (c *comparing) isOverruled(loser *recordCopy) (isOverruled bool) {
 		}
 	}
 	return isOverruled
+}
+
+// adjoins reports whether the rival's log only carries on where one of ours ends, or ends
+// where one of ours begins. A log may be rotated between two equal events of one second, such as
+// two memory updates of a job. Each is then the first of its file, but neither corrects the other.
+// A log of a single second is taken for a copy.
+func adjoins(rival holder, ours *recordCopy) bool {
+	rivalBegins, rivalEnds := rival.first.edgesIn(rival.log)
+	if !transform.HasPlace(&ours.event) || rivalBegins == rivalEnds {
+		return false
+	}
+	return slices.ContainsFunc(ours.logs, func(log *catalog.Log) bool {
+		begins, ends := ours.edgesIn(log)
+		return ends == rivalBegins && begins == rivalEnds
+	})
+}
+
+// edgesIn reports whether a record lies in the first second of its log, and in the last.
+func (r *recordCopy) edgesIn(log *catalog.Log) (isFirst, isLast bool) {
+	second := r.event.EventTime.Unix()
+	return second == schemas.UnixMicro(log.FirstMicros).Unix(), second == schemas.UnixMicro(log.LastMicros).Unix()
 }
 
 func (c *comparing) noteLosses(loser *recordCopy, winner *catalog.Log) {
@@ -202,7 +223,7 @@ func (c *comparing) isInOtherZone(ours *recordCopy, other holder) bool {
 
 func (c *comparing) checkZones(added *recordCopy) {
 	for _, other := range c.byWritten[added.written] {
-		if log := added.logs[0]; c.isInOtherZone(added, other) {
+		if log := added.logs[0]; c.isInOtherZone(added, other) && !adjoins(holder{log: log, first: added}, other.first) {
 			c.InTwoZones = fmt.Sprintf("nothing was loaded, because a record of job %s was read in the zone %s from %s, and again in %s from %s, "+
 				"which would count it twice; give the right zone with --timezone, and if the lake has the wrong one, add --replace for all months",
 				added.event.JobID, other.log.Zone, other.log.Path, log.Zone, log.Path)
