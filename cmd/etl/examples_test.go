@@ -44,7 +44,7 @@ func mustType(t *testing.T, line string) result {
 }
 
 // checkConsoles runs the commands in a page's console blocks, and compares what they print.
-// A line "…" stands for any lines, and "$ cat FILE" shows a file that later commands use.
+// "$ cat FILE" shows a file that later commands use.
 func checkConsoles(t *testing.T, page string) {
 	t.Helper()
 	blocks := consoleBlock.FindAllStringSubmatch(page, -1)
@@ -60,12 +60,27 @@ func checkConsoles(t *testing.T, page string) {
 				}
 				continue
 			}
-			ran := mustType(t, command)
-			pattern := strings.ReplaceAll(regexp.QuoteMeta(shown), "…\n", `(.*\n)+`)
-			if given := ran.stdout + ran.stderr; !regexp.MustCompile("^" + pattern + "$").MatchString(given) {
-				t.Errorf("%s prints\n%s\nand the page shows\n%s", command, given, shown)
-			}
+			checkOutput(t, command, shown)
 		}
+	}
+}
+
+// checkOutput allows a page to leave out the notes on standard error, and to put "…" for any lines.
+func checkOutput(t *testing.T, command, shown string) {
+	t.Helper()
+	ran := mustType(t, command)
+	pattern := ""
+	for line := range strings.Lines(shown) {
+		switch {
+		case strings.HasPrefix(line, "etl: ") && strings.Contains(ran.stderr, line):
+		case line == "…\n":
+			pattern += `(.*\n)+`
+		default:
+			pattern += regexp.QuoteMeta(line)
+		}
+	}
+	if !regexp.MustCompile("^" + pattern + "$").MatchString(ran.stdout) {
+		t.Errorf("%s prints\n%s%s\nand the page shows\n%s", command, ran.stdout, ran.stderr, shown)
 	}
 }
 
@@ -96,4 +111,16 @@ func TestTheReadmeCanBeFollowed(t *testing.T) {
 	if again := mustType(t, typed("etl jobs --where")).stdout; again != "1\n2\n3\n4\n" {
 		t.Errorf("the jobs to submit again are %q", again)
 	}
+}
+
+func TestThePagesShowWhatTheSamplesGive(t *testing.T) {
+	billing, jobs := readPage(t, "docs/billing.md"), readPage(t, "docs/jobs.md")
+	enterSamples(t)
+	t.Setenv("ETL_LAKE", "sample-lake")
+	mustType(t, "etl run testdata/archive --timezone UTC")
+	if err := os.CopyFS("sample-lake/site", os.DirFS("testdata/site")); err != nil {
+		t.Fatal(err)
+	}
+	checkConsoles(t, jobs)
+	checkConsoles(t, billing)
 }
