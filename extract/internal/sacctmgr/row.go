@@ -12,6 +12,8 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
+const endsBeforeStart = "the record ends before it starts"
+
 // emit sends the row that some cells give, or rejects them.
 func (p *parser) emit(cells []string, block *record.Block, start record.Position, out *record.Output) error {
 	cell := func(wanted column) string { return record.Lasting(p.layout.cell(cells, wanted)) }
@@ -25,6 +27,9 @@ func (p *parser) emit(cells []string, block *record.Block, start record.Position
 	row.CPUs = cmp.Or(row.CPUs, slurm.ParseCount(cell(cpuCount)))
 	if !isPossible || row.CPUs.Value() >= record.ImpossibleCount {
 		fault = "the record has a count of CPUs, GPUs or nodes that cannot be true"
+	}
+	if fault == endsBeforeStart && p.kind == schemas.CapacityReservation {
+		return nil // A controller that restarts writes this for one that ended meanwhile. It held at no time.
 	}
 	if fault != "" {
 		out.Reject(block, start, fault)
@@ -64,7 +69,7 @@ func (p *parser) setTimes(row *schemas.Capacity, startText, endText string) (fau
 	case record.IsImpossibleTime(row.StartTime) || record.IsImpossibleTime(row.EndTime):
 		return "the record's time is Unix time 0, or not in the years 1970 to 2199", nil
 	case row.EndTime.Valid() && row.EndTime.Before(row.StartTime):
-		return "the record ends before it starts", nil
+		return endsBeforeStart, nil
 	}
 	if !startStamp.Exact {
 		row.UTCOffsetSeconds = p.clock.OffsetAt(row.StartTime)
