@@ -44,6 +44,8 @@ type slurmRecords struct {
 	lacksMaintenance bool
 	// firstSeconds is the earliest start, and hourOriginSeconds that of some hour on the cluster's clock.
 	firstSeconds, hourOriginSeconds float64
+	// collectedSeconds is where the collected dumps of jobs begin, which is later than those of events.
+	collectedSeconds float64
 }
 
 func (s *slurmRecords) isEmpty() bool {
@@ -55,7 +57,10 @@ var recordColumns = []string{
 }
 
 func readRecords(q query.Question, cluster *load.Cluster) (slurmRecords, error) {
-	s := slurmRecords{policy: q.Policy, firstSeconds: forever}
+	s := slurmRecords{policy: q.Policy, firstSeconds: forever, collectedSeconds: -forever}
+	if covered := cluster.Inventory().Covered; len(covered) > 0 {
+		s.collectedSeconds = float64(covered[0].From.Unix())
+	}
 	byKind, byHandUntil := map[string][]*record{}, -forever
 	period := spanOf(q.Period.From(), q.Period.Until())
 	for _, file := range cluster.Files(schemas.Capacities.Table) {

@@ -1,6 +1,8 @@
 package capacity
 
 import (
+	"maps"
+
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/schemas"
 )
@@ -16,19 +18,24 @@ type Tally struct {
 	unreserved map[*cluster]hourly
 	// within holds those of the jobs in each reservation, and of all jobs during each outage.
 	within map[*record]hourly
+	// hasOlderJobs is true of a cluster with attempts that ended before etl collect began.
+	hasOlderJobs map[*cluster]bool
 	// keys remembers [slurmRecords.keyOf].
 	keys map[string]string
 }
 
 // NewTally returns that of no job.
 func (c *Clusters) NewTally() *Tally {
-	return &Tally{clusters: c, unreserved: map[*cluster]hourly{}, within: map[*record]hourly{}, keys: map[string]string{}}
+	return &Tally{
+		clusters: c, unreserved: map[*cluster]hourly{}, within: map[*record]hourly{},
+		hasOlderJobs: map[*cluster]bool{}, keys: map[string]string{},
+	}
 }
 
 // Add adds all attempts of a job.
 func (t *Tally) Add(job *query.Job) {
 	c := t.clusters.byName[job.Cluster]
-	if c == nil || c.slurm.isEmpty() {
+	if c == nil {
 		return
 	}
 	for i := range job.Attempts {
@@ -37,6 +44,12 @@ func (t *Tally) Add(job *query.Job) {
 		from := unixSeconds(attempt.StartTime)
 		ran := span{from, from + ranSeconds}.within(t.clusters.period)
 		if !attempt.StartTime.Valid() || attempt.WallSeconds.Value() <= 0 || ran.length() <= 0 {
+			continue
+		}
+		if attempt.EndTime.Valid() && unixSeconds(attempt.EndTime) < c.slurm.collectedSeconds {
+			t.hasOlderJobs[c] = true
+		}
+		if c.slurm.isEmpty() {
 			continue
 		}
 		// A suspended job keeps its place in a reservation, but sreport does not count it as allocated.
@@ -67,6 +80,18 @@ func (t *Tally) keyOf(c *cluster, reservation string) string {
 func (t *Tally) Merge(part *Tally) {
 	merge(t.unreserved, part.unreserved)
 	merge(t.within, part.within)
+	maps.Copy(t.hasOlderJobs, part.hasOlderJobs)
+}
+
+// LacksJobs reports whether a cluster was there in a span before its jobs were first collected,
+// and no other log has the jobs of that time. It then seems idle.
+func (t *Tally) LacksJobs(cluster string, from, until schemas.Time) bool {
+	c := t.clusters.byName[cluster]
+	if c == nil || t.hasOlderJobs[c] {
+		return false
+	}
+	uncollected := spanOf(from, until).within(span{-forever, c.slurm.collectedSeconds})
+	return uncollected.length() > 0 && c.cores.isInstalled(uncollected)
 }
 
 // Of returns the amounts of a whole cluster in a span of the period. Slurm settles its accounts
@@ -81,7 +106,7 @@ func (t *Tally) Of(cluster string, from, until schemas.Time) Amounts {
 	if len(records.sizes) > 0 && records.sizes[0].from == records.firstSeconds && records.firstSeconds < wanted.until {
 		wanted.from = max(wanted.from, records.firstSeconds) // Nothing was down before the cluster was there.
 	}
-	if records.reserved.holds(wanted) {
+	if records.reserved.holds(wanted) && !t.LacksJobs(cluster, from, until) {
 		amounts.IdleReservedCoreSeconds = t.idleReserved(records, wanted)
 	}
 	// If etl collect was not shown the reservations, the time of maintenance is unknown.

@@ -37,12 +37,15 @@ func (d daysByCluster) String() string {
 func (t *Tally) offerAndNote(groups *query.Groups[Sum], now time.Time, s *Summary) {
 	sharing, clusters := t.plan.groupings[0].sharing, t.plan.clusters
 	daily := map[calendar.Day]*offered{}
-	withoutDowntime, withoutMaintenance := daysByCluster{}, map[string]bool{}
+	withoutJobs, withoutDowntime, withoutMaintenance := daysByCluster{}, daysByCluster{}, map[string]bool{}
 	t.offer(groups, sharing, now, func(row *query.Row, amounts capacity.Amounts) {
 		if daily[row.Day] == nil {
 			daily[row.Day] = new(offered)
 		}
 		daily[row.Day].add(amounts)
+		if day := t.plan.periodOf(row.Day); t.capacity.LacksJobs(row.Job.Cluster, day.From(), day.Until()) {
+			withoutJobs.add(row.Job.Cluster, calendar.Days{First: row.Day, Last: row.Day})
+		}
 		switch dumped := clusters.Dumped(row.Job.Cluster); {
 		case sharing.tellsQueuesApart || !dumped.Any:
 		case !amounts.DownCoreSeconds.Valid():
@@ -65,6 +68,8 @@ func (t *Tally) offerAndNote(groups *query.Groups[Sum], now time.Time, s *Summar
 		"etl collect slurm or a row in %s gives it", site.CapacityFile)
 	caution(strings.Join(t.plan.notInLake, ", "), "the lake has no cluster %s, so utilization leaves out those rows of %s",
 		site.CapacityFile)
+	caution(withoutJobs.String(), "the jobs of %s were not collected, so utilization may be too low; "+
+		"etl collect slurm --from fetches them")
 	caution(withoutDowntime.String(), "the downtime of %s is unknown, since no dump has all node events and reservations "+
 		"of that time with their TRES; etl collect slurm, without --quiet, fetches them or says why it cannot")
 	caution(strings.Join(slices.Sorted(maps.Keys(withoutMaintenance)), ", "), "the downtime of %s may lack maintenance; "+
