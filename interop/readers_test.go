@@ -42,7 +42,7 @@ func TestEveryReaderSeesWhatDuckDBSees(t *testing.T) {
 		}
 		seen[age] = readers
 	}
-	for _, table := range []string{"events", "attempts", "jobs", "sources", "rejects", "commits"} {
+	for _, table := range []string{"events", "attempts", "jobs", "capacity", "sources", "rejects", "commits"} {
 		want := seen["new"]["duckdb"][table]
 		compareWithView(open(t, lake), table, want)
 		for age, readers := range seen {
@@ -62,6 +62,7 @@ func lakeWithEveryEncoding(t *testing.T) string {
 		runPython(t, *python, "-B", "../testdata/bench/gen.py", format, archive, "--jobs", jobs, "--start", "2024-12-01", "--end", "2024-12-10")
 		etl(t, "run", archive, "--lake", lake, "--cluster", format, "--timezone", "UTC")
 	}
+	etl(t, "run", "../testdata/archive", "--lake", lake, "--cluster", "centre", "--timezone", "UTC") // It has rows of capacity.
 	return lake
 }
 

@@ -64,9 +64,20 @@ func TestWaitsLossesHostsAndWaste(t *testing.T) {
 func TestEveryColumnHasAComment(t *testing.T) {
 	for _, flags := range [][]string{nil, {"--copy"}} {
 		open(t, testLake(), flags...).want(`SELECT count(DISTINCT table_name), count(*) - count(comment) FROM duckdb_columns()
-			WHERE schema_name = 'main' AND table_name IN ('events', 'attempts', 'jobs', 'sources', 'rejects', 'commits',
-				'steps', 'timeline', 'host_usage')`, "9|0")
+			WHERE schema_name = 'main' AND table_name IN ('events', 'attempts', 'jobs', 'capacity', 'sources', 'rejects', 'commits',
+				'steps', 'timeline', 'host_usage')`, "10|0")
 	}
+}
+
+func TestCapacityIsAViewWithItsCommits(t *testing.T) {
+	lake := newLake(t, logFile(t, "Cluster|Name|NodeName|TRES|TimeStart|TimeEnd",
+		"hpc|course|n[1-2]|cpu=64|2025-03-01T08:00:00|2025-03-01T10:00:00"))
+	for _, flags := range [][]string{nil, {"--copy"}} {
+		db := open(t, lake, flags...)
+		db.want("SELECT kind, name, hosts[2], cpus * epoch(end_time - start_time) / 3600 FROM capacity", "reservation|course|n2|128")
+		db.want("SELECT count(*), count(month) FROM commits WHERE table_name = 'capacity'", "1|0")
+	}
+	open(t, copyOf(t, "../testdata/lakes/v2", "lake")).want("SELECT count(*) FROM capacity", "0")
 }
 
 func TestEveryViewHasAComment(t *testing.T) {
