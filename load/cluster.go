@@ -200,7 +200,7 @@ func (c *Cluster) Flaws() []string {
 	case c.LacksManifest():
 		return []string{c.path(manifestFile) + " is missing or damaged"}
 	case len(c.markers) > 0:
-		return append(slices.Clip(c.damage), c.lake.path(c.markers[0])+" was left by a commit whose journal is lost")
+		return append(slices.Clip(c.damage), c.lake.path(c.markers[0])+" was left by a commit that was interrupted and cannot be finished")
 	default:
 		return c.damage
 	}

@@ -105,7 +105,7 @@ func readJSON(path string, value any) bool {
 
 func (l *Lake) refuseNewer(found version) error {
 	if found.exceeds(l.version) {
-		return fmt.Errorf("the lake at %s was written by a newer etl (tables version %d, fold version %d); upgrade etl to use it",
+		return fmt.Errorf("the lake at %s was written by a newer etl (tables version %d, rules version %d); upgrade etl to use it",
 			l.dir, found.Tables, found.Fold)
 	}
 	return nil

@@ -98,12 +98,14 @@ func (s *Summary) addParsed(parsed *parse.Output) {
 		s.Failures = append(s.Failures, Failure(failure))
 	}
 	if parsed.Rejected > 0 {
-		s.warnf("%d of the records in %s could not be read, the first at %s line %d; the rejects table gives each line and reason",
-			parsed.Rejected, words.Some(parsed.RejectPaths), parsed.RejectPaths[0], parsed.FirstRejectLine)
+		s.warnf("%s in %s could not be read, %sat %sline %d; the rejects table gives each line and reason",
+			words.Count(parsed.Rejected, "record"), words.Some(parsed.RejectPaths), words.Plural(parsed.Rejected, "", "the first "),
+			words.Plural(len(parsed.RejectPaths), "", parsed.RejectPaths[0]+" "), parsed.FirstRejectLine)
 	}
 	if parsed.RanInWindow > 0 {
-		s.warnf("%d of the sacct records that were left out are of jobs that ran in the chosen months and ended later; "+
-			"load the later months too before you bill", parsed.RanInWindow)
+		s.warnf("%s of the sacct records that were left out %s that ran in the chosen months and ended later; "+
+			"load the later months too before you bill",
+			words.Comma(parsed.RanInWindow), words.Plural(parsed.RanInWindow, "is of a job", "are of jobs"))
 	}
 }
 
@@ -116,9 +118,10 @@ func (s *Summary) addCommit(merged *merge.Output, resolved *resolve.Output, stag
 	s.JobsUpdated += staged.JobsUpdated
 	s.JobsInDoubt += staged.JobsInDoubt
 	s.doubtExample = cmp.Or(s.doubtExample, staged.DoubtExample)
-	if len(resolved.Warnings) > 0 {
-		s.warnf("%s", words.Some(resolved.Warnings))
+	for _, warning := range resolved.Warnings {
+		s.warnf("%s", warning)
 	}
+	s.warnOfOmissions(resolved.Omissions)
 	for _, month := range slices.Concat(merged.MonthsChanged, staged.MonthsChanged()) {
 		s.MonthsChanged = sortedUnion(s.MonthsChanged, month.String())
 	}
@@ -169,9 +172,7 @@ func (s *Summary) addCluster(one Summary) {
 	s.MonthsChanged = sortedUnion(s.MonthsChanged, one.MonthsChanged...)
 	s.JobsRefused = sortedUnion(s.JobsRefused, one.JobsRefused...)
 	for _, warning := range one.Warnings {
-		if !slices.Contains(s.Warnings, warning) {
-			s.Warnings = append(s.Warnings, warning)
-		}
+		s.warnf("%s", warning)
 	}
 }
 

@@ -7,21 +7,32 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
 	"github.com/joblake/joblake/pipeline/internal/parse"
 )
 
+// warnf gives each warning once, however many commits meet its cause.
 func (s *Summary) warnf(format string, args ...any) {
-	s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...))
+	if warning := fmt.Sprintf(format, args...); !slices.Contains(s.Warnings, warning) {
+		s.Warnings = append(s.Warnings, warning)
+	}
+}
+
+// warnOfOmissions gives one line, since each of a million jobs may have its own.
+func (s *Summary) warnOfOmissions(omissions []string) {
+	switch others := len(omissions) - 1; {
+	case others == 0:
+		s.warnf("%s", omissions[0])
+	case others > 0:
+		s.warnf("%s (and %s more like this)", omissions[0], words.Comma(others))
+	}
 }
 
 func (s *Summary) warnOfDoubts() {
 	if s.JobsInDoubt > 0 {
-		s.warnf("%s in doubt, such as %s; see the column jobs.doubts, and etl job for what to do",
-			english.Plural(int(s.JobsInDoubt), "job is", "jobs are"), s.doubtExample)
+		s.warnf("%s %s; see the column jobs.doubts, and etl job for what to do",
+			words.Count(s.JobsInDoubt, "job")+words.Plural(s.JobsInDoubt, " is in doubt:", " are in doubt, such as"), s.doubtExample)
 	}
 }
 
@@ -69,7 +80,7 @@ func noLogsError(options *Options, filesSeen int, skipped parse.Failure) error {
 	case filesSeen == 1:
 		return fmt.Errorf("%w; %s: %s", ErrNoLogs, skipped.Path, skipped.Reason)
 	case filesSeen > 1:
-		return fmt.Errorf("%w among the %d files in %s; %s: %s", ErrNoLogs, filesSeen, archives, skipped.Path, skipped.Reason)
+		return fmt.Errorf("%w among the %s in %s; %s: %s", ErrNoLogs, words.Count(filesSeen, "file"), archives, skipped.Path, skipped.Reason)
 	case len(options.Include)+len(options.Exclude) > 0:
 		return fmt.Errorf("%w in %s; do --include and --exclude let its logs through?", ErrNoLogs, archives)
 	default:

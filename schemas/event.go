@@ -101,7 +101,7 @@ type Event struct {
 
 	UTCOffsetSeconds Int      `column:"utc_offset_seconds" doc:"If the record gives local times, how far the zone that they were read in is east of UTC at event_time. NULL if all its times are exact, in any copy."`
 	SourceYearFrom   string   `column:"source_year_from" doc:"If the log gives no year, where the year of its times came from: flag, or mtime (a guess). NULL if a log with this record gives it."`
-	TimeReadings     []string `column:"time_readings" doc:"Each way to read a record of the repeated autumn hour, and what speaks against it. The columns hold the likeliest, and the fold chooses. NULL if there is one way."`
+	TimeReadings     []string `column:"time_readings" doc:"Each way to read a record of the repeated autumn hour, and what speaks against it. The columns hold the likeliest, and jobs may take another. NULL if there is one way."`
 	CopyTimes        []string `column:"copy_times" doc:"The submit, eligible, start and resize times and the suspension of each copy of the record, in seconds, and whether they were local. In the repeated autumn hour, also their ends and readings. NULL if the columns tell them all."`
 
 	Doubts    []string `column:"doubts" doc:"Why the record may be wrong, in the words of jobs.doubts. NULL if there is no reason."`

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/tabular"
@@ -57,7 +55,7 @@ func writeGroups[Sum any](out tabular.Writer, answer *query.Answer[Sum], fields 
 
 func answerColumns(fields query.Fields) (columns []tabular.Column) {
 	for _, field := range fields {
-		column := tabular.Column{Name: field.Name, Type: field.Type, Show: showFor(field)}
+		column := tabular.Column{Name: field.Name, Type: field.Type, Heading: field.ShortName(), Show: showFor(field)}
 		if field.Kind == query.Time && field.Name == "day" {
 			column.Type = tabular.DateType
 		}
@@ -75,9 +73,11 @@ func showFor(field *query.Field) func(any) string {
 	case field.Type == schemas.IntType && strings.HasSuffix(name, "_bytes"):
 		return func(value any) string { return words.Bytes(schemas.IntOf(value.(int64))) }
 	case field.Type == schemas.IntType && name == "jobs":
-		return func(value any) string { return humanize.Comma(value.(int64)) }
+		return func(value any) string { return words.Comma(value.(int64)) }
 	case field.Type != schemas.FloatType:
 		return nil
+	case strings.HasSuffix(name, "_seconds") && field.ShortName() == name:
+		return float(words.TwoPlaces)
 	case strings.HasSuffix(name, "_seconds"):
 		return float(words.Duration)
 	case strings.HasSuffix(name, "_hours"), name == "charge":

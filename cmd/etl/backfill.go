@@ -26,7 +26,7 @@ func (c *backfillCommand) Run(env *environment) error {
 		// A bar takes this one's place on a terminal; a batch job's log gets lines.
 		options.Progress = func(progress pipeline.Progress) {
 			if progress.Stage == pipeline.StageWriting && progress.Done > 0 {
-				env.printf("Committed %d of %d months.", progress.Done, progress.Total)
+				env.printf("Committed %d of %s.", progress.Done, words.Count(progress.Total, "month"))
 			}
 		}
 	}

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/invoice"
 	"github.com/joblake/joblake/internal/site"
@@ -93,8 +91,9 @@ func (c *forgetCommand) printErased(env *environment, done erase.Forgetting) {
 	}
 	env.printf("%s %s of %s %s, and %s their names, paths, commands, reasons and attrs.",
 		c.tense("Gave", "Would give"), words.Count(done.Jobs, "job"), c.User, pseudonym, c.tense("erased", "erase"))
-	env.printf("The name %s %s, of which %d %s other users', and %s.", c.tense("is gone from", "would go from"),
-		words.Count(done.Events, "event"), done.EventsOfOthers, english.PluralWord(int(done.EventsOfOthers), "is", "are"), otherMentions(done))
+	env.printf("The name %s %s, of which %d %s, and %s.", c.tense("is gone from", "would go from"),
+		words.Count(done.Events, "event"), done.EventsOfOthers, words.Plural(done.EventsOfOthers, "is another user's", "are other users'"),
+		otherMentions(done))
 	if !done.Until.IsZero() {
 		env.printf("Hours, accounts and states stay. A job submitted after %s UTC will have the name again.", done.Until.Format(time.DateTime))
 	}

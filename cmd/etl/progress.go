@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dustin/go-humanize/english"
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/joblake/joblake/internal/base/terminal"
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/pipeline"
 )
 
@@ -85,7 +85,7 @@ func (w *waveLines) show(progress pipeline.Progress) {
 	wave := progress.Wave
 	if progress.Stage == pipeline.StageTasks && wave.Number != w.wave {
 		w.wave, w.reasons = wave.Number, nil
-		w.env.printf("Wave %s: %s.", nameOf(wave), english.Plural(int(progress.Total), "task", ""))
+		w.env.printf("Wave %s: %s.", nameOf(wave), words.Count(progress.Total, "task"))
 	}
 	if wave.Reason != "" && !slices.Contains(w.reasons, wave.Reason) {
 		w.reasons = append(w.reasons, wave.Reason)

@@ -78,8 +78,8 @@ func (f *loadFlags) load(env *environment, options pipeline.Options) error {
 	if err == nil && !f.DryRun {
 		invoice.Adopt(env.ctx, f.Lake)
 	}
-	for _, failure := range summary.Failures {
-		env.warnf("%s failed: %s", failure.Path, failure.Reason)
+	for _, failure := range describeFailures(summary.Failures, " failed") {
+		env.warnf("%s", failure)
 	}
 	for _, refusal := range summary.JobsRefused {
 		env.warnf("%s", refusal)

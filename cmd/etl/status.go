@@ -13,7 +13,6 @@ import (
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/status"
-	"github.com/joblake/joblake/schemas"
 )
 
 type statusCommand struct {
@@ -138,7 +137,7 @@ func (a age) check(clusters []clusterStatus, complaint string, latest func(clust
 	if len(stale) == 0 {
 		return nil
 	}
-	return fmt.Errorf("%s within %s on cluster %s", complaint, words.LongDuration(schemas.FloatOf(time.Duration(a).Seconds())), strings.Join(stale, ", "))
+	return fmt.Errorf("%s within %s on cluster %s", complaint, words.Span(time.Duration(a)), strings.Join(stale, ", "))
 }
 
 // lastSuccess is the zero time if no run has succeeded.

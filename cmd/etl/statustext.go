@@ -38,17 +38,13 @@ func printStatus(env *environment, s clusterStatus) {
 	}
 	printGaps(env, s)
 	printDoubts(env, s)
-	env.printf("  Open jobs      %s", humanize.Comma(s.OpenJobs))
-	env.printf("  Rejects        %s", humanize.Comma(s.Rejects))
-	var failed []string
-	for _, failure := range s.FailedFiles {
-		failed = append(failed, failure.Path+": "+failure.Reason)
-	}
-	printList(env, "Failed files ", failed)
+	env.printf("  Open jobs      %s", words.Comma(s.OpenJobs))
+	env.printf("  Rejects        %s", words.Comma(s.Rejects))
+	printList(env, "Failed files ", len(s.FailedFiles), describeFailures(s.FailedFiles, ""))
 	if len(s.RefusedJobs) > 0 {
-		printList(env, "Refused jobs ", s.RefusedJobs)
+		printList(env, "Refused jobs ", len(s.RefusedJobs), s.RefusedJobs)
 	}
-	printList(env, "Guessed years", s.GuessedYears)
+	printList(env, "Guessed years", len(s.GuessedYears), s.GuessedYears)
 	if len(s.Months) > 0 {
 		env.printf("")
 		printMonths(env, s.Months, s.Outdated)
@@ -64,9 +60,9 @@ func printGaps(env *environment, s clusterStatus) {
 	gaps := make([]string, len(s.Gaps))
 	for i, gap := range s.Gaps {
 		gaps[i] = fmt.Sprintf("%s to %s UTC (%s)", gap.From.Format(time.DateTime), gap.To.Format(time.DateTime),
-			words.Duration(schemas.FloatOf(gap.To.Sub(gap.From).Seconds())))
+			words.Span(gap.To.Sub(gap.From)))
 	}
-	printList(env, "Gaps         ", gaps)
+	printList(env, "Gaps         ", len(gaps), gaps)
 	if len(gaps) > 0 {
 		env.printf("    Try: etl collect slurm DIR --from %s, and then etl run.", s.Gaps[0].From.Format(time.DateOnly))
 	}
@@ -77,7 +73,7 @@ func printDoubts(env *environment, s clusterStatus) {
 		env.printf("  Jobs in doubt  unknown; an earlier etl wrote this cluster, and the next run upgrades it")
 		return
 	}
-	env.printf("  Jobs in doubt  %s", humanize.Comma(s.JobsInDoubt))
+	env.printf("  Jobs in doubt  %s", words.Comma(s.JobsInDoubt))
 	for _, doubt := range s.Doubts {
 		env.printf("    %s: %s; etl job %s explains it", doubt.Doubt, words.Count(doubt.Jobs, "job"), doubt.ExampleJobID)
 	}
@@ -94,19 +90,19 @@ func printMonths(env *environment, months []status.Month, outdated bool) {
 		remark := describeDays(m.DaysWithoutEvents)
 		switch {
 		case emptyMonths > 1:
-			remark = fmt.Sprintf("all of %s, to %s", words.Count(int64(emptyMonths), "month"), months[emptyMonths-1].Month)
+			remark = fmt.Sprintf("all of %s, to %s", words.Count(emptyMonths, "month"), months[emptyMonths-1].Month)
 		case m.Month > thisMonth:
 			remark = "the month is in the future"
 		}
 		if m.LogsPending > 0 {
 			remark += "; not yet loaded from " + files(m.LogsPending)
 		}
-		inDoubt := humanize.Comma(m.JobsInDoubt)
+		inDoubt := words.Comma(m.JobsInDoubt)
 		if outdated {
 			inDoubt = words.Unknown
 		}
-		rows = append(rows, []string{m.Month, humanize.Comma(m.Events), humanize.Comma(m.Jobs), humanize.Comma(m.Attempts),
-			humanize.Comma(m.OpenJobs), inDoubt, describeSilence(m), cmp.Or(strings.Join(m.Caveats, ","), "none"), remark})
+		rows = append(rows, []string{m.Month, words.Comma(m.Events), words.Comma(m.Jobs), words.Comma(m.Attempts),
+			words.Comma(m.OpenJobs), inDoubt, describeSilence(m), cmp.Or(strings.Join(m.Caveats, ","), "none"), remark})
 		months = months[max(emptyMonths, 1):]
 	}
 	table := terminal.Table{Indent: 2, AlignsRight: slices.Repeat([]bool{true}, len(rows[0])-1)}
@@ -132,8 +128,8 @@ func describeMoment(moment time.Time) string {
 	return fmt.Sprintf("%s UTC (%s)", moment.Format(time.DateTime), humanize.Time(moment))
 }
 
-func printList(env *environment, label string, items []string) {
-	env.printf("  %s  %s", label, humanize.Comma(int64(len(items))))
+func printList(env *environment, label string, count int, items []string) {
+	env.printf("  %s  %s", label, words.Comma(count))
 	for _, item := range items[:min(len(items), maxListed)] {
 		env.printf("    %s", item)
 	}
@@ -150,7 +146,7 @@ func describeLastRun(last *pipeline.LastRun) string {
 	if last.Error != "" {
 		return when + ", failed: " + last.Error
 	}
-	return fmt.Sprintf("%s, %s events added", when, humanize.Comma(last.Summary.EventsAdded))
+	return fmt.Sprintf("%s, %s added", when, words.Count(last.Summary.EventsAdded, "event"))
 }
 
 // describeDays writes sorted days as runs, like "1-3, 7".

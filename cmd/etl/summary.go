@@ -3,28 +3,31 @@ package main
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/pipeline"
+	"github.com/joblake/joblake/schemas"
 )
 
 func printSummary(env *environment, s pipeline.Summary) {
 	if s.DryRun {
 		env.printf("Dry run: nothing was written. A run would do this.")
 	}
-	env.printf("Files    %s seen: %s (%s read)", humanize.Comma(int64(s.FilesSeen)), listCounts(
+	env.printf("Files    %s seen: %s (%s read)", words.Comma(s.FilesSeen), listCounts(
 		count{s.FilesLoaded, "loaded"}, count{s.FilesUnchanged, "unchanged"},
-		count{s.FilesSkipped, "skipped (not logs)"}, count{s.FilesFailed, "failed"},
+		count{s.FilesSkipped, words.Plural(s.FilesSkipped, "skipped (not a log)", "skipped (not logs)")}, count{s.FilesFailed, "failed"},
 	), humanize.Bytes(uint64(s.BytesRead)))
 	if s.FilesReadAgain > 0 {
 		env.printf("Upgrade  %s read again by this release's readers", files(s.FilesReadAgain))
 	}
 	env.printf("Records  %s", listCounts(
-		count{int(s.EventsAdded), "added as events"}, count{int(s.Duplicates), "already known"},
+		count{int(s.EventsAdded), words.Plural(s.EventsAdded, "added as an event", "added as events")},
+		count{int(s.Duplicates), "already known"},
 		count{int(s.CapacityRecords), "of capacity"},
 		count{int(s.Rejected), "rejected"}, count{int(s.LeftOut), "left out (other months or clusters)"},
 	))
@@ -36,7 +39,29 @@ func printSummary(env *environment, s pipeline.Summary) {
 		env.printf("Tasks    %s", describeWaves(s))
 	}
 	env.printf("Times    %s", describeTimes(s))
-	env.printf("Lake     %s, %s %s", s.Lake, english.PluralWord(len(s.Clusters), "cluster", ""), strings.Join(s.Clusters, ", "))
+	env.printf("Lake     %s, %s %s", s.Lake, words.Plural(len(s.Clusters), "cluster", "clusters"), strings.Join(s.Clusters, ", "))
+}
+
+var lineOfReason = regexp.MustCompile(`^line \d+: `)
+
+// describeFailures gives a line to each file, or one to many that failed for the same reason.
+func describeFailures(failures []pipeline.Failure, verb string) (lines []string) {
+	const mostNamed = 3
+	cause := func(f pipeline.Failure) string { return lineOfReason.ReplaceAllString(f.Reason, "") }
+	filesWith, isTold := map[string]int{}, map[string]bool{}
+	for _, failure := range failures {
+		filesWith[cause(failure)]++
+	}
+	for _, failure := range failures {
+		switch alike := filesWith[cause(failure)]; {
+		case alike <= mostNamed:
+			lines = append(lines, fmt.Sprintf("%s%s: %s", failure.Path, verb, failure.Reason))
+		case !isTold[cause(failure)]:
+			isTold[cause(failure)] = true
+			lines = append(lines, fmt.Sprintf("%s%s, such as %s: %s", files(alike), verb, failure.Path, failure.Reason))
+		}
+	}
+	return lines
 }
 
 type count struct {
@@ -49,7 +74,7 @@ func listCounts(counts ...count) string {
 	var parts []string
 	for _, c := range counts {
 		if c.number != 0 {
-			parts = append(parts, humanize.Comma(int64(c.number))+" "+c.what)
+			parts = append(parts, words.Comma(c.number)+" "+c.what)
 		}
 	}
 	if len(parts) == 0 {
@@ -63,7 +88,7 @@ func describeMonths(months []string) string {
 	if len(months) <= mostListed {
 		return strings.Join(months, ", ")
 	}
-	return fmt.Sprintf("%d from %s to %s", len(months), months[0], months[len(months)-1])
+	return fmt.Sprintf("%d, from %s to %s,", len(months), months[0], months[len(months)-1])
 }
 
 func describeWaves(s pipeline.Summary) string {
@@ -71,9 +96,9 @@ func describeWaves(s pipeline.Summary) string {
 	for _, wave := range s.Waves {
 		tasks, failed, cpuSeconds = tasks+wave.Tasks, failed+wave.TasksFailed, cpuSeconds+wave.CPUSeconds
 	}
-	return fmt.Sprintf("%s; %s s of CPU", listCounts(
-		count{tasks, "in " + english.Plural(len(s.Waves), "wave", "")}, count{failed, "failed and tried again"}, count{s.TasksKept, "kept from an earlier run"},
-	), humanize.CommafWithDigits(cpuSeconds, 1))
+	return fmt.Sprintf("%s; %s of CPU time", listCounts(
+		count{tasks, "in " + words.Count(len(s.Waves), "wave")}, count{failed, "failed and tried again"}, count{s.TasksKept, "kept from an earlier run"},
+	), words.Duration(schemas.FloatOf(cpuSeconds)))
 }
 
 func describeTimes(s pipeline.Summary) string {
@@ -89,4 +114,4 @@ func describeTimes(s pipeline.Summary) string {
 	return text
 }
 
-func files(number int) string { return english.Plural(number, "file", "") }
+func files(number int) string { return words.Count(number, "file") }

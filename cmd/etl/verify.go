@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/pipeline/verify"
 )
 
@@ -37,16 +38,17 @@ func (c *verifyCommand) Run(env *environment) error {
 }
 
 func (c *verifyCommand) print(env *environment, verdict verify.Verdict) {
+	matching := files(verdict.Files) + words.Plural(verdict.Files, " matches its checksum", " match their checksums")
 	switch {
 	case len(verdict.Problems) > 0 || c.Quiet:
 	case len(verdict.NotChecked) > 0:
-		env.printf("Cluster %s: %s match their checksums.", verdict.Cluster, files(verdict.Files))
+		env.printf("Cluster %s: %s.", verdict.Cluster, matching)
 		for _, what := range verdict.NotChecked {
 			env.printf("  Not checked: %s.", what)
 		}
 	default:
-		env.printf("Cluster %s is sound: %s match their checksums, and attempts and jobs follow from the events.",
-			verdict.Cluster, files(verdict.Files))
+		env.printf("Cluster %s is sound: %s, and attempts and jobs follow from the events.",
+			verdict.Cluster, matching)
 	}
 	for _, problem := range verdict.Problems {
 		env.printf("Cluster %s: %s.", verdict.Cluster, problem.Fault)

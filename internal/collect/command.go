@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/joblake/joblake/internal/base/words"
 )
 
 const (
@@ -75,7 +77,7 @@ func (c *collector) stream(
 	case errors.Is(runErr, exec.ErrNotFound):
 		return message, fmt.Errorf("%s is not in PATH (%s); add its folder", name, os.Getenv("PATH"))
 	case runErr != nil && errors.Is(context.Cause(commandCtx), errTimeout):
-		return message, withMessage(fmt.Errorf("%s was stopped after %s; %w", name, c.Timeout, errTimeout), message)
+		return message, withMessage(fmt.Errorf("%s was stopped after %s; %w", name, words.Span(c.Timeout), errTimeout), message)
 	case runErr != nil:
 		return message, withMessage(fmt.Errorf("%s failed (%w)", name, runErr), message)
 	case readErr != nil:

@@ -156,10 +156,26 @@ func Unaliased(name string) string { return cmp.Or(aliases[name], name) }
 // Fields are all that can be named in one kind of question.
 type Fields []*Field
 
-// Find returns the field with a name, else the one that it is an alias of, else nil.
+// Find returns the field with a name, else the one that it is an alias or the short name of, else nil.
 func (all Fields) Find(name string) *Field {
 	name = PlainName(name)
-	return cmp.Or(all.exactly(name), all.exactly(Unaliased(name)))
+	if field := cmp.Or(all.exactly(name), all.exactly(Unaliased(name))); field != nil {
+		return field
+	}
+	if at := slices.IndexFunc(all, func(f *Field) bool { return f.ShortName() == name }); at >= 0 {
+		return all[at]
+	}
+	return nil
+}
+
+// ShortName leaves out the unit of a duration or a size, for a table that shows "2d 14h" under
+// wall. Amounts such as core_seconds are no durations, and keep theirs.
+func (f *Field) ShortName() string {
+	isAmount := slices.Contains([]string{"core_seconds", "gpu_seconds", "node_seconds", "billing_seconds"}, f.Name)
+	if isAmount || f.Type != schemas.IntType && f.Type != schemas.FloatType {
+		return f.Name
+	}
+	return strings.TrimSuffix(strings.TrimSuffix(f.Name, "_seconds"), "_bytes")
 }
 
 func (all Fields) exactly(name string) *Field {

@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"cmp"
 	"io"
 	"time"
 
@@ -21,7 +22,7 @@ func newTableWriter(out io.Writer, columns []Column, zone *time.Location) *table
 	w := &tableWriter{out: out, columns: columns, zone: zone}
 	var header []string
 	for _, column := range columns {
-		header = append(header, column.Name)
+		header = append(header, cmp.Or(column.Heading, column.Name))
 		w.table.AlignsRight = append(w.table.AlignsRight, column.Type == schemas.IntType || column.Type == schemas.FloatType)
 	}
 	w.table.Add(header...)

@@ -28,7 +28,9 @@ const DateType = load.DateType
 // Column describes one column of an answer.
 type Column struct {
 	Name string
-	Type schemas.Type
+	// Heading, unless empty, takes the place of Name in a table for people.
+	Heading string
+	Type    schemas.Type
 	// Show, if set, puts a value that is neither NULL nor "" for the format [Table]. The other
 	// formats always have full precision.
 	Show func(value any) string

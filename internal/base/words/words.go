@@ -31,7 +31,12 @@ func Duration(seconds schemas.Float) string {
 }
 
 // Span is [LongDuration] for a length of time that the program itself has set.
-func Span(length time.Duration) string { return LongDuration(schemas.FloatOf(length.Seconds())) }
+func Span(length time.Duration) string {
+	if length > 0 && length < time.Second {
+		return length.String()
+	}
+	return LongDuration(schemas.FloatOf(length.Seconds()))
+}
 
 // LongDuration is [Duration] for sentences, as in "9 days 4 hours".
 func LongDuration(seconds schemas.Float) string {

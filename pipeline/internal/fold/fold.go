@@ -25,9 +25,10 @@ type Settings struct {
 type Output struct {
 	// Jobs and Attempts hold [spill.Folded] entries, under the days of their files.
 	Jobs, Attempts []spill.Name
-	// Warnings is sorted, so that it does not depend on where a job was folded.
-	Warnings  []string
-	Judgement policy.Judgement
+	// Warnings and Omissions are those of each [transform.Result]. They are sorted, so that they
+	// do not depend on where a job was folded.
+	Warnings, Omissions []string
+	Judgement           policy.Judgement
 }
 
 // Join returns the jobs of all parts.
@@ -36,8 +37,10 @@ func Join(parts ...Output) (all Output) {
 		all.Jobs = append(all.Jobs, part.Jobs...)
 		all.Attempts = append(all.Attempts, part.Attempts...)
 		all.Warnings = append(all.Warnings, part.Warnings...)
+		all.Omissions = append(all.Omissions, part.Omissions...)
 		all.Judgement.Add(part.Judgement)
 	}
+	slices.Sort(all.Omissions)
 	slices.Sort(all.Warnings)
 	all.Warnings = slices.Compact(all.Warnings)
 	return all
@@ -50,8 +53,9 @@ type Folder struct {
 	emit           func(*transform.Result)
 	jobs, attempts *spill.Writer
 	// judge is nil unless the policy has the jobs judged.
-	judge    *policy.Judge
-	warnings map[string]bool
+	judge     *policy.Judge
+	warnings  map[string]bool
+	omissions []string
 	// These are the month of the last job, which is nearly always that of the next.
 	firstDay, lastDay calendar.Day
 	err               error
@@ -109,13 +113,18 @@ func (f *Folder) addJob(result *transform.Result) {
 	for _, warning := range result.Warnings {
 		f.warnings[warning] = true
 	}
+	f.omissions = append(f.omissions, result.Omissions...)
 }
 
 // Close ends the files.
 func (f *Folder) Close() (Output, error) {
 	jobs, jobsErr := f.jobs.Close()
 	attempts, attemptsErr := f.attempts.Close()
-	out := Output{Jobs: []spill.Name{jobs}, Attempts: []spill.Name{attempts}, Warnings: slices.Sorted(maps.Keys(f.warnings))}
+	slices.Sort(f.omissions)
+	out := Output{
+		Jobs: []spill.Name{jobs}, Attempts: []spill.Name{attempts},
+		Warnings: slices.Sorted(maps.Keys(f.warnings)), Omissions: slices.Compact(f.omissions),
+	}
 	var judgeErr error
 	if f.judge != nil {
 		out.Judgement, judgeErr = f.judge.Close()

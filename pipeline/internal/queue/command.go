@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/joblake/joblake/internal/base/words"
 )
 
 const (
@@ -22,7 +24,7 @@ const (
 // run runs a scheduler's command in dir, and returns its standard output. If it
 // fails, the error has all that it said.
 func run(ctx context.Context, dir, name string, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, commandTimeout, fmt.Errorf("%s gave no answer in %s", name, commandTimeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, commandTimeout, fmt.Errorf("%s gave no answer in %s", name, words.Span(commandTimeout)))
 	defer cancel()
 	var stdout, stderr strings.Builder
 	command := exec.CommandContext(ctx, name, args...)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/pipeline/internal/queue"
 )
 
@@ -90,7 +91,7 @@ func (s *submission) poll(ctx context.Context, polls *poller) error {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case err != nil && now.Sub(polls.answered) > polls.maxOutage:
-		return fmt.Errorf("the scheduler has not answered for %s: %w", polls.maxOutage, err)
+		return fmt.Errorf("the scheduler has not answered for %s: %w", words.Span(polls.maxOutage), err)
 	case err != nil:
 		for i := range s.parts {
 			s.parts[i].status.Reason = err.Error()
@@ -153,7 +154,7 @@ func (s *submission) findFailures() error {
 		switch part := &s.parts[i]; {
 		case part.result != nil || part.failed:
 		case part.status.State == queue.Held && time.Since(part.since) > s.timing.maxHold:
-			return fmt.Errorf("a %s task has been held for %s (%s)", s.stage, s.timing.maxHold, part.status.Reason)
+			return fmt.Errorf("a %s task has been held for %s (%s)", s.stage, words.Span(s.timing.maxHold), part.status.Reason)
 		case part.status.State == queue.Ended:
 			part.failed = time.Since(part.since) >= s.timing.lateness || part.fault == "" && s.errorOutput(i) != ""
 		default:

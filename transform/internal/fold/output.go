@@ -11,9 +11,10 @@ import (
 type Result struct {
 	Job      schemas.Job
 	Attempts []schemas.Attempt
-	// Warnings tell of values that were left out, each naming the job, and of records
-	// that were read in the wrong zone or year, in words that are the same for many jobs.
+	// Warnings tell of records that were read in the wrong zone or year, in words that are the same for many jobs.
 	Warnings []string
+	// Omissions tell of values that were left out. Each names the job.
+	Omissions []string
 }
 
 // Output holds the job that is being folded, and hands it over when it is whole.
@@ -36,7 +37,7 @@ type Output struct {
 func (o *Output) Begin(scheduler string) *schemas.Job {
 	o.Job = schemas.Job{}
 	o.Job.Scheduler, o.Job.Doubts = scheduler, []string{}
-	o.Attempts, o.Warnings = o.Attempts[:0], o.Warnings[:0]
+	o.Attempts, o.Warnings, o.Omissions = o.Attempts[:0], o.Warnings[:0], o.Omissions[:0]
 	o.Counted, o.mayHaveNotes = o.Counted[:0], false
 	return &o.Job
 }

@@ -114,9 +114,10 @@ func AddGroups(folder *transform.Folder, groups []Group, emit func(*transform.Re
 func Collect(produce func(emit func(*transform.Result))) (results []transform.Result) {
 	produce(func(r *transform.Result) {
 		results = append(results, transform.Result{
-			Job:      r.Job,
-			Attempts: append([]schemas.Attempt(nil), r.Attempts...),
-			Warnings: append([]string(nil), r.Warnings...),
+			Job:       r.Job,
+			Attempts:  append([]schemas.Attempt(nil), r.Attempts...),
+			Warnings:  append([]string(nil), r.Warnings...),
+			Omissions: append([]string(nil), r.Omissions...),
 		})
 	})
 	slices.SortFunc(results, func(a, b transform.Result) int { return strings.Compare(a.Job.JobKey, b.Job.JobKey) })

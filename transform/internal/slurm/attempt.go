@@ -102,8 +102,8 @@ func (j *jobFolder) describeAttempt(attempt *schemas.Attempt, p *phase, lines *l
 	hosts, err := ExpandHosts(nodeList)
 	attempt.Hosts = hosts
 	if err != nil {
-		warning := fmt.Sprintf("job %s has no hosts, since %v; events.host keeps the list", out.Job.JobID, err)
-		out.Warnings = append(out.Warnings, warning)
+		omission := fmt.Sprintf("job %s has no hosts, since %v; events.host keeps the list", out.Job.JobID, err)
+		out.Omissions = append(out.Omissions, omission)
 	} else if attempt.Hosts != nil {
 		fold.Fill(&given.Nodes, schemas.IntOf(int64(len(attempt.Hosts))))
 	}

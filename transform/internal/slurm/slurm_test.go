@@ -203,7 +203,7 @@ func TestControllerLog(t *testing.T) {
 func TestAHugeNodeListCostsOnlyTheHosts(t *testing.T) {
 	result := foldtest.Fold(foldtest.Events("sacct 7 30 COMPLETED start=0 end=30 alloc_cpus=2 host=n[1-999999]"))[0]
 	if result.Job.Hosts != nil || result.Job.CoreSeconds.Value() != 60 ||
-		len(result.Warnings) != 1 || !strings.Contains(result.Warnings[0], "job 7") {
-		t.Errorf("got hosts %v, core seconds %v, warnings %q", result.Job.Hosts, result.Job.CoreSeconds, result.Warnings)
+		len(result.Omissions) != 1 || !strings.Contains(result.Omissions[0], "job 7") {
+		t.Errorf("got hosts %v, core seconds %v, warnings %q", result.Job.Hosts, result.Job.CoreSeconds, result.Omissions)
 	}
 }
