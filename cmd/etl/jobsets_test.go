@@ -119,3 +119,23 @@ func TestEventsReadInAWrongZoneStillBelongToTheirJob(t *testing.T) {
 	etlWithInput(t, local, "run", "-", "--lake", c.lake, "--timezone", "UTC")
 	wantAnswer(t, c.etl("job 9"), "zone_conflict", "its step 0 (fit) failed")
 }
+
+func TestAdviceOnACauseHoldsForAllItsJobs(t *testing.T) {
+	dump := setHeader + sacctRow("1", "ada", "FAILED", "wn1", 0, 7200, "") + sacctRow("1.batch", "", "FAILED", "wn1", 0, 7200, "32G")
+	for n := 2; n <= 4; n++ {
+		dump += sacctRow(fmt.Sprint(n), "ada", "FAILED", "wn1", 9000*n, 2, "")
+	}
+	got := lakeOf(t, dump).etl("job")
+	wantAnswer(t, got, "4 jobs, such as 1: failed, exit code 1. Memory was at its limit in 1 job, 1.",
+		"Try: Read its error output. Ask for more memory with --mem where it was")
+	wantNone(t, got.stdout, "module")
+}
+
+func TestASetOwnsUpToWhatItsTablesLeaveOut(t *testing.T) {
+	dump := setHeader + sacctRow("1", "ada", "REQUEUED", "wn1", 0, 7200, "") + sacctRow("1", "ada", "COMPLETED", "wn1", 8000, 60, "")
+	for n := 2; n <= 4; n++ {
+		dump += sacctRow(fmt.Sprint(n), "ada", "COMPLETED", "wn1", 9000*n, 60, "")
+	}
+	dump += fmt.Sprintf("9_[1-50]|fit|ada|CANCELLED|0:0|%d|None|%[1]d|08:00:00||cpu=1|||\n", march2025)
+	wantAnswer(t, lakeOf(t, dump).etl("job"), "54 jobs", "The longest attempt ran 2h.", "The tasks of a range such as 9_[1-50]")
+}

@@ -82,7 +82,11 @@ func (p *page) describeBurst(b burst, namesUser bool) string {
 	if namesUser {
 		text += figure(" of ", b.user, "")
 	}
-	text += fmt.Sprintf(" in %s from %s", words.Duration(last.SecondsSince(first)), p.when(first))
+	if span := last.SecondsSince(first); span.Value() < 1 {
+		text += " at " + p.when(first)
+	} else {
+		text += fmt.Sprintf(" in %s from %s", words.Duration(span), p.when(first))
+	}
 	hosts := map[unique.Handle[string]]bool{}
 	for _, one := range b.failures {
 		hosts[one.host] = true

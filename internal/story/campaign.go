@@ -33,7 +33,9 @@ type campaign struct {
 	causes   query.Causes
 	examples map[query.Cause]*Job
 	failures failures
-	// findings also counts the jobs that failed to start, and those that completed with a failed step.
+	// failureSigns divides the jobs of each plain failure by what else they show.
+	failureSigns map[query.Cause]marks
+	// findings also counts the jobs that failed to start, those that completed with a failed step, and ranges of tasks.
 	findings, doubts marks
 	isYearGuessed    bool
 
@@ -44,6 +46,7 @@ type campaign struct {
 	sizing                                      sizing
 	memory, disk, runTime, wait, cpuUse, gpuUse spread
 	transfers                                   transfers
+	longestAttemptSeconds                       schemas.Float
 	// total holds sums in the columns of one job.
 	total schemas.Job
 
@@ -77,7 +80,7 @@ func (m *marked) String() string {
 	return words.Count(m.jobs, "job") + ", such as " + m.example.JobID
 }
 
-const markFailedStart, markFailedStep = "failed_start", "failed_step"
+const markFailedStart, markFailedStep, markRange = "failed_start", "failed_step", "range"
 
 func (m marks) add(job *Job, names ...string) {
 	for _, name := range names {
@@ -104,7 +107,8 @@ func (s *spread) add(asked, used schemas.Float) {
 func newCampaign(number string, members []*member) *campaign {
 	c := &campaign{
 		number: number, members: members,
-		examples: map[query.Cause]*Job{}, failures: failures{}, findings: marks{}, doubts: marks{},
+		examples: map[query.Cause]*Job{}, failures: failures{}, failureSigns: map[query.Cause]marks{},
+		findings: marks{}, doubts: marks{},
 		sites: query.Places{Of: query.SiteFailures}, evictingSites: query.Places{Of: query.SiteEvictions},
 	}
 	for _, m := range members {
@@ -132,6 +136,7 @@ func (c *campaign) add(job *Job) {
 	c.kinds.add(job)
 	c.sizing.add(job)
 	c.addUse(&job.Job)
+	c.longestAttemptSeconds = c.longestAttemptSeconds.Max(job.longestAttemptSeconds())
 	c.addToTotal(&job.Job)
 }
 
@@ -151,7 +156,14 @@ func (c *campaign) addEnding(job *Job) {
 	c.causes.Add(&job.Job, job.tasks())
 	if c.examples[cause] == nil {
 		example := job.asExample()
-		c.examples[query.CauseOf(&example.Job)] = example
+		ownCause := query.CauseOf(&example.Job)
+		c.examples[ownCause], c.failureSigns[ownCause] = example, marks{}
+	}
+	if job.State == schemas.Failed && cause.Limit == "" {
+		c.failureSigns[cause].add(job, job.failureSign())
+	}
+	if job.tasks() > 1 {
+		c.findings.add(job, markRange)
 	}
 	if cause.WentWrong() {
 		c.failures.add(job, cause)
@@ -171,6 +183,14 @@ func (c *campaign) addEnding(job *Job) {
 
 // tasks is 1, unless the row is a range of tasks that ended as a whole.
 func (j *Job) tasks() int64 { return max(1, rangeOf(j.JobID).Len()) }
+
+func (j *Job) longestAttemptSeconds() schemas.Float {
+	longest := j.LastWallSeconds
+	for i := range j.Attempts {
+		longest = longest.Max(j.Attempts[i].WallSeconds)
+	}
+	return longest
+}
 
 func (c *campaign) addStarts(job *Job) {
 	c.row.Job, c.row.Attempts = job.Job, job.Attempts

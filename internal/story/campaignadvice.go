@@ -17,25 +17,45 @@ func (c *campaign) adviceOnCauses(causes []query.CauseGroup) (all []advice) {
 		if !group.WentWrong() || c.nodes != nil && !c.isCauseOfALastTry(group.Cause) {
 			continue
 		}
-		example := c.examples[group.Cause]
-		one := ending(example)
-		if example.State == schemas.Completed {
-			one = postScript(example)
-		}
-		one.Says = fmt.Sprintf("%s: %s.", &marked{group.Jobs, example}, group.String())
-		if example.State == schemas.Held || example.State == schemas.Cancelled {
-			one.Says += figure(" Its reason: ", shortened(cmp.Or(example.holdReason, example.Reason)), "")
-		}
-		one.Says += figure(" Its step ", example.steps.firstFailed, ".")
-		if example.State == schemas.Failed {
-			one.Says += figure(" Its error file: ", example.StderrPath, "")
-		}
-		all = append(all, one)
+		all = append(all, c.adviceOnCause(group))
 		if len(all) == maxCausesTold {
 			break
 		}
 	}
 	return all
+}
+
+func (c *campaign) adviceOnCause(group query.CauseGroup) advice {
+	example := c.examples[group.Cause]
+	one := ending(example)
+	if example.State == schemas.Completed {
+		one = postScript(example)
+	}
+	one.Says = fmt.Sprintf("%s: %s.", &marked{group.Jobs, example}, group.String())
+
+	// One exit code can have many causes, so what the example shows may not hold for the others.
+	signs := c.failureSigns[group.Cause]
+	if len(signs) > 1 {
+		one.Try = example.anyFailureRemedy()
+	}
+	if atLimit := signs[schemas.FindingAtMemoryLimit]; atLimit != nil {
+		one.Says += fmt.Sprintf(" Memory was at its limit in %s.", atLimit)
+		if len(signs) > 1 {
+			one.Try += " " + atLimit.example.askForMemory() + " where it was at its limit."
+		}
+	}
+
+	of := func(what string) string {
+		return words.Plural(group.Jobs, " Its "+what, " The "+what+" of "+example.JobID) + ": "
+	}
+	if example.State == schemas.Held || example.State == schemas.Cancelled {
+		one.Says += figure(of("reason"), shortened(cmp.Or(example.holdReason, example.Reason)), "")
+	}
+	one.Says += figure(words.Plural(group.Jobs, " Its step ", " In "+example.JobID+", the step "), example.steps.firstFailed, ".")
+	if example.State == schemas.Failed {
+		one.Says += figure(of("error file"), example.StderrPath, "")
+	}
+	return one
 }
 
 // isCauseOfALastTry is false for trouble that a DAG's retries have overcome.

@@ -149,24 +149,40 @@ func exitHint(job *Job) string {
 	return cmp.Or(job.scheduler().signals[signal], signals[signal], exitCodes[code])
 }
 
-func failure(job *Job) advice {
-	read := "Read its error output"
-	if job.StderrPath != "" {
-		read = "Read its error file"
-	}
-	says, hint := "It failed"+job.after(), exitHint(job)
+// failureSign is the finding that best explains a plain failure, or else its state.
+func (j *Job) failureSign() string {
 	switch {
-	case job.failedAtMemoryLimit():
-		return advice{schemas.FindingAtMemoryLimit,
+	case j.failedAtMemoryLimit():
+		return schemas.FindingAtMemoryLimit
+	case j.has(schemas.FindingInstantFailure):
+		return schemas.FindingInstantFailure
+	default:
+		return schemas.Failed
+	}
+}
+
+func (j *Job) readErrors() string {
+	if j.StderrPath != "" {
+		return "Read its error file"
+	}
+	return "Read its error output"
+}
+
+// anyFailureRemedy holds for every job with the same exit code or signal.
+func (j *Job) anyFailureRemedy() string { return j.readErrors() + "." + figure(" ", exitHint(j), "") }
+
+func failure(job *Job) advice {
+	says := "It failed" + job.after()
+	switch sign := job.failureSign(); {
+	case sign == schemas.FindingAtMemoryLimit:
+		return advice{sign,
 			fmt.Sprintf("%s, perhaps for lack of memory: that peaked at %s, and it had %s.",
 				says, words.Bytes(job.PeakMemoryBytes), words.Bytes(memoryGiven(&job.Job))),
-			job.askForMemory() + ". " + read + " for another cause."}
-	case job.has(schemas.FindingInstantFailure) && hint == "":
-		return advice{schemas.FindingInstantFailure, says + ".", read + "; look for a wrong path, a missing module or a missing input."}
-	case job.has(schemas.FindingInstantFailure):
-		return advice{schemas.FindingInstantFailure, says + ".", read + ". " + hint}
+			job.askForMemory() + ". " + job.readErrors() + " for another cause."}
+	case sign == schemas.FindingInstantFailure && exitHint(job) == "":
+		return advice{sign, says + ".", job.readErrors() + "; look for a wrong path, a missing module or a missing input."}
 	default:
-		return advice{schemas.Failed, says + ".", read + "." + figure(" ", hint, "")}
+		return advice{sign, says + ".", job.anyFailureRemedy()}
 	}
 }
 
@@ -181,15 +197,16 @@ func cancellation(job *Job) advice {
 		when = ", " + words.LongDuration(sinceLastRun) + " after it last ran"
 	}
 	says := "It was cancelled" + who + when + "."
+	const unmetDependency = "DependencyNeverSatisfied"
+	if strings.HasPrefix(job.WaitReason, unmetDependency) || strings.HasPrefix(job.Reason, unmetDependency) {
+		return advice{schemas.Cancelled, says + " A job that it depended on did not end as required.", try}
+	}
 	if who == "" {
 		says += " The logs do not say by whom."
 	}
-	switch hold := job.hold(); {
-	case hold.Try != "":
+	if hold := job.hold(); hold.Try != "" {
 		says += " It had been on hold (" + hold.Why + ")" + cmp.Or(figure(": ", job.holdBeforeCancellation(), ""), ".")
 		try = hold.Try
-	case strings.HasPrefix(job.WaitReason, "DependencyNeverSatisfied"):
-		says += " A job that it depended on did not end as required."
 	}
 	return advice{schemas.Cancelled, says, try}
 }

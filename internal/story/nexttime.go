@@ -75,7 +75,7 @@ func (k *kinds) add(job *Job) {
 		one.completed++
 	}
 	one.peakMemoryBytes = one.peakMemoryBytes.Max(job.PeakMemoryBytes)
-	one.longestSeconds = one.longestSeconds.Max(job.LastWallSeconds)
+	one.longestSeconds = one.longestSeconds.Max(job.longestAttemptSeconds())
 }
 
 // differsFrom passes over what either does not state, as a job that never ran may not.
@@ -181,7 +181,11 @@ func (p *page) kindTable(c *campaign) {
 func (c *campaign) nextTime() (rows labelled) {
 	const label = "Next time"
 	if !c.kinds.areAlike() {
-		rows.add(label, "These jobs made different requests, so no one answer suits them all.")
+		why := "These jobs made different requests"
+		if all := c.kinds.list; len(all) == 2 && (all[0].String() == words.Unknown || all[1].String() == words.Unknown) {
+			why = "The logs lack some jobs' requests"
+		}
+		rows.add(label, why+", so no one answer suits them all.")
 		if c.number == "" {
 			rows.add("", "For the commonest, add "+c.kinds.filtersFor(c.kinds.commonestFirst()[0]))
 		}

@@ -42,6 +42,9 @@ func (p *page) overview(c *campaign) {
 	}
 	p.line()
 	p.table(c.useTable())
+	if longest := c.longestAttemptSeconds; longest.Value() > query.Percentile(c.runTime.used, 100).Value() {
+		p.prose("  ", cell{"Run times are of last attempts that have ended. The longest attempt ran " + words.Duration(longest) + ".", dim})
+	}
 	if !c.kinds.areAlike() {
 		p.line()
 		p.kindTable(c)
@@ -201,6 +204,9 @@ func (p *page) campaignFacts(c *campaign) (rows labelled) {
 		if found := c.findings[finding]; found != nil {
 			rows.add(findingLabels[finding], found.String())
 		}
+	}
+	if found := c.findings[markRange]; found != nil {
+		rows.addProse("Ranges", "The tasks of a range such as "+found.example.JobID+" each count as a job here, and have one row in etl jobs.")
 	}
 	rows.add("First submitted", p.when(c.total.SubmitTime))
 	rows.add("Last seen", p.when(c.total.LastEventTime))

@@ -85,10 +85,7 @@ func (j *Job) ranLongEnoughToMeasure() bool {
 
 func timeUseOf(job *Job, isDone bool) use {
 	limit := job.TimeLimitSeconds
-	u := use{asked: limit, had: limit, used: job.LastWallSeconds, isDone: isDone}
-	for i := range job.Attempts {
-		u.used = u.used.Max(job.Attempts[i].WallSeconds)
-	}
+	u := use{asked: limit, had: limit, used: job.longestAttemptSeconds(), isDone: isDone}
 	// The limit is on one attempt, but with no interruption one attempt may have to do the work of all.
 	if limit.Valid() && job.WallSeconds.Valid() {
 		u.used = u.used.Max(schemas.FloatOf(min(job.WallSeconds.Value(), limit.Value()/headroom)))

@@ -183,7 +183,11 @@ func resources(job *Job) [][]cell {
 	add := func(label string, figures ...string) {
 		rows = append(rows, append(inked(dim, label), inked(plain, figures...)...))
 	}
-	add("CPUs", words.Number(job.RequestCPUs), words.Number(job.AllocCPUs), words.Duration(job.CPUSeconds)+figure(" (", cpuShare(job), ")"))
+	cpuTime := words.Duration(job.CPUSeconds)
+	if seconds := job.CPUSeconds.Value(); seconds > 0 && seconds < 1 {
+		cpuTime = "<1s"
+	}
+	add("CPUs", words.Number(job.RequestCPUs), words.Number(job.AllocCPUs), cpuTime+figure(" (", cpuShare(job), ")"))
 	add("Memory", words.Bytes(job.RequestMemoryBytes), words.Bytes(job.AllocMemoryBytes),
 		words.Bytes(job.PeakMemoryBytes)+figure(" (", memoryShare(job), ")"))
 	if job.RequestDiskBytes.Max(job.PeakDiskBytes).Valid() {
