@@ -98,9 +98,12 @@ func (s *Summary) addParsed(parsed *parse.Output) {
 		s.Failures = append(s.Failures, Failure(failure))
 	}
 	if parsed.Rejected > 0 {
-		s.warnf("%s in %s could not be read, %sat %sline %d; the rejects table gives each line and reason",
-			words.Count(parsed.Rejected, "record"), words.Some(parsed.RejectPaths), words.Plural(parsed.Rejected, "", "the first "),
-			words.Plural(len(parsed.RejectPaths), "", parsed.RejectPaths[0]+" "), parsed.FirstRejectLine)
+		records := words.Count(parsed.Rejected, "record")
+		if len(parsed.RejectPaths) > 1 {
+			records += " in " + words.Some(parsed.RejectPaths)
+		}
+		s.warnf("%s could not be read, %s %s line %d; the rejects table gives each line and reason",
+			records, words.Plural(parsed.Rejected, "at", "the first at"), parsed.RejectPaths[0], parsed.FirstRejectLine)
 	}
 	if parsed.RanInWindow > 0 {
 		s.warnf("%s of the sacct records that were left out %s that ran in the chosen months and ended later; "+

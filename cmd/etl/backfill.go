@@ -1,6 +1,9 @@
 package main
 
-import "github.com/joblake/joblake/pipeline"
+import (
+	"github.com/joblake/joblake/internal/base/words"
+	"github.com/joblake/joblake/pipeline"
+)
 
 type backfillCommand struct {
 	loadFlags

@@ -12,7 +12,7 @@ func TestAnEmptyVariableIsUnset(t *testing.T) {
 	for _, name := range strings.Fields("LAKE YEAR INCLUDE QUIET TIMEZONE MAX_AGE") {
 		t.Setenv("ETL_"+name, "")
 	}
-	etl(t, "run", log).want(t, 0, "1 added as events", "")
+	etl(t, "run", log).want(t, 0, "1 added as an event", "")
 	etl(t, "status", "--lake", "lake").want(t, 0, "2019-03", "")
 }
 

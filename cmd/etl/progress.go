@@ -53,16 +53,16 @@ func (p *progressBar) clear() {
 }
 
 func labelOf(progress pipeline.Progress) string {
-	const mostReasonRunes = 24 // A bar that is wider than the terminal cannot be redrawn.
+	const mostReasonRunes = 18 // A bar that is wider than the terminal cannot be redrawn.
 	switch wave := progress.Wave; {
 	case progress.Stage == pipeline.StageReading:
 		return "reading"
 	case progress.Stage == pipeline.StageWriting:
 		return "writing months"
 	case wave.Running == 0 && wave.Reason != "":
-		return fmt.Sprintf("wave %s: %.*s", nameOf(wave), mostReasonRunes, terminal.Printable(wave.Reason))
+		return fmt.Sprintf("submission %s: %.*s", nameOf(wave), mostReasonRunes, terminal.Printable(wave.Reason))
 	default:
-		return fmt.Sprintf("wave %s: %d running", nameOf(wave), wave.Running)
+		return fmt.Sprintf("submission %s: %d running", nameOf(wave), wave.Running)
 	}
 }
 
@@ -85,10 +85,10 @@ func (w *waveLines) show(progress pipeline.Progress) {
 	wave := progress.Wave
 	if progress.Stage == pipeline.StageTasks && wave.Number != w.wave {
 		w.wave, w.reasons = wave.Number, nil
-		w.env.printf("Wave %s: %s.", nameOf(wave), words.Count(progress.Total, "task"))
+		w.env.printf("Submission %s: %s.", nameOf(wave), words.Count(progress.Total, "task"))
 	}
 	if wave.Reason != "" && !slices.Contains(w.reasons, wave.Reason) {
 		w.reasons = append(w.reasons, wave.Reason)
-		w.env.printf("Wave %s: %d done, %d running; waiting: %s", nameOf(wave), progress.Done, wave.Running, wave.Reason)
+		w.env.printf("Submission %s: %d done, %d running; waiting: %s", nameOf(wave), progress.Done, wave.Running, wave.Reason)
 	}
 }

@@ -17,7 +17,7 @@ func TestTheLogOfASpreadRunHasEachWaveAndReasonOnce(t *testing.T) {
 	for _, progress := range []pipeline.Progress{waveAt(1, 1, ""), waveAt(1, 1, "Priority"), waveAt(1, 1, "Priority"), waveAt(2, 2, "")} {
 		lines.show(progress)
 	}
-	const want = "Wave 1 (parse): 4 tasks.\nWave 1 (parse): 0 done, 0 running; waiting: Priority\nWave 2 (parse, try 2): 4 tasks.\n"
+	const want = "Submission 1 (parse): 4 tasks.\nSubmission 1 (parse): 0 done, 0 running; waiting: Priority\nSubmission 2 (parse, try 2): 4 tasks.\n"
 	if log.String() != want {
 		t.Errorf("got %q", log.String())
 	}
@@ -32,7 +32,7 @@ func TestTheBarNamesEachStageAndKeepsTheSchedulersWordsAsText(t *testing.T) {
 		bar.show(progress)
 	}
 	bar.clear()
-	for _, label := range []string{"reading", "wave 1 (parse): 0 running", "]0;x", "writing months"} {
+	for _, label := range []string{"reading", "submission 1 (parse): 0 running", "]0;x", "writing months"} {
 		if !strings.Contains(screen.String(), label) || strings.Contains(screen.String(), "\x1b]") {
 			t.Errorf("want %q and no escape of the scheduler's in %q", label, screen.String())
 		}

@@ -29,7 +29,7 @@ type loadFlags struct {
 	JSON        bool     `help:"Print the summary as JSON."`
 
 	Spread       string   `group:"Spreading a large run" placeholder:"slurm|htcondor|local" help:"Do the work in jobs of this scheduler, or in processes on this machine."`
-	Tasks        int      `group:"Spreading a large run" placeholder:"N" help:"How many jobs or processes a wave has at most (default: 32, or --workers if that is more)."`
+	Tasks        int      `group:"Spreading a large run" placeholder:"N" help:"The most jobs or processes at a time (default: 32, or --workers if that is more)."`
 	SubmitOption []string `group:"Spreading a large run" placeholder:"OPTION" sep:"none" help:"An argument of sbatch, or a line of HTCondor's submit file. May be repeated."`
 }
 

@@ -39,7 +39,7 @@ func TestRunExitCodes(t *testing.T) {
 		stdout, stderr string
 	}{
 		"the sample":          {[]string{sampleArchive}, 0, "25 added as events", ""},
-		"a reject":            {[]string{torn}, 0, "1 rejected", "torn.log could not be read"},
+		"a reject":            {[]string{torn}, 0, "1 rejected", "torn.log line 3"},
 		"a reject, strictly":  {[]string{torn, "--strict"}, 3, "1 rejected", "rejects table"},
 		"a failed file":       {[]string{sampleArchive, timeless}, 3, "2 loaded, 1 failed", "timeless[2J.txt failed"},
 		"no log":              {[]string{t.TempDir()}, 1, "", "is the archive mounted"},
@@ -109,7 +109,7 @@ func TestBackfillStatusAndVerify(t *testing.T) {
 	etl(t, "backfill", sampleArchive, "--from", "2025-04", "--to", "2025-03", "--lake", lake).want(t, 2, "", "is after")
 	etl(t, "backfill", sampleArchive, "--from", "2025-01", "--to", "2025-01", "--lake", lake).want(t, 0, "25 left out", "")
 	etl(t, "status", "--lake", lake).want(t, 0, "not yet loaded from 2 files", "")
-	etl(t, "backfill", sampleArchive, "--from", "2025-03", "--to", "2025-03", "--lake", lake).want(t, 0, "Committed 1 of 1 months", "")
+	etl(t, "backfill", sampleArchive, "--from", "2025-03", "--to", "2025-03", "--lake", lake).want(t, 0, "Committed 1 of 1 month.", "")
 	etl(t, "status", "--lake", lake, "--max-age", "2d").want(t, 0, "2025-03      25     5         9     1         0  23h 55m from 03-06 09:15     none  1-2, 8-31\n", "")
 	etl(t, "status", "--lake", lake, "--max-age", "1ns", "--json").want(t, 1, `"open_jobs": 1`, "no successful run")
 	etl(t, "verify", "--lake", lake).want(t, 0, "is sound", "")

@@ -75,7 +75,7 @@ func TestGapsAndCoveredMoments(t *testing.T) {
 		wantAnswer(t, etl(t, "run", fileWith(t, "dump", fmt.Sprintf(dump, from, to)), "--lake", lake))
 	}
 	for command, phrase := range map[string]string{
-		"status --max-silence 2h": "2025-01-11 00:00:00 to 2025-01-13 00:00:00 UTC (2d)\n    Try: etl collect slurm DIR --from 2025-01-11",
+		"status --max-silence 2h": "2025-01-11 00:00:00 to 2025-01-13 00:00:00 UTC (2 days)\n    Try: etl collect slurm DIR --from 2025-01-11",
 		"status --json":           `"from": "2025-01-11T00:00:00Z"`,
 		"status --prometheus":     `joblake_gap_seconds{cluster="default"} 172800`,
 		"report -o -":             "from 2025-01-11 00:00 to 2025-01-13 00:00",

@@ -97,7 +97,7 @@ func describeWaves(s pipeline.Summary) string {
 		tasks, failed, cpuSeconds = tasks+wave.Tasks, failed+wave.TasksFailed, cpuSeconds+wave.CPUSeconds
 	}
 	return fmt.Sprintf("%s; %s of CPU time", listCounts(
-		count{tasks, "in " + words.Count(len(s.Waves), "wave")}, count{failed, "failed and tried again"}, count{s.TasksKept, "kept from an earlier run"},
+		count{tasks, "in " + words.Count(len(s.Waves), "submission")}, count{failed, "failed and tried again"}, count{s.TasksKept, "kept from an earlier run"},
 	), words.Duration(schemas.FloatOf(cpuSeconds)))
 }
 
