@@ -114,13 +114,15 @@ func TestTheReadmeCanBeFollowed(t *testing.T) {
 }
 
 func TestThePagesShowWhatTheSamplesGive(t *testing.T) {
-	billing, jobs := readPage(t, "docs/billing.md"), readPage(t, "docs/jobs.md")
+	// Billing comes last, since it changes the lake.
+	pages := []string{readPage(t, "docs/monitoring.md"), readPage(t, "docs/jobs.md"), readPage(t, "docs/billing.md")}
 	enterSamples(t)
 	t.Setenv("ETL_LAKE", "sample-lake")
 	mustType(t, "etl run testdata/archive --timezone UTC")
 	if err := os.CopyFS("sample-lake/site", os.DirFS("testdata/site")); err != nil {
 		t.Fatal(err)
 	}
-	checkConsoles(t, jobs)
-	checkConsoles(t, billing)
+	for _, page := range pages {
+		checkConsoles(t, page)
+	}
 }
