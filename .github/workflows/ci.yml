@@ -14,8 +14,6 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
-        with:
-          fetch-depth: 0 # .ci/api compares with the commit of the last release.
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
