@@ -130,7 +130,7 @@ func TestTheCookbooksReloadKeepsACopyEqual(t *testing.T) {
 }
 
 func TestTheCookbooksReloadFindsAllOfAnUpgradedLake(t *testing.T) {
-	for _, release := range []string{"v1", "v2", "v2-books"} {
+	for _, release := range []string{"v1", "v2", "v2-books", "v3-books"} {
 		lake := copyOf(t, "../testdata/lakes/"+release, "lake")
 		etl(t, "run", logFile(t, "JobID|State|Start|End", "1|COMPLETED|1764547200|1764550800"), "--lake", lake)
 		db := open(t, lake)

@@ -30,6 +30,39 @@ func TestStoredLakesOpenWhole(t *testing.T) {
 	}
 }
 
+func TestAnUpgradeAddsCapacityAndCommits(t *testing.T) {
+	const sizes = "NodeName|TimeStart|TimeEnd|TRES|Reason\n|1735689600|Unknown|cpu=32,node=2|Cluster Registered TRES\n"
+	for _, release := range []string{"v1", "v2", "v2-erased", "v2-doubled", "v2-books"} {
+		t.Run(release, func(t *testing.T) {
+			lake := copyLake(t, "../testdata/lakes/"+release)
+			clusters, err := os.ReadDir(filepath.Join(lake, "events"))
+			must(t, err)
+			mustRun(t, lake, archiveOf(t, sizes), Options{Cluster: strings.TrimPrefix(clusters[0].Name(), "cluster=")})
+
+			if found := rows(t, lake, schemas.Capacities); len(found) != 1 || found[0].CPUs.Value() != 32 {
+				t.Errorf("capacity: %+v", found)
+			}
+			for _, cluster := range clusters {
+				if files := filesUnder(t, filepath.Join(lake, "capacity", cluster.Name())); len(files) != 1 {
+					t.Errorf("the capacity of %s has the files %v", cluster.Name(), files)
+				}
+			}
+			isCommitted := map[string]bool{}
+			commits, owners := rowsOf(t, lake, schemas.Commits)
+			for i, commit := range commits {
+				isCommitted[commit.TableName+"/"+owners[i]+"/"+commit.Month] = true
+			}
+			_, partitions := rowsOf(t, lake, schemas.Jobs)
+			for _, partition := range partitions {
+				if !isCommitted["jobs/"+partition] {
+					t.Fatalf("commits lacks the jobs of %s", partition)
+				}
+			}
+			wantSound(t, lake)
+		})
+	}
+}
+
 func editFile(t *testing.T, path, old, replacement string) {
 	t.Helper()
 	text, err := os.ReadFile(path)

@@ -29,6 +29,10 @@ func TestTheBooksOfEachReleaseOpenWhole(t *testing.T) {
 				c.wantColumns("jobs --where job_id=501", "core_seconds", "36000")
 				c.wantColumns("jobs --user ada", "job_id")
 				c.wantColumns("jobs --where job_id=100", "job_id")
+				// Capacity came with format 3. February has 672 hours.
+				if filepath.Base(dir) != "v2-books" {
+					c.wantColumns("usage --from 2025-02 --to 2025-02", "capacity_core_hours down_core_hours idle_reserved_core_hours", "21504 48 32")
+				}
 				wantAnswer(t, c.etl("verify"))
 			}
 			wantBooks()
