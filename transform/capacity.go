@@ -19,9 +19,9 @@ func CompleteCapacity(row *schemas.Capacity) error {
 	return err
 }
 
-// CompareCapacity orders rows by their identity, which is Slurm's own: a node, a reservation's
+// compareCapacity orders rows by their identity, which is Slurm's own: a node, a reservation's
 // name or the cluster has one record for each start.
-func CompareCapacity(a, b *schemas.Capacity) int {
+func compareCapacity(a, b *schemas.Capacity) int {
 	return cmp.Or(strings.Compare(a.Kind, b.Kind), strings.Compare(a.Name, b.Name), a.StartTime.Compare(b.StartTime))
 }
 
@@ -29,10 +29,10 @@ func CompareCapacity(a, b *schemas.Capacity) int {
 // result does not depend on the order of the rows, nor on which of them were merged before.
 // It reuses rows. zones chooses among the copies that were read in different zones.
 func MergeCapacity(rows []*schemas.Capacity, zones ZoneChoice) []*schemas.Capacity {
-	slices.SortFunc(rows, CompareCapacity)
+	slices.SortFunc(rows, compareCapacity)
 	merged := rows[:0]
 	for _, row := range rows {
-		if last := len(merged) - 1; last >= 0 && CompareCapacity(merged[last], row) == 0 {
+		if last := len(merged) - 1; last >= 0 && compareCapacity(merged[last], row) == 0 {
 			mergeCopy(merged[last], row)
 		} else {
 			merged = append(merged, row)

@@ -28,7 +28,7 @@ type ZoneChoice struct {
 	Lost func(loser, winner *schemas.Capacity)
 }
 
-// joinShifted takes rows in the order of [CompareCapacity], each with another identity.
+// joinShifted takes rows in the order of [compareCapacity], each with another identity.
 func (z ZoneChoice) joinShifted(rows []*schemas.Capacity) []*schemas.Capacity {
 	isJoined := map[*schemas.Capacity]bool{}
 	for at, row := range rows {
@@ -53,7 +53,7 @@ func (z ZoneChoice) joinShifted(rows []*schemas.Capacity) []*schemas.Capacity {
 func neighbours(rows []*schemas.Capacity, at int) []*schemas.Capacity {
 	search := func(seconds float64) int {
 		bound := schemas.Capacity{Kind: rows[at].Kind, Name: rows[at].Name, StartTime: rows[at].StartTime.AddSeconds(seconds)}
-		found, _ := slices.BinarySearchFunc(rows, &bound, CompareCapacity)
+		found, _ := slices.BinarySearchFunc(rows, &bound, compareCapacity)
 		return found
 	}
 	return rows[search(-widestShiftSeconds):search(widestShiftSeconds+1)]

@@ -129,9 +129,6 @@ func (l *Ledger) ZoneFor(asked *time.Location, source query.Source) (zone *time.
 	return source.ClustersZone()
 }
 
-// IsEmpty reports whether no month is closed.
-func (l *Ledger) IsEmpty() bool { return len(l.closed) == 0 }
-
 // adjustable returns the closed months whose usage is still in the lake, and the month
 // that is to be closed next, if any is closed.
 func (l *Ledger) adjustable() (months []calendar.Month, next calendar.Month) {

@@ -17,7 +17,7 @@ func (s Source) EventFiles(p Period) (files []load.File) {
 	for _, file := range s.Files(schemas.Events.Table) {
 		// A file of events is named for its first day, and ends within that month.
 		firstDay, _ := calendar.ParseDay(file.Name)
-		if firstDay <= last && first <= firstDay.Month().LastDay() && p.MayHold(file) {
+		if firstDay <= last && first <= firstDay.Month().LastDay() && p.mayHold(file) {
 			files = append(files, file)
 		}
 	}

@@ -110,7 +110,7 @@ func (s JobScan[Result]) newReader(q Question) (r *jobReader, err error) {
 		r.jobs, err = q.JobFilter()
 	}
 	for _, file := range q.Files(schemas.Jobs.Table) {
-		if q.Period.MayHold(file) && (s.MayMatter == nil || s.MayMatter(file)) {
+		if q.Period.mayHold(file) && (s.MayMatter == nil || s.MayMatter(file)) {
 			r.files = append(r.files, file)
 		}
 	}

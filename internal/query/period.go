@@ -83,9 +83,9 @@ func (p Period) Within(omissions []load.Omission) []load.Omission {
 	})
 }
 
-// MayHold reports whether a file may have a time in the period. It goes by the file's own
+// mayHold reports whether a file may have a time in the period. It goes by the file's own
 // times and not by its folder, since a job may run long after the month of its submission.
-func (p Period) MayHold(file load.File) bool {
+func (p Period) mayHold(file load.File) bool {
 	first, last, isKnown := file.Times()
 	return !isKnown || p.Overlaps(first, last)
 }

@@ -44,7 +44,7 @@ func (s Source) Stamps(periods []Period) (stamps []string) {
 	for _, period := range periods {
 		hash.Reset()
 		for _, folder := range folders {
-			if slices.ContainsFunc(folder.jobs, period.MayHold) {
+			if slices.ContainsFunc(folder.jobs, period.mayHold) {
 				_, _ = hash.Write(folder.stamps) // A hash takes all.
 			}
 		}

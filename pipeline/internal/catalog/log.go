@@ -122,8 +122,8 @@ func (m *Holding) MarkProvisional(day calendar.Day) {
 	m.ProvisionalDays |= 1 << (day - m.Month.FirstDay())
 }
 
-// Provisional yields the days that have provisional records.
-func (m *Holding) Provisional() iter.Seq[calendar.Day] {
+// provisional yields the days that have provisional records.
+func (m *Holding) provisional() iter.Seq[calendar.Day] {
 	return func(yield func(calendar.Day) bool) {
 		for offset := 0; m.ProvisionalDays>>offset != 0; offset++ {
 			if m.ProvisionalDays>>offset&1 != 0 && !yield(m.Month.FirstDay()+calendar.Day(offset)) {
@@ -166,7 +166,7 @@ func (l *Log) HasLeftovers() bool {
 // HasProvisionalIn reports whether the log ends in a cut record on a day from first to last.
 func (l *Log) HasProvisionalIn(first, last calendar.Day) bool {
 	for _, month := range l.Months {
-		for day := range month.Provisional() {
+		for day := range month.provisional() {
 			if first <= day && day <= last {
 				return true
 			}

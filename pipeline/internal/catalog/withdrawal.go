@@ -66,7 +66,7 @@ func (w *Withdrawal) addProvisional(log *Log, window calendar.Window) {
 		if !window.Holds(month.Month) {
 			continue
 		}
-		for day := range month.Provisional() {
+		for day := range month.provisional() {
 			w.Provisional[LogDay{log.ID, day}] = true
 			w.days[[2]calendar.Day{day, day}] = true
 		}

@@ -92,7 +92,7 @@ func (c *Cluster) Layout(table *schemas.Table) (*layout.Layout, error) {
 // Close removes the scratch folder and releases the lock.
 func (c *Cluster) Close() {
 	if c.scratchDir != "" {
-		_ = c.RemoveScratch() // The next run tries again.
+		_ = c.removeScratch() // The next run tries again.
 	}
 	c.Cluster.Close()
 }

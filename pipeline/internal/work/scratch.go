@@ -44,7 +44,7 @@ func (c *Cluster) prepareScratch(settings Settings) (dir string, err error) {
 			return c.scratchDir, nil
 		}
 	}
-	if err := c.RemoveScratch(); err != nil {
+	if err := c.removeScratch(); err != nil {
 		return "", err
 	}
 	if err := os.Mkdir(inLake, 0o777); err != nil || c.scratchDir == inLake {
@@ -57,9 +57,9 @@ func (c *Cluster) prepareScratch(settings Settings) (dir string, err error) {
 	return c.scratchDir, os.Mkdir(c.scratchDir, 0o700)
 }
 
-// RemoveScratch also removes what an earlier run left in a folder of its own choice, which
+// removeScratch also removes what an earlier run left in a folder of its own choice, which
 // may hold a name that is about to be forgotten.
-func (c *Cluster) RemoveScratch() error {
+func (c *Cluster) removeScratch() error {
 	inLake := c.LastingScratchDir()
 	if inLake == "" {
 		return os.RemoveAll(c.scratchDir)
