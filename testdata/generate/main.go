@@ -7,6 +7,7 @@ package main
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"log"
 	"math/rand/v2"
 	"os"
@@ -36,10 +37,11 @@ func main() {
 
 func compressed(text string) []byte {
 	var buffer bytes.Buffer
-	// A buffer cannot fail, and the level is a valid one.
-	writer, _ := gzip.NewWriterLevel(&buffer, gzip.BestCompression)
-	writer.Write([]byte(text))
-	writer.Close()
+	writer, _ := gzip.NewWriterLevel(&buffer, gzip.BestCompression) // Only an unknown level fails.
+	_, err := writer.Write([]byte(text))
+	if err := errors.Join(err, writer.Close()); err != nil {
+		log.Fatal(err)
+	}
 	return buffer.Bytes()
 }
 
