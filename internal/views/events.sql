@@ -104,7 +104,7 @@ WITH records AS (
     FROM placed_events() e JOIN jobs j USING (job_key)
     WHERE record_kind = 'sacct' AND step_id IS NOT NULL
 ), merged AS (
-    -- A requeued job repeats its step ids. As in the fold, a step is of the last attempt to start
+    -- A requeued job repeats its step ids. As in attempts, a step is of the last attempt to start
     -- before it, give or take two seconds. Where no attempt is on record, only its start tells.
     SELECT r.cluster, r.job_key, r.job_id, step_id,
         -- A dump may lack any column, so each comes from the best record that has it.
