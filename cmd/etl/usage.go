@@ -60,8 +60,16 @@ func (c *usageCommand) Run(env *environment) error {
 		return err
 	}
 	err = writeOutput(env, c.Output, func(file io.Writer) error {
-		out := tabular.NewWriter(file, format, answerColumns(answer.Fields), question.Period.Zone)
-		return cmp.Or(writeGroups(out, answer, answer.Fields), writeTotal(out, answer, summary, len(c.By)), out.Close())
+		for i, fields := range c.tablesOf(answer) {
+			if i > 0 {
+				fmt.Fprintln(file)
+			}
+			out := tabular.NewWriter(file, format, answerColumns(fields), question.Period.Zone)
+			if err := cmp.Or(writeGroups(out, answer, fields), c.writeTotal(out, answer, summary, fields), out.Close()); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 	if err != nil {
 		return fmt.Errorf("cannot write the answer: %w", err)
@@ -117,13 +125,24 @@ func (c *usageCommand) answer(env *environment, plan *usage.Plan) (*query.Answer
 	return answer, summary, nil
 }
 
+// tablesOf returns the columns of each table to write. For a person, capacity has its own,
+// since one line would take over 200 characters.
+func (c *usageCommand) tablesOf(answer *query.Answer[usage.Sum]) []query.Fields {
+	all := answer.Fields
+	at := slices.IndexFunc(all, func(field *query.Field) bool { return field.Name == usage.FirstCapacityFigure })
+	if c.format() != tabular.Table || at < len(c.By) || len(answer.Groups) == 0 {
+		return []query.Fields{all}
+	}
+	return []query.Fields{all[:at], slices.Concat(all[:len(c.By)], all[at:])}
+}
+
 // writeTotal ends a table with the summary's second grouping, if it has one, after a row that
 // says how many groups are not shown.
-func writeTotal(out tabular.Writer, answer *query.Answer[usage.Sum], summary *usage.Summary, firstFigure int) error {
+func (c *usageCommand) writeTotal(out tabular.Writer, answer *query.Answer[usage.Sum], summary *usage.Summary, fields query.Fields) error {
 	if len(summary.Groupings) < 2 || len(answer.Groups) == 0 {
 		return nil
 	}
-	row := slices.Repeat([]any{""}, len(answer.Fields))
+	row := slices.Repeat([]any{""}, len(fields))
 	if hidden := len(summary.Groupings[0]) - len(answer.Groups); hidden > 0 {
 		row[0] = "(" + words.Count(int64(hidden), "more row") + ")"
 		if err := out.Write(row); err != nil {
@@ -131,8 +150,8 @@ func writeTotal(out tabular.Writer, answer *query.Answer[usage.Sum], summary *us
 		}
 	}
 	row[0] = "total"
-	for i := firstFigure; i < len(row); i++ {
-		row[i] = answer.Value(summary.Groupings[1][0], answer.Fields[i])
+	for i := len(c.By); i < len(row); i++ {
+		row[i] = answer.Value(summary.Groupings[1][0], fields[i])
 	}
 	return out.Write(row)
 }

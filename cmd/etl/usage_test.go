@@ -78,7 +78,7 @@ func TestUsagePutsTheLargestFirstAndATableEndsInTheTotal(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	// 16 core hours of 25 cores, and 8 GPU hours of 2 GPUs, although the queue batch is idle and has no row.
-	if got := lastLines("usage --by queue --month 2025-03-06", 1); !strings.HasSuffix(got, " 2.7% 17% 600.00 48.00 – –") {
+	if got := lastLines("usage --by queue --month 2025-03-06", 1); got != "total 2.7% 17% 600.00 48.00 – –" {
 		t.Errorf("got %s", got)
 	}
 	wantRefusal(t, c.etl("usage --sort hours"), exitUsage, "core_hours")

@@ -87,6 +87,9 @@ func (s *Sum) CoreUtilization() schemas.Float { return share(s.filledCores, s.Ca
 // GPUUtilization is GPU hours over capacity, or unknown without capacity.
 func (s *Sum) GPUUtilization() schemas.Float { return share(s.filledGPUs, s.Capacity().GPUSeconds) }
 
+// FirstCapacityFigure begins those of [Plan.Figures] that need capacity. They come last.
+const FirstCapacityFigure = "core_utilization"
+
 // Figures returns the columns that etl usage gives each group of the first grouping.
 func (p *Plan) Figures() []query.Figure[Sum] {
 	float := func(name string, of func(*Sum) schemas.Float) query.Figure[Sum] {
@@ -106,7 +109,7 @@ func (p *Plan) Figures() []query.Figure[Sum] {
 	}
 	if p.groupings[0].sharing != nil {
 		figures = append(figures,
-			float("core_utilization", (*Sum).CoreUtilization),
+			float(FirstCapacityFigure, (*Sum).CoreUtilization),
 			float("gpu_utilization", (*Sum).GPUUtilization),
 			float("capacity_core_hours", func(s *Sum) schemas.Float { return hours(s.Capacity().CoreSeconds) }),
 			float("capacity_gpu_hours", func(s *Sum) schemas.Float { return hours(s.Capacity().GPUSeconds) }),
