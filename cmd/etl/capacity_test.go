@@ -157,6 +157,11 @@ func TestTimeBeforeTheFirstCollectedJobsDoesNotPassForIdle(t *testing.T) {
 	wantNone(t, c.etl(twoDays).stderr, "--from")
 }
 
+func TestTheSizeCountsOnlyAsFarAsJobsAreCollected(t *testing.T) {
+	c := lakeOfLogs(t, append(twoNights(t), collectedDump(t, "2025-03-03", "2025-03-05", "7 ada phys batch 2025-03-03T23:00 2 COMPLETED cpu=1"))...)
+	c.wantColumns("usage --from 2025-03-03 --to 2025-03-31", capacityFigure, "4800 180 270")
+}
+
 func TestUnloadingADumpLeavesTheCapacityOfALakeThatNeverSawIt(t *testing.T) {
 	logs := twoNights(t)
 	c := lakeOfLogs(t, logs...)

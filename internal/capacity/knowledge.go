@@ -92,8 +92,8 @@ func (k *knowledge) settle(byHandUntil, jobsUntil float64) {
 }
 
 // settleEnds gives each of some records, which are in order, the end up to which it counts.
-// Only a size outlasts the dumps.
-func (k *knowledge) settleEnds(records []*record, outlastsDumps bool) {
+// What is still open stops at endSeconds.
+func (k *knowledge) settleEnds(records []*record, endSeconds float64) {
 	nextStart := map[string]float64{}
 	for _, r := range slices.Backward(records) {
 		if !r.isFinal {
@@ -110,8 +110,8 @@ func (k *knowledge) settleEnds(records []*record, outlastsDumps bool) {
 		if next, hasNext := nextStart[r.name]; hasNext && !r.isFinal {
 			r.until = min(r.until, next)
 		}
-		if !r.isFinal && !outlastsDumps {
-			r.until = min(r.until, k.endSeconds)
+		if !r.isFinal {
+			r.until = min(r.until, endSeconds)
 		}
 		nextStart[r.name] = r.from
 	}

@@ -44,8 +44,8 @@ type slurmRecords struct {
 	lacksMaintenance bool
 	// firstSeconds is the earliest start, and hourOriginSeconds that of some hour on the cluster's clock.
 	firstSeconds, hourOriginSeconds float64
-	// collectedSeconds is where the collected dumps of jobs begin, which is later than those of events.
-	collectedSeconds float64
+	// jobs runs from the first collected dump of jobs to the last word on any. Without such dumps it is all time.
+	jobs span
 }
 
 func (s *slurmRecords) isEmpty() bool {
@@ -57,9 +57,10 @@ var recordColumns = []string{
 }
 
 func readRecords(q query.Question, cluster *load.Cluster) (slurmRecords, error) {
-	s := slurmRecords{policy: q.Policy, firstSeconds: forever, collectedSeconds: -forever}
+	s := slurmRecords{policy: q.Policy, firstSeconds: forever, jobs: span{-forever, forever}}
 	if covered := cluster.Inventory().Covered; len(covered) > 0 {
-		s.collectedSeconds = float64(covered[0].From.Unix())
+		s.jobs = spanOf(schemas.TimeOf(covered[0].From), schemas.TimeOf(covered[len(covered)-1].To))
+		s.jobs.until = max(s.jobs.until, lastJobTime(cluster))
 	}
 	byKind, byHandUntil := map[string][]*record{}, -forever
 	period := spanOf(q.Period.From(), q.Period.Until())
@@ -119,12 +120,13 @@ func (s *slurmRecords) arrange(byKind map[string][]*record, period span) {
 		slices.SortFunc(records, compareStarts)
 	}
 	sizes, downs := byKind[schemas.CapacitySize], byKind[schemas.CapacityDown]
-	s.events.settleEnds(sizes, true)
+	// The size counts for as long as the jobs are known, or else the time since the last dump would pass for idle.
+	s.events.settleEnds(sizes, s.jobs.until)
 	sizes = slices.DeleteFunc(sizes, func(r *record) bool { return r.length() <= 0 })
-	s.events.settleEnds(downs, false)
+	s.events.settleEnds(downs, s.events.endSeconds)
 	endAtNextSize(downs, sizes)
 	fillCPUs(downs)
-	s.reserved.settleEnds(byKind[schemas.CapacityReservation], false)
+	s.reserved.settleEnds(byKind[schemas.CapacityReservation], s.reserved.endSeconds)
 
 	var nodes, outages, reservations []*record
 	for _, r := range downs {

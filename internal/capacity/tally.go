@@ -46,7 +46,7 @@ func (t *Tally) Add(job *query.Job) {
 		if !attempt.StartTime.Valid() || attempt.WallSeconds.Value() <= 0 || ran.length() <= 0 {
 			continue
 		}
-		if attempt.EndTime.Valid() && unixSeconds(attempt.EndTime) < c.slurm.collectedSeconds {
+		if attempt.EndTime.Valid() && unixSeconds(attempt.EndTime) < c.slurm.jobs.from {
 			t.hasOlderJobs[c] = true
 		}
 		if c.slurm.isEmpty() {
@@ -90,7 +90,7 @@ func (t *Tally) LacksJobs(cluster string, from, until schemas.Time) bool {
 	if c == nil || t.hasOlderJobs[c] {
 		return false
 	}
-	uncollected := spanOf(from, until).within(span{-forever, c.slurm.collectedSeconds})
+	uncollected := spanOf(from, until).within(span{-forever, c.slurm.jobs.from})
 	return uncollected.length() > 0 && c.cores.isInstalled(uncollected)
 }
 
