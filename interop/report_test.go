@@ -1,33 +1,40 @@
 package interop
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"regexp"
-	"strings"
+	"slices"
 	"testing"
 )
 
 var (
-	tableRow  = regexp.MustCompile(`<tr><td.*?</tr>`)
-	tableCell = regexp.MustCompile(`<[td]d[^>]*>(?:<data value="([^"]*)">.*?</data>|(.*?))</[td]d>`)
+	tableRow  = regexp.MustCompile(`<tr>.*?</tr>`)
+	tableCell = regexp.MustCompile(`<t[dh](?: [^>]*)?>(?:<span.*?</span>)?(?:<data value="([^"]*)">.*?</data>|(.*?))</t[dh]>`)
 )
 
 // cells returns each figure in full, and each name as shown.
 func cells(markup string) (values []string) {
 	for _, cell := range tableCell.FindAllStringSubmatch(markup, -1) {
-		values = append(values, strings.ReplaceAll(html.UnescapeString(cell[1]+cell[2]), "–", "NULL"))
+		values = append(values, html.UnescapeString(cell[1]+cell[2]))
 	}
 	return values
 }
 
-// tableIn returns some columns of one of the page's tables.
-func tableIn(page, id string, columns ...int) (rows [][]string) {
+// tableIn returns some columns of one of the page's tables. The page leaves out a column that
+// has only zeros and unknowns, so both are 0 here.
+func tableIn(page, id string, headings ...string) (rows [][]string) {
 	markup := regexp.MustCompile(`(?s)<table id="` + id + `">.*?</table>`).FindString(page)
-	for _, row := range tableRow.FindAllString(markup, -1) {
+	all := tableRow.FindAllString(markup, -1)
+	for i := 1; i < len(all); i++ {
 		var chosen []string
-		for _, column := range columns {
-			chosen = append(chosen, cells(row)[column])
+		for _, heading := range headings {
+			value := "0"
+			if column := slices.Index(cells(all[0]), heading); column >= 0 && cells(all[i])[column] != "unknown" {
+				value = cells(all[i])[column]
+			}
+			chosen = append(chosen, value)
 		}
 		rows = append(rows, chosen)
 	}
@@ -35,8 +42,21 @@ func tableIn(page, id string, columns ...int) (rows [][]string) {
 }
 
 func totalsIn(page string) [][]string {
-	return [][]string{cells(strings.Join(regexp.MustCompile(`<dd id="\w+_hours">.*?</dd>`).FindAllString(page, -1), ""))}
+	values := map[string]string{}
+	for _, row := range tableIn(page, "totals", "Figure", "Value") {
+		values[row[0]] = row[1]
+	}
+	var totals []string
+	for _, name := range hoursHeadings {
+		totals = append(totals, cmp.Or(values[name], "0"))
+	}
+	return [][]string{append(totals, cmp.Or(values["Hours of run time"], "0"))}
 }
+
+var hoursHeadings = []string{"Core hours", "GPU hours", "Node hours", "Billing hours", "Lost core hours"}
+
+const hoursSums = `coalesce(fsum(core_hours), 0), coalesce(fsum(gpu_hours), 0), coalesce(fsum(node_hours), 0),
+	coalesce(fsum(billing_hours), 0), coalesce(fsum(lost_core_hours), 0)`
 
 func TestTheReportEqualsTheViews(t *testing.T) {
 	for _, zone := range zones {
@@ -56,27 +76,28 @@ func compareReports(t *testing.T, lake, zone string) {
 	db.wantRows(totalsQuery, totalsIn(page))
 }
 
-const totalsQuery = `SELECT fsum(core_hours), fsum(gpu_hours), fsum(node_hours), fsum(billing_hours), fsum(lost_core_hours), fsum(wall_hours)
-	FROM usage_monthly `
+const totalsQuery = "SELECT " + hoursSums + ", coalesce(fsum(wall_hours), 0) FROM usage_monthly "
 
 func compareMonth(db database, page, where string) {
 	db.t.Helper()
 	db.wantRows(totalsQuery+where, totalsIn(page))
-	db.wantRows(`SELECT day::VARCHAR, fsum(core_hours), fsum(gpu_hours), fsum(node_hours), fsum(billing_hours), fsum(lost_core_hours)
-		FROM (SELECT *, strftime(day, '%Y-%m') AS month FROM usage_daily) `+where+` GROUP BY 1 ORDER BY 1`,
-		tableIn(page, "days", 0, 1, 2, 3, 4, 5))
-	users := tableIn(page, "users", 0, 1, 3)
-	db.wantRows(`SELECT coalesce(user_name, 'not in the logs'), fsum(core_hours), fsum(gpu_hours) FROM usage_monthly `+where+`
-		GROUP BY user_name ORDER BY coalesce(fsum(core_hours), 0) DESC, user_name LIMIT 10`,
-		users[:min(len(users), 10)])
-	db.wantRows(`SELECT queue, jobs, p50_seconds, p90_seconds, p99_seconds, max_seconds FROM wait_times `+where+`
-		ORDER BY jobs DESC, queue NULLS FIRST LIMIT 10`,
-		tableIn(page, "waits", 0, 1, 2, 3, 4, 5))
+	db.wantRows(`SELECT strftime(day, '%a %-d %b %Y'), `+hoursSums+`
+		FROM (SELECT *, strftime(day, '%Y-%m') AS month FROM usage_daily) `+where+` GROUP BY day ORDER BY day`,
+		tableIn(page, "steps", append([]string{"Day"}, hoursHeadings...)...))
+	if users := tableIn(page, "users", append([]string{"User"}, hoursHeadings...)...); len(users) > 0 {
+		db.wantRows(`SELECT coalesce(user_name, '0'), `+hoursSums+` FROM usage_monthly `+where+`
+			GROUP BY user_name ORDER BY 2 DESC, coalesce(fsum(wall_hours), 0) DESC, user_name NULLS FIRST LIMIT 10`,
+			users[:min(len(users), 10)])
+	}
+	db.wantRows(`SELECT coalesce(queue, '0'), count(*), quantile_disc(wait, 0.5), quantile_disc(wait, 0.9), quantile_disc(wait, 0.99), max(wait)
+		FROM (SELECT *, local_month(start_time) AS month, coalesce(eligible_wait_seconds, wait_seconds) AS wait FROM jobs) `+where+`
+		AND wait IS NOT NULL GROUP BY queue ORDER BY count(*) DESC, queue NULLS FIRST LIMIT 10`,
+		tableIn(page, "waits", "Queue", "Jobs", "Median", "90% within", "99% within", "Longest"))
 	// The views do not say which hosts stand out, so the page's choice is taken as given.
-	hosts := tableIn(page, "hosts", 0, 1, 2, 3, 4, 5, 6)
-	db.want(`SELECT least(count(*), 10) FROM host_failures `+where+` AND failures + failed_starts > 0`, fmt.Sprint(len(hosts)))
+	hosts := tableIn(page, "hosts", "Host", "Host faults", "Failed starts", "Failures", "Attempts", "Failure rate", "Users affected")
+	db.want(`SELECT least(count(*), 10) <= `+fmt.Sprint(len(hosts))+` FROM host_failures `+where+` AND host_faults + failed_starts > 0`, "true")
 	for _, host := range hosts {
-		db.wantRows(`SELECT host, host_faults, failed_starts, failures, attempts, failure_rate, nullif(users_affected, 0) FROM host_failures `+where+
+		db.wantRows(`SELECT host, host_faults, failed_starts, failures, attempts, coalesce(failure_rate, 0), users_affected FROM host_failures `+where+
 			` AND host = '`+host[0]+`'`, [][]string{host})
 	}
 }
@@ -84,10 +105,11 @@ func compareMonth(db database, page, where string) {
 func TestTheReportsJobsEqualTheViews(t *testing.T) {
 	db := open(t, testLake())
 	page := etl(t, "report", "--lake", testLake(), "--cluster", "hpc", "--output", "-")
-	waste := "FROM waste_by_user() WHERE cluster = 'hpc' AND low_cpu_jobs > 0"
-	db.wantRows("SELECT '102', user_name, idle_core_hours "+waste, tableIn(page, "idle-cores", 0, 1, 6))
-	db.wantRows("SELECT '102', user_name, unused_gib_hours "+waste, tableIn(page, "unused-memory", 0, 1, 6))
+	db.wantRows(`SELECT user_name, coalesce(idle_core_hours, 0), coalesce(unused_gib_hours, 0) FROM waste_by_user()
+		WHERE cluster = 'hpc' AND (idle_core_hours > 0 OR unused_gib_hours > 0) ORDER BY 2 DESC, 3 DESC LIMIT 10`,
+		tableIn(page, "waste", "User", "Idle core hours", "Unused GiB hours"))
 
 	page = etl(t, "report", "--lake", testLake(), "--cluster", "pool", "--output", "-")
-	db.wantRows("SELECT job_id, attempt_count, lost_wall_hours * 3600 FROM lost_work WHERE cluster = 'pool'", tableIn(page, "loops", 0, 4, 5))
+	db.wantRows("SELECT job_id, attempt_count, lost_wall_hours * 3600 FROM lost_work WHERE cluster = 'pool'",
+		tableIn(page, "loops", "Job", "Attempts", "Run time lost"))
 }

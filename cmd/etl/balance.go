@@ -50,7 +50,7 @@ func (c *balanceCommand) Run(env *environment) error {
 		return fmt.Errorf("there is no %s in %s; write one as docs/billing.md shows, or name another folder with --site",
 			site.AllocationsFile, files.Dir)
 	}
-	lines, warnings, err := balance.On(env.ctx, question.Source, files, days.Last, question.Period.Zone, time.Now())
+	lines, warnings, err := balance.On(env.ctx, question.Source, files, days.Last, question.Period.Zone, time.Now(), balance.Holders{})
 	if err != nil {
 		return err
 	}

@@ -233,3 +233,22 @@ func BenchmarkOneMonthOfTenYears(tb *testing.B) {
 		b.measure(strings.Fields(line)[0], decade, line, func() cost { return b.run(alone, line) })
 	}
 }
+
+// The base is one report on the same jobs. Every page is written anew.
+func BenchmarkReportsOfHundredsOfGroups(tb *testing.B) {
+	b := newBench(tb)
+	groups := "user_name,lab\n"
+	for user := range 500 {
+		groups += fmt.Sprintf("user%d,lab%d\n", user, user%300)
+	}
+	line := "report --from 2024-06 --to 2025-05" + b.siteWith("groups.csv", groups, "rates.csv", "core_hour\n0.05\n")
+	for name, months := range map[string]int{"month": 1, "year": 12} {
+		lake, pages := b.lakeOfJobs(1_000_000, 0, june2024, months), b.TempDir()
+		b.measure(name, lake, line+" --each lab --output "+pages, func() cost {
+			if err := os.RemoveAll(pages); err != nil {
+				b.Fatal(err)
+			}
+			return b.run(lake, line+" --output -")
+		})
+	}
+}

@@ -18,7 +18,7 @@ func TestAPeriodMayBeDaysOrAMonth(t *testing.T) {
 	c.wantColumns("usage --by month --from 2025-03-31", "month core_hours", "2025-03 24", "2025-04 24")
 	wantAnswer(t, c.etl("export "+t.TempDir()+" --from 2025-03-08 --to 2025-03"), "2 jobs and 2 attempts")
 	wantAnswer(t, shown(c.etl("report --output - --from 2025-03-06 --to 2025-03-09")),
-		"6 March 2025 to 9 March 2025", "|Core hours|23.0|-86% from 160|", "Compared with 2 March 2025 to 5 March 2025.", "|8 Mar: 1")
+		"6 to 9 March 2025", "|Core hours|23.0|-86% from 160|", "Compared with 2 to 5 March 2025.", "|Sat 8 Mar 2025|1.0|")
 
 	for _, command := range []string{"usage", "jobs", "report", "export " + t.TempDir()} {
 		wantRefusal(t, c.etl(command+" --to 2025-02-29"), exitUsage, "ends on 2025-02-28")

@@ -101,9 +101,9 @@ func TestAFailedStartInTheSecondOfTheStartComesFirst(t *testing.T) {
 }
 
 func TestTheDefaultReportIsNotOfTheFuture(t *testing.T) {
-	etl(t, "report", "--lake", lakeOfEvents(t, "2025-01-10T00:00:00", "2199-12-31T00:00:00"), "-o", "-").want(t, 0, "usage, January 2025<", "")
+	etl(t, "report", "--lake", lakeOfEvents(t, "2025-01-10T00:00:00", "2199-12-31T00:00:00"), "-o", "-").want(t, 0, "usage, 10 January 2025<", "")
 	onlyFuture := lakeOfEvents(t, "2199-12-31T00:00:00")
-	etl(t, "report", "--lake", onlyFuture, "-o", "-").want(t, 1, "", "no jobs up to this month")
+	etl(t, "report", "--lake", onlyFuture, "-o", "-").want(t, 1, "", "no jobs up to today")
 	etl(t, "report", "--lake", onlyFuture, "-o", "-", "--from", "2199-12").want(t, 0, "usage, December 2199<", "")
 }
 
@@ -116,7 +116,7 @@ func TestADoubtIsShownEverywhere(t *testing.T) {
 		"status --prometheus": {`joblake_doubts{cluster="default",doubt="impossible_value"} 1`},
 		"job 7210":            {"In doubt (impossible_value)", "--replace", "3 days with --time"},
 		"job 7210 --json":     {`"doubt": "impossible_value"`},
-		"report -o -":         {"1 job in doubt (impossible_value), such as 7210.", "--replace", `<table id="out-of-time">`},
+		"report -o -":         {"1 job in doubt (impossible_value), such as 7210.", "--replace", "<td class=\"name\">timeout</td>"},
 	} {
 		for _, phrase := range phrases {
 			etl(t, append(strings.Fields(command), "--lake", lake)...).want(t, 0, phrase, "")
@@ -133,7 +133,7 @@ func TestALakeOfTheFirstReleaseAnswersAsItIs(t *testing.T) {
 		"status":            "Jobs in doubt  unknown",
 		"verify":            "Not checked: whether attempts and jobs follow",
 		"job 4210.0 --json": `"lost_seconds": 86400`,
-		"report -o -":       `<dd id="lost_core_hours"><data value="384">`,
+		"report -o -":       `Lost core hours</td><td><data value="384">`,
 		"duckdb":            "union_by_name",
 	} {
 		etl(t, append(strings.Fields(command), "--lake", lake)...).want(t, 0, phrase, "")

@@ -28,12 +28,22 @@ type Line struct {
 	RunsOut *calendar.Day
 	// Caveats are words for why Used may be wrong, such as no_rate, and the kinds of package caveat.
 	Caveats []string
+	// Holders names up to two of those who have used it, which tells whether it is shared.
+	Holders []string
+}
+
+// Holders says whose a row of usage is. Its zero value tells nobody apart.
+type Holders struct {
+	// Fields are those that Of reads.
+	Fields query.Fields
+	Of     func(*query.Row) string
 }
 
 // On returns a line for each award that is in force on a day, in the order of the file, and
 // warnings that say why any may be wrong. A day ends in zone.
 func On(
 	ctx context.Context, source query.Source, files *site.Site, day calendar.Day, zone *time.Location, now time.Time,
+	holders Holders,
 ) (lines []Line, warnings []string, _ error) {
 	if files.Allocations == nil {
 		return nil, nil, nil
@@ -50,7 +60,7 @@ func On(
 	slices.Sort(starts)
 	period := query.NewPeriod(calendar.Days{First: starts[0], Last: day}, zone)
 	q := query.Question{Source: source, Period: period, Labels: files.Labels()}
-	used, err := readUse(ctx, q, files)
+	used, err := readUse(ctx, q, files, holders)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -67,7 +77,8 @@ func On(
 		}
 		for resource, award := range allocation.Awards {
 			if award.Valid && allocation.Holds(day) {
-				line := newLine(allocation, resource, used.of(row)[resource], day)
+				line := newLine(allocation, resource, used.of(row).uses[resource], day)
+				line.Holders = used.of(row).holders
 				line.Caveats = append(line.Caveats, ofRow...)
 				lines = append(lines, line)
 			}

@@ -54,7 +54,7 @@ func (c *centre) on(t *testing.T, day calendar.Day) (lines []Line, warnings stri
 	must(t, err)
 	defer source.Close()
 	source.Policy.Pruned = c.pruned
-	lines, all, err := On(t.Context(), source, files, day, time.UTC, laketest.At("2026-01-01T00:00").Value())
+	lines, all, err := On(t.Context(), source, files, day, time.UTC, laketest.At("2026-01-01T00:00").Value(), Holders{})
 	must(t, err)
 	return lines, strings.Join(all, "\n")
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/query"
@@ -53,10 +54,29 @@ func (u *uses) merge(other *uses) {
 	}
 }
 
+// drawn is some usage, and up to two of those whose it is.
+type drawn struct {
+	uses
+	holders []string
+}
+
+func (d *drawn) addHolder(name string) {
+	if len(d.holders) < 2 && !slices.Contains(d.holders, name) {
+		d.holders = append(d.holders, strings.Clone(name))
+	}
+}
+
+func (d *drawn) merge(other *drawn) {
+	d.uses.merge(&other.uses)
+	for _, name := range other.holders {
+		d.addHolder(name)
+	}
+}
+
 // alike is usage of one day that matches the same allocations. It is matched once, so the
 // work for each job does not grow with the number of awards that it counts against.
 type alike struct {
-	uses
+	drawn
 	day calendar.Day
 	// rows are positions in allocations.csv.
 	rows    []int
@@ -65,15 +85,15 @@ type alike struct {
 
 // tally is the use of each allocation, by its position.
 type tally struct {
-	uses map[int]*uses
+	uses map[int]*drawn
 	seen *site.Seen
 }
 
-func newTally() tally { return tally{map[int]*uses{}, site.NewSeen()} }
+func newTally() tally { return tally{map[int]*drawn{}, site.NewSeen()} }
 
-func (t tally) of(row int) *uses {
+func (t tally) of(row int) *drawn {
 	if t.uses[row] == nil {
-		t.uses[row] = new(uses)
+		t.uses[row] = new(drawn)
 	}
 	return t.uses[row]
 }
@@ -86,7 +106,7 @@ func (t tally) merge(part tally) {
 }
 
 // readUse adds up the usage of the question's period.
-func readUse(ctx context.Context, q query.Question, files *site.Site) (tally, error) {
+func readUse(ctx context.Context, q query.Question, files *site.Site, holders Holders) (tally, error) {
 	all := newTally()
 	by, err := q.UsageFields().Named(append([]string{"day"}, files.Allocations.Names()...)...)
 	if err != nil {
@@ -96,7 +116,7 @@ func readUse(ctx context.Context, q query.Question, files *site.Site) (tally, er
 	if !slices.ContainsFunc(files.Allocations.Rows, func(a site.Allocation) bool { return a.Awards[charge].Valid }) {
 		rates = nil
 	}
-	scan := query.JobScan[tally]{Detail: query.WithUsage, Fields: by, Columns: troubleColumns, Collect: all.merge}
+	scan := query.JobScan[tally]{Detail: query.WithUsage, Fields: slices.Concat(by, holders.Fields), Columns: troubleColumns, Collect: all.merge}
 	if rates != nil {
 		scan.AttemptColumns = rates.Columns()
 	}
@@ -112,6 +132,9 @@ func readUse(ctx context.Context, q query.Question, files *site.Site) (tally, er
 						part.seen.AddNames(row.Traits())
 					}
 					group.add(row, rateOf(row, rates))
+					if holders.Of != nil {
+						group.addHolder(holders.Of(row))
+					}
 				}
 			}
 		}
@@ -138,6 +161,6 @@ func (t tally) count(group *alike, lastDay calendar.Day) {
 		}
 	}
 	for _, row := range group.rows {
-		t.of(row).merge(&group.uses)
+		t.of(row).merge(&group.drawn)
 	}
 }

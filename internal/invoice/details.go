@@ -138,6 +138,15 @@ func (l *Ledger) lastLetterhead() Letterhead {
 	return Letterhead{}
 }
 
+// LastCurrency returns that of the last closing in a site's folder, or "" if none can be read.
+func LastCurrency(siteDir string) string {
+	ledger, err := readLedger(siteDir)
+	if err != nil {
+		return ""
+	}
+	return ledger.lastLetterhead().Currency
+}
+
 // rebuildDetails is for a closed month that has none. A payer gets today's hours only if they
 // still give the stored lines, since others could be someone else's.
 func (r Request) rebuildDetails(ctx context.Context, in *Invoice) (*details, error) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"iter"
 	"slices"
-	"time"
 
 	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/load"
@@ -22,24 +21,6 @@ func (s Source) EventFiles(p Period) (files []load.File) {
 		}
 	}
 	return files
-}
-
-// LastMonth returns the last month in zone that has an event and has begun by now, or 0
-// if there is none.
-func (s Source) LastMonth(ctx context.Context, zone *time.Location, now time.Time) (calendar.Month, error) {
-	until := NewPeriod(calendar.LocalMonth(now.In(zone)).Days(), zone).until
-	var newest schemas.Time
-	for _, cluster := range s.Chosen() {
-		last, err := s.NewestEvent(ctx, cluster, until, until)
-		if err != nil {
-			return 0, err
-		}
-		newest = newest.Max(last)
-	}
-	if !newest.Valid() {
-		return 0, nil
-	}
-	return calendar.LocalMonth(newest.Value().In(zone)), nil
 }
 
 // NewestEvent returns the time of a cluster's last event before until, or NULL. A caller

@@ -58,6 +58,9 @@ func (f *Field) Value(row *Row) any {
 	}
 }
 
+// Text returns a text field of row, with "" for NULL.
+func (f *Field) Text(row *Row) string { return f.text(row) }
+
 func textValue(text string) any { return known(text, text != "") }
 
 func (f *Field) numberValue(bits schemas.Int) any {

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -25,22 +24,29 @@ type coverage struct {
 	failedFiles, rejected, guessedYears int64
 }
 
-// readEvents begins the coverage of each cluster.
-func (f *figures) readEvents(ctx context.Context) error {
-	for _, cluster := range f.Clusters {
-		f.coverage = append(f.coverage, &coverage{cluster: cluster, daysWithEvents: map[calendar.Day]bool{}})
+func (r *Report) readCoverage(ctx context.Context) error {
+	for _, cluster := range r.Clusters {
+		r.coverage = append(r.coverage, &coverage{cluster: cluster, daysWithEvents: map[calendar.Day]bool{}})
 	}
-	return query.Scan[schemas.Event, *coverage]{
-		Table: schemas.Events, Files: f.EventFiles(f.Period), Query: load.Query{Columns: []string{"event_time"}},
-		Read: f.coverageByEvents, Collect: f.addCoverage,
-	}.Run(ctx, f.Source)
+	err := query.Scan[schemas.Event, *coverage]{
+		Table: schemas.Events, Files: r.EventFiles(r.Period), Query: load.Query{Columns: []string{"event_time"}},
+		Read: r.coverageByEvents, Collect: r.addCoverage,
+	}.Run(ctx, r.Source)
+	if err != nil {
+		return err
+	}
+	return query.Scan[schemas.Source, *coverage]{
+		Table: schemas.Sources, Files: r.Files(schemas.Sources.Table),
+		Query: load.Query{Columns: []string{"status", "first_event_time", "last_event_time", "rejected", "year_source"}},
+		Read:  r.coverageByLogs, Collect: r.addCoverage,
+	}.Run(ctx, r.Source)
 }
 
-func (f *figures) coverageByEvents(cluster string, events iter.Seq[*schemas.Event]) *coverage {
+func (r *Report) coverageByEvents(cluster string, events iter.Seq[*schemas.Event]) *coverage {
 	c := &coverage{cluster: cluster, daysWithEvents: map[calendar.Day]bool{}}
-	days, lastDay := query.NewDayFinder(f.Period), calendar.AllDays.First
+	days, lastDay := query.NewDayFinder(r.Period), calendar.AllDays.First
 	for event := range events {
-		if !f.Period.Holds(event.EventTime) {
+		if !r.Period.Holds(event.EventTime) {
 			continue
 		}
 		c.lastEvent = c.lastEvent.Max(event.EventTime)
@@ -51,24 +57,15 @@ func (f *figures) coverageByEvents(cluster string, events iter.Seq[*schemas.Even
 	return c
 }
 
-// readLogs completes the coverage of each cluster.
-func (f *figures) readLogs(ctx context.Context) error {
-	return query.Scan[schemas.Source, *coverage]{
-		Table: schemas.Sources, Files: f.Files(schemas.Sources.Table),
-		Query: load.Query{Columns: []string{"status", "first_event_time", "last_event_time", "rejected", "year_source"}},
-		Read:  f.coverageByLogs, Collect: f.addCoverage,
-	}.Run(ctx, f.Source)
-}
-
 // coverageByLogs counts a file unless it is known to lie outside the period. The
 // unread part of a failed file could lie anywhere.
-func (f *figures) coverageByLogs(cluster string, logs iter.Seq[*schemas.Source]) *coverage {
+func (r *Report) coverageByLogs(cluster string, logs iter.Seq[*schemas.Source]) *coverage {
 	c := &coverage{cluster: cluster}
 	for log := range logs {
 		if log.Status == schemas.SourceFailed {
 			c.failedFiles++
 		}
-		if log.FirstEventTime.Valid() && !f.Period.Overlaps(log.FirstEventTime, log.LastEventTime) {
+		if log.FirstEventTime.Valid() && !r.Period.Overlaps(log.FirstEventTime, log.LastEventTime) {
 			continue
 		}
 		c.rejected += log.Rejected.Value()
@@ -79,8 +76,8 @@ func (f *figures) coverageByLogs(cluster string, logs iter.Seq[*schemas.Source])
 	return c
 }
 
-func (f *figures) addCoverage(part *coverage) {
-	c := f.coverage[slices.Index(f.Clusters, part.cluster)]
+func (r *Report) addCoverage(part *coverage) {
+	c := r.coverage[slices.Index(r.Clusters, part.cluster)]
 	c.lastEvent = c.lastEvent.Max(part.lastEvent)
 	maps.Copy(c.daysWithEvents, part.daysWithEvents)
 	c.failedFiles += part.failedFiles
@@ -88,41 +85,40 @@ func (f *figures) addCoverage(part *coverage) {
 	c.guessedYears += part.guessedYears
 }
 
-// daysWithEvents counts the days on which any cluster has one.
-func (f *figures) daysWithEvents() int64 {
-	days := map[calendar.Day]bool{}
-	for _, c := range f.coverage {
-		maps.Copy(days, c.daysWithEvents)
+// coverageTable has the clusters whose logs seem to lack something.
+func (p *page) coverageTable() *table {
+	t := &table{
+		ID: "coverage", Title: "What the logs lack", names: 2,
+		headings: []string{"Cluster", "Last event", "Days without events", "Failed files", "Rejected records", "Files with a guessed year"},
 	}
-	return int64(len(days))
-}
-
-func (f *figures) coverageTable() table {
-	t := table{
-		ID: "coverage", Title: "How complete the data is", Note: f.shortfalls(), TextColumns: 2,
-		Headings: []string{"Cluster", "Last event", "Days without events", "Failed files", "Rejected records", "Files with a guessed year"},
-	}
-	for _, c := range f.coverage {
-		last := ""
+	for _, c := range p.coverage {
+		last := "none"
 		if c.lastEvent.Valid() {
-			last = c.lastEvent.Value().In(f.Period.Zone).Format(minuteLayout)
+			last = c.lastEvent.Value().In(p.Period.Zone).Format(minuteLayout)
 		}
-		t.Rows = append(t.Rows, []cell{text(f.withoutUserNames(c.cluster)), text(last),
-			count(int64(f.Period.Days.Count()) - int64(len(c.daysWithEvents))), count(c.failedFiles), count(c.rejected), count(c.guessedYears)})
+		emptyDays := int64(p.loggedPart(p.Period.Days).Count() - len(c.daysWithEvents))
+		if p.each == nil && emptyDays+c.failedFiles+c.rejected+c.guessedYears > 0 {
+			t.rows = append(t.rows, []cell{
+				text(p.withoutUserNames(c.cluster)), text(last), count(emptyDays), count(c.failedFiles), count(c.rejected), count(c.guessedYears),
+			})
+		}
 	}
 	return t
 }
 
 // shortfalls says in what ways the totals may be too low.
-func (f *figures) shortfalls() string {
+func (p *page) shortfalls() string {
 	var sentences []string
 	say := func(jobs int64, format string) {
 		if jobs > 0 {
 			sentences = append(sentences, fmt.Sprintf(format, words.Count(jobs, "job")))
 		}
 	}
-	say(f.openJobs, "The logs show no end for %s; hours count up to the last event.")
-	say(f.jobsMissingAttempts, "Some attempts of %s are not in the logs.")
-	say(f.jobsWithoutCoreHours, "The core hours of %s are unknown, and so not in the totals.")
-	return cmp.Or(strings.Join(sentences, " "), "Every job has ended, has known core hours, and is not known to lack an attempt.")
+	say(p.open, "The logs show no end for %s; hours count up to the last event.")
+	say(p.missingAttempts, "Some attempts of %s are not in the logs.")
+	say(p.withoutCoreHours, "The core hours of %s are unknown, and so not in the totals.")
+	if p.failedStartsOnUnknownHosts > 0 {
+		sentences = append(sentences, "The logs name no host for "+words.Count(p.failedStartsOnUnknownHosts, "failed start")+".")
+	}
+	return strings.Join(sentences, " ")
 }

@@ -44,10 +44,14 @@ func (e *efficiency) mean() schemas.Float {
 
 // chart takes the words for what is shared, such as "CPU time used".
 func (e *efficiency) chart(title, what string) *barChart {
-	c := &barChart{Title: title, IfEmpty: "The logs do not give these jobs' share of " + what + "."}
+	c := &barChart{Title: title}
 	var measured int64
 	for bin, jobs := range e.jobs {
-		c.add(efficiencyBins[bin], jobs)
+		colour := plain
+		if bin == 0 {
+			colour = bad
+		}
+		c.add(efficiencyBins[bin], jobs, colour)
 		measured += jobs
 	}
 	c.Note = fmt.Sprintf("Jobs by their share of %s. Known for %s.", what, words.Count(measured, "job"))

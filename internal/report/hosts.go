@@ -1,33 +1,28 @@
 package report
 
 import (
-	"fmt"
+	"slices"
 
-	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/query"
 )
 
-// addHosts counts the attempts of a job that ended in the period, and its failed starts.
-func (f *jobFigures) addHosts(job *query.Job, period query.Period) {
-	f.starts.Add(job, period)
-	if period.Holds(query.FailedStartTime(&job.Job)) {
-		f.failedStartsOnUnknownHosts += job.FailedStartCount.Value() - int64(len(job.FailedStartHosts))
-	}
+// suspectHosts leaves out those on which jobs merely failed, as they did elsewhere.
+func (p *page) suspectHosts() []*query.Place {
+	return slices.DeleteFunc(p.current.hosts.Failing(), func(host *query.Place) bool {
+		return !host.StandsOut && host.HostFaults+host.FailedStarts == 0
+	})
 }
 
-func (f *figures) hostTable() table {
-	hosts := f.hosts.Failing()
-	t := table{
-		ID: "hosts", Title: "Failures by host", IfEmpty: "No attempt or start is known to have failed on any host.",
-		Note: topOf(int64(len(hosts)), "Most failures are the job's own. A host stands out only if the same users' jobs failed "+
-			"so much less on other hosts, on the same days, that this can hardly be chance. "+
-			"Host faults are node failures and lost contact. A failed start is a match that ended before the job ran."),
-		Headings:    []string{"Host", "Host faults", "Failed starts", "Failures", "Attempts", "Failure rate", "Users affected", "Stands out"},
-		TextColumns: 1,
+func (p *page) hostTable() *table {
+	if p.NoNames {
+		return nil
 	}
-	if f.failedStartsOnUnknownHosts > 0 {
-		unnamed := fmt.Sprintf("The logs name no host for %s.", words.Count(f.failedStartsOnUnknownHosts, "failed start"))
-		t.Note, t.IfEmpty = t.Note+" "+unnamed, unnamed
+	hosts := p.suspectHosts()
+	t := &table{
+		ID: "hosts", Title: "Hosts to look at", names: 1,
+		Note: topOf(len(hosts), "A host stands out if the same users' jobs failed so much less on other hosts, on the same days, "+
+			"that this can hardly be chance. Host faults are node failures and lost contact. A failed start ended before the job ran."),
+		headings: []string{"Host", "Host faults", "Failed starts", "Failures", "Attempts", "Failure rate", "Users affected", "Stands out"},
 	}
 	for _, host := range hosts[:min(len(hosts), rankedRows)] {
 		users, standsOut := text(""), text("no")
@@ -35,10 +30,12 @@ func (f *figures) hostTable() table {
 			users = count(int64(len(host.UsersAffected)))
 		}
 		if host.StandsOut {
-			standsOut = text("yes")
+			standsOut = cell{Text: "yes", IsBad: true}
 		}
-		t.Rows = append(t.Rows, []cell{f.label(host.Cluster, host.Name), count(host.HostFaults), count(host.FailedStarts),
-			count(host.Failures), count(host.Attempts), percent(share(host.Failures, host.Attempts)), users, standsOut})
+		t.rows = append(t.rows, []cell{
+			p.label(named{host.Cluster, host.Name}), count(host.HostFaults), count(host.FailedStarts),
+			count(host.Failures), count(host.Attempts), percent(share(host.Failures, host.Attempts)), users, standsOut,
+		})
 	}
 	return t
 }

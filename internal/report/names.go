@@ -24,12 +24,16 @@ func isName(field *query.Field) bool {
 	return field.Kind == query.Column && isStored && (slices.Contains(nameColumns, field.Name) || column.Privacy() < schemas.SharedName)
 }
 
-// readLogins returns those of all clusters and months, since an account may be named after
+// readLogins reads those of all clusters and months, since an account may be named after
 // someone who ran nothing in the period.
-func readLogins(ctx context.Context, source query.Source) (map[string]bool, error) {
+func (r *Report) readLogins(ctx context.Context) error {
+	if !r.NoNames {
+		return nil
+	}
+	source := r.Source
 	source.Clusters = source.AllNames()
-	logins := map[string]bool{}
-	err := query.Scan[schemas.Job, map[string]bool]{
+	r.logins = map[string]bool{}
+	return query.Scan[schemas.Job, map[string]bool]{
 		Table: schemas.Jobs, Files: source.Files(schemas.Jobs.Table), Query: load.Query{Columns: []string{"user_name"}},
 		Read: func(_ string, jobs iter.Seq[*schemas.Job]) map[string]bool {
 			part := map[string]bool{}
@@ -40,46 +44,65 @@ func readLogins(ctx context.Context, source query.Source) (map[string]bool, erro
 		},
 		Collect: func(part map[string]bool) {
 			for login := range part {
-				logins[strings.Clone(strings.ToLower(login))] = login != ""
+				r.logins[strings.Clone(strings.ToLower(login))] = login != ""
 			}
 		},
 	}.Run(ctx, source)
-	return logins, err
 }
 
-// withoutUserNames hides, with NoNames, a name that is a login or has one as a word, or that
+// isNamedAfterUser is true, with NoNames, of a name that is a login or has one as a word, or that
 // holds one of four or more letters: "KWhite", "ada_lab" and "mbrownlab".
-func (f *figures) withoutUserNames(value string) string {
+func (r *Report) isNamedAfterUser(value string) bool {
 	const minLetters, maxLoginBytes = 4, 64
+	if !r.NoNames {
+		return false
+	}
 	lower := strings.ToLower(value)
-	isLogin := func(text string) bool { return f.logins[text] }
+	isLogin := func(text string) bool { return r.logins[text] }
 	isBetweenWords := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	isNamed := isLogin(lower) || slices.ContainsFunc(strings.FieldsFunc(lower, isBetweenWords), isLogin)
-	for start := 0; start < len(lower) && len(f.logins) > 0 && !isNamed; start++ {
+	for start := 0; start < len(lower) && !isNamed; start++ {
 		for end := start + minLetters; end <= min(len(lower), start+maxLoginBytes) && !isNamed; end++ {
 			isNamed = isLogin(lower[start:end])
 		}
 	}
-	if isNamed {
+	return isNamed
+}
+
+func (r *Report) withoutUserNames(value string) string {
+	if r.isNamedAfterUser(value) {
 		return "(named after a user)"
 	}
 	return value
 }
 
-// filters describes the part of the lake that the page covers.
-func (f *figures) filters() (phrases []string) {
-	fields := f.JobFields()
-	for _, condition := range f.Where {
+// nounOf returns a field's name as words, such as "user" or "cost centre".
+func nounOf(field *query.Field) string {
+	return strings.ReplaceAll(strings.TrimSuffix(field.Name, "_name"), "_", " ")
+}
+
+// conditions also has one for --cluster.
+func (r *Report) conditions() []query.Condition {
+	if len(r.Clusters) == len(r.All) {
+		return r.Where
+	}
+	return append(slices.Clip(r.Where), query.Condition{Name: "cluster", Values: r.Clusters})
+}
+
+// filters describes the part of the lake that the pages cover, as in "account bio".
+func (r *Report) filters() (phrases []string) {
+	fields := r.JobFields()
+	for _, condition := range r.conditions() {
 		field := fields.Find(condition.Name)
-		name := strings.ReplaceAll(field.Name, "_", " ")
-		if f.NoNames && isName(field) {
-			phrases = append(phrases, "chosen by "+name)
+		name := nounOf(field)
+		if r.NoNames && isName(field) {
+			phrases = append(phrases, "jobs chosen by "+name)
 			continue
 		}
 		if condition.Operator != "" {
 			name += " " + condition.Operator
 		}
-		phrases = append(phrases, text(name+" "+f.withoutUserNames(strings.Join(condition.Values, ", "))).Text)
+		phrases = append(phrases, name+" "+text(r.withoutUserNames(strings.Join(condition.Values, ", "))).Text)
 	}
 	return phrases
 }

@@ -1,150 +1,157 @@
-// Package report sums up a period of a lake as one self-contained web page.
+// Package report sums up a period of a lake as a self-contained web page, or as one for each
+// group. [Build] reads the lake, and page.go puts the parts of a page in order.
 package report
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"html/template"
+	"maps"
 	"slices"
 	"time"
 
+	"github.com/joblake/joblake/internal/balance"
 	"github.com/joblake/joblake/internal/base/calendar"
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/caveat"
+	"github.com/joblake/joblake/internal/pages"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/site"
-	"github.com/joblake/joblake/load"
-	"github.com/joblake/joblake/schemas"
 )
 
 // Request describes a report.
 type Request struct {
-	// A period without an end runs to the lake's last month that is not in the future.
-	// One without a beginning begins with the month of its end.
+	// The period may be open. See [Report.settlePeriod].
 	query.Question
 	Site *site.Site
-	// By is the column or label by which the hours are broken down.
+	// By is the column or label by which the hours are broken down. Without one that is the
+	// account, or the user on a page that has a single account.
 	By string
+	// Each, if set, is the column or label whose values get a page each.
+	Each string
 	// NoNames leaves out every user, job and host.
-	NoNames bool
-	Now     time.Time
+	NoNames  bool
+	Currency string
+	Now      time.Time
 }
 
-// Report is a page, and what it covers.
+// Report is what has been read for a request, and what all its pages share.
 type Report struct {
-	HTML []byte
-	// Period is like "March 2025".
-	Period string
-	// Beyond names the lake's months before and after it, such as "2024-01 to 2025-02".
-	Beyond []string
+	Request
+	// each is nil if there is one page. Its group is then "".
+	each, by *query.Field
+	// logged runs from the lake's first job or dump to its last event that is not in the future.
+	logged calendar.Days
+	// loggedUntil is that event, or the end of the last dump if that is later. Capacity counts
+	// up to it, since time that is not yet loaded would pass for idle.
+	loggedUntil time.Time
+
+	current *reading
+	// yearBefore is the same days a year earlier, and compared those that the figures are set
+	// against. They may be the same, and each is nil if the lake lacks its time.
+	yearBefore, compared *reading
+
+	// coverage has an entry for each cluster, in order.
+	coverage []*coverage
+	caveats  []caveat.Caveat
+	// awards holds those of each group.
+	awards map[string][]balance.Line
+	// logins holds those of the whole lake in lower case, with NoNames.
+	logins map[string]bool
+
+	layout *template.Template
 }
 
-// Build reads the lake and returns the page.
-func Build(ctx context.Context, r Request) (*Report, error) {
-	if by := r.UsageFields().Find(r.By); by != nil {
-		if r.NoNames && isName(by) {
-			return nil, query.AskErrorf("--by %s would show names, which --no-names leaves out", r.By)
-		}
-		r.By = by.Name
-	}
-	lastMonth, err := r.LastMonth(ctx, r.Period.Zone, r.Now)
-	if err != nil {
-		return nil, err
-	}
-	if err := r.settlePeriod(lastMonth); err != nil {
-		return nil, err
-	}
-	current, err := readFigures(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	if current.jobCount == 0 {
-		return nil, r.noJobs(lastMonth)
-	}
-	if err := current.readLogs(ctx); err != nil {
-		return nil, err
-	}
-	if current.caveats, err = caveat.Of(ctx, r.Question, r.Now); err != nil {
-		return nil, err
-	}
-	if r.NoNames {
-		if current.logins, err = readLogins(ctx, r.Source); err != nil {
+// Build reads the lake.
+func Build(ctx context.Context, request Request) (*Report, error) {
+	r := &Report{Request: request}
+	for _, step := range []func(context.Context) error{
+		r.findFields, r.settlePeriod, r.readPeriod, r.readEarlierPeriods, r.readCoverage, r.readCaveats, r.readAwards, r.readLogins,
+	} {
+		if err := step(ctx); err != nil {
 			return nil, err
 		}
 	}
-	earlier := r
-	earlier.Period = query.NewPeriod(r.Period.Days.Previous(), r.Period.Zone)
-	previous, err := readFigures(ctx, earlier)
-	if err != nil {
-		return nil, err
-	}
-	report := &Report{Period: periodName(r.Period)}
-	if report.Beyond, err = r.monthsBeyond(lastMonth); err != nil {
-		return nil, err
-	}
-	report.HTML, err = render(current, previous)
-	return report, err
+	// Parsed here, so that other commands do not pay for it at start-up.
+	var err error
+	r.layout, err = template.New("page").Parse(pageTemplate)
+	return r, err
 }
 
-// settlePeriod closes the open ends of the period. lakesLast is 0 if the lake has no last month.
-func (r *Request) settlePeriod(lakesLast calendar.Month) error {
-	days := r.Period.Days
-	switch {
-	case r.Period.HasEnd():
-	case r.Period.HasBeginning():
-		days.Last = max(days.First.Month(), lakesLast).LastDay()
-	case lakesLast != 0:
-		days.Last = lakesLast.LastDay()
-	default:
-		return fmt.Errorf("the lake at %s holds no jobs up to this month; "+
-			"etl status shows what it has, and etl run loads more", r.Lake.Dir())
+func (r *Report) findFields(context.Context) (err error) {
+	find := func(flag, name string) (*query.Field, error) {
+		fields, err := r.UsageFields().Named(name)
+		if err != nil {
+			return nil, err
+		}
+		if r.NoNames && isName(fields[0]) {
+			return nil, query.AskErrorf("%s %s would show names, which --no-names leaves out", flag, name)
+		}
+		return fields[0], nil
 	}
-	if !r.Period.HasBeginning() {
-		days.First = days.Last.Month().FirstDay()
+	if r.By == "" {
+		r.by = r.UsageFields().Find("account")
+	} else if r.by, err = find("--by", r.By); err != nil {
+		return err
 	}
-	r.Period = query.NewPeriod(days, r.Period.Zone)
+	if r.Each == "" {
+		return nil
+	}
+	if r.each, err = find("--each", r.Each); err != nil {
+		return err
+	}
+	if r.JobFields().Find(r.each.Name) == nil {
+		return query.AskErrorf("a job has no one %s, so --each cannot sort jobs by it; try account, user or a label of %s",
+			r.each.Name, site.GroupsFile)
+	}
 	return nil
 }
 
-func (r *Request) noJobs(lakesLast calendar.Month) error {
-	missing := "the lake has no jobs in " + periodName(r.Period)
+func (r *Report) readPeriod(ctx context.Context) (err error) {
+	if r.current, err = r.read(ctx, r.Period.Days); err != nil || r.current.hasJobs() {
+		return err
+	}
+	missing := "the lake has no jobs in " + periodName(r.Period.Days)
 	if len(r.Where) > 0 {
 		missing += " that match the filters"
 	}
-	if lakesLast == 0 {
+	if r.logged.Count() <= 0 {
 		return fmt.Errorf("%s; etl status lists its months", missing)
 	}
-	return fmt.Errorf("%s; its last month is %s, and etl status lists the others", missing, lakesLast)
+	return fmt.Errorf("%s; its last month is %s, and etl status lists the others", missing, r.logged.Last.Month())
 }
 
-func (r *Request) monthsBeyond(lakesLast calendar.Month) (spans []string, _ error) {
-	files := r.Files(schemas.Events.Table)
-	if len(files) == 0 {
-		return nil, nil
+// Page returns the one page of a request without Each.
+func (r *Report) Page() ([]byte, error) { return r.pageOf("") }
+
+// Folder returns the pages of a request with Each, and their index.
+func (r *Report) Folder(dir string) (_ pages.Folder, warnings []string, err error) {
+	groups := r.groups()
+	named := slices.DeleteFunc(slices.Clone(groups), r.isNamedAfterUser)
+	if hidden := len(groups) - len(named); hidden > 0 {
+		warnings = append(warnings, fmt.Sprintf("--no-names leaves out %s that would be named after a user", words.Count(hidden, "page")))
 	}
-	earliest := slices.MinFunc(files, func(a, b load.File) int { return cmp.Compare(a.Month, b.Month) })
-	lakesFirst, err := calendar.ParseMonth(earliest.Month)
-	add := func(first, last calendar.Month) {
-		switch {
-		case first == last:
-			spans = append(spans, first.String())
-		case first < last:
-			spans = append(spans, first.String()+" to "+last.String())
-		}
-	}
-	add(lakesFirst, r.Period.Days.First.Month()-1)
-	add(r.Period.Days.Last.Month()+1, lakesLast)
-	return spans, err
+	folder := pages.Folder{Dir: dir, Command: "report", Names: named, Page: r.pageOf}
+	folder.Index, err = r.index(named)
+	return folder, warnings, err
 }
 
-// periodName returns words such as "March 2025" or "3 March 2025 to 9 March 2025".
-func periodName(period query.Period) string {
-	layout := "2 January 2006"
-	if period.Days == period.Days.WholeMonths() {
-		layout = "January 2006"
+// groups also returns those without a job that the site files name. Otherwise a quiet month
+// would take away a page to which its owner has a link.
+func (r *Report) groups() []string {
+	groups := slices.Collect(maps.Keys(r.current.groups))
+	groups = slices.AppendSeq(groups, maps.Keys(r.awards))
+	if len(r.conditions()) == 0 {
+		groups = slices.AppendSeq(groups, maps.Keys(r.Site.Groups.Values(r.each.Name, r.Period.Days)))
 	}
-	first, last := period.Days.First.Format(layout), period.Days.Last.Format(layout)
-	if first == last {
-		return first
+	slices.Sort(groups)
+	return slices.Compact(groups)
+}
+
+// groupOf returns the group on whose page a job, or a row of usage, counts.
+func (r *Report) groupOf(row *query.Row) string {
+	if r.each == nil {
+		return ""
 	}
-	return first + " to " + last
+	return r.each.Text(row)
 }

@@ -2,91 +2,134 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
+	"github.com/joblake/joblake/internal/base/calendar"
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/schemas"
 )
 
-const noWaits = "No job with a known wait started in this period."
+// Percentiles of fewer waits are not worth a sentence.
+const minWaits = 10
 
-// sizeClasses also counts that of the jobs whose size is unknown.
-const sizeClasses = len(query.Sizes) + 1
+// waits holds those of each queue. Exact percentiles need every one.
+type waits map[named]*[]wait
 
-func sizeLabel(size int) string {
-	if size == len(query.Sizes) {
-		return notInLogs
-	}
-	return strings.ReplaceAll(query.Sizes[size], "-", "–")
+// wait is that of a job that first started on day. size is a position in [query.Sizes].
+type wait struct {
+	seconds float64
+	day     calendar.Day
+	size    uint8
 }
 
-// sortedWaits returns the waits, in seconds, of the queues and sizes that are chosen.
-func (f *figures) sortedWaits(isChosen func(queue named, size int) bool) (seconds []float64) {
-	for queue, bySize := range f.waits {
-		for size := range bySize {
-			if isChosen(queue, size) {
-				seconds = append(seconds, bySize[size]...)
-			}
+func (f *jobFigures) addWait(job *query.Job, period query.Period) {
+	for day, coreSeconds := range job.WaitingCoreSeconds() {
+		entry(f.waitingCoreSeconds, day).Add(coreSeconds)
+	}
+	seconds := cmp.Or(job.EligibleWaitSeconds, job.WaitSeconds)
+	if seconds.Valid() && period.Holds(job.StartTime) {
+		ofQueue := entry(f.waits, named{job.Cluster, job.Queue})
+		*ofQueue = append(*ofQueue, wait{seconds.Value(), job.StartDay(), uint8(query.SizeOf(&job.Job))})
+	}
+}
+
+// sortedSeconds is some waits in order.
+type sortedSeconds []float64
+
+func (s sortedSeconds) percentile(rank int) schemas.Float { return query.Percentile(s, rank) }
+
+// splitWaits sorts the waits into classes.
+func splitWaits[Class comparable](all waits, classOf func(queue named, w wait) Class) map[Class]sortedSeconds {
+	lists := map[Class]*sortedSeconds{}
+	for queue, ofQueue := range all {
+		for _, w := range *ofQueue {
+			list := entry(lists, classOf(queue, w))
+			*list = append(*list, w.seconds)
 		}
 	}
-	slices.Sort(seconds)
-	return seconds
+	sorted := map[Class]sortedSeconds{}
+	for class, list := range lists {
+		slices.Sort(*list)
+		sorted[class] = *list
+	}
+	return sorted
 }
 
-func (f *figures) allWaits() []float64 { return f.sortedWaits(func(named, int) bool { return true }) }
+func (all waits) together() sortedSeconds {
+	return splitWaits(all, func(named, wait) bool { return true })[true]
+}
 
-func waitChart(sortedSeconds []float64) *barChart {
-	const minute, hour, day = 60, 3600, 86400
-	c := &barChart{Title: "Waits", Note: "Jobs by their wait for a first start.", IfEmpty: noWaits}
-	labels, counted := []string{"under 1m", "1–10m", "10–60m", "1–6h", "6–24h", "1–7d", "longer"}, 0
-	for i, limit := range []float64{minute, 10 * minute, hour, 6 * hour, day, 7 * day, math.Inf(1)} {
-		below, _ := slices.BinarySearch(sortedSeconds, limit)
-		c.add(labels[i], int64(below-counted))
-		counted = below
+func (p *page) waitLede() string {
+	if len(p.allWaits) < minWaits {
+		return ""
+	}
+	return fmt.Sprintf("Half of the jobs started within %s, and 9 in 10 within %s.",
+		words.LongDuration(p.allWaits.percentile(50)), words.LongDuration(p.allWaits.percentile(90)))
+}
+
+// waitTrend draws the median with the 90th percentile behind it.
+func (p *page) waitTrend() *timeChart {
+	byStep := splitWaits(p.waits, func(_ named, w wait) int { return p.axis.stepOf(w.day) })
+	delete(byStep, offAxis)
+	unit, unitSeconds := "minutes", 60.0
+	for _, seconds := range byStep {
+		if seconds.percentile(90).Value() >= 2*secondsPerHour {
+			unit, unitSeconds = "hours", secondsPerHour
+		}
+	}
+	c := newTimeChart(p.axis, "Waits in "+unit+", by the "+p.axis.name+" of the start")
+	median, ninetieth := c.zeros(), c.zeros()
+	for step, seconds := range byStep {
+		median[step] = seconds.percentile(50).Value() / unitSeconds
+		ninetieth[step] = seconds.percentile(90).Value() / unitSeconds
+	}
+	if len(byStep) > 1 {
+		c.add(layer{Name: "9 in 10 started within", Colour: waitingLight, shape: columns, values: ninetieth})
+		c.add(layer{Name: "Half started within", Colour: waiting, shape: columns, values: median})
 	}
 	return c
 }
 
-func newWaitTable(id, title, heading string) table {
-	return table{
-		ID: id, Title: title, IfEmpty: noWaits, Note: "From submission to the first start, for jobs that started in the period.",
-		Headings: []string{heading, "Jobs", "Median", "90% within", "99% within", "Longest"}, TextColumns: 1,
-	}
+func newWaitTable(id, title, heading string) *table {
+	return &table{ID: id, Title: title, names: 1, headings: []string{heading, "Jobs", "Median", "90% within", "99% within", "Longest"}}
 }
 
-func waitRow(label cell, sortedSeconds []float64) []cell {
-	row := []cell{label, count(int64(len(sortedSeconds)))}
+func (t *table) addWaits(label cell, seconds sortedSeconds) {
+	row := []cell{label, count(int64(len(seconds)))}
 	for _, rank := range []int{50, 90, 99, 100} {
-		row = append(row, duration(query.Percentile(sortedSeconds, rank)))
+		row = append(row, duration(seconds.percentile(rank)))
 	}
-	return row
+	t.rows = append(t.rows, row)
 }
 
-func (f *figures) waitsByQueue() table {
-	jobs := map[named]int{}
-	for queue, bySize := range f.waits {
-		for _, seconds := range bySize {
-			jobs[queue] += len(seconds)
-		}
-	}
-	queues := slices.SortedFunc(maps.Keys(jobs), func(a, b named) int { return cmp.Or(cmp.Compare(jobs[b], jobs[a]), a.compare(b)) })
-	t := newWaitTable("waits", "Waits by queue", "Queue or partition")
-	t.Note = topOf(int64(len(queues)), t.Note)
-	for _, chosen := range queues[:min(len(queues), rankedRows)] {
-		seconds := f.sortedWaits(func(queue named, _ int) bool { return queue == chosen })
-		t.Rows = append(t.Rows, waitRow(f.label(chosen.cluster, f.withoutUserNames(chosen.name)), seconds))
+func (p *page) waitsByQueue() *table {
+	queues := slices.SortedFunc(maps.Keys(p.queueWaits), func(a, b named) int {
+		return cmp.Or(cmp.Compare(len(p.queueWaits[b]), len(p.queueWaits[a])), a.compare(b))
+	})
+	t := newWaitTable("waits", "Waits by queue", "Queue")
+	t.Note = topOf(len(queues), "A job waits from becoming eligible, else from its submission, to its first start.")
+	for _, queue := range queues[:min(len(queues), rankedRows)] {
+		t.addWaits(p.label(named{queue.cluster, p.withoutUserNames(queue.name)}), p.queueWaits[queue])
 	}
 	return t
 }
 
-func (f *figures) waitsBySize() table {
+func (p *page) waitsBySize() *table {
+	bySize := splitWaits(p.waits, func(_ named, w wait) uint8 { return w.size })
+	if len(bySize) < 2 {
+		return nil
+	}
 	t := newWaitTable("waits-by-size", "Waits by job size", "CPUs")
-	for chosen := range sizeClasses {
-		if seconds := f.sortedWaits(func(_ named, size int) bool { return size == chosen }); len(seconds) > 0 {
-			t.Rows = append(t.Rows, waitRow(text(sizeLabel(chosen)), seconds))
+	for _, size := range slices.Sorted(maps.Keys(bySize)) {
+		label := ""
+		if int(size) < len(query.Sizes) {
+			label = strings.ReplaceAll(query.Sizes[size], "-", "–")
 		}
+		t.addWaits(text(label), bySize[size])
 	}
 	return t
 }

@@ -26,6 +26,8 @@ type Allocation struct {
 	Name string
 	// Days has the last of [calendar.AllDays] if the row has no end.
 	calendar.Days
+	// Names holds its match cells and labels that have no pattern, by their columns.
+	Names map[string]string
 	// Awards holds one for each of [AwardColumns], which is not valid if its cell is empty.
 	Awards [len(AwardColumns)]decimal.NullDecimal
 }
@@ -40,7 +42,12 @@ func readAllocations(s *sheet, groups *Groups) (*Allocations, error) {
 	}
 	all, marks := &Allocations{rules: rs}, s.decimalMarks(AwardColumns[:])
 	for i, r := range s.rows {
-		next := Allocation{Name: s.cell(r, "name"), Days: rs.all[i].Days}
+		next := Allocation{Name: s.cell(r, "name"), Days: rs.all[i].Days, Names: map[string]string{}}
+		for _, cell := range rs.all[i].cells {
+			if len(cell.pieces) == 1 {
+				next.Names[rs.names[cell.trait]] = cell.pieces[0]
+			}
+		}
 		if err := s.require(r, "name", "from"); err != nil {
 			return nil, err
 		}

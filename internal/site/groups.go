@@ -69,15 +69,16 @@ func (g *Groups) Names() []string {
 	return g.labelNames
 }
 
-// valuesOf returns those that the rows give a label.
-func (g *Groups) valuesOf(label string) map[string]bool {
+// Values returns the set of those that a label has in the rows that hold on any of some days. Nil has none.
+func (g *Groups) Values(label string, days calendar.Days) map[string]bool {
 	values := map[string]bool{}
 	if at := slices.Index(g.Names(), label); at >= 0 {
-		for _, labels := range g.labels {
-			values[labels[at]] = true
+		for row, labels := range g.labels {
+			if labels[at] != "" && g.all[row].Overlap(days).Count() > 0 {
+				values[labels[at]] = true
+			}
 		}
 	}
-	delete(values, "")
 	return values
 }
 
@@ -111,4 +112,4 @@ func (s *Site) Payer(row *query.Row) (payer string, lacksLabel bool) {
 }
 
 // LabelledPayers returns the set of those that groups.csv names.
-func (s *Site) LabelledPayers() map[string]bool { return s.Groups.valuesOf(payerLabel) }
+func (s *Site) LabelledPayers() map[string]bool { return s.Groups.Values(payerLabel, calendar.AllDays) }

@@ -123,7 +123,7 @@ func (rs *rules) mismatches(seen *Seen, clusters []string, days calendar.Days) (
 		}
 	}
 	for _, label := range rs.groups.Names() {
-		values := rs.groups.valuesOf(label)
+		values := rs.groups.Values(label, calendar.AllDays)
 		given := cmp.Or(words.Some(slices.Sorted(maps.Keys(values))), "empty ones")
 		for _, cell := range cells {
 			if rs.names[cell.trait] == label && !values[cell.String()] && !cell.fitsAny(maps.Keys(values)) {

@@ -33,16 +33,11 @@ func (d daysByCluster) String() string {
 	return strings.Join(texts, ", ")
 }
 
-// offerAndNote offers capacity to the first grouping, and notes in the summary what that is and what it lacks.
+// offerAndNote offers capacity to the first grouping, and notes in the summary what that lacks.
 func (t *Tally) offerAndNote(groups *query.Groups[Sum], now time.Time, s *Summary) {
 	sharing, clusters := t.plan.groupings[0].sharing, t.plan.clusters
-	daily := map[calendar.Day]*offered{}
 	withoutJobs, withoutDowntime, withoutMaintenance := daysByCluster{}, daysByCluster{}, map[string]bool{}
 	t.offer(groups, sharing, now, func(row *query.Row, amounts capacity.Amounts) {
-		if daily[row.Day] == nil {
-			daily[row.Day] = new(offered)
-		}
-		daily[row.Day].add(amounts)
 		if day := t.plan.periodOf(row.Day); t.capacity.LacksJobs(row.Job.Cluster, day.From(), day.Until()) {
 			withoutJobs.add(row.Job.Cluster, calendar.Days{First: row.Day, Last: row.Day})
 		}
@@ -54,21 +49,17 @@ func (t *Tally) offerAndNote(groups *query.Groups[Sum], now time.Time, s *Summar
 			withoutMaintenance[row.Job.Cluster] = true
 		}
 	})
-	s.Capacity, s.DailyCapacity = t.capacity, map[calendar.Day]capacity.Amounts{}
-	for day, sum := range daily {
-		s.DailyCapacity[day] = sum.amounts()
-	}
 
 	caution := func(subject, format string, args ...any) {
 		if subject != "" {
 			s.capacityCautions = append(s.capacityCautions, fmt.Sprintf(format, append([]any{subject}, args...)...))
 		}
 	}
-	caution(t.withoutSize.String(), "no size is known of %s, so utilization leaves out the hours there; "+
+	caution(t.withoutSize.String(), "no size is known of %s, so the share of capacity leaves out the hours there; "+
 		"etl collect slurm or a row in %s gives it", site.CapacityFile)
-	caution(strings.Join(t.plan.notInLake, ", "), "the lake has no cluster %s, so utilization leaves out those rows of %s",
+	caution(strings.Join(t.plan.notInLake, ", "), "the lake has no cluster %s, so the share of capacity leaves out those rows of %s",
 		site.CapacityFile)
-	caution(withoutJobs.String(), "the jobs of %s were not collected, so utilization may be too low; "+
+	caution(withoutJobs.String(), "the jobs of %s were not collected, so the share of capacity may be too low; "+
 		"etl collect slurm --from fetches them")
 	caution(withoutDowntime.String(), "the downtime of %s is unknown, since no dump has all node events and reservations "+
 		"of that time with their TRES; etl collect slurm, without --quiet, fetches them or says why it cannot")

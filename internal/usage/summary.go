@@ -1,7 +1,6 @@
 package usage
 
 import (
-	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/capacity"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/schemas"
@@ -12,10 +11,6 @@ type Summary struct {
 	// Groupings has the groups of each of the plan's, in the order of their values. There is no
 	// group without usage, downtime or an idle reservation.
 	Groupings [][]Group
-	// These are nil unless the first grouping has utilization. DailyCapacity is that of the chosen
-	// clusters and queues together, and Capacity tells that of a whole cluster in any span.
-	DailyCapacity map[calendar.Day]capacity.Amounts
-	Capacity      *capacity.Tally
 
 	unpriced         Unpriced
 	capacityCautions []string

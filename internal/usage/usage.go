@@ -17,6 +17,9 @@ import (
 // Plan says how to add up the usage of a question. [Plan.Run] reads the lake for it. A caller
 // that scans the jobs for more than their usage gives them to a [Tally].
 type Plan struct {
+	// KeepIdle also gives the groups that had capacity and left it all unused.
+	KeepIdle bool
+
 	question  query.Question
 	rates     *site.Rates
 	groupings []grouping
@@ -187,7 +190,8 @@ func (t *Tally) Finish(now time.Time) *Summary {
 		default:
 			t.offer(groups, sharing, now, func(*query.Row, capacity.Amounts) {})
 		}
-		s.Groupings = append(s.Groupings, slices.DeleteFunc(groups.Finish(), func(g Group) bool { return g.Sum.isIdle() }))
+		isLeftOut := func(g Group) bool { return g.Sum.isIdle() && !t.plan.KeepIdle }
+		s.Groupings = append(s.Groupings, slices.DeleteFunc(groups.Finish(), isLeftOut))
 	}
 	return s
 }

@@ -169,7 +169,7 @@ func TestUtilizationLeavesOutClustersWithoutCapacity(t *testing.T) {
 	if got := fmt.Sprint(summary.Cautions(true)); !strings.Contains(got, "no size is known of cloud (2025-04-01 to 2025-04-03)") || !strings.Contains(got, "no cluster sold") {
 		t.Errorf("got the cautions %s", got)
 	}
-	if c.summarize("user_name").DailyCapacity != nil {
+	if c.summarize("user_name").Groupings[0][0].Sum.Capacity().CoreSeconds.Valid() {
 		t.Error("a user has a share of the capacity")
 	}
 }

@@ -140,12 +140,14 @@ func Energy(joules schemas.Float) string {
 	return humanize.SIWithDigits(joules.Value()/3600, 1, "Wh")
 }
 
-// Percent returns a ratio as a percentage. One that is not 0 never shows as 0%.
+// Percent returns a ratio as a percentage. One that is not 0 never shows as 0%, nor one below 1 as 100%.
 func Percent(ratio schemas.Float) string {
 	percent := ratio.Value() * 100
 	switch {
 	case !ratio.Valid():
 		return Unknown
+	case percent >= 99.5 && percent < 100-1e-6:
+		return ">99%"
 	case percent == 0 || percent >= 10:
 		return fmt.Sprintf("%.0f%%", percent)
 	case percent >= 0.05:

@@ -67,13 +67,15 @@ func (j *Job) With(change func(*Job)) *Job {
 }
 
 // Write commits jobs as all that a cluster of the lake in dir holds. It files them as a run
-// does on a busy cluster, with a file for each day of each table.
+// does on a busy cluster, with a file for each day of each table. Each job gets its last event.
 func Write(t testing.TB, dir, name string, inventory load.Inventory, jobs ...*Job) {
 	t.Helper()
-	jobRows, attemptRows := days{}, days{}
+	jobRows, attemptRows, eventRows := days{}, days{}, days{}
 	for _, job := range jobs {
 		submitted := calendar.DayOf(cmp.Or(job.SubmitTime, job.FirstEventTime))
 		jobRows.add(submitted, schemas.Jobs.Pack(nil, &job.Job))
+		last := schemas.Event{JobID: job.JobID, JobNumber: job.JobNumber, EventTime: job.LastEventTime}
+		eventRows.add(calendar.DayOf(last.EventTime), schemas.Events.Pack(nil, &last))
 		for _, attempt := range job.Attempts {
 			started := min(max(calendar.DayOf(attempt.StartTime), submitted), submitted.Month().LastDay())
 			attemptRows.add(started, schemas.Attempts.Pack(nil, &attempt))
@@ -87,7 +89,8 @@ func Write(t testing.TB, dir, name string, inventory load.Inventory, jobs ...*Jo
 	_, _, err = cluster.ReadPolicy()
 	must(t, err)
 	commit := cluster.Begin()
-	for table, rows := range map[*schemas.Table]days{schemas.Jobs.Table: jobRows, schemas.Attempts.Table: attemptRows} {
+	tables := map[*schemas.Table]days{schemas.Jobs.Table: jobRows, schemas.Attempts.Table: attemptRows, schemas.Events.Table: eventRows}
+	for table, rows := range tables {
 		commit.Replace(cluster.Files(table), rows.stage(t, commit, table)...)
 	}
 	must(t, commit.Finish(nil, inventory))

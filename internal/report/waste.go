@@ -1,0 +1,140 @@
+package report
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/schemas"
+)
+
+// trouble is a way in which hours are thrown away. One hour can be in several.
+type trouble int
+
+// These count core seconds, but for idleGPUs and for unusedMemory, which counts GiB seconds.
+const (
+	wentWrong trouble = iota
+	lostWork
+	idleCores
+	idleGPUs
+	unusedMemory
+	troubleCount
+)
+
+// A job that used less of its GPU time wastes it. The finding low_cpu_use has the same limit.
+const lowGPUEfficiency = 0.25
+
+// troubles is what one user's jobs threw away within the period.
+type troubles [troubleCount]jobSum
+
+func (t *troubles) merge(part *troubles) {
+	for kind := range t {
+		t[kind].merge(&part[kind])
+	}
+}
+
+func (f *jobFigures) addTroubles(job *query.Job, rows iter.Seq[*query.Row]) {
+	cause := query.CauseOf(&job.Job)
+	hasIdleGPUs := job.GPUEfficiency.Valid() && job.GPUEfficiency.Value() < lowGPUEfficiency
+	if !cause.WentWrong() && !hasIdleGPUs && len(job.Findings) == 0 && job.LostWallSeconds.Value() == 0 {
+		return
+	}
+	var used query.Usage
+	for row := range rows {
+		used.Add(row.Usage)
+	}
+	user := entry(f.users, named{job.Cluster, job.UserName})
+	add := func(kind trouble, seconds schemas.Float) {
+		if seconds.Value() > 0 {
+			user[kind].add(job, seconds)
+		}
+	}
+	if cause.WentWrong() {
+		user[wentWrong].add(job, used.CoreSeconds)
+		entry(f.causes, cause).add(job, used.CoreSeconds)
+	}
+	add(lostWork, used.LostCoreSeconds)
+	if hasIdleGPUs {
+		add(idleGPUs, query.Scaled(used.GPUSeconds, 1-job.GPUEfficiency.Value()))
+	}
+	for _, finding := range job.Findings {
+		switch finding {
+		case schemas.FindingLowCPUUse:
+			inPeriod := ratio(used.CoreSeconds, job.CoreSeconds).Value()
+			add(idleCores, query.Scaled(measuredCoreSeconds(job), inPeriod*(1-job.CPUEfficiency.Value())))
+		case schemas.FindingMemoryOverrequest:
+			add(unusedMemory, query.Scaled(used.WallSeconds, unusedGiB(&job.Job)))
+		case schemas.FindingRestartLoop:
+			f.loops.add(job)
+		}
+	}
+}
+
+func unusedGiB(job *schemas.Job) float64 {
+	const gibibyte = 1 << 30
+	givenBytes := cmp.Or(job.AllocMemoryBytes.Value(), job.RequestMemoryBytes.Value())
+	return float64(givenBytes-job.PeakMemoryBytes.Value()) / gibibyte
+}
+
+// usersBy returns those who have any of some troubles, the one with the most of the first in front.
+func (f *jobFigures) usersBy(kinds ...trouble) []named {
+	users := slices.DeleteFunc(slices.Collect(maps.Keys(f.users)), func(user named) bool {
+		return !slices.ContainsFunc(kinds, func(kind trouble) bool { return f.users[user][kind].jobs > 0 })
+	})
+	slices.SortFunc(users, func(a, b named) int {
+		for _, kind := range kinds {
+			if order := f.users[b][kind].compare(&f.users[a][kind]); order != 0 {
+				return order
+			}
+		}
+		return a.compare(b)
+	})
+	return users
+}
+
+func (s *jobSum) compare(other *jobSum) int {
+	return cmp.Or(cmp.Compare(s.seconds.Value().Value(), other.seconds.Value().Value()), cmp.Compare(s.jobs, other.jobs))
+}
+
+// sumOf adds up one trouble of all users.
+func (f *jobFigures) sumOf(kind trouble) *jobSum {
+	sum := new(jobSum)
+	for _, user := range f.usersBy(kind) {
+		sum.merge(&f.users[user][kind])
+	}
+	return sum
+}
+
+func (p *page) wasteTable() *table {
+	kinds := []trouble{idleCores, idleGPUs, unusedMemory}
+	users := p.usersBy(kinds...)
+	if p.NoNames {
+		return nil
+	}
+	t := &table{
+		ID: "waste", Title: "Waste by user", names: 1,
+		Note:     topOf(len(users), "From jobs that used under a quarter of the CPU time, GPU time or memory that they held."),
+		headings: []string{"User", "Idle core hours", "Idle GPU hours", "Unused GiB hours", "Largest job"},
+	}
+	for _, user := range users[:min(len(users), rankedRows)] {
+		row, largest := []cell{p.label(user)}, named{}
+		for _, kind := range kinds {
+			sum := &p.users[user][kind]
+			row = append(row, hours(schemas.FloatOf(sum.seconds.Value().Value())))
+			largest = cmp.Or(largest, sum.largest)
+		}
+		t.rows = append(t.rows, append(row, text(largest.name)))
+	}
+	return t
+}
+
+func (p *page) efficiencyCharts() []*barChart {
+	return []*barChart{
+		p.cpuUse.chart("CPU efficiency", "CPU time used"),
+		p.memoryUse.chart("Memory efficiency", "memory used"),
+		p.gpuUse.chart("GPU efficiency", "GPU time used"),
+		p.peakGPUUse.chart("Peak GPU use", "the GPUs busy at their peak"),
+	}
+}
