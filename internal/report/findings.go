@@ -33,7 +33,7 @@ const (
 func (p *page) findings() []*finding {
 	all := slices.Concat(p.capacityFindings(), []*finding{
 		p.changeFinding(), p.failureFinding(), p.lostWorkFinding(), p.idleFinding(idleCores, coreHours, "CPUs"),
-		p.idleFinding(idleGPUs, gpuHours, "GPUs"), p.waitFinding(), p.awardFinding(), p.hostFinding(),
+		p.idleFinding(idleGPUs, gpuHours, "GPUs"), p.waitFinding(), p.awardFinding(),
 	})
 	all = slices.DeleteFunc(all, func(f *finding) bool { return f == nil })
 	slices.SortStableFunc(all, func(a, b *finding) int { return cmp.Compare(b.seconds, a.seconds) })
@@ -54,6 +54,9 @@ func (p *page) capacityFindings() (found []*finding) {
 		}
 	}
 	allocated := fmt.Sprintf("Jobs held %s of it.", percent(ratio(s.allocated, s.all)).Text)
+	if rest := ratio(s.down.Add(s.reserved), s.all); rest.Value() >= minTroubleShare {
+		allocated += fmt.Sprintf(" Another %s was down, or reserved and idle.", percent(rest).Text)
+	}
 	add(s.free, minLargeShare, neutral, "%s of the capacity was "+s.freeLabel()+".", allocated)
 	add(s.down, minTroubleShare, bad, "%s of the capacity was down.", "Nodes were down, drained or in maintenance.")
 	add(s.reserved, minTroubleShare, bad, "%s of the capacity stood idle in reservations.", "Other jobs could not use those CPUs.")
@@ -102,7 +105,7 @@ func (p *page) failureFinding() *finding {
 	sum := p.sumOf(wentWrong)
 	ofHours, ofJobs := ratio(sum.seconds.Value(), p.total.Usage().CoreSeconds), share(sum.jobs, p.jobs)
 	if ofHours.Value() < minTroubleShare && ofJobs.Value() < minLargeShare {
-		return nil
+		return p.hostFinding()
 	}
 	f := newFinding(sum.seconds.Value(), coreHours, bad)
 	f.Says = fmt.Sprintf("%s of %s went wrong, with %s of the core hours.",
@@ -115,7 +118,9 @@ func (p *page) failureFinding() *finding {
 	f.Detail = fmt.Sprintf("The %s: %s.", words.Plural(len(causes), "cause", "costliest cause"), text(causes[0].String()).Text)
 	f.Detail += p.whose(wentWrong)
 	byJobs := func(a, b query.Cause) int { return cmp.Compare(p.causes[a].jobs, p.causes[b].jobs) }
-	if most := slices.MaxFunc(causes, byJobs); most != causes[0] {
+	if hosts := p.hostFinding(); hosts != nil {
+		f.Detail += " " + hosts.Says
+	} else if most := slices.MaxFunc(causes, byJobs); most != causes[0] {
 		f.Detail += fmt.Sprintf(" The most frequent cause: %s.", text(most.String()).Text)
 	}
 	return f
@@ -199,7 +204,7 @@ func (p *page) waitFinding() *finding {
 		waited.Merge(*seconds)
 	}
 	f := newFinding(waited.Value(), coreHours, waiting)
-	f.Unit += " queued"
+	f.Unit += " in the queue"
 	if !waited.Value().Valid() {
 		f.Figure, f.Unit = duration(ninetieth).Text, "of waiting"
 	}
@@ -213,7 +218,9 @@ func (p *page) waitFinding() *finding {
 		slowest := slices.MaxFunc(queues, func(a, b named) int {
 			return cmp.Or(cmp.Compare(ninetiethOf(a).Value(), ninetiethOf(b).Value()), b.compare(a))
 		})
-		f.Detail += fmt.Sprintf("It is longest in queue %s, at %s.", p.nameOf(use{named: slowest}).Text, words.LongDuration(ninetiethOf(slowest)))
+		if longest := words.LongDuration(ninetiethOf(slowest)); longest != words.LongDuration(ninetieth) {
+			f.Detail += fmt.Sprintf("It is longest in queue %s, at %s.", p.nameOf(use{named: slowest}).Text, longest)
+		}
 	}
 	return f
 }
@@ -224,11 +231,12 @@ func (p *page) hostFinding() *finding {
 		return nil
 	}
 	f := &finding{Figure: words.Comma(len(hosts)), Unit: words.Plural(len(hosts), "host", "hosts"), Colour: bad}
-	f.Says = fmt.Sprintf("Jobs fail on %s more than chance explains.", words.Count(len(hosts), "host"))
-	worst, name := hosts[0], "the worst"
+	worst, name, which := hosts[0], "the worst", words.Count(len(hosts), "host")
 	if !p.NoNames {
 		name = p.label(named{worst.Cluster, worst.Name}).Text
+		which = words.Plural(len(hosts), "host "+name, which)
 	}
+	f.Says = fmt.Sprintf("Jobs fail on %s more than chance explains.", which)
 	f.Detail = fmt.Sprintf("On %s, %s of starts failed, against %s of the same users' starts elsewhere.", name,
 		percent(share(worst.Compared.Failures, worst.Compared.Starts)).Text, percent(worst.RateElsewhere()).Text)
 	return f

@@ -150,6 +150,9 @@ func (p *page) hoursTable(id string, by breakdown, maxRows int) *table {
 		return nil
 	}
 	t := &table{ID: id, Title: "Hours by " + by.noun, names: 1, headings: p.hoursHeadings(sentence(by.noun), p.measure)}
+	if len(sums) == maxRows+1 {
+		maxRows++ // One other takes as much room as its name.
+	}
 	var rest use
 	for i, sum := range sums {
 		if i < maxRows {

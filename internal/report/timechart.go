@@ -96,17 +96,17 @@ func (c *timeChart) Grid() (lines []gridLine) {
 	distance, top := c.scale()
 	for i := range int(math.Round(top/distance)) + 1 {
 		value := float64(i) * distance
-		lines = append(lines, gridLine{percentOf(top-value, top), axisNumber(value)})
+		lines = append(lines, gridLine{percentOf(top-value, top), axisNumber(value, top)})
 	}
 	return lines
 }
 
-// axisNumber has at most six characters.
-func axisNumber(value float64) string {
+// axisNumber has at most six characters, and the same unit as the top of its axis.
+func axisNumber(value, top float64) string {
 	switch {
-	case value >= 1e6:
+	case value > 0 && top >= 1e6:
 		return humanize.Ftoa(value/1e6) + "M"
-	case value >= 1e5:
+	case value > 0 && top >= 1e5:
 		return humanize.Ftoa(value/1e3) + "k"
 	default:
 		return humanize.Commaf(math.Round(value*1e9) / 1e9)
