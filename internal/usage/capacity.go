@@ -123,7 +123,7 @@ func (o *offered) amounts() capacity.Amounts {
 func (t *Tally) capacityDays(now time.Time) calendar.Days {
 	period := t.plan.question.Period
 	days := period.Days
-	if t.days == calendar.NoDays && !(period.HasBeginning() && period.HasEnd()) {
+	if t.days == calendar.NoDays && (!period.HasBeginning() || !period.HasEnd()) {
 		return calendar.NoDays
 	}
 	if !period.HasBeginning() {

@@ -31,7 +31,7 @@ func (z *zoneJudge) isOverruled(id string) bool {
 func (z *zoneJudge) noteLoss(loser, winner *schemas.Capacity) {
 	if z.isReplacing && winner.UTCOffsetSeconds.Valid() {
 		for _, id := range transform.CapacitySources(loser) {
-			ids := append(z.winners[id], transform.CapacitySources(winner)...)
+			ids := slices.Concat(z.winners[id], transform.CapacitySources(winner))
 			slices.Sort(ids)
 			z.winners[id] = slices.Compact(ids)
 		}
