@@ -62,7 +62,9 @@ func lakeWithEveryEncoding(t *testing.T) string {
 		runPython(t, *python, "-B", "../testdata/bench/gen.py", format, archive, "--jobs", jobs, "--start", "2024-12-01", "--end", "2024-12-10")
 		etl(t, "run", archive, "--lake", lake, "--cluster", format, "--timezone", "UTC")
 	}
-	etl(t, "run", "../testdata/archive", "--lake", lake, "--cluster", "centre", "--timezone", "UTC") // It has rows of capacity.
+	const sacctmgr = "../extract/internal/sacctmgr/testdata/"
+	etl(t, "run", sacctmgr+"event-collected.txt", sacctmgr+"reservation-collected.txt", sacctmgr+"reservation-flags.txt",
+		"--lake", lake, "--cluster", "prairie", "--timezone", "UTC")
 	return lake
 }
 
