@@ -247,3 +247,17 @@ func TestDamageGivesNoFigure(t *testing.T) {
 		})
 	}
 }
+
+func TestAClosedMonthIsNotRefundedInSilenceBecauseItIsNotLoaded(t *testing.T) {
+	dump := dumpFile(t, `
+		1 ada phys batch 2025-01-10T08:00 2 COMPLETED cpu=100
+		2 ada phys batch 2025-02-10T08:00 2 COMPLETED cpu=1
+		3 ada phys batch 2025-03-10T08:00 2 COMPLETED cpu=1`)
+	c := newOffice(t, dump)
+	wantWarning(t, c.etl("invoice --month 2025-01 --close"), exitOK, "closed 2025-01")
+	wantAnswer(t, c.etl("unload --cluster default --yes"))
+	c.run(dump, "--cluster", "hpc", "--since", "2025-02")
+	wantWarning(t, c.etl("invoice --month 2025-02 --close"), exitIncomplete, "not_loaded: 2025-01 is adjusted, but")
+	c.run(dump)
+	c.wantColumns("invoice --month 2025-02 --close", invoiceFigures, "phys 2025-02 2 2.00")
+}

@@ -54,8 +54,8 @@ func (in *Invoice) warnOfJobs(priced *pricing, before *memo) {
 	}
 }
 
-// addCaveats gives the invoice those of its month. Those of a closed month were accepted
-// when it closed, but a log that is doubled since would be billed as an adjustment.
+// addCaveats gives the invoice those of its month, and those of a closed month that may be
+// the cause of an adjustment.
 func (b *books) addCaveats(ctx context.Context, in *Invoice) error {
 	months := []calendar.Month{in.Month}
 	for _, line := range in.Lines {
@@ -69,15 +69,38 @@ func (b *books) addCaveats(ctx context.Context, in *Invoice) error {
 			return err
 		}
 		for _, found := range caveats {
-			if (month == in.Month || found.Kind == caveat.Doubled) && !slices.Contains(in.Warnings, found.String()) {
-				in.Warnings = append(in.Warnings, found.String())
-				if found.Kind != caveat.Doubt { // That goes only to the payers of those jobs.
-					in.caution(found.Says)
-				}
+			if slices.Contains(in.Warnings, found.String()) || month != in.Month && !in.mayAdjustFor(found, month) {
+				continue
+			}
+			if month != in.Month {
+				found.Says = fmt.Sprintf("%s is adjusted, but %s", month, found.Says)
+			}
+			in.Warnings = append(in.Warnings, found.String())
+			if found.Kind != caveat.Doubt { // That goes only to the payers of those jobs.
+				in.caution(found.Says)
 			}
 		}
 	}
 	return nil
+}
+
+// mayAdjustFor reports whether a closed month has a line that a caveat would explain: a refund
+// where records are missing, or more hours where jobs may be false. Any other caveat was
+// accepted when the month closed, or changes nothing.
+func (in *Invoice) mayAdjustFor(found caveat.Caveat, closed calendar.Month) bool {
+	hasHours := func(sign int) bool {
+		return slices.ContainsFunc(in.Lines, func(line Line) bool { return line.UsageMonth == closed && line.Hours.Sign() == sign })
+	}
+	switch found.Kind {
+	case caveat.Doubled:
+		return true
+	case caveat.Unconfirmed:
+		return hasHours(+1)
+	case caveat.NotLoaded, caveat.Gap, caveat.RefusedJob, caveat.AttemptsMissing:
+		return hasHours(-1)
+	default:
+		return false
+	}
 }
 
 const minuteLayout = "2006-01-02 15:04"
