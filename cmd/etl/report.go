@@ -53,7 +53,6 @@ func (c *reportCommand) Run(env *environment) error {
 	if err := write(env, built); err != nil {
 		return fmt.Errorf("cannot write the report: %w", err)
 	}
-	env.warnf("%s", built.Covers())
 	return nil
 }
 
@@ -67,10 +66,14 @@ func (c *reportCommand) writePage(env *environment, built *report.Report) error 
 		_, err := file.Write(html)
 		return err
 	})
-	if err == nil && path != "-" {
+	if err != nil {
+		return err
+	}
+	if path != "-" {
 		env.printf("Wrote %s", path)
 	}
-	return err
+	env.warnf("%s", built.Covers())
+	return nil
 }
 
 func (c *reportCommand) writeFolder(env *environment, built *report.Report) error {
@@ -82,7 +85,8 @@ func (c *reportCommand) writeFolder(env *environment, built *report.Report) erro
 	if err != nil {
 		return err
 	}
-	env.printf("Wrote %s and index.html to %s", words.Count(len(folder.Names), "page"), folder.Dir)
+	// This runs from cron, which would mail anything on standard error.
+	env.printf("Wrote %s and index.html to %s; %s", words.Count(len(folder.Names), "page"), folder.Dir, built.Covers())
 	env.warnOf(append(leftOut, kept...))
 	return nil
 }

@@ -97,16 +97,16 @@ type loops struct {
 }
 
 type loop struct {
-	id                   named
-	user, jobName, state string
-	attempts             int64
-	lostSeconds          schemas.Float
+	id          named
+	user, state string
+	attempts    int64
+	lostSeconds schemas.Float
 }
 
 func (l *loops) add(job *query.Job) {
 	l.merge(&loops{1, []loop{{
 		id:   named{job.Cluster, strings.Clone(job.JobID)},
-		user: strings.Clone(job.UserName), jobName: strings.Clone(job.JobName), state: strings.Clone(job.State),
+		user: strings.Clone(job.UserName), state: strings.Clone(job.State),
 		attempts: job.AttemptCount.Value(), lostSeconds: job.LostWallSeconds,
 	}}})
 }
@@ -123,13 +123,13 @@ func (p *page) loopTable() *table {
 		return nil
 	}
 	t := &table{
-		ID: "loops", Title: "Restart loops", names: 4,
+		ID: "loops", Title: "Restart loops", names: 3,
 		Note:     topOf(p.loops.jobs, "Jobs interrupted three or more times with no checkpoint on record, over their whole lives."),
-		headings: []string{"Job", "User", "Name", "State", "Attempts", "Run time lost"},
+		headings: []string{"Job", "User", "State", "Attempts", "Run time lost"},
 	}
 	for _, job := range p.loops.worst {
 		t.rows = append(t.rows, []cell{
-			p.label(job.id), text(job.user), text(job.jobName), text(words.Label(job.state)), count(job.attempts), duration(job.lostSeconds),
+			p.label(job.id), text(job.user), text(words.Label(job.state)), count(job.attempts), duration(job.lostSeconds),
 		})
 	}
 	return t

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"strings"
 
@@ -11,7 +10,7 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-var jobColumns = slices.Concat(query.CauseColumns, query.StartColumns, query.WaitColumns, strings.Fields(`job_name user_name queue
+var jobColumns = slices.Concat(query.CauseColumns, query.StartColumns, query.WaitColumns, strings.Fields(`user_name queue
 	doubts untimed_until in_sacct attempt_count wait_seconds eligible_wait_seconds wall_seconds lost_wall_seconds core_seconds gpu_seconds
 	hold_count held_seconds request_memory_bytes alloc_memory_bytes peak_memory_bytes failed_start_count
 	cpu_efficiency memory_efficiency gpu_efficiency peak_gpu_utilization`))
@@ -105,8 +104,8 @@ func (f *jobFigures) makeMaps() {
 	f.waits, f.waitingCoreSeconds = waits{}, map[calendar.Day]*query.Total{}
 }
 
-// add takes a job with those rows of its usage that count on the page.
-func (f *jobFigures) add(job *query.Job, period query.Period, rows iter.Seq[*query.Row]) {
+// add asks for what a job used on the page only if it had some trouble.
+func (f *jobFigures) add(job *query.Job, period query.Period, usedFor func(*query.Job) query.Usage) {
 	f.makeMaps()
 	f.jobCounts.add(&job.Job, period)
 	*entry(f.states, job.State)++
@@ -116,7 +115,7 @@ func (f *jobFigures) add(job *query.Job, period query.Period, rows iter.Seq[*que
 	f.addEfficiencies(job)
 	f.addEnergy(job, period)
 	f.addHolds(&job.Job)
-	f.addTroubles(job, rows)
+	f.addTroubles(job, usedFor)
 	f.addWait(job, period)
 }
 

@@ -29,8 +29,8 @@ type page struct {
 	breakdown breakdown
 	axis      timeAxis
 
-	allWaits, waitsBefore sortedSeconds
-	queueWaits            map[named]sortedSeconds
+	allWaits, waitsBefore sample
+	queueWaits            map[named]sample
 }
 
 // content is what the template shows, from the top.
@@ -74,8 +74,8 @@ func (r *Report) newPage(group string) *page {
 	p.measure = mainMeasure(p.total.Usage())
 	p.seconds = p.measure.seconds(p.total.Usage())
 	p.breakdown = p.chooseBreakdown()
-	p.allWaits, p.waitsBefore = p.waits.together(), r.compared.of(group).waits.together()
-	p.queueWaits = splitWaits(p.waits, func(queue named, _ wait) named { return queue })
+	p.queueWaits = p.waits.byQueue()
+	p.allWaits, p.waitsBefore = together(p.queueWaits), together(r.compared.of(group).waits.byQueue())
 	return p
 }
 

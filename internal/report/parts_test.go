@@ -1,11 +1,13 @@
 package report
 
 import (
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/joblake/joblake/internal/base/calendar"
+	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -83,6 +85,22 @@ func TestAFigureIsSetAgainstTheOneBefore(t *testing.T) {
 	} {
 		if got := c.change(); got != c.want {
 			t.Errorf("%s after %s: got %q, want %q", c.Value.Text, c.before.Text, got, c.want)
+		}
+	}
+}
+
+func TestPercentilesEqualThoseOfASortedList(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for size := range 200 {
+		values := make(sample, size)
+		for i := range values {
+			values[i] = float64(random.IntN(1 + size%7*20))
+		}
+		sorted := slices.Sorted(slices.Values(values))
+		for _, percent := range []int{50, 1, 100, 90, 99} {
+			if got, want := values.percentile(percent), query.Percentile(sorted, percent); got != want {
+				t.Fatalf("percentile %d of %v is %v, want %v", percent, sorted, got, want)
+			}
 		}
 	}
 }

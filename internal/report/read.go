@@ -60,19 +60,16 @@ func (r *Report) read(ctx context.Context, days calendar.Days) (*reading, error)
 		return nil, err
 	}
 	plan.KeepIdle = true
-	eachOfJobs := q.JobFields().Find(r.Each)
 	readPart := func(jobs iter.Seq[*query.Job]) *part {
 		p := &part{usage: plan.NewTally(), groups: map[string]*jobFigures{}}
 		for job := range jobs {
 			p.usage.Add(job)
-			switch {
-			case !wholeJobs.KeepsJob(job):
-			case r.each == nil:
-				entry(p.groups, "").add(job, q.Period, job.Usage())
+			if !wholeJobs.KeepsJob(job) {
+				continue
+			}
+			entry(p.groups, r.groupOfJob(job)).add(job, q.Period, r.usedFor)
+			if r.each == nil {
 				p.starts.Add(job, q.Period)
-			default:
-				group := eachOfJobs.Text(job.Row())
-				entry(p.groups, group).add(job, q.Period, r.usageIn(group, job))
 			}
 		}
 		return p
@@ -82,7 +79,7 @@ func (r *Report) read(ctx context.Context, days calendar.Days) (*reading, error)
 		Columns: jobColumns, AttemptColumns: append(plan.AttemptColumns(), attemptColumns...), Read: readPart,
 	}
 	if r.each != nil {
-		scan.Fields = append(scan.Fields, eachOfJobs)
+		scan.Fields = append(scan.Fields, r.eachOfJobs)
 	}
 	all := plan.NewTally()
 	err = scan.Stream(ctx, q, func(p *part) error {
@@ -104,16 +101,16 @@ func (r *Report) read(ctx context.Context, days calendar.Days) (*reading, error)
 	return found, nil
 }
 
-// usageIn yields the part of a job's usage that counts for a group. That is less than all
-// only if, say, its user changed departments while it ran.
-func (r *Report) usageIn(group string, job *query.Job) iter.Seq[*query.Row] {
-	return func(yield func(*query.Row) bool) {
-		for row := range job.Usage() {
-			if r.groupOf(row) == group && !yield(row) {
-				return
-			}
+// usedFor returns the part of a job's usage that counts on the page of the job. That is less
+// than all within the period only if, say, its user changed departments while it ran.
+func (r *Report) usedFor(job *query.Job) (used query.Usage) {
+	group := r.groupOfJob(job)
+	for row := range job.Usage() {
+		if r.groupOf(row) == group {
+			used.Add(row.Usage)
 		}
 	}
+	return used
 }
 
 func (r *reading) hasJobs() bool {

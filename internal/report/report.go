@@ -38,8 +38,10 @@ type Request struct {
 // Report is what has been read for a request, and what all its pages share.
 type Report struct {
 	Request
-	// each is nil if there is one page. Its group is then "".
-	each, by *query.Field
+	// each is a field of usage, and eachOfJobs the same of whole jobs. They are nil if there is one
+	// page, whose group is "".
+	each, eachOfJobs *query.Field
+	by               *query.Field
 	// logged runs from the lake's first job or dump to its last event that is not in the future.
 	logged calendar.Days
 	// loggedUntil is that event, or the end of the last dump if that is later. Capacity counts
@@ -100,7 +102,7 @@ func (r *Report) findFields(context.Context) (err error) {
 	if r.each, err = find("--each", r.Each); err != nil {
 		return err
 	}
-	if r.JobFields().Find(r.each.Name) == nil {
+	if r.eachOfJobs = r.JobFields().Find(r.each.Name); r.eachOfJobs == nil {
 		return query.AskErrorf("a job has no one %s, so --each cannot sort jobs by it; try account, user or a label of %s",
 			r.each.Name, site.GroupsFile)
 	}
@@ -148,10 +150,17 @@ func (r *Report) groups() []string {
 	return slices.Compact(groups)
 }
 
-// groupOf returns the group on whose page a job, or a row of usage, counts.
+// groupOf returns the group on whose page a row of usage counts.
 func (r *Report) groupOf(row *query.Row) string {
 	if r.each == nil {
 		return ""
 	}
 	return r.each.Text(row)
+}
+
+func (r *Report) groupOfJob(job *query.Job) string {
+	if r.each == nil {
+		return ""
+	}
+	return r.eachOfJobs.Text(job.Row())
 }

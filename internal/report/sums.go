@@ -37,18 +37,14 @@ func (u *use) add(other use) {
 const (
 	ofGroup = iota
 	ofDay
-	ofName
-	ofUser
-	ofGPUType
+	ofNames
 	groupingCount
 )
 
 type groupings [groupingCount][]string
 
 func (r *Report) groupings(unit timeUnit) groupings {
-	all := groupings{
-		ofDay: {"day"}, ofName: {unit.name, r.by.Name}, ofUser: {unit.name, "cluster", "user_name"}, ofGPUType: {"gpu_type"},
-	}
+	all := groupings{ofDay: {"day"}, ofNames: {unit.name, r.by.Name, "cluster", "user_name", "gpu_type"}}
 	for i := range all {
 		if r.each != nil {
 			all[i] = append(all[i], r.each.Name)
@@ -83,16 +79,13 @@ func (found *reading) addHours(r *Report, names groupings, summary *usage.Summar
 				found.all.Add(used.Usage)
 			case grouping == ofDay:
 				found.addDay(f, daily.firstDay(text("day")), row.Sum)
-			case row.Sum.Jobs() == 0:
-			case grouping == ofName:
+			default:
 				used.name = text(r.by.Name)
 				f.byName = append(f.byName, used)
-			case grouping == ofUser:
-				used.named = named{text("cluster"), text("user_name")}
-				f.byUser = append(f.byUser, used)
-			default:
 				used.name = text("gpu_type")
 				f.byGPUType = append(f.byGPUType, used)
+				used.named = named{text("cluster"), text("user_name")}
+				f.byUser = append(f.byUser, used)
 			}
 		}
 	}

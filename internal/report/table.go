@@ -34,7 +34,7 @@ func (t *table) isEmpty() bool { return t == nil || len(t.rows) == 0 }
 
 // minorHeadings are those of the columns that a phone has no room for.
 var minorHeadings = []string{
-	"Node hours", "Billing hours", "Lost core hours", "Name", "State", "99% within", "Of all jobs", "Users affected", "Attempts", "Ends", "Awarded", "Used",
+	"Node hours", "Billing hours", "Lost core hours", "State", "99% within", "Of all jobs", "Users affected", "Attempts", "Ends", "Awarded", "Used",
 }
 
 // Cells returns the headings and then the rows, without the columns that have nothing to say.

@@ -22,7 +22,7 @@ type total struct {
 }
 
 // totalsOf returns them in the order of their weight, since the first that are known head the page.
-func (r *Report) totalsOf(f *figures, waits sortedSeconds) []total {
+func (r *Report) totalsOf(f *figures, waits sample) []total {
 	used, energy := f.total.Usage(), f.energyJoules.Value()
 	return []total{
 		{Label: "Core hours", Value: hours(used.CoreSeconds)},

@@ -10,7 +10,6 @@ import (
 	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/query"
-	"github.com/joblake/joblake/schemas"
 )
 
 // Percentiles of fewer waits are not worth a sentence.
@@ -37,30 +36,33 @@ func (f *jobFigures) addWait(job *query.Job, period query.Period) {
 	}
 }
 
-// sortedSeconds is some waits in order.
-type sortedSeconds []float64
-
-func (s sortedSeconds) percentile(rank int) schemas.Float { return query.Percentile(s, rank) }
-
-// splitWaits sorts the waits into classes.
-func splitWaits[Class comparable](all waits, classOf func(queue named, w wait) Class) map[Class]sortedSeconds {
-	lists := map[Class]*sortedSeconds{}
-	for queue, ofQueue := range all {
+// split sorts the waits into classes, which are numbered from 0. Those of [offAxis] are left out.
+func (all waits) split(classes int, classOf func(wait) int) []sample {
+	samples := make([]sample, classes)
+	for _, ofQueue := range all {
 		for _, w := range *ofQueue {
-			list := entry(lists, classOf(queue, w))
-			*list = append(*list, w.seconds)
+			if class := classOf(w); class != offAxis {
+				samples[class] = append(samples[class], w.seconds)
+			}
 		}
 	}
-	sorted := map[Class]sortedSeconds{}
-	for class, list := range lists {
-		slices.Sort(*list)
-		sorted[class] = *list
-	}
-	return sorted
+	return samples
 }
 
-func (all waits) together() sortedSeconds {
-	return splitWaits(all, func(named, wait) bool { return true })[true]
+func (all waits) byQueue() map[named]sample {
+	samples := map[named]sample{}
+	for queue, ofQueue := range all {
+		seconds := make(sample, len(*ofQueue))
+		for i, w := range *ofQueue {
+			seconds[i] = w.seconds
+		}
+		samples[queue] = seconds
+	}
+	return samples
+}
+
+func together(byQueue map[named]sample) sample {
+	return slices.Concat(slices.Collect(maps.Values(byQueue))...)
 }
 
 func (p *page) waitLede() string {
@@ -73,8 +75,7 @@ func (p *page) waitLede() string {
 
 // waitTrend draws the median with the 90th percentile behind it.
 func (p *page) waitTrend() *timeChart {
-	byStep := splitWaits(p.waits, func(_ named, w wait) int { return p.axis.stepOf(w.day) })
-	delete(byStep, offAxis)
+	byStep := p.waits.split(len(p.axis.steps), func(w wait) int { return p.axis.stepOf(w.day) })
 	unit, unitSeconds := "minutes", 60.0
 	for _, seconds := range byStep {
 		if seconds.percentile(90).Value() >= 2*secondsPerHour {
@@ -87,7 +88,7 @@ func (p *page) waitTrend() *timeChart {
 		median[step] = seconds.percentile(50).Value() / unitSeconds
 		ninetieth[step] = seconds.percentile(90).Value() / unitSeconds
 	}
-	if len(byStep) > 1 {
+	if len(slices.DeleteFunc(byStep, sample.isEmpty)) > 1 {
 		c.add(layer{Name: "9 in 10 started within", Colour: waitingLight, shape: columns, values: ninetieth})
 		c.add(layer{Name: "Half started within", Colour: waiting, shape: columns, values: median})
 	}
@@ -98,7 +99,7 @@ func newWaitTable(id, title, heading string) *table {
 	return &table{ID: id, Title: title, names: 1, headings: []string{heading, "Jobs", "Median", "90% within", "99% within", "Longest"}}
 }
 
-func (t *table) addWaits(label cell, seconds sortedSeconds) {
+func (t *table) addWaits(label cell, seconds sample) {
 	row := []cell{label, count(int64(len(seconds)))}
 	for _, rank := range []int{50, 90, 99, 100} {
 		row = append(row, duration(seconds.percentile(rank)))
@@ -119,17 +120,14 @@ func (p *page) waitsByQueue() *table {
 }
 
 func (p *page) waitsBySize() *table {
-	bySize := splitWaits(p.waits, func(_ named, w wait) uint8 { return w.size })
-	if len(bySize) < 2 {
-		return nil
-	}
-	t := newWaitTable("waits-by-size", "Waits by job size", "CPUs")
-	for _, size := range slices.Sorted(maps.Keys(bySize)) {
-		label := ""
-		if int(size) < len(query.Sizes) {
-			label = strings.ReplaceAll(query.Sizes[size], "-", "–")
+	t, labels := newWaitTable("waits-by-size", "Waits by job size", "CPUs"), append(query.Sizes[:], "")
+	for size, seconds := range p.waits.split(len(labels), func(w wait) int { return int(w.size) }) {
+		if !seconds.isEmpty() {
+			t.addWaits(text(strings.ReplaceAll(labels[size], "-", "–")), seconds)
 		}
-		t.addWaits(text(label), bySize[size])
+	}
+	if len(t.rows) < 2 {
+		return nil
 	}
 	return t
 }

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"iter"
 	"maps"
 	"slices"
 
@@ -35,17 +34,13 @@ func (t *troubles) merge(part *troubles) {
 	}
 }
 
-func (f *jobFigures) addTroubles(job *query.Job, rows iter.Seq[*query.Row]) {
+func (f *jobFigures) addTroubles(job *query.Job, usedFor func(*query.Job) query.Usage) {
 	cause := query.CauseOf(&job.Job)
 	hasIdleGPUs := job.GPUEfficiency.Valid() && job.GPUEfficiency.Value() < lowGPUEfficiency
 	if !cause.WentWrong() && !hasIdleGPUs && len(job.Findings) == 0 && job.LostWallSeconds.Value() == 0 {
 		return
 	}
-	var used query.Usage
-	for row := range rows {
-		used.Add(row.Usage)
-	}
-	user := entry(f.users, named{job.Cluster, job.UserName})
+	used, user := usedFor(job), entry(f.users, named{job.Cluster, job.UserName})
 	add := func(kind trouble, seconds schemas.Float) {
 		if seconds.Value() > 0 {
 			user[kind].add(job, seconds)
