@@ -136,6 +136,30 @@ func TestADumpOfEventsInTheWrongZoneDoublesNoDowntime(t *testing.T) {
 	c.wantTwoWholeDays()
 }
 
+func TestReplacingCorrectsCapacityAndTheLogThatLostCanStay(t *testing.T) {
+	tooLarge := strings.NewReplacer("cpu=100", "cpu=900", "03-04T06", "03-24T06")
+	wrong := fileWith(t, "wrong.txt", eventHeader+tooLarge.Replace(hundredCores+kelp1WasDown))
+	right := fileWith(t, "right.txt", eventHeader+hundredCores+kelp1WasDown)
+	others := []string{twoDaysJobs(t), fileWith(t, "course.txt", reservationHeader+courseDeleted)}
+	c := lakeOfLogs(t, append(others, wrong)...)
+	for _, args := range [][]string{
+		{right, "--replace"},
+		{right, "--replace", "--timezone", "Asia/Tokyo"},
+		{right, wrong, "--replace"},
+		{fileWith(t, "older.txt", eventHeader+kelp1IsDown), "--replace"},
+	} {
+		c.run(args...)
+		if rows := c.capacityRows(); len(rows) != 3 {
+			t.Errorf("after %q got the rows %q", args, rows)
+		}
+		if !slices.Contains(args, "--timezone") {
+			c.wantTwoWholeDays()
+		}
+	}
+	wantAnswer(t, c.etl("unload --yes "+right))
+	c.wantColumns(twoDays, "capacity_core_hours down_core_hours", "21600 120", "21600 240")
+}
+
 func TestDowntimeIsUnknownWhereNoDumpListsIt(t *testing.T) {
 	logs := twoNights(t)
 	c := lakeOfLogs(t, logs[0], logs[3], logs[4])

@@ -22,7 +22,7 @@ type capacityMerge struct {
 	sources parse.Sources
 	// withdrawn holds the logs that were parsed again or unloaded, whose stored rows make way.
 	withdrawn map[string]bool
-	zones     *zoneJudge
+	rivals    *rivalJudge
 }
 
 // changesCapacity reports whether any changed log has or had rows of capacity.
@@ -49,11 +49,11 @@ func writeCapacity(ctx context.Context, c *work.Cluster, commit *load.Commit, in
 			return ctx.Err()
 		})
 	})
-	if len(m.zones.winners) > 0 {
-		c.Catalog.Overrule(m.zones.winners)
+	if len(m.rivals.winners) > 0 {
+		c.Catalog.Overrule(m.rivals.winners)
 	}
-	if m.zones.warning != "" {
-		in.Warn(m.zones.warning)
+	if m.rivals.warning != "" {
+		in.Warn(m.rivals.warning)
 	}
 	return err
 }
@@ -63,7 +63,7 @@ func newCapacityMerge(c *work.Cluster, in Input) *capacityMerge {
 		rules: &c.Rules, eraser: c.Rules.NewEraser(), sources: in.Parsed.Sources,
 		withdrawn: map[string]bool{},
 	}
-	m.zones = &zoneJudge{logs: c.Catalog.Index(), isReplacing: in.Request.Replace, isGiven: m.withdrawn, winners: map[string][]string{}}
+	m.rivals = &rivalJudge{logs: c.Catalog.Index(), isReplacing: in.Request.Replace, isGiven: m.withdrawn, winners: map[string][]string{}}
 	for _, change := range in.Parsed.Changes {
 		m.withdrawn[change.Log.ID] = change.WasRead || change.Unloads
 	}
@@ -96,7 +96,7 @@ type capacityIdentity struct {
 
 // merge returns the rows that the entries of one key give.
 func (m *capacityMerge) merge(entries []spill.Entry) []*schemas.Capacity {
-	var rows []*schemas.Capacity
+	var stored, parsed []*schemas.Capacity
 	// An old dump may show as open what has since ended and been pruned. So a row from the
 	// pruned months needs a sign that it outlasted them, or that the last prune kept it.
 	outlasts := map[capacityIdentity]bool{}
@@ -109,15 +109,16 @@ func (m *capacityMerge) merge(entries []spill.Entry) []*schemas.Capacity {
 			outlasts[identity] = true
 			if ids := slices.DeleteFunc(transform.CapacitySources(row), m.isWithdrawn); len(ids) > 0 {
 				transform.SetCapacitySources(row, ids)
-				rows = append(rows, row)
+				stored = append(stored, row)
 			}
 		} else if source := m.sources.Of(parse.Pass(entry.Number)); source.ID != "" {
 			outlasts[identity] = outlasts[identity] || !m.rules.IsPruned(source.CapacityUntil)
 			row.SourceID = source.ID
-			rows = append(rows, row)
+			parsed = append(parsed, row)
 		}
 	}
-	rows = transform.MergeCapacity(rows, transform.ZoneChoice{IsOverruled: m.zones.isOverruled, Lost: m.zones.noteLoss})
+	m.rivals.correct(stored, parsed)
+	rows := transform.MergeCapacity(append(stored, parsed...), transform.ZoneChoice{IsOverruled: m.rivals.isOverruled, Lost: m.rivals.noteShift})
 
 	var kept []*schemas.Capacity
 	for i, row := range rows {
