@@ -103,3 +103,13 @@ func TestAForgottenUserLeavesThePagesOfClosedMonths(t *testing.T) {
 	wantAnswer(t, c.etl(page), ">forgotten-", "50.50")
 	wantNone(t, c.etl(page).stdout+readFile(t, c.lake, "site/invoices/.pages/2025-02.json"), "ben eve")
 }
+
+func TestAnInvoiceSaysOnceThatTheLogsEndEarly(t *testing.T) {
+	c := lakeOfLogs(t, collectedDump(t, "2025-03-01", "2025-03-20", "1 ada phys batch 2025-03-05T08:00 2 COMPLETED cpu=1"))
+	c.writeSiteFile("rates.csv", "core_hour\n0.5\n")
+	got := c.etl("invoice --month 2025-03")
+	wantWarning(t, got, exitOK, "end at 2025-03-20 00:00, before the month does")
+	if strings.Count(got.stderr, " end at ") != 1 {
+		t.Errorf("got %s", got.stderr)
+	}
+}

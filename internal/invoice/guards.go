@@ -31,24 +31,33 @@ func (b *books) addGuards(ctx context.Context, in *Invoice, priced *pricing) err
 		in.guardf("the lake has no usage in %s; etl status lists its months", in.Month)
 	}
 	in.Guards = append(in.Guards, b.site.Mismatches(seen, b.source.AllNames(), in.Month.Days())...)
-	if !b.isOver(in.Month) {
-		return nil
-	}
-	twoMonths := b.period(in.Month-1, in.Month)
 	for _, cluster := range b.source.Chosen() {
-		if !query.CoverageOf(cluster, b.now).End().Before(twoMonths.Until().Value()) {
-			continue
+		if err := b.checkEndOfLogs(ctx, in, cluster); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+// checkEndOfLogs guards a month that is over if the logs end early. It only notes that the
+// dumps do, if the month still runs or another log goes on.
+func (b *books) checkEndOfLogs(ctx context.Context, in *Invoice, cluster *load.Cluster) error {
+	twoMonths, dumpsEnd := b.period(in.Month-1, in.Month), query.CoverageOf(cluster, b.now).End()
+	if b.isOver(in.Month) && dumpsEnd.Before(twoMonths.Until().Value()) {
 		newest, err := b.source.NewestEvent(ctx, cluster, schemas.TimeOf(b.now), twoMonths.Until())
 		if err != nil {
 			return err
 		}
 		if twoMonths.Holds(newest) {
-			end := newest.Value().In(b.zone).Format(minuteLayout)
+			end := newest.Max(schemas.TimeOf(dumpsEnd)).Value().In(b.zone).Format(minuteLayout)
 			says := fmt.Sprintf("the logs of cluster %s end at %s, before the month does", cluster.Name(), end)
 			in.guardf("%s; load the later ones first", says)
 			in.caution(says)
+			return nil
 		}
+	}
+	if b.period(in.Month, in.Month).Holds(schemas.TimeOf(dumpsEnd)) {
+		in.notef("the dumps of %s end at %s, so later usage is not billed yet", cluster.Name(), dumpsEnd.In(b.zone).Format(minuteLayout))
 	}
 	return nil
 }

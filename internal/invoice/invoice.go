@@ -118,7 +118,9 @@ func (in *Invoice) keepOnly(payer *string) {
 	}
 	own := linesOf(in.Lines, *payer)
 	if len(own) == 0 && len(in.Lines) > 0 {
-		in.notef("%s has no line for the payer %q, only for %s", in.Month, *payer, words.Some(slices.Sorted(maps.Keys(payersOf(in.Lines)))))
+		others := slices.Sorted(maps.Keys(payersOf(in.Lines)))
+		others[0] = cmp.Or(others[0], `""`) // That of the lines without a payer.
+		in.notef("%s has no line for the payer %q, only for %s", in.Month, *payer, words.Some(others))
 	}
 	in.Lines = own
 }

@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -175,5 +176,14 @@ func TestAWarningThatWasAcceptedComesBackOnlyForMoreJobs(t *testing.T) {
 		o.close(march)
 		o.add(troubled)
 		o.wantText(o.show(april).Warnings, "2 jobs")
+	}
+}
+
+func TestTheListOfPayersSpellsOutAnEmptyOne(t *testing.T) {
+	o := newOffice(t, runOn(january, "", 1), runOn(january, "ada", 1))
+	in, err := Show(t.Context(), o.request(), january, new("ben"))
+	o.must(err)
+	if want := `2025-01 has no line for the payer "ben", only for "", ada`; !slices.Contains(in.Notes, want) {
+		t.Errorf("want %s in %q", want, in.Notes)
 	}
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/site"
 	"github.com/joblake/joblake/internal/usage"
-	"github.com/joblake/joblake/schemas"
 )
 
 func (in *Invoice) warnf(format string, args ...any) {
@@ -105,13 +104,10 @@ func (in *Invoice) mayAdjustFor(found caveat.Caveat, closed calendar.Month) bool
 
 const minuteLayout = "2006-01-02 15:04"
 
-func (b *books) noteLogs(in *Invoice) {
+func (b *books) noteRejects(in *Invoice) {
 	period := b.period(in.Month, in.Month)
 	var rejected int64
 	for _, cluster := range b.source.Chosen() {
-		if end := query.CoverageOf(cluster, b.now).End(); period.Holds(schemas.TimeOf(end)) {
-			in.notef("the dumps of %s end at %s, so later usage is not billed yet", cluster.Name(), end.In(b.zone).Format(minuteLayout))
-		}
 		for _, omission := range period.Within(cluster.Inventory().Rejected) {
 			rejected += omission.Count
 		}
@@ -122,7 +118,7 @@ func (b *books) noteLogs(in *Invoice) {
 }
 
 func (b *books) addNotes(in *Invoice, priced *pricing) {
-	b.noteLogs(in)
+	b.noteRejects(in)
 	if !b.isZoneSettled {
 		in.notef("the clusters differ in zone, so months begin in UTC; closing the first month takes --timezone")
 	}
