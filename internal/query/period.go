@@ -76,6 +76,12 @@ func (p Period) Since(moment schemas.Time) Period {
 	return p
 }
 
+// Before returns the part of the period before a moment.
+func (p Period) Before(moment schemas.Time) Period {
+	p.until = p.until.Min(moment)
+	return p
+}
+
 // Within returns the omissions that reach into the period.
 func (p Period) Within(omissions []load.Omission) []load.Omission {
 	return slices.DeleteFunc(slices.Clone(omissions), func(o load.Omission) bool {

@@ -83,6 +83,10 @@ func awardAmount(line balance.Line, value schemas.Float) cell {
 	return hours(query.Scaled(value, secondsPerHour))
 }
 
+func awardCaveats(line balance.Line) string {
+	return strings.ReplaceAll(strings.Join(line.Caveats, ", "), "_", " ")
+}
+
 // awardTable puts first the awards that run out first.
 func (p *page) awardTable() *table {
 	lines := slices.SortedStableFunc(slices.Values(p.awards[p.group]), func(a, b balance.Line) int {
@@ -111,7 +115,7 @@ func (p *page) awardTable() *table {
 		}
 		t.rows = append(t.rows, []cell{
 			text(line.Name), text(p.unitOf(line)), awardAmount(line, line.Awarded), awardAmount(line, line.Used), used,
-			awardAmount(line, line.Left), ends, runsOut, {Text: strings.ReplaceAll(strings.Join(line.Caveats, ", "), "_", " ")},
+			awardAmount(line, line.Left), ends, runsOut, {Text: awardCaveats(line)},
 		})
 	}
 	return t
@@ -130,7 +134,7 @@ func (p *page) awardFinding() *finding {
 	var short []finding
 	for _, line := range p.awards[p.group] {
 		lacking := shortfall(line, p.awardDay())
-		if line.RunsOut == nil || lacking < 0 {
+		if line.RunsOut == nil || lacking <= 0 {
 			continue
 		}
 		name, unit := text(line.Name).Text, text(p.unitOf(line)).Text
@@ -147,6 +151,10 @@ func (p *page) awardFinding() *finding {
 			until = "to its end on " + line.Last.Format(dayLayout)
 		}
 		f.Detail = fmt.Sprintf("It needs that much more to keep the present pace %s.", until)
+		// The caveats above the findings are those of the period, and an award may have begun before it.
+		if len(line.Caveats) > 0 {
+			f.Detail += fmt.Sprintf(" Its balance may be wrong (%s).", awardCaveats(line))
+		}
 		short = append(short, f)
 	}
 	if len(short) == 0 {

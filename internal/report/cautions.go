@@ -34,7 +34,7 @@ func (r *Report) cautions(f *figures) (all []caution) {
 		if f != nil && !f.needs(found, isOfGroup) {
 			continue
 		}
-		next := caution{found.Says, "What to do: " + found.Try + "."}
+		next := caution{r.withoutUserClusters(found.Says), "What to do: " + found.Try + "."}
 		if found.Example != "" && withExamples {
 			next.Title += " (such as " + found.Example + ")"
 		} else if found.Example != "" {
@@ -47,7 +47,7 @@ func (r *Report) cautions(f *figures) (all []caution) {
 		all = append(all, r.doubtCautions(f)...)
 	}
 	for _, warning := range r.current.summary.Cautions(withExamples) {
-		all = append(all, caution{Text: text(sentence(warning)).Text + "." + scope})
+		all = append(all, caution{Text: text(sentence(r.withoutUserClusters(warning))).Text + "." + scope})
 	}
 	return all
 }

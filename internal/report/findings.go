@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/query"
@@ -82,7 +83,7 @@ func (p *page) changeFinding() *finding {
 	f := newFinding(schemas.FloatOf(math.Abs(change)), p.measure, plain)
 	f.Unit = more + " " + f.Unit
 	f.Says = fmt.Sprintf("Usage was %s %s than in %s.",
-		percent(ratio(schemas.FloatOf(f.seconds), beforeSeconds)).Text, higher, periodName(p.compared.days))
+		percent(ratio(schemas.FloatOf(f.seconds), beforeSeconds)).Text, higher, p.compared.name())
 
 	changes := map[named]float64{}
 	for _, used := range p.breakdown.uses(p.figures) {
@@ -94,9 +95,12 @@ func (p *page) changeFinding() *finding {
 	most := slices.MaxFunc(slices.Collect(maps.Keys(changes)), func(a, b named) int {
 		return cmp.Or(cmp.Compare(changes[a], changes[b]), b.compare(a))
 	})
-	if len(changes) > 1 && most.name != "" {
+	if len(changes) > 1 && most.name != "" && !p.breakdown.isByTime {
 		f.Detail = fmt.Sprintf("%s %s %s most, by %s %s.", sentence(p.breakdown.noun), p.nameOf(use{named: most}).Text, verb,
 			hours(schemas.FloatOf(changes[most])).Text, p.measure.name)
+	}
+	for _, edge := range p.logEdges(p.clustersOf(p.group), p.compared.days) {
+		f.Detail = strings.TrimSpace(f.Detail + " " + sentence(edge) + ".")
 	}
 	return f
 }
@@ -110,13 +114,16 @@ func (p *page) failureFinding() *finding {
 	f := newFinding(sum.seconds.Value(), coreHours, bad)
 	f.Says = fmt.Sprintf("%s of %s went wrong, with %s of the core hours.",
 		words.Comma(sum.jobs), words.Count(p.jobs, "job"), percent(ofHours).Text)
+	// Whose hours they are comes before any cause, or they would seem to be that cause's.
+	whose := p.whose(wentWrong)
 	if ofHours.Value() < minTroubleShare {
+		whose = ""
 		f.Figure, f.Unit = words.Comma(sum.jobs), words.Plural(sum.jobs, "job", "jobs")
 		f.Says = fmt.Sprintf("%s of the jobs went wrong.", percent(ofJobs).Text)
 	}
 	causes := p.sortedCauses()
-	f.Detail = fmt.Sprintf("The %s: %s.", words.Plural(len(causes), "cause", "costliest cause"), text(causes[0].String()).Text)
-	f.Detail += p.whose(wentWrong)
+	cause := fmt.Sprintf(" The %s: %s.", words.Plural(len(causes), "cause", "costliest cause"), text(causes[0].String()).Text)
+	f.Detail = strings.TrimSpace(whose + cause)
 	byJobs := func(a, b query.Cause) int { return cmp.Compare(p.causes[a].jobs, p.causes[b].jobs) }
 	if hosts := p.hostFinding(); hosts != nil {
 		f.Detail += " " + hosts.Says
@@ -210,7 +217,7 @@ func (p *page) waitFinding() *finding {
 	}
 	f.Says = fmt.Sprintf("One job in ten waited %s or more.", words.LongDuration(ninetieth))
 	if before := p.waitsBefore.percentile(90); before.Valid() {
-		f.Detail = fmt.Sprintf("In %s that was %s. ", periodName(p.compared.days), words.LongDuration(before))
+		f.Detail = fmt.Sprintf("In %s that was %s. ", p.compared.name(), words.LongDuration(before))
 	}
 	queues := slices.DeleteFunc(slices.Collect(maps.Keys(p.queueWaits)), func(queue named) bool { return len(p.queueWaits[queue]) < minWaits })
 	if len(queues) > 1 {

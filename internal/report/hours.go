@@ -18,10 +18,12 @@ type breakdown struct {
 	// noun is like "account".
 	noun     string
 	isByUser bool
+	// isByTime says that two periods have no name in common.
+	isByTime bool
 	uses     func(*figures) []use
 }
 
-var byUser = breakdown{"user", true, func(f *figures) []use { return f.byUser }}
+var byUser = breakdown{noun: "user", isByUser: true, uses: func(f *figures) []use { return f.byUser }}
 
 // chooseBreakdown goes by user where a single account would say nothing.
 func (p *page) chooseBreakdown() breakdown {
@@ -29,7 +31,8 @@ func (p *page) chooseBreakdown() breakdown {
 	if p.by.Name == "user_name" || p.By == "" && isSingle && !p.NoNames {
 		return byUser
 	}
-	return breakdown{nounOf(p.by), false, func(f *figures) []use { return f.byName }}
+	isByTime := p.by.Kind == query.Time || p.by.Name == "submit_month"
+	return breakdown{noun: nounOf(p.by), isByTime: isByTime, uses: func(f *figures) []use { return f.byName }}
 }
 
 func (p *page) nameOf(used use) cell {
@@ -114,8 +117,8 @@ func (p *page) yearBeforeLayer(c *timeChart, m measure) layer {
 		}
 		days = yearEarlier(days)
 		l.values[step] = m.seconds(before.usedOn(days)).Value() / secondsPerHour
-		if p.axis.timeUnit == daily {
-			l.values[step] /= float64(days.Count())
+		if p.axis.timeUnit == daily && p.yearBefore != nil {
+			l.values[step] = ratio(schemas.FloatOf(l.values[step]), schemas.FloatOf(p.yearBefore.lengthInDays(days))).Value()
 		}
 	}
 	return l

@@ -76,9 +76,26 @@ func (r *Report) withoutUserNames(value string) string {
 	return value
 }
 
-// nounOf returns a field's name as words, such as "user" or "cost centre".
+// withoutUserClusters takes a clause that may name clusters.
+func (r *Report) withoutUserClusters(clause string) string {
+	words := strings.Split(clause, " ")
+	for i, word := range words {
+		if name := strings.TrimRight(word, ",;"); slices.Contains(r.AllNames(), name) {
+			words[i] = r.withoutUserNames(name) + word[len(name):]
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// nounOf returns a field's name as words, such as "user", "cost centre" or "GPU type".
 func nounOf(field *query.Field) string {
-	return strings.ReplaceAll(strings.TrimSuffix(field.Name, "_name"), "_", " ")
+	words := strings.Split(strings.TrimSuffix(field.Name, "_name"), "_")
+	for i, word := range words {
+		if slices.Contains([]string{"pi", "qos", "cpu", "gpu", "dag"}, word) {
+			words[i] = strings.ToUpper(word)
+		}
+	}
+	return strings.Join(words, " ")
 }
 
 // conditions also has one for --cluster.

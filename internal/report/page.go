@@ -84,7 +84,7 @@ func (r *Report) pageOf(group string) ([]byte, error) {
 	if r.each != nil {
 		subject = slices.Insert(subject, 0, nounOf(r.each)+" "+text(group).Text)
 	}
-	c, awards := r.heading(subject), section{Title: "Awards", Tables: []*table{p.awardTable()}}
+	c, awards := r.heading(subject, r.clustersOf(group)), section{Title: "Awards", Tables: []*table{p.awardTable()}}
 	c.Cautions, c.Findings = r.cautions(p.figures), p.findings()
 	if p.jobs+p.total.Jobs() == 0 {
 		c.IfIdle, c.Sections = "No job waited or ran in this period.", withoutEmptyParts(awards)
@@ -129,13 +129,21 @@ func (r *Report) index(groups []string) ([]byte, error) {
 		}
 		t.rows = append(t.rows, append(row, count(f.jobs)))
 	}
-	c := r.heading(slices.Insert(r.filters(), 0, "usage by "+nounOf(r.each)))
+	c := r.heading(slices.Insert(r.filters(), 0, "usage by "+nounOf(r.each)), r.Clusters)
 	c.Cautions, c.Sections = r.cautions(nil), withoutEmptyParts(section{Tables: []*table{t}})
 	return r.render(c)
 }
 
 // unnamedCluster is that of a run without --cluster.
 const unnamedCluster = "default"
+
+// clustersOf returns those that a group's page is about.
+func (r *Report) clustersOf(group string) []string {
+	if r.each != nil && r.each.Name == "cluster" {
+		return []string{group}
+	}
+	return r.Clusters
+}
 
 func (r *Report) clusterNames() (names []string) {
 	for _, name := range r.Clusters {
@@ -145,12 +153,12 @@ func (r *Report) clusterNames() (names []string) {
 }
 
 // heading takes the phrases that say whose page it is. Without any, it is the clusters'.
-func (r *Report) heading(subject []string) content {
+func (r *Report) heading(subject, ofClusters []string) content {
 	var dateline []string
 	clusters := text(strings.Join(r.clusterNames(), ", ")).Text
 	clusters = words.Plural(len(r.Clusters), "cluster ", "clusters ") + clusters
 	switch {
-	case slices.Equal(r.Clusters, []string{unnamedCluster}):
+	case slices.Equal(r.Clusters, []string{unnamedCluster}), len(ofClusters) < len(r.Clusters):
 	case len(subject) == 0 && len(r.Clusters) == 1:
 		subject = []string{clusters}
 	case len(r.Clusters) == len(r.All):
@@ -162,6 +170,7 @@ func (r *Report) heading(subject []string) content {
 	if logged := r.loggedPart(r.Period.Days); logged != r.Period.Days {
 		dateline = append(dateline, "the logs cover only "+periodName(logged))
 	}
+	dateline = append(dateline, r.logEdges(ofClusters, r.Period.Days)...)
 	dateline = append(dateline, "days begin at midnight "+r.Period.Zone.String())
 	return content{
 		Subject: sentence(strings.Join(subject, ", ")), Period: periodName(r.Period.Days), Dateline: sentence(strings.Join(dateline, " · ")),

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/base/words"
@@ -18,7 +19,9 @@ const maxPages = 20_000
 
 // reading is what the lake holds of one period.
 type reading struct {
-	days   calendar.Days
+	days calendar.Days
+	// cutAt is zero, or the moment on the last day at which the reading ends.
+	cutAt  time.Time
 	groups map[string]*figures
 	// all is the usage of all groups together, and usedDays the days on which there is any.
 	all      query.Usage
@@ -44,22 +47,25 @@ type part struct {
 }
 
 // read scans the jobs of some days once, with their attempts.
-func (r *Report) read(ctx context.Context, days calendar.Days) (*reading, error) {
+func (r *Report) read(ctx context.Context, days calendar.Days, cutAt time.Time) (*reading, error) {
 	q := r.Question
 	// No job is lost by this. But the capacity before the logs would pass for idle.
 	q.Period = query.NewPeriod(calendar.Days{First: r.loggedPart(days).First, Last: days.Last}, q.Period.Zone)
+	if !cutAt.IsZero() {
+		q.Period = q.Period.Before(schemas.TimeOf(cutAt))
+	}
 	// Hours count where the conditions hold for an attempt, and all else where they do for its job.
 	wholeJobs, err := q.JobFilter()
 	if err != nil {
 		return nil, err
 	}
-	found := &reading{days: days, groups: map[string]*figures{}, unit: unitFor(days.Overlap(r.logged))}
+	found := &reading{days: days, cutAt: cutAt, groups: map[string]*figures{}, unit: unitFor(days.Overlap(r.logged))}
 	groupings := r.groupings(found.unit)
 	plan, err := usage.NewPlan(q, r.Site, groupings[:]...)
 	if err != nil {
 		return nil, err
 	}
-	plan.KeepIdle = true
+	plan.KeepIdle, plan.Logs = true, r.logs
 	readPart := func(jobs iter.Seq[*query.Job]) *part {
 		p := &part{usage: plan.NewTally(), groups: map[string]*jobFigures{}}
 		for job := range jobs {

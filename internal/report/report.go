@@ -17,6 +17,7 @@ import (
 	"github.com/joblake/joblake/internal/pages"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/site"
+	"github.com/joblake/joblake/internal/usage"
 )
 
 // Request describes a report.
@@ -47,6 +48,8 @@ type Report struct {
 	// loggedUntil is that event, or the end of the last dump if that is later. Capacity counts
 	// up to it, since time that is not yet loaded would pass for idle.
 	loggedUntil time.Time
+	// logs holds the same for each cluster, since those of one may begin later or lag behind.
+	logs map[string]usage.Span
 
 	current *reading
 	// yearBefore is the same days a year earlier, and compared those that the figures are set
@@ -110,7 +113,7 @@ func (r *Report) findFields(context.Context) (err error) {
 }
 
 func (r *Report) readPeriod(ctx context.Context) (err error) {
-	if r.current, err = r.read(ctx, r.Period.Days); err != nil || r.current.hasJobs() {
+	if r.current, err = r.read(ctx, r.Period.Days, time.Time{}); err != nil || r.current.hasJobs() {
 		return err
 	}
 	missing := "the lake has no jobs in " + periodName(r.Period.Days)
@@ -161,6 +164,12 @@ func (r *Report) groupOf(row *query.Row) string {
 func (r *Report) groupOfJob(job *query.Job) string {
 	if r.each == nil {
 		return ""
+	}
+	// By the day of its submission, it could be with a group that its user left before the period.
+	if r.each.Kind == query.Label {
+		for first := range job.Usage() {
+			return r.groupOf(first)
+		}
 	}
 	return r.eachOfJobs.Text(job.Row())
 }

@@ -26,15 +26,20 @@ var tags = regexp.MustCompile(`(\s*<[^>]*>\s*)+`)
 
 // lake is some jobs and site files.
 type lake struct {
-	jobs  []*laketest.Job
-	files map[string]string
-	where []query.Condition
+	// jobs are those of the cluster pool, and others those of the cluster other.
+	jobs, others []*laketest.Job
+	files        map[string]string
+	where        []query.Condition
+	request      Request
 }
 
 func (l lake) report(t *testing.T, from, to string) *Report {
 	t.Helper()
 	dir, siteDir := t.TempDir(), t.TempDir()
 	laketest.Write(t, dir, "pool", load.Inventory{}, l.jobs...)
+	if l.others != nil {
+		laketest.Write(t, dir, "other", load.Inventory{}, l.others...)
+	}
 	for name, text := range l.files {
 		must(t, os.WriteFile(filepath.Join(siteDir, name), []byte(text), 0o600))
 	}
@@ -43,8 +48,9 @@ func (l lake) report(t *testing.T, from, to string) *Report {
 	source, err := query.Open(dir, "")
 	must(t, err)
 	t.Cleanup(source.Close)
-	q := query.Question{Source: source, Period: query.NewPeriod(daysOf(t, from, to), time.UTC), Where: l.where}
-	built, err := Build(t.Context(), Request{Question: q, Site: files, Now: at("2026-01-01T00:00").Value()})
+	q := query.Question{Source: source, Period: query.NewPeriod(daysOf(t, from, to), time.UTC), Where: l.where, Labels: files.Labels()}
+	l.request.Question, l.request.Site, l.request.Now = q, files, at("2026-01-01T00:00").Value()
+	built, err := Build(t.Context(), l.request)
 	must(t, err)
 	return built
 }
@@ -67,7 +73,12 @@ func must(t *testing.T, err error) {
 // wantText checks the text of a page, which has | between its parts. A phrase behind ! must not be there.
 func wantText(t *testing.T, r *Report, phrases ...string) {
 	t.Helper()
-	page, err := r.Page()
+	wantTextOf(t, r, "", phrases...)
+}
+
+func wantTextOf(t *testing.T, r *Report, group string, phrases ...string) {
+	t.Helper()
+	page, err := r.pageOf(group)
 	must(t, err)
 	_, body, _ := strings.Cut(string(page), "</style>")
 	body = html.UnescapeString(tags.ReplaceAllString(body, "|"))
@@ -183,7 +194,7 @@ func TestWhatAPeriodIsComparedWith(t *testing.T) {
 	for _, c := range []struct{ from, to, want string }{
 		{"2025-02", "2025-05", "Compared with February to May 2024."},
 		{"2025-01", "2025-01", "Compared with December 2024."},
-		{"2025-06", "2025-06", "Compared with 1 to 2 June 2024."},
+		{"2025-06", "2025-06", "Compared with 1 to 2 June 2024 up to 01:00."},
 		{"2024-02", "2024-06", "!Compared with"},
 		{"2024-03", "2025-05", "!year before"},
 	} {

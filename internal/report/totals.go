@@ -91,7 +91,7 @@ func (p *page) comparison() string {
 	if p.compared.of(p.group).jobs == 0 {
 		return ""
 	}
-	said := "Compared with " + periodName(p.compared.days) + "."
+	said := "Compared with " + p.compared.name() + "."
 	for _, found := range []*reading{p.current, p.compared} {
 		days := found.days
 		if found == p.current {

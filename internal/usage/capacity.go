@@ -156,8 +156,15 @@ func (t *Tally) offer(groups *query.Groups[Sum], s *sharing, now time.Time, note
 	days := t.capacityDays(now)
 	for idle.Day = days.First; idle.Day <= days.Last; idle.Day++ {
 		day := t.plan.periodOf(idle.Day)
-		from, until := day.From(), day.Until().Min(schemas.TimeOf(now))
+		dayEnd := day.Until().Min(t.plan.question.Period.Until()).Min(schemas.TimeOf(now))
 		for _, idle.Job.Cluster = range t.plan.question.Clusters {
+			from, until := day.From(), dayEnd
+			if t.plan.Logs != nil {
+				logged, hasLogs := t.plan.Logs[idle.Job.Cluster]
+				if from, until = from.Max(logged.From), until.Min(logged.Until); !hasLogs || !from.Before(until) {
+					continue
+				}
+			}
 			if !s.tellsQueuesApart {
 				if s.where.Keeps(idle) {
 					add(t.capacity.Of(idle.Job.Cluster, from, until))

@@ -12,6 +12,7 @@ import (
 	"github.com/joblake/joblake/internal/capacity"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/site"
+	"github.com/joblake/joblake/schemas"
 )
 
 // Plan says how to add up the usage of a question. [Plan.Run] reads the lake for it. A caller
@@ -19,6 +20,8 @@ import (
 type Plan struct {
 	// KeepIdle also gives the groups that had capacity and left it all unused.
 	KeepIdle bool
+	// Logs, unless it is nil, confines each cluster's capacity to the time that its logs cover.
+	Logs map[string]Span
 
 	question  query.Question
 	rates     *site.Rates
@@ -28,6 +31,9 @@ type Plan struct {
 	// notInLake names the clusters of capacity.csv that the lake lacks.
 	notInLake []string
 }
+
+// Span is the time from one moment until another.
+type Span struct{ From, Until schemas.Time }
 
 type grouping struct {
 	by query.Fields

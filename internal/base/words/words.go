@@ -113,6 +113,8 @@ func Hours(seconds schemas.Float) string {
 	switch {
 	case !seconds.Valid():
 		return Unknown
+	case hours < 0:
+		return "-" + strings.TrimPrefix(Hours(schemas.FloatOf(-seconds.Value())), "<")
 	case hours == 0 || hours >= 100:
 		return humanize.Commaf(math.Round(hours))
 	case hours >= 1:

@@ -20,6 +20,7 @@ func TestFigures(t *testing.T) {
 		{Hours(f(0)), "0"},
 		{Hours(f(1)), "<0.01"},
 		{Hours(f(5400)), "1.5"},
+		{Hours(f(-6594.6 * 3600)), "-6,595"},
 		{Hours(f(1234.6 * 3600)), "1,235"},
 		{Percent(f(0.0001)), "<0.1%"},
 		{Percent(f(0.034)), "3.4%"},
