@@ -9,28 +9,41 @@ import (
 )
 
 // Each folder of testdata/sreport has the dumps of a real Slurm, and what these printed for all
-// of its time up to a midnight:
+// of its time up to the end of 2026 in the given zone:
 //
 //	sreport -P -t seconds -T cpu,gres/gpu cluster utilization
 //	sreport -P -t seconds reservation utilization
 func TestUsageEqualsSreportToTheSecond(t *testing.T) {
-	for _, capture := range []struct{ folder, zone string }{
+	for _, capture := range []struct {
+		folder, zone string
+		// idleIsAllocated is true if no reservation has IGNORE_JOBS.
+		idleIsAllocated bool
+		// reservedLaterSeconds is the CPU time of a reservation after that, which sreport includes.
+		reservedLaterSeconds float64
+	}{
 		// Requeues, suspension, and reservations with IGNORE_JOBS, in dumps made by hand.
-		{"busy-26.05", "Pacific/Chatham"},
+		{"busy-26.05", "Pacific/Chatham", false, 0},
+		// Plain and maintenance reservations, nodes that go down, and a node that is added, from etl collect.
+		{"changing-22.05", "Europe/Istanbul", true, 32 * (14*60 + 44)},
+		{"changing-26.05", "Europe/Istanbul", true, 32 * (17*60 + 51)},
 	} {
 		t.Run(capture.folder, func(t *testing.T) {
 			folder := filepath.Join("testdata/sreport", capture.folder)
 			cpus, gpus := sreportSums(t, folder, "utilization.txt", "cpu"), sreportSums(t, folder, "utilization.txt", "gres/gpu")
-			reserved := sreportSums(t, folder, "reservation.txt", "cpu")
+			idleSeconds := sreportSums(t, folder, "reservation.txt", "cpu")["Idle"] - capture.reservedLaterSeconds
+			coreSeconds := cpus["Allocated"]
+			if capture.idleIsAllocated {
+				coreSeconds -= idleSeconds - cpus["PLND Down"]
+			}
 			c := centre{t, filepath.Join(t.TempDir(), "lake")}
 			c.run(filepath.Join(folder, "archive"), "--timezone", capture.zone, "--strict")
 			got := c.etl("usage --by month --month 2026-12 --format csv")
 			for column, wantSeconds := range map[string]float64{
-				"core_hours":               cpus["Allocated"],
+				"core_hours":               coreSeconds,
 				"capacity_core_hours":      cpus["Reported"],
 				"capacity_gpu_hours":       gpus["Reported"],
 				"down_core_hours":          cpus["Down"] + cpus["PLND Down"],
-				"idle_reserved_core_hours": reserved["Idle"],
+				"idle_reserved_core_hours": idleSeconds,
 			} {
 				hours, err := strconv.ParseFloat(columnsOf(t, got.stdout, column)[0], 64)
 				if err != nil || math.Abs(hours*3600-wantSeconds) > 0.01 {
