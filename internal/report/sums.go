@@ -73,11 +73,11 @@ func (found *reading) addHours(r *Report, names groupings, summary *usage.Summar
 			}
 			f := entry(found.groups, group)
 			used := use{day: found.unit.firstDay(text(found.unit.name)), Usage: row.Sum.Usage(), charge: row.Sum.Charge()}
-			switch {
-			case grouping == ofGroup:
+			switch grouping {
+			case ofGroup:
 				f.total = *row.Sum
 				found.all.Add(used.Usage)
-			case grouping == ofDay:
+			case ofDay:
 				found.addDay(f, daily.firstDay(text("day")), row.Sum)
 			default:
 				used.name = text(r.by.Name)
