@@ -114,9 +114,8 @@ func logFactorial(n int64) float64 {
 // comparison weighs groups of peers, one at a time.
 type comparison struct {
 	visited []*Place
-	// shares holds each place's part of the present group, and indexOf its position there.
-	shares  []share
-	indexOf map[*Place]int
+	// shares holds each place's part of the present group.
+	shares []share
 }
 
 type share struct {
@@ -157,7 +156,7 @@ func (c *comparison) weigh(trials []trial) {
 	}
 	for _, here := range c.shares {
 		here.place.add(here.Tally, all, here.repeats)
-		delete(c.indexOf, here.place)
+		here.place.shareAt = 0
 	}
 	c.shares = c.shares[:0]
 }
@@ -190,14 +189,9 @@ func (c *comparison) placesOf(one trial) []*Place { return c.visited[one.first:o
 
 // shareOf returns a pointer that is valid until the next call.
 func (c *comparison) shareOf(place *Place) *share {
-	at, isKnown := c.indexOf[place]
-	if !isKnown {
-		if c.indexOf == nil {
-			c.indexOf = map[*Place]int{}
-		}
-		at = len(c.shares)
-		c.indexOf[place] = at
+	if place.shareAt == 0 {
 		c.shares = append(c.shares, share{place: place})
+		place.shareAt = len(c.shares)
 	}
-	return &c.shares[at]
+	return &c.shares[place.shareAt-1]
 }

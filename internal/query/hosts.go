@@ -52,16 +52,16 @@ const failedStart = "failed_start"
 // peers names the starts that can be compared: those of one user's jobs of one size, in
 // one queue on one day. Unknown users count as one.
 type peers struct {
-	cluster, user, queue string
-	size                 int
 	day                  calendar.Day
+	size                 int
+	queue, user, cluster string
 }
 
 // Add takes a job's failed starts and its attempts that ended in the period, as the
 // view host_failures counts them.
 func (s *Starts) Add(job *Job, period Period) {
 	add := func(one start) {
-		one.peers = peers{job.Cluster, job.UserName, job.Queue, SizeOf(&job.Job), calendar.DayOf(one.at)}
+		one.peers = peers{calendar.DayOf(one.at), SizeOf(&job.Job), job.Queue, job.UserName, job.Cluster}
 		one.submitted, one.jobNumber = calendar.DayOf(submission(&job.Job)), job.JobNumber.Value()
 		s.append(one)
 	}

@@ -20,10 +20,17 @@ type Places struct {
 	byCluster map[string]map[string]*Place
 
 	// open holds the starts that are not yet compared. Their jobs were submitted on openDay.
-	open    map[peers]*[]trial
+	// They go by their user, who has few groups of peers.
+	open    map[string]*[]peerGroup
 	openDay calendar.Day
 	// visited holds the places of all open starts, end to end.
 	visited []*Place
+}
+
+// peerGroup is the trials of some peers.
+type peerGroup struct {
+	peers
+	trials []trial
 }
 
 // A day with more visits than this is compared in several parts.
@@ -40,6 +47,8 @@ type Place struct {
 	// StandsOut says that its failures can hardly be chance.
 	StandsOut bool
 	evidence
+	// shareAt is 0, or 1 more than its position in the shares of a comparison.
+	shareAt int
 }
 
 // Add counts some starts. Give it those of each part of a scan, in order.
@@ -81,7 +90,7 @@ func (p *Places) add(one *start) {
 	}
 }
 
-// The texts of a row share their memory with thousands of other rows, so those that stay are cloned.
+// The texts of a row share their memory with thousands of other rows, so those that outlast a day are cloned.
 
 func (p *Places) place(cluster, name string) *Place {
 	place := p.byCluster[cluster][name]
@@ -99,18 +108,21 @@ func (p *Places) place(cluster, name string) *Place {
 	return place
 }
 
+// trialsOf returns a pointer that is valid until the next call.
 func (p *Places) trialsOf(key peers) *[]trial {
-	trials := p.open[key]
-	if trials != nil {
-		return trials
+	groups := p.open[key.user]
+	if groups == nil {
+		if p.open == nil {
+			p.open = map[string]*[]peerGroup{}
+		}
+		groups = new([]peerGroup)
+		p.open[key.user] = groups
 	}
-	if p.open == nil {
-		p.open = map[peers]*[]trial{}
+	at := slices.IndexFunc(*groups, func(group peerGroup) bool { return group.peers == key })
+	if at < 0 {
+		at, *groups = len(*groups), append(*groups, peerGroup{peers: key})
 	}
-	key.user, key.queue = strings.Clone(key.user), strings.Clone(key.queue)
-	trials = new([]trial)
-	p.open[key] = trials
-	return trials
+	return &(*groups)[at].trials
 }
 
 func (p *Place) count(one *start, isFailure bool) {
@@ -135,8 +147,10 @@ func (p *Place) count(one *start, isFailure bool) {
 
 func (p *Places) compareOpenStarts() {
 	c := comparison{visited: p.visited}
-	for _, trials := range p.open {
-		c.weigh(*trials)
+	for _, groups := range p.open {
+		for _, group := range *groups {
+			c.weigh(group.trials)
+		}
 	}
 	clear(p.open)
 	p.visited = p.visited[:0]

@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -31,6 +32,8 @@ type reading struct {
 	summary *usage.Summary
 	// hosts is empty if there is a page for each group. Hosts are the centre's concern.
 	hosts query.Places
+	// eventDays has those on which the jobs show that their clusters had events.
+	eventDays eventDays
 }
 
 // figures is what one page says of one period.
@@ -41,9 +44,10 @@ type figures struct {
 
 // part is what some jobs add up to.
 type part struct {
-	usage  *usage.Tally
-	groups map[string]*jobFigures
-	starts query.Starts
+	usage     *usage.Tally
+	groups    map[string]*jobFigures
+	starts    query.Starts
+	eventDays eventDays
 }
 
 // read scans the jobs of some days once, with their attempts.
@@ -59,7 +63,8 @@ func (r *Report) read(ctx context.Context, days calendar.Days, cutAt time.Time) 
 	if err != nil {
 		return nil, err
 	}
-	found := &reading{days: days, cutAt: cutAt, groups: map[string]*figures{}, unit: unitFor(days.Overlap(r.logged))}
+	found := &reading{days: days, cutAt: cutAt, groups: map[string]*figures{}, eventDays: eventDays{}}
+	found.unit = unitFor(days.Overlap(r.logged))
 	groupings := r.groupings(found.unit)
 	plan, err := usage.NewPlan(q, r.Site, groupings[:]...)
 	if err != nil {
@@ -67,9 +72,11 @@ func (r *Report) read(ctx context.Context, days calendar.Days, cutAt time.Time) 
 	}
 	plan.KeepIdle, plan.Logs = true, r.logs
 	readPart := func(jobs iter.Seq[*query.Job]) *part {
-		p := &part{usage: plan.NewTally(), groups: map[string]*jobFigures{}}
+		p := &part{usage: plan.NewTally(), groups: map[string]*jobFigures{}, eventDays: eventDays{}}
+		addEvent := p.eventDays.adder(q.Period)
 		for job := range jobs {
 			p.usage.Add(job)
+			addEvent(job.Cluster, job.FirstEventTime)
 			if !wholeJobs.KeepsJob(job) {
 				continue
 			}
@@ -91,6 +98,7 @@ func (r *Report) read(ctx context.Context, days calendar.Days, cutAt time.Time) 
 	err = scan.Stream(ctx, q, func(p *part) error {
 		all.Merge(p.usage)
 		found.hosts.Add(&p.starts)
+		maps.Copy(found.eventDays, p.eventDays)
 		for group, jobs := range p.groups {
 			entry(found.groups, group).merge(jobs)
 		}

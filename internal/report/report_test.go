@@ -228,3 +228,8 @@ func TestHoursAreStackedByTheLargestNames(t *testing.T) {
 	}
 	wantInMarch(t, jobs, nil, "|Mon 3 Mar 2025\nfay: 6.0\neli: 5.0\ndov: 4.0\ncyd: 3.0\n2 others: 3.0|", "User fay had 29% of the core hours.")
 }
+
+func TestADayOnWhichAJobOnlyEndedHasAnEvent(t *testing.T) {
+	jobs := []*laketest.Job{ran("2025-03-01", "ada", 50, 1, schemas.Completed), ran("2025-03-06", "ada", 1, 1, schemas.Completed)}
+	wantInMarch(t, jobs, nil, "|Days without events|pool|6 Mar 2025 01:00|3|")
+}
