@@ -66,7 +66,7 @@ func TestWhatAKilledCallLeftIsNotUsed(t *testing.T) {
 	check(t, os.MkdirAll(s.options.Dir+"/"+privateFolder, 0o777))
 	check(t, os.WriteFile(s.options.Dir+"/"+privateFolder+"/unfinished", make([]byte, 1<<20), 0o666))
 	s.askedSpans()
-	equal(t, "files", len(s.texts("")), 3)
+	equal(t, "files, three each of jobs, events and reservations", len(s.texts("")), 9)
 }
 
 // fillingDisk is full from one of its calls on.
