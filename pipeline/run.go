@@ -16,6 +16,7 @@ import (
 	"github.com/joblake/joblake/extract"
 	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/pipeline/internal/commit"
 	"github.com/joblake/joblake/pipeline/internal/parse"
 	"github.com/joblake/joblake/pipeline/internal/plan"
 	"github.com/joblake/joblake/pipeline/internal/spread"
@@ -143,7 +144,8 @@ func (c *Cluster) load(ctx context.Context, files []extract.File) (*parse.Output
 	summary.addParsed(parsed)
 	summary.warnOfRenaming(c.Catalog, slurmClusterBefore, parsed.Changes)
 
-	if c.Catalog.Changed() {
+	err = commit.CheckFirstJobs(ctx, c.Cluster, parsed, request)
+	if err == nil && c.Catalog.Changed() {
 		err = c.Store(ctx, parsed, request)
 	}
 	if err == nil || c.commits > commitsBefore {

@@ -261,3 +261,18 @@ func TestAClosedMonthIsNotRefundedInSilenceBecauseItIsNotLoaded(t *testing.T) {
 	c.run(dump)
 	c.wantColumns("invoice --month 2025-02 --close", invoiceFigures, "phys 2025-02 2 2.00")
 }
+
+func TestANewClusterIsRefusedTheJobsOfAnotherAlsoFromOtherLogs(t *testing.T) {
+	c := newOffice(t, dumpFile(t, spring))
+	loadAs := func(cluster, jobs string, more ...string) result {
+		return etl(t, append([]string{"run", dumpFile(t, jobs), "--lake", c.lake, "--cluster", cluster}, more...)...)
+	}
+	const overlapping = "3 ada phys batch 2025-03-10T00:00 2 COMPLETED cpu=1\n4 ada phys batch 2025-03-11T00:00 2 COMPLETED cpu=1"
+	for _, jobs := range []string{overlapping, strings.ReplaceAll(overlapping, "T00:00", "T05:30")} {
+		wantRefusal(t, loadAs("hpc", jobs), exitFailed, "cluster default already has jobs of these logs, such as 3,")
+	}
+	c.wantColumns("jobs --by cluster", "cluster jobs", "default 4")
+	wantAnswer(t, loadAs("later", strings.ReplaceAll(overlapping, "T00:00", "T00:01")))
+	wantAnswer(t, loadAs("others", strings.ReplaceAll(overlapping, "ada", "ben")))
+	wantAnswer(t, loadAs("forced", overlapping+"\n", "--force"))
+}

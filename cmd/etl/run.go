@@ -22,7 +22,7 @@ type loadFlags struct {
 	Workers     int      `placeholder:"N" help:"How many cores to use (default: what the CPU and memory limits allow)."`
 	Scratch     string   `placeholder:"DIR" help:"A folder for the run's temporary files (default: in the lake)."`
 	Replace     bool     `help:"Let the given logs take the place of every stored copy of their records, to mend a value, year or zone."`
-	Force       bool     `help:"With --replace, go ahead although other logs hold other records of the same jobs. Also accept the loss of events whose file and logs are gone, or that two Slurm clusters share a name."`
+	Force       bool     `help:"With --replace, go ahead although other logs hold other records of the same jobs. Also accept the loss of events whose file and logs are gone, or that two clusters only look alike."`
 	Strict      bool     `help:"Exit 3 also if a record was rejected."`
 	DryRun      bool     `help:"Say what the run would do, and change nothing."`
 	Quiet       bool     `short:"q" help:"Print only trouble."`
