@@ -61,6 +61,7 @@ func newParserAt(head string, dates clock.Dates, logClock *clock.Clock) *parser 
 func (p *parser) Parse(block *record.Block, out *record.Output) error {
 	p.fields = spareFields.Get().(*fields)
 	defer spareFields.Put(p.fields)
+	defer p.record.Release()
 	for {
 		start := block.Position
 		next, ok := nextLine(block)

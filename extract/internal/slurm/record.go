@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/bits"
 	"strings"
+	"sync"
 
 	"github.com/joblake/joblake/extract/internal/clock"
 	"github.com/joblake/joblake/extract/internal/quantity"
@@ -36,13 +37,18 @@ type Record struct {
 
 	out    *record.Output
 	event  *schemas.Event
-	fields [fieldCount]schemas.Attr
+	fields *fieldValues
 	// given are the fields that the record has, filled those with a value, and
 	// typed those that the event's columns hold in full. The rest go to attrs.
 	given, filled, typed fieldSet
 	unreadable           int
 	err                  error
 }
+
+type fieldValues [fieldCount]schemas.Attr
+
+// The values are most of a Record's memory, and an archive may be a hundred thousand small logs.
+var spareValues = sync.Pool{New: func() any { return new(fieldValues) }}
 
 // NewRecord returns a Record for a log of the given record kind. head is the
 // start of that log, which may show whether its dates put the day first.
@@ -52,12 +58,23 @@ func NewRecord(kind string, clock *clock.Clock, head string) *Record {
 
 // Begin starts a record, whose event is built in out.
 func (r *Record) Begin(out *record.Output) {
+	if r.fields == nil {
+		r.fields = spareValues.Get().(*fieldValues)
+	}
 	r.out, r.event = out, out.Begin(&Scheduler, r.kind)
 	r.given = 0
 	r.filled = 0
 	r.typed = 0
 	r.unreadable = 0
 	r.err = nil
+}
+
+// Release lets other logs use the memory of the fields, until the next record begins.
+func (r *Record) Release() {
+	if r.fields != nil {
+		spareValues.Put(r.fields)
+		r.fields = nil
+	}
 }
 
 // Set adds a field under the scheduler's own name for it.

@@ -81,6 +81,9 @@ func findLostDays(ctx context.Context, c *load.Cluster, eventsByDay map[calendar
 
 // Check returns an error unless the run has put back all events of the lost files.
 func (l LostFiles) Check(c *work.Cluster, changes catalog.Changes, eventsByDay map[calendar.Day]int64) error {
+	if len(l) == 0 {
+		return nil
+	}
 	parsed := map[*catalog.Log]catalog.Change{}
 	isGiven := map[string]bool{}
 	for _, change := range changes {
