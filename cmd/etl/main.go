@@ -152,7 +152,7 @@ func (env *environment) fail(err error) int {
 		env.warnf("stopped; the lake is consistent, and running the command again completes the work")
 		return exitFailed
 	}
-	env.warnf("%s", strings.ReplaceAll(err.Error(), "\n", "; "))
+	env.warnf("%s%s", strings.ReplaceAll(err.Error(), "\n", "; "), explainDenial(err))
 	switch {
 	case errors.As(err, new(usageError)), errors.As(err, new(*pipeline.UsageError)), errors.As(err, new(query.AskError)), errors.Is(err, invoice.ErrNeedsZone):
 		return exitUsage
