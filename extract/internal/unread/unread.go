@@ -10,7 +10,7 @@ import (
 
 const (
 	forSlurm      = "collect sacct and scontrol instead, as etl collect slurm does"
-	forCapacity   = "give it -P, keep its header, and have the name, TimeStart and TimeEnd among its columns"
+	forCapacity   = "give it -P, keep its header and its |, and have the name, TimeStart and TimeEnd among its columns"
 	forHTCondor   = "collect the event log and the history file, or the output of -long, instead, as etl collect htcondor does"
 	forPBS        = "collect the accounting logs in server_priv/accounting instead"
 	forLSF        = "collect lsb.acct, or the report at the end of each job's output, instead"
@@ -76,7 +76,7 @@ var outputs = []kind{
 		`Job Sizes \d`, `Reservation Utilization \d`, `Cluster[ |]+Allocated[ |]+Down`,
 	}},
 	{"sacctmgr show event or show reservation", forCapacity, []string{
-		`Cluster[ |]+(Node ?Name|Name[ |]+TRES|TRES[ |]+Time ?Start)\b`,
+		`Cluster\W+((ID\W+)?Name\W+(TRES|Flags)|Node ?Name|TRES\W+Time ?Start)\b`, `"Cluster"\W+(Node ?Name|(ID\W+)?Name\W+(TRES|Flags))\b`,
 	}},
 	{"sshare", forSlurm, []string{`Account[ |]+User[ |]+RawShares`}},
 	{"sstat", forSlurm, []string{`JobID[ |]+(\w+[ |]+)*(MaxVMSize|AveCPU|AveRSS|MaxRSS)`}},

@@ -18,6 +18,8 @@ func TestReason(t *testing.T) {
 		"\n\n-- Schedd: ap1.example.org : <192.0.2.10:9618?... @ 03/04/24 09:05:00\n":       "condor_q",
 		"Job id            Name             User              Time Use S Queue\n":           "qstat",
 		"job-ID  prior   name       user         state submit/start at     queue\n":         "qstat",
+		"Cluster;NodeName;TimeStart;TimeEnd\n":                                              "sacctmgr show event or show reservation",
+		"\"Cluster\",\"ID\",\"Name\",\"Flags\"\n":                                           "sacctmgr show event or show reservation",
 		"OWNER     WALLCLOCK         UTIME\n":                                               "qacct",
 		"JOBID   USER    STAT  QUEUE      FROM_HOST   EXEC_HOST   JOB_NAME   SUBMIT_TIME\n": "bjobs",
 		"Job <1>, Job Name <fit>, User <ann>, Project <reef>, Command <./fit>\n":            "bhist",
