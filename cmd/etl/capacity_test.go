@@ -201,7 +201,7 @@ func TestUnloadingADumpLeavesTheCapacityOfALakeThatNeverSawIt(t *testing.T) {
 func TestForgettingReachesReasonsAndReservationsAndChangesNoFigure(t *testing.T) {
 	logs := twoNights(t)
 	c := lakeOfLogs(t, logs[:3]...)
-	wantAnswer(t, c.etl("forget --user ada --yes"))
+	wantAnswer(t, c.etl("forget --user ada --yes"), "Still with the name: values of reservation")
 	c.run(append(logs, "--cluster", "hpc")...)
 	rows := c.capacityRows()
 	if len(rows) != 3 || regexp.MustCompile(`\bada[_ ]`).MatchString(fmt.Sprint(rows)) {

@@ -98,13 +98,17 @@ func (s *nameSearch) search(ctx context.Context, clusters []*load.Cluster) error
 }
 
 func (s *nameSearch) addJob(_ string, job *schemas.Job) {
-	isOwn, boundary := job.UserName == s.name, policy.WholeName
+	isOwn := job.UserName == s.name
 	if isOwn {
 		s.Jobs++
-		s.newest, boundary = s.newest.Max(job.LastEventTime), policy.WholeWord
+		s.newest = s.newest.Max(job.LastEventTime)
 	}
 	values := schemas.Jobs.Values(job)
 	for _, column := range schemas.Jobs.Columns {
+		boundary := policy.WholeName
+		if isOwn || column.Name == "reservation" { // As in capacity, ada_course is named after ada.
+			boundary = policy.WholeWord
+		}
 		if policy.MayKeepName(column, isOwn) && values[column.Name] != nil && policy.Mentions(fmt.Sprint(values[column.Name]), s.name, boundary) {
 			s.addColumn(column.Name)
 		}
