@@ -58,7 +58,7 @@ func TestComparisonsAndAliases(t *testing.T) {
 		c.want("jobs --format ids "+flags, strings.Fields(ids)...)
 	}
 	c.wantColumns("jobs --by partition,size", "queue size jobs", "batch 2-8 2", "batch 9-32 2", "gpu 2-8 2", "batch 1 1")
-	wantAnswer(t, shown(c.etl(marchReport+"--where user!=ada --by partition")), "hpc · user name != ada", "|Hours by queue|", "|Jobs|4|")
+	wantAnswer(t, shown(c.etl(marchReport+"--where user!=ada --by partition")), "|User != ada, March 2025|", "|Hours by queue|", "|Jobs|4|")
 	wantRefusal(t, c.etl("usage --by user,user_name"), exitUsage, "user_name is named twice")
 	for _, name := range []string{"user", "job_name", "work_dir", "wait_reason"} {
 		wantRefusal(t, c.etl(marchReport+"--no-names --by "+name), exitUsage, "would show names")
