@@ -125,7 +125,7 @@ func readUse(ctx context.Context, q query.Question, files *site.Site, holders Ho
 		var begun []*alike
 		for job := range jobs {
 			for row := range job.UsageToBill() {
-				for group := range groups.Of(row) {
+				for _, group := range groups.Of(row) {
 					if !group.isBegun {
 						*group = alike{day: row.Day, rows: files.Allocations.Of(row.Traits(), row.Day), isBegun: true}
 						begun = append(begun, group)

@@ -42,7 +42,7 @@ func TestGroupsKeepTheTypeAndOrderOfTheirValues(t *testing.T) {
 		all := NewGroups[JobSum](by)
 		for _, job := range jobs {
 			part := NewGroups[JobSum](by)
-			for sum := range part.Of(&Row{Job: &Job{Job: job}}) {
+			for _, sum := range part.Of(&Row{Job: &Job{Job: job}}) {
 				sum.add(&job)
 			}
 			all.Merge(part, (*JobSum).merge)

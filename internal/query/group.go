@@ -2,7 +2,6 @@ package query
 
 import (
 	"encoding/binary"
-	"iter"
 	"slices"
 )
 
@@ -12,8 +11,9 @@ type Groups[Sum any] struct {
 	by Fields
 	// A group's key is those of its values, each behind its length.
 	sums map[string]*Sum
-	// key is that of the row in hand.
-	key []byte
+	// key is that of the row in hand, and found its sums.
+	key   []byte
+	found []*Sum
 }
 
 const lengthBytes = 4
@@ -23,16 +23,15 @@ func NewGroups[Sum any](by Fields) *Groups[Sum] {
 	return &Groups[Sum]{by: by, sums: map[string]*Sum{}}
 }
 
-// Of yields the sum of each group that row belongs to.
-func (g *Groups[Sum]) Of(row *Row) iter.Seq[*Sum] {
-	return func(yield func(*Sum) bool) {
-		g.key = g.key[:0]
-		g.complete(row, g.by, yield)
-	}
+// Of returns the sum of each group that row belongs to. The list is valid until the next call.
+func (g *Groups[Sum]) Of(row *Row) []*Sum {
+	g.key, g.found = g.key[:0], g.found[:0]
+	g.complete(row, g.by)
+	return g.found
 }
 
-// complete adds the row's values in the remaining fields to the key, and yields its sum.
-func (g *Groups[Sum]) complete(row *Row, remaining Fields, yield func(*Sum) bool) bool {
+// complete adds the row's values in the remaining fields to the key, and finds its sum.
+func (g *Groups[Sum]) complete(row *Row, remaining Fields) {
 	for i, field := range remaining {
 		start := len(g.key)
 		g.key = binary.BigEndian.AppendUint32(g.key, 0)
@@ -42,18 +41,16 @@ func (g *Groups[Sum]) complete(row *Row, remaining Fields, yield func(*Sum) bool
 		}
 		for _, item := range slices.Compact(slices.Sorted(slices.Values(field.list(row)))) {
 			g.setLength(start, append(g.key[:start+lengthBytes], item...))
-			if !g.complete(row, remaining[i+1:], yield) {
-				return false
-			}
+			g.complete(row, remaining[i+1:])
 		}
-		return true
+		return
 	}
 	sum := g.sums[string(g.key)]
 	if sum == nil {
 		sum = new(Sum)
 		g.sums[string(g.key)] = sum
 	}
-	return yield(sum)
+	g.found = append(g.found, sum)
 }
 
 // setLength takes the key with one more value, whose length goes at start.

@@ -82,7 +82,7 @@ func (q Question) GroupJobs(ctx context.Context, by Fields) ([]Group[JobSum], er
 		Read: func(jobs iter.Seq[*Job]) *Groups[JobSum] {
 			part := NewGroups[JobSum](by)
 			for job := range jobs {
-				for sum := range part.Of(job.Row()) {
+				for _, sum := range part.Of(job.Row()) {
 					sum.add(&job.Job)
 				}
 			}

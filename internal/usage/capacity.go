@@ -146,7 +146,7 @@ func (t *Tally) offer(groups *query.Groups[Sum], s *sharing, now time.Time, note
 			return
 		}
 		note(idle, amounts)
-		for sum := range groups.Of(idle) {
+		for _, sum := range groups.Of(idle) {
 			if sum.offered == nil {
 				sum.offered = new(offered)
 			}

@@ -163,7 +163,7 @@ func (t *Tally) Add(job *query.Job) {
 		charge := t.unpriced.chargeTimes3600(t.plan.rates, row)
 		for i, groups := range t.groups {
 			has := t.resourcesOf(row, t.plan.groupings[i].sharing)
-			for sum := range groups.Of(row) {
+			for _, sum := range groups.Of(row) {
 				sum.add(row, charge, has)
 			}
 		}
