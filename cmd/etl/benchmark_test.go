@@ -252,3 +252,17 @@ func BenchmarkReportsOfHundredsOfGroups(tb *testing.B) {
 		})
 	}
 }
+
+// BenchmarkReportInProcess is for profiles. It reports on the lake that JOBLAKE_LAKE names.
+func BenchmarkReportInProcess(b *testing.B) {
+	lake := os.Getenv("JOBLAKE_LAKE")
+	if lake == "" {
+		b.Skip("JOBLAKE_LAKE is not set")
+	}
+	for b.Loop() {
+		env := &environment{ctx: b.Context(), stdout: io.Discard, stderr: io.Discard, getenv: os.Getenv}
+		if exit := execute([]string{"report", "--lake", lake, "--from", "1990-01", "--output", "-"}, env); exit != exitOK {
+			b.Fatalf("exit %d", exit)
+		}
+	}
+}
