@@ -23,7 +23,7 @@ func printSummary(env *environment, s pipeline.Summary) {
 		count{s.FilesSkipped, words.Plural(s.FilesSkipped, "skipped (not a log)", "skipped (not logs)")}, count{s.FilesFailed, "failed"},
 	), humanize.Bytes(uint64(s.BytesRead)))
 	if s.FilesReadAgain > 0 {
-		env.printf("Upgrade  %s read again by this release's readers", files(s.FilesReadAgain))
+		env.printf("Again    %s read anew, after an upgrade or an unload", files(s.FilesReadAgain))
 	}
 	env.printf("Records  %s", listCounts(
 		count{int(s.EventsAdded), words.Plural(s.EventsAdded, "added as an event", "added as events")},

@@ -119,3 +119,22 @@ func (p *page) occupancyCharts() []*timeChart {
 	}
 	return charts
 }
+
+func (p *page) capacityFindings() (found []*finding) {
+	s := splitOf(&p.total)
+	add := func(seconds schemas.Float, minShare float64, colour colour, says, detail string) {
+		if share := ratio(seconds, s.all); share.Value() >= minShare {
+			f := newFinding(seconds, coreHours, colour)
+			f.Says, f.Detail = fmt.Sprintf(says, percent(share).Text), detail
+			found = append(found, f)
+		}
+	}
+	allocated := fmt.Sprintf("Jobs held %s of it.", percent(ratio(s.allocated, s.all)).Text)
+	if rest := ratio(s.down.Add(s.reserved), s.all); rest.Value() >= minTroubleShare {
+		allocated += fmt.Sprintf(" Another %s was down, or reserved and idle.", percent(rest).Text)
+	}
+	add(s.free, minLargeShare, neutral, "%s of the capacity was "+s.freeLabel()+".", allocated)
+	add(s.down, minTroubleShare, bad, "%s of the capacity was down.", "Nodes were down, drained or in maintenance.")
+	add(s.reserved, minTroubleShare, bad, "%s of the capacity stood idle in reservations.", "Other jobs could not use those CPUs.")
+	return found
+}

@@ -1,10 +1,17 @@
 package report
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/joblake/joblake/internal/base/calendar"
+	"github.com/joblake/joblake/schemas"
 )
 
 // readEarlierPeriods compares with the year before where it can, since the work of a cluster
@@ -81,4 +88,53 @@ func yearEarlier(days calendar.Days) calendar.Days {
 		return earlier.WholeMonths()
 	}
 	return earlier
+}
+
+func (p *page) changeFinding() *finding {
+	if p.compared == nil {
+		return nil
+	}
+	// If the logs begin late in the earlier period, the change is theirs.
+	loggedShare := float64(p.loggedPart(p.compared.days).Count()) / float64(p.compared.days.Count())
+	if loggedShare < 1-minLargeShare/2 {
+		return nil
+	}
+	before := p.compared.of(p.group)
+	beforeSeconds := p.measure.seconds(before.total.Usage())
+	change := p.seconds.Value() - beforeSeconds.Value()
+	if beforeSeconds.Value() <= 0 || p.seconds.Value() <= 0 || math.Abs(change) < minLargeShare*beforeSeconds.Value() {
+		return nil
+	}
+	direction, higher, verb, more := 1.0, "higher", "grew", "more"
+	if change < 0 {
+		direction, higher, verb, more = -1, "lower", "fell", "fewer"
+	}
+	f := newFinding(schemas.FloatOf(math.Abs(change)), p.measure, plain)
+	f.Unit = more + " " + f.Unit
+	f.Says = fmt.Sprintf("Usage was %s %s than in %s.",
+		percent(ratio(schemas.FloatOf(f.seconds), beforeSeconds)).Text, higher, p.compared.name())
+	f.Detail = p.whoChangedMost(before, direction, verb)
+	for _, edge := range p.logEdges(p.clustersOf(p.group), p.compared.days) {
+		f.Detail = strings.TrimSpace(f.Detail + " " + sentence(edge) + ".")
+	}
+	return f
+}
+
+// whoChangedMost takes a direction of 1 for growth, and -1 for a fall.
+func (p *page) whoChangedMost(before *figures, direction float64, verb string) string {
+	changes := map[named]float64{}
+	for _, used := range p.breakdown.uses(p.figures) {
+		changes[used.named] += direction * p.measure.seconds(used.Usage).Value()
+	}
+	for _, used := range p.breakdown.uses(before) {
+		changes[used.named] -= direction * p.measure.seconds(used.Usage).Value()
+	}
+	most := slices.MaxFunc(slices.Collect(maps.Keys(changes)), func(a, b named) int {
+		return cmp.Or(cmp.Compare(changes[a], changes[b]), b.compare(a))
+	})
+	if len(changes) < 2 || most.name == "" || p.breakdown.isByTime {
+		return ""
+	}
+	return fmt.Sprintf("%s %s %s most, by %s %s.", sentence(p.breakdown.noun), p.nameOf(use{named: most}).Text, verb,
+		hours(schemas.FloatOf(changes[most])).Text, p.measure.name)
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -90,47 +91,30 @@ func (p *page) holdTable() *table {
 	return t
 }
 
-// loops counts the jobs that keep restarting, and keeps those that lost most.
-type loops struct {
-	jobs  int
-	worst []loop
-}
-
-type loop struct {
-	id          named
-	user, state string
-	attempts    int64
-	lostSeconds schemas.Float
-}
-
-func (l *loops) add(job *query.Job) {
-	l.merge(&loops{1, []loop{{
-		id:   named{job.Cluster, strings.Clone(job.JobID)},
-		user: strings.Clone(job.UserName), state: strings.Clone(job.State),
-		attempts: job.AttemptCount.Value(), lostSeconds: job.LostWallSeconds,
-	}}})
-}
-
-func (l *loops) merge(part *loops) {
-	l.jobs += part.jobs
-	l.worst = append(l.worst, part.worst...)
-	slices.SortStableFunc(l.worst, func(a, b loop) int { return cmp.Compare(b.lostSeconds.Value(), a.lostSeconds.Value()) })
-	l.worst = l.worst[:min(len(l.worst), rankedRows)]
-}
-
-func (p *page) loopTable() *table {
-	if p.NoNames {
-		return nil
+func (p *page) failureFinding() *finding {
+	sum := p.sumOf(wentWrong)
+	ofHours, ofJobs := ratio(sum.seconds.Value(), p.total.Usage().CoreSeconds), share(sum.jobs, p.jobs)
+	if ofHours.Value() < minTroubleShare && ofJobs.Value() < minLargeShare {
+		return p.hostFinding()
 	}
-	t := &table{
-		ID: "loops", Title: "Restart loops", names: 3,
-		Note:     topOf(p.loops.jobs, "Jobs interrupted three or more times with no checkpoint on record, over their whole lives."),
-		headings: []string{"Job", "User", "State", "Attempts", "Run time lost"},
+	f := newFinding(sum.seconds.Value(), coreHours, bad)
+	f.Says = fmt.Sprintf("%s of %s went wrong, with %s of the core hours.",
+		words.Comma(sum.jobs), words.Count(p.jobs, "job"), percent(ofHours).Text)
+	// Whose hours they are comes before any cause, or they would seem to be that cause's.
+	whose := p.whose(wentWrong)
+	if ofHours.Value() < minTroubleShare {
+		whose = ""
+		f.Figure, f.Unit = words.Comma(sum.jobs), words.Plural(sum.jobs, "job", "jobs")
+		f.Says = fmt.Sprintf("%s of the jobs went wrong.", percent(ofJobs).Text)
 	}
-	for _, job := range p.loops.worst {
-		t.rows = append(t.rows, []cell{
-			p.label(job.id), text(job.user), text(words.Label(job.state)), count(job.attempts), duration(job.lostSeconds),
-		})
+	causes := p.sortedCauses()
+	cause := fmt.Sprintf(" The %s: %s.", words.Plural(len(causes), "cause", "costliest cause"), text(causes[0].String()).Text)
+	f.Detail = strings.TrimSpace(whose + cause)
+	byJobs := func(a, b query.Cause) int { return cmp.Compare(p.causes[a].jobs, p.causes[b].jobs) }
+	if hosts := p.hostFinding(); hosts != nil {
+		f.Detail += " " + hosts.Says
+	} else if most := slices.MaxFunc(causes, byJobs); most != causes[0] {
+		f.Detail += fmt.Sprintf(" The most frequent cause: %s.", text(most.String()).Text)
 	}
-	return t
+	return f
 }

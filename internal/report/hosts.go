@@ -1,8 +1,10 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/query"
 )
 
@@ -38,4 +40,21 @@ func (p *page) hostTable() *table {
 		})
 	}
 	return t
+}
+
+func (p *page) hostFinding() *finding {
+	hosts := p.current.hosts.Outliers()
+	if len(hosts) == 0 {
+		return nil
+	}
+	f := &finding{Figure: words.Comma(len(hosts)), Unit: words.Plural(len(hosts), "host", "hosts"), Colour: bad}
+	worst, name, which := hosts[0], "the worst", words.Count(len(hosts), "host")
+	if !p.NoNames {
+		name = p.label(named{worst.Cluster, worst.Name}).Text
+		which = words.Plural(len(hosts), "host "+name, which)
+	}
+	f.Says = fmt.Sprintf("Jobs fail on %s more than chance explains.", which)
+	f.Detail = fmt.Sprintf("On %s, %s of starts failed, against %s of the same users' starts elsewhere.", name,
+		percent(share(worst.Compared.Failures, worst.Compared.Starts)).Text, percent(worst.RateElsewhere()).Text)
+	return f
 }

@@ -5,11 +5,9 @@ import (
 	"cmp"
 	_ "embed"
 	"slices"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/pages"
 	"github.com/joblake/joblake/schemas"
 )
@@ -132,49 +130,6 @@ func (r *Report) index(groups []string) ([]byte, error) {
 	c := r.heading(slices.Insert(r.filters(), 0, "usage by "+nounOf(r.each)), r.Clusters)
 	c.Cautions, c.Sections = r.cautions(nil), withoutEmptyParts(section{Tables: []*table{t}})
 	return r.render(c)
-}
-
-// unnamedCluster is that of a run without --cluster.
-const unnamedCluster = "default"
-
-// clustersOf returns those that a group's page is about.
-func (r *Report) clustersOf(group string) []string {
-	if r.each != nil && r.each.Name == "cluster" {
-		return []string{group}
-	}
-	return r.Clusters
-}
-
-func (r *Report) clusterNames() (names []string) {
-	for _, name := range r.Clusters {
-		names = append(names, r.withoutUserNames(name))
-	}
-	return names
-}
-
-// heading takes the phrases that say whose page it is. Without any, it is the clusters'.
-func (r *Report) heading(subject, ofClusters []string) content {
-	var dateline []string
-	clusters := text(strings.Join(r.clusterNames(), ", ")).Text
-	clusters = words.Plural(len(r.Clusters), "cluster ", "clusters ") + clusters
-	switch {
-	case slices.Equal(r.Clusters, []string{unnamedCluster}), len(ofClusters) < len(r.Clusters):
-	case len(subject) == 0 && len(r.Clusters) == 1:
-		subject = []string{clusters}
-	case len(r.Clusters) == len(r.All):
-		dateline = append(dateline, clusters)
-	}
-	if len(subject) == 0 {
-		subject = []string{"cluster usage"}
-	}
-	if logged := r.loggedPart(r.Period.Days); logged != r.Period.Days {
-		dateline = append(dateline, "the logs cover only "+periodName(logged))
-	}
-	dateline = append(dateline, r.logEdges(ofClusters, r.Period.Days)...)
-	dateline = append(dateline, "days begin at midnight "+r.Period.Zone.String())
-	return content{
-		Subject: sentence(strings.Join(subject, ", ")), Period: periodName(r.Period.Days), Dateline: sentence(strings.Join(dateline, " · ")),
-	}
 }
 
 func (r *Report) render(c content) ([]byte, error) {

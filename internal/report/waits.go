@@ -10,6 +10,7 @@ import (
 	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/schemas"
 )
 
 // Percentiles of fewer waits are not worth a sentence.
@@ -130,4 +131,36 @@ func (p *page) waitsBySize() *table {
 		return nil
 	}
 	return t
+}
+
+// waitFinding is ranked by the hours for which jobs asked while they waited.
+func (p *page) waitFinding() *finding {
+	ninetieth := p.allWaits.percentile(90)
+	if len(p.allWaits) < minWaits || ninetieth.Value() < secondsPerHour {
+		return nil
+	}
+	var waited query.Total
+	for _, seconds := range p.waitingCoreSeconds {
+		waited.Merge(*seconds)
+	}
+	f := newFinding(waited.Value(), coreHours, waiting)
+	f.Unit += " in the queue"
+	if !waited.Value().Valid() {
+		f.Figure, f.Unit = duration(ninetieth).Text, "of waiting"
+	}
+	f.Says = fmt.Sprintf("One job in ten waited %s or more.", words.LongDuration(ninetieth))
+	if before := p.waitsBefore.percentile(90); before.Valid() {
+		f.Detail = fmt.Sprintf("In %s that was %s. ", p.compared.name(), words.LongDuration(before))
+	}
+	queues := slices.DeleteFunc(slices.Collect(maps.Keys(p.queueWaits)), func(queue named) bool { return len(p.queueWaits[queue]) < minWaits })
+	if len(queues) > 1 {
+		ninetiethOf := func(queue named) schemas.Float { return p.queueWaits[queue].percentile(90) }
+		slowest := slices.MaxFunc(queues, func(a, b named) int {
+			return cmp.Or(cmp.Compare(ninetiethOf(a).Value(), ninetiethOf(b).Value()), b.compare(a))
+		})
+		if longest := words.LongDuration(ninetiethOf(slowest)); longest != words.LongDuration(ninetieth) {
+			f.Detail += fmt.Sprintf("It is longest in queue %s, at %s.", p.nameOf(use{named: slowest}).Text, longest)
+		}
+	}
+	return f
 }

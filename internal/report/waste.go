@@ -2,9 +2,11 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/schemas"
 )
@@ -131,5 +133,42 @@ func (p *page) efficiencyCharts() []*barChart {
 		p.memoryUse.chart("Memory efficiency", "memory used"),
 		p.gpuUse.chart("GPU efficiency", "GPU time used"),
 		p.peakGPUUse.chart("Peak GPU use", "the GPUs busy at their peak"),
+	}
+}
+
+func (p *page) idleFinding(kind trouble, m measure, what string) *finding {
+	sum := p.sumOf(kind)
+	share := ratio(sum.seconds.Value(), m.seconds(p.total.Usage()))
+	if share.Value() < minTroubleShare {
+		return nil
+	}
+	f := newFinding(sum.seconds.Value(), m, bad)
+	f.Says = fmt.Sprintf("%s of the %s were held but idle.", percent(share).Text, m.name)
+	f.Detail = fmt.Sprintf("%s used under a quarter of %s %s.", words.Count(sum.jobs, "job"), words.Plural(sum.jobs, "its", "their"), what)
+	f.Detail += p.whose(kind)
+	return f
+}
+
+// whose names the one job with a trouble, or the user with most of its hours, if one has a third.
+func (p *page) whose(kind trouble) string {
+	users, all := p.usersBy(kind), p.sumOf(kind)
+	if p.NoNames || len(users) == 0 {
+		return ""
+	}
+	if all.jobs == 1 {
+		return fmt.Sprintf(" That is job %s.", p.label(all.largest).Text)
+	}
+	name, own := p.label(users[0]).Text, &p.users[users[0]][kind]
+	switch ofHours := ratio(own.seconds.Value(), all.seconds.Value()); {
+	case users[0].name == "" || len(p.measure.largestFirst(p.byUser)) < 2:
+		return ""
+	case len(users) == 1:
+		return fmt.Sprintf(" All belong to %s.", name)
+	case ofHours.Value() < 1.0/3:
+		return ""
+	case own.jobs == 1:
+		return fmt.Sprintf(" Job %s of %s has %s of these hours.", text(own.largest.name).Text, name, percent(ofHours).Text)
+	default:
+		return fmt.Sprintf(" User %s has %s of these hours, in %s.", name, percent(ofHours).Text, words.Count(own.jobs, "job"))
 	}
 }
