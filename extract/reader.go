@@ -3,9 +3,6 @@ package extract
 import (
 	"context"
 	"io"
-	"os"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/joblake/joblake/extract/internal/feed"
 	"github.com/joblake/joblake/extract/internal/record"
@@ -39,13 +36,9 @@ func (r *Reader) Each(ctx context.Context, file File, visit func(*Log) error) er
 	if err != nil {
 		return err
 	}
-	defer handle.Close()
-	info, err := handle.Stat()
-	if err != nil {
-		return err
-	}
-	log := &Log{Path: file.Path, SizeBytes: info.Size(), Modified: info.ModTime()}
-	if !info.Mode().IsRegular() {
+	defer handle.close()
+	log := &Log{Path: file.Path, SizeBytes: handle.sizeBytes, Modified: handle.modified}
+	if !handle.isRegular {
 		log.SkipReason = notRegular
 		return visit(log)
 	}
@@ -64,15 +57,6 @@ func (r *Reader) Each(ctx context.Context, file File, visit func(*Log) error) er
 	default:
 		return v.visitContent(ctx, log, content)
 	}
-}
-
-func open(file File) (*os.File, error) {
-	if file.Stream {
-		handle, err := os.Open(file.CopyPath)
-		return handle, scratchError(err)
-	}
-	// Without O_NONBLOCK, a pipe that has taken the file's place would hang the run.
-	return os.OpenFile(file.Path, os.O_RDONLY|unix.O_NONBLOCK, 0)
 }
 
 // visitor is a call of [Reader.Each].

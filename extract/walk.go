@@ -270,9 +270,5 @@ func fileAt(path string, stat *unix.Stat_t) File {
 // statAt spares the kernel the lookup of a whole path for each file, which
 // package os cannot do. Network file systems let signals interrupt it.
 func statAt(descriptor int, name string, stat *unix.Stat_t, flags int) error {
-	for {
-		if err := unix.Fstatat(descriptor, name, stat, flags); !errors.Is(err, unix.EINTR) {
-			return err
-		}
-	}
+	return uninterrupted(func() error { return unix.Fstatat(descriptor, name, stat, flags) })
 }

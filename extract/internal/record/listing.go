@@ -52,7 +52,8 @@ func (l *Listings) AddCollected(kind, slurmCluster string, span Span) {
 // time that all kinds have in common, and nothing if they are of several clusters.
 func (l *Listings) Whole() Listing {
 	if l.collected == nil {
-		return Listing{Kinds: strings.Join(slices.Sorted(slices.Values(l.byHand)), ",")}
+		slices.Sort(l.byHand)
+		return Listing{Kinds: strings.Join(l.byHand, ",")}
 	}
 	whole := Listing{Kinds: strings.Join(slices.Sorted(maps.Keys(l.collected)), ","), SlurmCluster: l.clusters[0]}
 	for _, coverage := range l.collected {
