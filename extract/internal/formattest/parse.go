@@ -206,7 +206,6 @@ func Benchmark(b *testing.B, format record.Format, sample string) {
 			if err := job.Parse(b.Context(), source); err != nil {
 				b.Fatal(err)
 			}
-			source.Close()
 		}
 		return count
 	}
@@ -226,6 +225,8 @@ type counter struct {
 }
 
 func (c *counter) Event(*schemas.Event, int64) { c.events++ }
+
+func (c *counter) Capacity(*schemas.Capacity, int64, int64) { c.events++ }
 
 func (c *counter) Reject(int64, string, string) { c.rejects++ }
 
