@@ -86,13 +86,6 @@ type Causes struct {
 // Add counts a row of jobs, which stands for the given number of them.
 func (c *Causes) Add(job *schemas.Job, jobs int64) { c.add(CauseGroup{CauseOf(job), jobs, job.JobID}) }
 
-// Merge adds the jobs of other.
-func (c *Causes) Merge(other *Causes) {
-	for _, group := range other.groups {
-		c.add(group)
-	}
-}
-
 func (c *Causes) add(group CauseGroup) {
 	if at, isKnown := c.indexOf[group.Cause]; isKnown {
 		c.groups[at].Jobs += group.Jobs

@@ -9,8 +9,8 @@ import (
 
 func TestCausesGroupJobsByWhatTheyNeed(t *testing.T) {
 	n, memory := schemas.IntOf, []string{schemas.FindingOutOfMemory}
-	var first, second Causes
-	for i, job := range []schemas.Job{
+	var causes Causes
+	for _, job := range []schemas.Job{
 		{JobID: "1", State: schemas.Completed, ExitCode: n(0)},
 		{JobID: "2", State: schemas.Failed, ExitCode: n(1)},
 		{JobID: "3", State: schemas.Failed, ExitCode: n(127)},
@@ -21,16 +21,15 @@ func TestCausesGroupJobsByWhatTheyNeed(t *testing.T) {
 		{JobID: "8", State: schemas.Failed, ExitCode: n(1), PostExitCode: n(0)},
 		{JobID: "9", State: schemas.Cancelled},
 	} {
-		[]*Causes{&first, &second}[i/5].Add(&job, 1)
+		causes.Add(&job, 1)
 	}
-	first.Merge(&second)
 	type group struct {
 		example   string
 		jobs      int64
 		wentWrong bool
 	}
 	var got []group
-	for _, g := range first.List() {
+	for _, g := range causes.List() {
 		got = append(got, group{g.ExampleJobID, g.Jobs, g.WentWrong()})
 	}
 	want := []group{{"1", 2, false}, {"3", 2, true}, {"2", 1, true}, {"4", 1, true}, {"5", 1, true}, {"8", 1, false}, {"9", 1, false}}
