@@ -24,6 +24,7 @@ type heldJobs struct {
 }
 
 type heldJob struct {
+	key          string
 	packed       schemas.Row
 	attemptCount int64
 	attempts     []schemas.Row
@@ -31,23 +32,32 @@ type heldJob struct {
 
 var (
 	jobKeyColumn        = schemas.Jobs.Index("job_key")
+	jobNumberColumn     = schemas.Jobs.Index("job_number")
+	attemptCountColumn  = schemas.Jobs.Index("attempt_count")
 	attemptKeyColumn    = schemas.Attempts.Index("job_key")
 	attemptNumberColumn = schemas.Attempts.Index("job_number")
 )
 
-func hold(file load.File, jobs iter.Seq[*Job]) *heldJobs {
-	held := &heldJobs{cluster: file.Cluster, month: file.Month}
-	for job := range jobs {
-		packed, attempts := toKeep(job.packed, len(held.jobs), job.serial), job.AttemptCount.Value()
-		held.jobs = append(held.jobs, heldJob{packed: packed, attemptCount: attempts})
-		held.sizeBytes += int64(len(packed)) * (1 + attempts)
-		held.numbers.Add(job.JobNumber.Value(), job.JobNumber.Value())
-		held.lacksNumber = held.lacksNumber || !job.JobNumber.Valid()
+// hold unpacks jobs only if it must choose among them.
+func (r *jobReader) hold(file load.File, rows iter.Seq[schemas.Row]) *heldJobs {
+	held, job, rowsRead := &heldJobs{cluster: file.Cluster, month: file.Month}, r.newJob(file.Cluster, Filter{}), 0
+	first, last, isKnown := file.Times()
+	keepsAll := isKnown && r.Period.Holds(first) && r.Period.Holds(last) && len(r.jobs.tests) == 0
+	for row := range rows {
+		if rowsRead++; !keepsAll && !r.keeps(job, row) {
+			continue
+		}
+		row = toKeep(row, len(held.jobs), rowsRead)
+		number, attempts := intIn(row, jobNumberColumn), intIn(row, attemptCountColumn).Value()
+		held.jobs = append(held.jobs, heldJob{key: textIn(row, jobKeyColumn), packed: row, attemptCount: attempts})
+		held.sizeBytes += int64(len(row)) * (1 + attempts)
+		held.numbers.Add(number.Value(), number.Value())
+		held.lacksNumber = held.lacksNumber || !number.Valid()
 	}
 	held.numbers = held.numbers.Joined()
 	held.byKey = make(map[string]int32, len(held.jobs))
 	for i, job := range held.jobs {
-		held.byKey[textIn(job.packed, jobKeyColumn)] = int32(i)
+		held.byKey[job.key] = int32(i)
 	}
 	return held
 }
@@ -62,16 +72,30 @@ func toKeep(row schemas.Row, rowsKept, rowsRead int) schemas.Row {
 
 func clone(row schemas.Row) schemas.Row { return schemas.Row(strings.Clone(string(row))) }
 
-// ownerOf returns the job of an attempt, or nil. It moves the part that has it to the front,
+// owners finds the jobs of the attempts of one file.
+type owners struct {
+	parts []*heldJobs
+	// next is the jobs after the last one found. Attempts mostly come in their order.
+	next []heldJob
+}
+
+// of returns the job of an attempt, or nil. It moves the part that has it to the front,
 // since that mostly has the next one too.
-func ownerOf(attempt schemas.Row, parts []*heldJobs) *heldJob {
-	key, number := textIn(attempt, attemptKeyColumn), intIn(attempt, attemptNumberColumn)
+func (o *owners) of(attempt schemas.Row) *heldJob {
+	parts, key := o.parts, textIn(attempt, attemptKeyColumn)
+	if len(o.next) > 0 && o.next[0].key == key {
+		job := &o.next[0]
+		o.next = o.next[1:]
+		return job
+	}
+	number := intIn(attempt, attemptNumberColumn).Value()
 	for i, part := range parts {
 		if number < part.numbers[0][0] || number > part.numbers[len(part.numbers)-1][1] {
 			continue
 		}
 		if at, isThere := part.byKey[key]; isThere {
 			parts[0], parts[i] = part, parts[0]
+			o.next = part.jobs[at+1:]
 			return &part.jobs[at]
 		}
 	}
@@ -85,11 +109,11 @@ func textIn(row schemas.Row, column int) (text string) {
 	return text
 }
 
-func intIn(row schemas.Row, column int) int64 {
+func intIn(row schemas.Row, column int) schemas.Int {
 	at, isThere := row.Find(column)
 	if !isThere {
-		return 0
+		return schemas.Int{}
 	}
 	number, _ := row.Number(at)
-	return number.Int()
+	return schemas.Int(number)
 }

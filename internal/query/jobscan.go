@@ -53,7 +53,7 @@ func (s JobScan[Result]) Stream(ctx context.Context, q Question, collect func(Re
 		return err
 	}
 	if s.Detail == JobsAlone {
-		read := func(_ load.File, jobs iter.Seq[*Job]) Result { return s.Read(jobs) }
+		read := func(file load.File, rows iter.Seq[schemas.Row]) Result { return s.Read(r.choose(file.Cluster, rows)) }
 		return readJobs(ctx, r, read, collect)
 	}
 	return joinAttempts(ctx, r, func(parts []*heldJobs) error {
@@ -139,15 +139,15 @@ func (s JobScan[Result]) newReader(q Question) (r *jobReader, err error) {
 	return r, err
 }
 
-// readJobs reads the chosen jobs, without their attempts.
+// readJobs reads the rows of jobs that may be chosen.
 func readJobs[Result any](
-	ctx context.Context, r *jobReader, read func(load.File, iter.Seq[*Job]) Result, collect func(Result) error,
+	ctx context.Context, r *jobReader, read func(load.File, iter.Seq[schemas.Row]) Result, collect func(Result) error,
 ) error {
 	readPart := func(file load.File, part load.Query) (result Result, err error) {
 		rows := rowsOf(&err, func(visit func(schemas.Row) error) error {
 			return load.ScanPacked(schemas.Jobs.Table, file, part, visit)
 		})
-		result = read(file, r.choose(file.Cluster, rows))
+		result = read(file, rows)
 		return result, err
 	}
 	rows := r.rows
@@ -159,10 +159,15 @@ func (r *jobReader) choose(cluster string, rows iter.Seq[schemas.Row]) iter.Seq[
 	return func(yield func(*Job) bool) {
 		job := r.newJob(cluster, Filter{})
 		for row := range rows {
-			job.unpack(row)
-			if r.Period.covers(&job.Job) && r.jobs.KeepsJob(job) && !yield(job) {
+			if r.keeps(job, row) && !yield(job) {
 				return
 			}
 		}
 	}
+}
+
+// keeps unpacks a row into job, and reports whether the question is about it.
+func (r *jobReader) keeps(job *Job, row schemas.Row) bool {
+	job.unpack(row)
+	return r.Period.covers(&job.Job) && r.jobs.KeepsJob(job)
 }

@@ -37,7 +37,7 @@ func joinAttempts(ctx context.Context, r *jobReader, use func(batch []*heldJobs)
 		return use(batch)
 	}
 	fullBytes := min(int64(r.Workers)*batchBytesPerWorker, maxBatchBytes, cmp.Or(r.maxBatchBytes, math.MaxInt64))
-	err := readJobs(ctx, r, hold, func(part *heldJobs) (err error) {
+	err := readJobs(ctx, r, r.hold, func(part *heldJobs) (err error) {
 		if len(part.jobs) == 0 {
 			return nil
 		}
@@ -62,11 +62,11 @@ func (r *jobReader) fetchAttempts(ctx context.Context, batch []*heldJobs) error 
 		attempt schemas.Row
 	}
 	read := func(file load.File, part load.Query) (matches []match, _ error) {
-		owners := slices.DeleteFunc(slices.Clone(batch), func(jobs *heldJobs) bool { return jobs.month != file.Month })
+		owners := owners{parts: slices.DeleteFunc(slices.Clone(batch), func(jobs *heldJobs) bool { return jobs.month != file.Month })}
 		rowsRead := 0
 		err := load.ScanPacked(schemas.Attempts.Table, file, part, func(attempt schemas.Row) error {
 			rowsRead++
-			if job := ownerOf(attempt, owners); job != nil {
+			if job := owners.of(attempt); job != nil {
 				matches = append(matches, match{job, toKeep(attempt, len(matches), rowsRead)})
 			}
 			return nil
