@@ -2,9 +2,9 @@ package main
 
 import (
 	"os"
-	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"time"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 )
@@ -22,7 +22,7 @@ const (
 func manageMemory() {
 	_, _ = memlimit.Set() // Outside a cgroup there is no limit to respect.
 	if os.Getenv("GOGC") == "" {
-		adjustHeapGrowth()
+		go adjustHeapGrowth()
 	}
 }
 
@@ -33,11 +33,18 @@ func limitMemory(bytes int64) (restore func()) {
 	return func() { debug.SetMemoryLimit(before) }
 }
 
-// adjustHeapGrowth has itself called again after the next collection.
+// adjustHeapGrowth never returns. It polls, since on busy cores a cleanup after each collection
+// can come two collections late, and the heap then grows fivefold.
 func adjustHeapGrowth() {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	percent := 100 * heapGrowthBytes / max(live[0].Value.Uint64(), 1)
-	debug.SetGCPercent(int(min(max(percent, minHeapGrowthPercent), maxHeapGrowthPercent)))
-	runtime.AddCleanup(new(*byte), func(struct{}) { adjustHeapGrowth() }, struct{}{})
+	const interval = 25 * time.Millisecond
+	live, last := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}, 0
+	for ticks := time.Tick(interval); ; <-ticks {
+		metrics.Read(live)
+		percent := int(heapGrowthBytes * 100 / max(live[0].Value.Uint64(), 1))
+		percent = min(max(percent, minHeapGrowthPercent), maxHeapGrowthPercent)
+		if percent != last {
+			debug.SetGCPercent(percent)
+			last = percent
+		}
+	}
 }
