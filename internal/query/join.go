@@ -91,6 +91,10 @@ func (r *jobReader) attemptsOf(batch []*heldJobs) ([]load.File, load.Query) {
 		months[part.month] = true
 	}
 	query := load.Query{Columns: r.attemptColumns}
+	// All tasks of an array have one number, so only its key spares one task the attempts of the others.
+	if match := r.rows.Match; match != nil && slices.Equal(match.Columns, []string{"job_key"}) {
+		query.Match = match
+	}
 	if !slices.ContainsFunc(batch, func(part *heldJobs) bool { return part.lacksNumber }) {
 		query.JobRanges = numbers.Joined()
 	}
