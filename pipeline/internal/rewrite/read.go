@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/keys"
 	"github.com/joblake/joblake/pipeline/internal/layout"
@@ -35,18 +36,22 @@ func newFoldedTable(c *work.Cluster, table *schemas.Table, folded []spill.Name) 
 	return &foldedTable{Table: table, files: files, rows: folded}, err
 }
 
-type readSettings struct{ Refolded keys.Set }
+type readSettings struct {
+	Refolded keys.Set
+	// Folded holds the new rows, by table.
+	Folded map[string][]spill.Name
+}
 
 type readTask struct {
 	layout.OldRows
-	// IfStale has a file read only if it holds a stale row. Its bounds alone
-	// cannot tell, where job numbers do not rise with time.
-	IfStale bool
+	// IfChanged has a file read only if its stale rows differ from the folded rows of its days.
+	// Where job ids wrap, a night folds the earlier jobs of each id again, to the same rows.
+	IfChanged bool
 }
 
 var readKind = task.Define("rewrite", "read-jobs", (*readSettings).read)
 
-// readTables selects the files that have folded or stale rows, and copies their rows to spill files.
+// readTables selects the files whose rows may change, and copies their rows to spill files.
 func readTables(ctx context.Context, c *work.Cluster, resolved *resolve.Output) ([]*foldedTable, error) {
 	jobs, jobsErr := newFoldedTable(c, schemas.Jobs.Table, resolved.Jobs)
 	attempts, attemptsErr := newFoldedTable(c, schemas.Attempts.Table, resolved.Attempts)
@@ -59,7 +64,8 @@ func readTables(ctx context.Context, c *work.Cluster, resolved *resolve.Output) 
 		return nil, err
 	}
 	tasks := slices.Concat(ofJobs, ofAttempts)
-	results, err := readKind.Wave(ctx, c.Runner, &readSettings{Refolded: resolved.Refolded}, tasks)
+	folded := map[string][]spill.Name{jobs.Name: resolved.Jobs, attempts.Name: resolved.Attempts}
+	results, err := readKind.Wave(ctx, c.Runner, &readSettings{Refolded: resolved.Refolded, Folded: folded}, tasks)
 	for i, stored := range results {
 		table := attempts
 		if i < len(ofJobs) {
@@ -78,35 +84,81 @@ func (t *foldedTable) readTasks(spills *spill.Store, refolded keys.Set) (tasks [
 	if err != nil {
 		return nil, err
 	}
-	for _, day := range keys.DaysIn(folded) {
-		t.files.Select(t.files.RangeOf(day))
+	foldedBytes := map[*layout.FileRange]int64{}
+	for day, sizeBytes := range folded.BucketBytes() {
+		foldedBytes[t.files.RangeOf(calendar.Day(day))] += sizeBytes
+	}
+	for days, sizeBytes := range foldedBytes {
+		if !isWorthComparing(days, sizeBytes) {
+			t.files.Select(days)
+		}
 	}
 	selected, others := t.files.Split()
-	certain, certainErr := layout.OldRowGroups(t.Table, selected, keys.All)
-	possible, possibleErr := layout.OldFiles(t.Table, others, refolded)
+	certain, err := layout.OldRowGroups(t.Table, selected, keys.All)
+	if err != nil {
+		return nil, err
+	}
 	for _, rowGroup := range certain {
 		tasks = append(tasks, readTask{OldRows: rowGroup})
 	}
-	for _, file := range possible {
-		file.RowGroups = nil // If any has a stale row, all are needed.
-		tasks = append(tasks, readTask{OldRows: file, IfStale: true})
+	for _, days := range others {
+		// A folded row may be of a new job, whose number lies outside the file's.
+		jobs := refolded
+		if _, hasFolded := foldedBytes[days]; hasFolded {
+			jobs = keys.All
+		}
+		files, err := layout.OldFiles(t.Table, []*layout.FileRange{days}, jobs)
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range files {
+			file.RowGroups = nil // If any row changes, all are needed.
+			tasks = append(tasks, readTask{OldRows: file, IfChanged: true})
+		}
 	}
-	return tasks, cmp.Or(certainErr, possibleErr)
+	return tasks, nil
+}
+
+// isWorthComparing reports whether the folded rows of some days are few beside those of their file.
+// A large file is better read at once, by several tasks.
+func isWorthComparing(days *layout.FileRange, foldedBytes int64) bool {
+	// A row has a few hundred bytes, so this is about one in five.
+	const maxBytesPerStoredRow, maxRows = 64, 100_000
+	return len(days.Old) == 1 && days.Old[0].Rows() <= maxRows && foldedBytes < maxBytesPerStoredRow*days.Old[0].Rows()
 }
 
 var keyColumns = []string{"scheduler", "job_id", "job_number"}
 
 func (s *readSettings) read(ctx context.Context, worker *task.Worker, t readTask) (spill.Name, error) {
-	if t.IfStale {
-		hasStale := false
-		err := s.scan(ctx, t.OldRows, load.Query{Columns: keyColumns, JobRanges: s.Refolded.JobRanges()}, func(entry spill.Entry) {
-			hasStale = hasStale || entry.Kind == spill.Stale
-		})
-		if err != nil || !hasStale {
+	if t.IfChanged {
+		if isChanged, err := s.isChanged(ctx, worker, t.OldRows); err != nil || !isChanged {
 			return "", err
 		}
 	}
 	return worker.Spills.Write(func(out *spill.Writer) error { return s.scan(ctx, t.OldRows, load.Query{}, out.Add) })
+}
+
+func (s *readSettings) isChanged(ctx context.Context, worker *task.Worker, file layout.OldRows) (bool, error) {
+	folded, err := worker.Spills.Open(s.Folded[file.Table]...)
+	if err != nil {
+		return false, err
+	}
+	var addedRows int
+	var added spill.Digest
+	// Without a folded row, any stale one is a change, and its key shows that.
+	query := load.Query{Columns: keyColumns, JobRanges: s.Refolded.JobRanges()}
+	foldedErr := worker.Loader.Scan(folded, keys.Days(file.First, file.Last), func(entry spill.Entry) {
+		addedRows++
+		added += spill.DigestOf(entry.Row)
+		query.Columns = nil
+	})
+	staleErr := s.scan(ctx, file, query, func(entry spill.Entry) {
+		if entry.Kind == spill.Stale {
+			addedRows--
+			added -= spill.DigestOf(entry.Row)
+		}
+	})
+	return addedRows != 0 || added != 0, cmp.Or(foldedErr, staleErr)
 }
 
 func (s *readSettings) scan(ctx context.Context, rows layout.OldRows, query load.Query, visit func(spill.Entry)) error {

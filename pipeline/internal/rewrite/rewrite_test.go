@@ -50,3 +50,22 @@ func TestAJobThatMovesToAnotherMonthLeavesItsFile(t *testing.T) {
 		t.Errorf("staged %q in place of %v", staged(written), written.Old)
 	}
 }
+
+func TestAFileOfManyJobsIsWrittenOnlyIfOneOfItsRowsChanges(t *testing.T) {
+	january := steptest.Header
+	for id := range 100 {
+		january += steptest.Row(fmt.Sprint(id+1), fmt.Sprint(id+1), "2025-01-10")
+	}
+	for row, want := range map[string]string{
+		steptest.Row("7", "7", "2025-03-10"):     "jobs 2025-03-01 1",
+		steptest.Row("7", "7", "2025-01-20"):     "jobs 2025-01-01 101",
+		steptest.Row("900", "900", "2025-01-10"): "jobs 2025-01-01 101",
+	} {
+		lake := steptest.New(t)
+		lake.Load(map[string]string{"a": january})
+		got := staged(lake.Rewrite(lake.Parse(map[string]string{"b": steptest.Header + row})))
+		if len(got) != 3 || got[1] != want {
+			t.Errorf("%s staged %q, want %s", row, got, want)
+		}
+	}
+}
