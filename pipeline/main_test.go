@@ -11,11 +11,12 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/joblake/joblake/pipeline"
+	"github.com/joblake/joblake/pipeline/internal/spread"
 )
 
 // TestMain also serves as the program of a spread run's tasks.
 func TestMain(m *testing.M) {
-	if len(os.Args) < 2 || os.Args[1] != pipeline.TaskArgument {
+	if len(os.Args) < 2 || os.Args[1] != spread.Argument {
 		// Thousands of tiny runs would otherwise spend a third of their CPU on collecting and remapping buffers.
 		flag.Parse()
 		if flag.Lookup("test.bench").Value.String() == "" {

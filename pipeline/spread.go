@@ -12,18 +12,15 @@ import (
 	"github.com/joblake/joblake/pipeline/internal/task"
 )
 
-// TaskArgument is the first argument with which a spread run starts its own
-// program again. The program must pass the other arguments to [RunTask].
-const TaskArgument = spread.Argument
-
-// RunTask does one task of a spread run, in a process of its own.
+// RunTask does one task of a spread run, in a process of its own. The run starts its own
+// program again with "task" for its first argument, and args are those that follow.
 func RunTask(ctx context.Context, args []string) error {
 	if len(args) == 2 {
 		if index, err := strconv.Atoi(args[1]); err == nil {
 			return task.Serve(ctx, args[0], index)
 		}
 	}
-	return UsageErrorf("%s is started by a run with --spread, and not by hand", TaskArgument)
+	return UsageErrorf("%s is started by a run with --spread, and not by hand", spread.Argument)
 }
 
 // Wave is one job array, or HTCondor cluster, of a spread run. Tasks that failed

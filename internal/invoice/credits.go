@@ -180,7 +180,7 @@ func (b *books) checkPayers(in *Invoice, due []credit) error {
 		if isKnown[c.Payer] || isRead[c.UsageMonth] {
 			continue
 		}
-		closed, err := b.ledger.Closed(c.UsageMonth)
+		closed, err := b.ledger.closedInvoice(c.UsageMonth)
 		if err != nil {
 			return err
 		}

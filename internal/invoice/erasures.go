@@ -16,7 +16,7 @@ import (
 
 // erasures is what etl forget has done to a lake. It causes no adjustment.
 type erasures struct {
-	shifts []Shift
+	shifts []costShift
 	// pseudonym is the keyed hash that stands for a forgotten name.
 	pseudonym func(name string) string
 	// isPseudonym holds those of the forgotten users.
@@ -32,7 +32,7 @@ func (e erasures) nameNow(name string) string {
 }
 
 func erasuresOf(policy load.Policy) (erasures, error) {
-	e := erasures{shifts: make([]Shift, len(policy.BilledShifts)), pseudonym: policy.Pseudonym, isPseudonym: map[string]bool{}}
+	e := erasures{shifts: make([]costShift, len(policy.BilledShifts)), pseudonym: policy.Pseudonym, isPseudonym: map[string]bool{}}
 	for _, user := range policy.Forgotten {
 		e.isPseudonym[user.Pseudonym] = true
 	}
@@ -48,9 +48,9 @@ func damagedPolicy(cause error) error {
 	return fmt.Errorf("the lake's policy.json is damaged (%w); restore it from a backup", cause)
 }
 
-// Shift is a change that forgetting a user made to the cost of a closed month. It counts
+// costShift is a change that forgetting a user made to the cost of a closed month. It counts
 // as billed. Its JSON is a released format, and never has the user's name.
-type Shift struct {
+type costShift struct {
 	Line
 	// These say that a pseudonym stands for the whole of the payer, or of the rate's name.
 	PayerIsHidden bool `json:"payer_is_hidden,omitempty"`
@@ -83,7 +83,7 @@ func RecordShifts(ctx context.Context, r Request, next *load.Policy, user string
 	shifted := after.costs()
 	shifted.subtract(before.costs())
 	for _, line := range shifted.lines() {
-		shift := Shift{Line: line}
+		shift := costShift{Line: line}
 		shift.Payer, shift.PayerIsHidden = hide(line.Payer)
 		shift.Name, shift.NameIsHidden = hide(line.Name)
 		text, err := json.Marshal(shift)

@@ -59,7 +59,7 @@ func (r Request) open(month calendar.Month) (*Invoice, *books, error) {
 	if b.zone, b.isZoneSettled, err = ledger.ZoneFor(r.Zone, r.Source); err != nil {
 		return nil, nil, err
 	}
-	closed, err := ledger.Closed(month)
+	closed, err := ledger.closedInvoice(month)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -99,8 +99,8 @@ func (l *Ledger) path(month calendar.Month) string {
 	return filepath.Join(l.dir, month.String()+invoiceSuffix)
 }
 
-// Closed returns the stored invoice of a month, or nil if the month is not closed.
-func (l *Ledger) Closed(month calendar.Month) (*Invoice, error) {
+// closedInvoice returns the stored invoice of a month, or nil if the month is not closed.
+func (l *Ledger) closedInvoice(month calendar.Month) (*Invoice, error) {
 	at := slices.IndexFunc(l.closed, func(file stored) bool { return file.month == month })
 	if at < 0 {
 		return nil, nil

@@ -20,12 +20,12 @@ type advice struct {
 
 // advisers are in the order of their importance. Where two would speak of one thing,
 // only one does.
-var advisers = []func(*Job) advice{
+var advisers = []func(*fullJob) advice{
 	waitingInRange, postScript, ending, failedStep, interruptions, earlierShortage, failedStarts, attemptsMissing,
 	memoryUse, diskUse, lowCPUUse, lowGPUUse, slowTransfers, longWait,
 }
 
-func adviceFor(job *Job) []advice {
+func adviceFor(job *fullJob) []advice {
 	all := []advice{}
 	for _, advise := range advisers {
 		if one := advise(job); one != (advice{}) {
@@ -35,7 +35,7 @@ func adviceFor(job *Job) []advice {
 	return all
 }
 
-func doubtsOf(job *Job) []words.Doubt {
+func doubtsOf(job *fullJob) []words.Doubt {
 	all := make([]words.Doubt, len(job.Doubts))
 	for i, doubt := range job.Doubts {
 		all[i] = words.ExplainDoubt(doubt)
@@ -43,9 +43,9 @@ func doubtsOf(job *Job) []words.Doubt {
 	return all
 }
 
-func (j *Job) has(finding string) bool { return slices.Contains(j.Findings, finding) }
+func (j *fullJob) has(finding string) bool { return slices.Contains(j.Findings, finding) }
 
-func attemptsMissing(job *Job) advice {
+func attemptsMissing(job *fullJob) advice {
 	if !job.has(schemas.FindingAttemptsMissing) {
 		return advice{}
 	}
@@ -55,7 +55,7 @@ func attemptsMissing(job *Job) advice {
 		job.scheduler().missingAttemptsAdvice}
 }
 
-func memoryUse(job *Job) advice {
+func memoryUse(job *fullJob) advice {
 	peak, given := words.Bytes(job.PeakMemoryBytes), words.Bytes(memoryGiven(&job.Job))
 	s := job.sizing()
 	next := s.proposeMemory()
@@ -81,7 +81,7 @@ func memoryUse(job *Job) advice {
 	}
 }
 
-func diskUse(job *Job) advice {
+func diskUse(job *fullJob) advice {
 	next := job.sizing().disk.propose(ofDisk, "")
 	if next.change != more || job.PeakDiskBytes.Value() <= job.RequestDiskBytes.Value() {
 		return advice{}
@@ -91,7 +91,7 @@ func diskUse(job *Job) advice {
 		"Ask for about " + ofDisk.show(next.amount) + with(job.scheduler().diskOption) + "."}
 }
 
-func lowCPUUse(job *Job) advice {
+func lowCPUUse(job *fullJob) advice {
 	if !job.has(schemas.FindingLowCPUUse) {
 		return advice{}
 	}
@@ -107,7 +107,7 @@ func lowCPUUse(job *Job) advice {
 	return advice{schemas.FindingLowCPUUse, says, try}
 }
 
-func lowGPUUse(job *Job) advice {
+func lowGPUUse(job *fullJob) advice {
 	const minSeconds, lowShare = 600, 0.25
 	share, how := job.GPUEfficiency, "on average"
 	if !share.Valid() {
@@ -123,7 +123,7 @@ func lowGPUUse(job *Job) advice {
 	return advice{"low_gpu_use", fmt.Sprintf("Its GPUs were %s busy %s.", words.Percent(share), how), try}
 }
 
-func slowTransfers(job *Job) advice {
+func slowTransfers(job *fullJob) advice {
 	var moved transfers
 	moved.add(&job.Job)
 	return moved.advice()

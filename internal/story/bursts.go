@@ -24,7 +24,7 @@ type failureAt struct {
 	host unique.Handle[string]
 }
 
-func (f failures) add(job *Job, cause query.Cause) {
+func (f failures) add(job *fullJob, cause query.Cause) {
 	one := failureAt{at: cmp.Or(job.EndTime, job.LastEventTime)}
 	if len(job.Hosts) > 0 {
 		one.host = unique.Make(job.Hosts[0])

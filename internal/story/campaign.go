@@ -23,7 +23,7 @@ type campaign struct {
 
 	// nodes is nil unless it is a DAG. dagman is nil if that job is not in the lake.
 	nodes  *query.DAGNodes
-	dagman *Job
+	dagman *fullJob
 	// lastTries has, for each node, the job that best explains its last try.
 	lastTries map[string]nodeJob
 
@@ -31,7 +31,7 @@ type campaign struct {
 	cluster, schedulerName, user string
 
 	causes   query.Causes
-	examples map[query.Cause]*Job
+	examples map[query.Cause]*fullJob
 	failures failures
 	// failureSigns divides the jobs of each plain failure by what else they show.
 	failureSigns map[query.Cause]marks
@@ -69,7 +69,7 @@ type marks map[string]*marked
 
 type marked struct {
 	jobs    int64
-	example *Job
+	example *fullJob
 }
 
 // String is like "3 jobs, such as 7.0" or "1 job, 7.0".
@@ -82,7 +82,7 @@ func (m *marked) String() string {
 
 const markFailedStart, markFailedStep, markRange = "failed_start", "failed_step", "range"
 
-func (m marks) add(job *Job, names ...string) {
+func (m marks) add(job *fullJob, names ...string) {
 	for _, name := range names {
 		if m[name] == nil {
 			m[strings.Clone(name)] = &marked{example: job.asExample()}
@@ -107,7 +107,7 @@ func (s *spread) add(asked, used schemas.Float) {
 func newCampaign(number string, members []*member) *campaign {
 	c := &campaign{
 		number: number, members: members,
-		examples: map[query.Cause]*Job{}, failures: failures{}, failureSigns: map[query.Cause]marks{},
+		examples: map[query.Cause]*fullJob{}, failures: failures{}, failureSigns: map[query.Cause]marks{},
 		findings: marks{}, doubts: marks{},
 		sites: query.Places{Of: query.SiteFailures}, evictingSites: query.Places{Of: query.SiteEvictions},
 	}
@@ -126,7 +126,7 @@ func newDAG(number string, members []*member) *campaign {
 // scheduler has neutral words if the jobs ran under several.
 func (c *campaign) scheduler() scheduler { return schedulerNamed(c.schedulerName) }
 
-func (c *campaign) add(job *Job) {
+func (c *campaign) add(job *fullJob) {
 	keepCommon(&c.cluster, job.Cluster)
 	keepCommon(&c.schedulerName, job.Scheduler)
 	keepCommon(&c.user, job.UserName)
@@ -151,7 +151,7 @@ func keepCommon(common *string, name string) {
 	}
 }
 
-func (c *campaign) addEnding(job *Job) {
+func (c *campaign) addEnding(job *fullJob) {
 	cause := query.CauseOf(&job.Job)
 	c.causes.Add(&job.Job, job.tasks())
 	if c.examples[cause] == nil {
@@ -182,9 +182,9 @@ func (c *campaign) addEnding(job *Job) {
 }
 
 // tasks is 1, unless the row is a range of tasks that ended as a whole.
-func (j *Job) tasks() int64 { return max(1, rangeOf(j.JobID).Len()) }
+func (j *fullJob) tasks() int64 { return max(1, rangeOf(j.JobID).Len()) }
 
-func (j *Job) longestAttemptSeconds() schemas.Float {
+func (j *fullJob) longestAttemptSeconds() schemas.Float {
 	longest := j.LastWallSeconds
 	for i := range j.Attempts {
 		longest = longest.Max(j.Attempts[i].WallSeconds)
@@ -192,7 +192,7 @@ func (j *Job) longestAttemptSeconds() schemas.Float {
 	return longest
 }
 
-func (c *campaign) addStarts(job *Job) {
+func (c *campaign) addStarts(job *fullJob) {
 	c.row.Job, c.row.Attempts = job.Job, job.Attempts
 	c.row.Cluster = job.Cluster
 	c.starts.Reset()

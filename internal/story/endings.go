@@ -12,7 +12,7 @@ import (
 )
 
 // ending explains why a job stopped short, and what to do about that.
-func ending(job *Job) advice {
+func ending(job *fullJob) advice {
 	limit := query.CauseOf(&job.Job).Limit
 	switch {
 	case job.State == schemas.OutOfMemory, limit == schemas.FindingOutOfMemory:
@@ -40,7 +40,7 @@ func ending(job *Job) advice {
 }
 
 // after returns how long the last attempt ran, for use in a sentence.
-func (j *Job) after() string {
+func (j *fullJob) after() string {
 	seconds := cmp.Or(j.LastWallSeconds, j.WallSeconds)
 	switch {
 	case !seconds.Valid():
@@ -52,7 +52,7 @@ func (j *Job) after() string {
 	}
 }
 
-func outOfMemory(job *Job) advice {
+func outOfMemory(job *fullJob) advice {
 	return advice{schemas.FindingOutOfMemory,
 		"It ran out of memory" + figure(", with a limit of ", words.Bytes(memoryGiven(&job.Job)), "") + ".",
 		job.askForMemory() + "; the logs cannot show how much more it needed." + job.thenRelease()}
@@ -60,7 +60,7 @@ func outOfMemory(job *Job) advice {
 
 // failedAtMemoryLimit reports whether a lack of memory is the likely cause of a plain failure. A
 // job that got far past its limit, and was not killed, shows that nothing enforced it.
-func (j *Job) failedAtMemoryLimit() bool {
+func (j *fullJob) failedAtMemoryLimit() bool {
 	const sigKill, farPast = 9, 1.1
 	wasKilled := j.ExitSignal.Value() == sigKill || j.ExitCode.Value() == shellSignalBase+sigKill
 	return j.State == schemas.Failed && j.has(schemas.FindingAtMemoryLimit) && (wasKilled || j.MemoryEfficiency.Value() <= farPast)
@@ -69,12 +69,12 @@ func (j *Job) failedAtMemoryLimit() bool {
 var cpuTimeLimit = regexp.MustCompile(`KILL_CPUT|TERM_CPULIMIT`)
 
 // metAnotherLimit reports whether what stopped a job was not the limit on its run time.
-func (j *Job) metAnotherLimit() bool {
+func (j *fullJob) metAnotherLimit() bool {
 	ran, limit := j.LastWallSeconds, j.TimeLimitSeconds
 	return cpuTimeLimit.MatchString(j.Reason) || ran.Valid() && ran.Value() < limit.Value()*tightShare
 }
 
-func outOfTime(job *Job) advice {
+func outOfTime(job *fullJob) advice {
 	says, limit := "It was stopped at a time limit"+job.after()+".", words.LongDuration(job.TimeLimitSeconds)
 	switch {
 	case cpuTimeLimit.MatchString(job.Reason):
@@ -89,9 +89,9 @@ func outOfTime(job *Job) advice {
 	return advice{schemas.FindingOutOfTime, says, job.askForTime() + ", or make the program save and resume its progress." + job.thenRelease()}
 }
 
-func (j *Job) missedDeadline() bool { return query.CauseOf(&j.Job).Limit == query.MissedDeadline }
+func (j *fullJob) missedDeadline() bool { return query.CauseOf(&j.Job).Limit == query.MissedDeadline }
 
-func missedDeadline(job *Job) advice {
+func missedDeadline(job *fullJob) advice {
 	later := "Give it a later deadline" + with(job.scheduler().deadlineOption)
 	if len(job.Attempts) > 0 {
 		return advice{query.MissedDeadline, "It was stopped at its deadline" + job.after() + ".", later + ", or submit it sooner."}
@@ -101,7 +101,7 @@ func missedDeadline(job *Job) advice {
 }
 
 // earlierShortage speaks of a limit that stopped an attempt of a job which has gone on since.
-func earlierShortage(job *Job) advice {
+func earlierShortage(job *fullJob) advice {
 	if query.CauseOf(&job.Job).Limit != "" || job.State == schemas.OutOfMemory || job.State == schemas.Timeout {
 		return advice{}
 	}
@@ -141,7 +141,7 @@ var signals = map[int64]string{
 const shellSignalBase = 128
 
 // exitHint says what a job's exit code or signal usually means, if anything.
-func exitHint(job *Job) string {
+func exitHint(job *fullJob) string {
 	signal, code := job.ExitSignal.Value(), job.ExitCode.Value()
 	if hint := signals[code-shellSignalBase]; hint != "" {
 		return fmt.Sprintf("A shell exits with %d after signal %d. %s", code, code-shellSignalBase, hint)
@@ -150,7 +150,7 @@ func exitHint(job *Job) string {
 }
 
 // failureSign is the finding that best explains a plain failure, or else its state.
-func (j *Job) failureSign() string {
+func (j *fullJob) failureSign() string {
 	switch {
 	case j.failedAtMemoryLimit():
 		return schemas.FindingAtMemoryLimit
@@ -161,7 +161,7 @@ func (j *Job) failureSign() string {
 	}
 }
 
-func (j *Job) readErrors() string {
+func (j *fullJob) readErrors() string {
 	if j.StderrPath != "" {
 		return "Read its error file"
 	}
@@ -169,9 +169,11 @@ func (j *Job) readErrors() string {
 }
 
 // anyFailureRemedy holds for every job with the same exit code or signal.
-func (j *Job) anyFailureRemedy() string { return j.readErrors() + "." + figure(" ", exitHint(j), "") }
+func (j *fullJob) anyFailureRemedy() string {
+	return j.readErrors() + "." + figure(" ", exitHint(j), "")
+}
 
-func failure(job *Job) advice {
+func failure(job *fullJob) advice {
 	says := "It failed" + job.after()
 	switch sign := job.failureSign(); {
 	case sign == schemas.FindingAtMemoryLimit:
@@ -186,7 +188,7 @@ func failure(job *Job) advice {
 	}
 }
 
-func cancellation(job *Job) advice {
+func cancellation(job *fullJob) advice {
 	who, try := canceller(job)
 	last := job.lastAttempt()
 	when := job.after()
@@ -212,7 +214,7 @@ func cancellation(job *Job) advice {
 }
 
 // holdBeforeCancellation returns the reason of a hold that nobody wanted. It says more than that of the cancellation.
-func (j *Job) holdBeforeCancellation() string {
+func (j *fullJob) holdBeforeCancellation() string {
 	if j.State != schemas.Cancelled || j.hold().Try == "" || query.CauseOf(&j.Job).Limit != "" {
 		return ""
 	}
@@ -220,7 +222,7 @@ func (j *Job) holdBeforeCancellation() string {
 }
 
 // canceller returns " by" and a name, or "".
-func canceller(job *Job) (by, try string) {
+func canceller(job *fullJob) (by, try string) {
 	switch who := job.CancelledBy; {
 	case who == "":
 		return "", ""
@@ -235,7 +237,7 @@ func canceller(job *Job) (by, try string) {
 	}
 }
 
-func nodeFailure(job *Job) advice {
+func nodeFailure(job *fullJob) advice {
 	last := job.lastAttempt()
 	node := last.FailedHost
 	if len(last.Hosts) == 1 {
@@ -246,7 +248,7 @@ func nodeFailure(job *Job) advice {
 }
 
 // postScript speaks where a DAG node's POST script overrules its job.
-func postScript(job *Job) advice {
+func postScript(job *fullJob) advice {
 	switch exit := job.PostExitCode; {
 	case exit.Value() != 0 && job.State == schemas.Completed:
 		return advice{"post_script", "The job completed, but its POST script failed, so DAGMan counts this try of the node as failed.",

@@ -41,8 +41,8 @@ func (r *reader) logsWithGuessedYears() (map[inCluster]bool, error) {
 }
 
 // addFactsOfEvents reads the events of those jobs that may have such facts.
-func (r *reader) addFactsOfEvents(jobs []*Job, guessed map[inCluster]bool) error {
-	byID := map[inCluster][]*Job{}
+func (r *reader) addFactsOfEvents(jobs []*fullJob, guessed map[inCluster]bool) error {
+	byID := map[inCluster][]*fullJob{}
 	var ids []string
 	var numbers []int64
 	var first, last schemas.Time
@@ -78,7 +78,7 @@ func (r *reader) addFactsOfEvents(jobs []*Job, guessed map[inCluster]bool) error
 
 // zoneSlackSeconds is how far the stored times of a job's events may be from its own. The
 // table events keeps a time as it was read, and zones lie up to 26 hours apart.
-func (j *Job) zoneSlackSeconds() float64 {
+func (j *fullJob) zoneSlackSeconds() float64 {
 	if slices.Contains(j.Doubts, schemas.DoubtZoneConflict) {
 		return 26 * secondsPerHour
 	}
@@ -86,13 +86,13 @@ func (j *Job) zoneSlackSeconds() float64 {
 }
 
 // eventTimes returns the span in which the job's events are stored.
-func (j *Job) eventTimes() (first, last schemas.Time) {
+func (j *fullJob) eventTimes() (first, last schemas.Time) {
 	slack := j.zoneSlackSeconds()
 	return j.FirstEventTime.AddSeconds(-slack), j.LastEventTime.AddSeconds(slack)
 }
 
 // addEvent takes the job's events in the order of their times.
-func (j *Job) addEvent(event *schemas.Event, hasSureYear bool) {
+func (j *fullJob) addEvent(event *schemas.Event, hasSureYear bool) {
 	j.hasSureYear = j.hasSureYear || hasSureYear
 	j.hasGuessedYear = j.hasGuessedYear || !hasSureYear
 	switch {
@@ -109,7 +109,7 @@ func (j *Job) addEvent(event *schemas.Event, hasSureYear bool) {
 const sameMomentSeconds = 2
 
 // explainsFailedStart reports whether an event gives a reason for trouble while no attempt ran.
-func (j *Job) explainsFailedStart(event *schemas.Event) bool {
+func (j *fullJob) explainsFailedStart(event *schemas.Event) bool {
 	isTrouble := slices.Contains([]string{schemas.TypeError, schemas.TypeReconnectFailed, schemas.TypeEvict}, event.EventType)
 	return isTrouble && event.Reason != "" && !slices.ContainsFunc(j.Attempts, func(a schemas.Attempt) bool {
 		if j.zoneSlackSeconds() > 0 {

@@ -23,14 +23,14 @@ import (
 type Answer struct {
 	campaigns []*campaign
 	// jobs are told one by one, oldest first.
-	jobs []*Job
+	jobs []*fullJob
 	// readJobs, if set, takes the place of jobs where they may be too many to hold.
-	readJobs func(visit func(*Job) error) error
+	readJobs func(visit func(*fullJob) error) error
 	// namesClusters says that the lake has several.
 	namesClusters bool
 }
 
-func (a *Answer) eachJob(visit func(*Job) error) error {
+func (a *Answer) eachJob(visit func(*fullJob) error) error {
 	if a.readJobs != nil {
 		return a.readJobs(visit)
 	}
@@ -51,9 +51,9 @@ var errNoMatch = errors.New("no job matches; etl status lists the lake's cluster
 // It is an error if there are none.
 func Choose(ctx context.Context, q query.Question, everyJob bool) (*Answer, error) {
 	r, answer := &reader{Source: q.Source, ctx: ctx}, &Answer{namesClusters: len(q.All) > 1}
-	readJobs := func(visit func(*Job) error) error {
+	readJobs := func(visit func(*fullJob) error) error {
 		ifNone := errNoMatch
-		err := r.eachJob(q, load.Query{}, func(job *Job) error {
+		err := r.eachJob(q, load.Query{}, func(job *fullJob) error {
 			ifNone = nil
 			return visit(job)
 		})
@@ -65,7 +65,7 @@ func Choose(ctx context.Context, q query.Question, everyJob bool) (*Answer, erro
 	}
 	c := newCampaign("", nil)
 	c.hasPeriod = q.Period.HasBeginning() || q.Period.HasEnd()
-	err := readJobs(func(job *Job) error {
+	err := readJobs(func(job *fullJob) error {
 		if len(answer.jobs) <= maxStories {
 			answer.jobs = append(answer.jobs, job)
 		}
@@ -103,7 +103,7 @@ func Find(ctx context.Context, source query.Source, id ID, everyJob bool) (*Answ
 		return nil, err
 	}
 	if !everyJob {
-		jobs = slices.DeleteFunc(jobs, func(job *Job) bool {
+		jobs = slices.DeleteFunc(jobs, func(job *fullJob) bool {
 			return slices.ContainsFunc(dags, func(dag *campaign) bool { return dag.dagman == job })
 		})
 	}
@@ -127,7 +127,7 @@ type search struct {
 }
 
 // read adds the members of each campaign to it, and returns the other named jobs.
-func (s *search) read(named []*member, campaigns []*campaign) (alone []*Job, _ error) {
+func (s *search) read(named []*member, campaigns []*campaign) (alone []*fullJob, _ error) {
 	members := slices.Clone(named)
 	for _, c := range campaigns {
 		members = append(members, c.members...)
@@ -136,7 +136,7 @@ func (s *search) read(named []*member, campaigns []*campaign) (alone []*Job, _ e
 		return nil, nil
 	}
 	byKey, rows := index(members)
-	err := s.eachJob(query.Question{Source: s.Source, Period: always}, rows, func(job *Job) error {
+	err := s.eachJob(query.Question{Source: s.Source, Period: always}, rows, func(job *fullJob) error {
 		switch m := byKey[inCluster{job.Cluster, job.JobKey}]; {
 		case m == nil:
 		case m.campaign != nil:

@@ -26,7 +26,7 @@ var slurmHolds = []struct {
 }
 
 // hold explains the job's last hold, as far as that is known.
-func (j *Job) hold() words.Hold {
+func (j *fullJob) hold() words.Hold {
 	for _, known := range slurmHolds {
 		if j.Scheduler == schemas.Slurm && known.pattern.MatchString(cmp.Or(j.holdReason, j.Reason)) {
 			return known.Hold
@@ -35,7 +35,7 @@ func (j *Job) hold() words.Hold {
 	return words.ExplainHold(j.HoldCode)
 }
 
-func onHold(job *Job) advice {
+func onHold(job *fullJob) advice {
 	hold := job.hold()
 	says := "It is on hold" + figure(" (", hold.Why, ")") + ", and will not run until it is released."
 	switch {
@@ -49,7 +49,7 @@ func onHold(job *Job) advice {
 }
 
 // thenRelease is a sentence for a job that is on hold.
-func (j *Job) thenRelease() string {
+func (j *fullJob) thenRelease() string {
 	if j.State != schemas.Held {
 		return ""
 	}

@@ -41,7 +41,7 @@ func interruptionOf(attempt *schemas.Attempt) string {
 const minLossSeconds = 60
 
 // interruptions speaks of the attempts whose work was lost.
-func interruptions(job *Job) advice {
+func interruptions(job *fullJob) advice {
 	var outcomes []string
 	var evicted evictions
 	checkpoint := " without a checkpoint"
@@ -80,7 +80,7 @@ func interruptions(job *Job) advice {
 }
 
 // isToldElsewhere reports whether the advice on a job's ending, hold or limit covers its only interruption.
-func (j *Job) isToldElsewhere(outcome string) bool {
+func (j *fullJob) isToldElsewhere(outcome string) bool {
 	switch outcome {
 	case j.State:
 		return true
@@ -115,7 +115,7 @@ func roughly(seconds schemas.Float) string {
 }
 
 // restartRemedy answers the most frequent outcome, which is the first.
-func restartRemedy(job *Job, outcomes []string, isLossLarge bool) string {
+func restartRemedy(job *fullJob, outcomes []string, isLossLarge bool) string {
 	saveProgress := ""
 	if isLossLarge {
 		saveProgress = job.scheduler().restartAdvice
@@ -184,7 +184,7 @@ func (e *evictions) advice(s scheduler) advice {
 	return advice{}
 }
 
-func failedStarts(job *Job) advice {
+func failedStarts(job *fullJob) advice {
 	count := job.FailedStartCount.Value()
 	if count == 0 {
 		return advice{}
@@ -206,7 +206,7 @@ func failedStarts(job *Job) advice {
 }
 
 // failedStartHosts names each host once, the one with the most failed starts first.
-func failedStartHosts(job *Job) string {
+func failedStartHosts(job *fullJob) string {
 	hosts, counts := byFrequency(job.FailedStartHosts)
 	for i, host := range hosts {
 		if counts[host] > 1 && counts[host] < job.FailedStartCount.Value() {

@@ -13,9 +13,9 @@ import (
 // cluster, its attempts, and its advice. The answer must be one of every job.
 func (a *Answer) WriteJSON(w io.Writer) error {
 	// Tasks that wait in a range are left out, unless they are all that was asked for.
-	hasRows := slices.ContainsFunc(a.jobs, func(job *Job) bool { return job.waiting == nil })
+	hasRows := slices.ContainsFunc(a.jobs, func(job *fullJob) bool { return job.waiting == nil })
 	before, after := "[\n  ", "[]\n"
-	err := a.eachJob(func(job *Job) error {
+	err := a.eachJob(func(job *fullJob) error {
 		if hasRows && job.waiting != nil {
 			return nil
 		}
@@ -33,7 +33,7 @@ func (a *Answer) WriteJSON(w io.Writer) error {
 	return err
 }
 
-func objectOf(job *Job) map[string]any {
+func objectOf(job *fullJob) map[string]any {
 	attempts := make([]map[string]any, len(job.Attempts))
 	for i := range job.Attempts {
 		attempts[i] = schemas.Attempts.Values(&job.Attempts[i])

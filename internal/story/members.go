@@ -24,7 +24,7 @@ type member struct {
 	// campaign is the one that counts it, and dag the one that it is the DAGMan job of.
 	campaign, dag *campaign
 	// job is set if it is told alone.
-	job *Job
+	job *fullJob
 }
 
 var memberColumns = []string{

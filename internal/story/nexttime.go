@@ -46,7 +46,7 @@ type kinds struct {
 // Jobs with further requests are not counted.
 const maxKinds = 10_000
 
-func (k *kinds) add(job *Job) {
+func (k *kinds) add(job *fullJob) {
 	asked := request{
 		shape:       shape{job.Cluster, job.Scheduler, job.UserName, job.RequestCPUs, job.RequestNodes, job.RequestGPUs},
 		memoryBytes: job.RequestMemoryBytes, seconds: job.TimeLimitSeconds,

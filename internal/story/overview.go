@@ -246,7 +246,7 @@ func (p *page) listCommand(c *campaign, causes []query.CauseGroup) string {
 }
 
 // list gives a line to each of many jobs that have only their id in common.
-func (p *page) list(jobs []*Job) {
+func (p *page) list(jobs []*fullJob) {
 	p.line(cell{words.Count(int64(len(jobs)), "job") + " had this id", bold})
 	p.line()
 	rows := [][]cell{inked(dim, "Submitted", "State", "Key")}

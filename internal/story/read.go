@@ -11,8 +11,8 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-// Job is a row of jobs with its attempts, in order.
-type Job struct {
+// fullJob is a row of jobs with its attempts, in order.
+type fullJob struct {
 	schemas.Job
 	Cluster  string
 	Attempts []schemas.Attempt
@@ -25,8 +25,8 @@ type Job struct {
 }
 
 // asExample returns a copy to keep. The job's own texts share their memory with thousands of rows.
-func (j *Job) asExample() *Job {
-	example := &Job{Cluster: j.Cluster, Attempts: make([]schemas.Attempt, len(j.Attempts)), factsOfEvents: j.factsOfEvents, isExample: true}
+func (j *fullJob) asExample() *fullJob {
+	example := &fullJob{Cluster: j.Cluster, Attempts: make([]schemas.Attempt, len(j.Attempts)), factsOfEvents: j.factsOfEvents, isExample: true}
 	schemas.Jobs.Unpack(schemas.Row(schemas.Jobs.Pack(nil, &j.Job)), &example.Job)
 	for i := range j.Attempts {
 		schemas.Attempts.Unpack(schemas.Row(schemas.Attempts.Pack(nil, &j.Attempts[i])), &example.Attempts[i])
@@ -35,7 +35,7 @@ func (j *Job) asExample() *Job {
 }
 
 // lastAttempt is empty if there is none.
-func (j *Job) lastAttempt() *schemas.Attempt {
+func (j *fullJob) lastAttempt() *schemas.Attempt {
 	if len(j.Attempts) == 0 {
 		return new(schemas.Attempt)
 	}
@@ -61,14 +61,14 @@ const (
 )
 
 // eachJob visits the whole jobs of a question that are among rows, in the lake's order.
-func (r *reader) eachJob(q query.Question, rows load.Query, visit func(*Job) error) error {
+func (r *reader) eachJob(q query.Question, rows load.Query, visit func(*fullJob) error) error {
 	guessed, err := r.logsWithGuessedYears()
 	if err != nil {
 		return err
 	}
 	// One goroutine visits the jobs, so more workers would only hold more of them in waiting.
 	q.Workers = min(q.Workers, maxWorkers)
-	var batch []*Job
+	var batch []*fullJob
 	finishBatch := func() error {
 		err := r.addFactsOfEvents(batch, guessed)
 		for i := 0; i < len(batch) && err == nil; i++ {
@@ -80,7 +80,7 @@ func (r *reader) eachJob(q query.Question, rows load.Query, visit func(*Job) err
 	isOutdated := r.IsOutdated()
 	whole := query.JobScan[any]{Rows: rows, Columns: columnsOf(schemas.Jobs.Table), AttemptColumns: columnsOf(schemas.Attempts.Table)}
 	err = whole.Each(r.ctx, q, func(row *query.Job) error {
-		job := &Job{Job: row.Job, Cluster: row.Cluster, Attempts: slices.Clone(row.Attempts)}
+		job := &fullJob{Job: row.Job, Cluster: row.Cluster, Attempts: slices.Clone(row.Attempts)}
 		if isOutdated {
 			query.FillJob(&job.Job, job.Attempts)
 		}

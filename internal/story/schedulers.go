@@ -125,7 +125,7 @@ var schedulers = map[string]scheduler{
 	},
 }
 
-func (j *Job) scheduler() scheduler { return schedulerNamed(j.Scheduler) }
+func (j *fullJob) scheduler() scheduler { return schedulerNamed(j.Scheduler) }
 
 // schedulerNamed returns an entry of schedulers, or else neutral words.
 func schedulerNamed(name string) scheduler {

@@ -29,13 +29,13 @@ type sizing struct {
 // Schedulers sample a job's use, and often miss that of a shorter one.
 const minMeasuredSeconds = 60
 
-func (j *Job) sizing() *sizing {
+func (j *fullJob) sizing() *sizing {
 	s := new(sizing)
 	s.add(j)
 	return s
 }
 
-func (s *sizing) add(job *Job) {
+func (s *sizing) add(job *fullJob) {
 	s.scheduler = job.scheduler()
 	s.jobs += job.tasks()
 	if job.State == schemas.Completed {
@@ -49,7 +49,7 @@ func (s *sizing) add(job *Job) {
 	s.addCPUs(job)
 }
 
-func memoryUseOf(job *Job, isDone bool) use {
+func memoryUseOf(job *fullJob, isDone bool) use {
 	perPart := func(bytes schemas.Int) schemas.Float {
 		if bytes.Value() == 0 {
 			return schemas.Float{} // A request of 0 means all of a node, and a use of 0 that no sample was taken.
@@ -73,17 +73,17 @@ func memoryUseOf(job *Job, isDone bool) use {
 
 // mayHideMemory reports whether the job's peak may be far under what its limit had to allow. One
 // of several nodes may hold nearly all of it, and a peak without an efficiency is one task's.
-func (j *Job) mayHideMemory() bool {
+func (j *fullJob) mayHideMemory() bool {
 	isOneTasks := !j.MemoryEfficiency.Valid() && j.AllocCPUs.Value() > 1 && memoryGiven(&j.Job).Value() > 0
 	return j.AllocNodes.Value() > 1 || isOneTasks || j.steps.mayHideMemory()
 }
 
 // ranLongEnoughToMeasure is true also for a job that ended with no run time on record.
-func (j *Job) ranLongEnoughToMeasure() bool {
+func (j *fullJob) ranLongEnoughToMeasure() bool {
 	return !j.WallSeconds.Valid() || j.WallSeconds.Value() >= minMeasuredSeconds
 }
 
-func timeUseOf(job *Job, isDone bool) use {
+func timeUseOf(job *fullJob, isDone bool) use {
 	limit := job.TimeLimitSeconds
 	u := use{asked: limit, had: limit, used: job.longestAttemptSeconds(), isDone: isDone}
 	// The limit is on one attempt, but with no interruption one attempt may have to do the work of all.
@@ -96,7 +96,7 @@ func timeUseOf(job *Job, isDone bool) use {
 	return u
 }
 
-func (s *sizing) addCPUs(job *Job) {
+func (s *sizing) addCPUs(job *fullJob) {
 	cpus := cmp.Or(job.AllocCPUs, job.RequestCPUs).Value()
 	s.cpus = max(s.cpus, cpus)
 	s.nodes = max(s.nodes, job.AllocNodes.Value())
@@ -205,7 +205,7 @@ func (s *sizing) showMemory(bytes float64) string {
 }
 
 // askForMemory begins a sentence on what one job should ask for, with its CPUs as they are.
-func (j *Job) askForMemory() string {
+func (j *fullJob) askForMemory() string {
 	s := j.sizing()
 	if p := s.proposeMemory(); p.amount > 0 && !j.isExample {
 		return "Ask for about " + s.showMemory(p.amount)
@@ -213,7 +213,7 @@ func (j *Job) askForMemory() string {
 	return "Ask for more memory" + with(s.scheduler.memoryOption)
 }
 
-func (j *Job) askForTime() string {
+func (j *fullJob) askForTime() string {
 	s := j.sizing()
 	if p := s.time.propose(ofTime, s.whyNotLess()); p.amount > 0 && !j.isExample {
 		return "Ask for about " + ofTime.show(p.amount) + with(s.scheduler.timeOption)

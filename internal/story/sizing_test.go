@@ -50,11 +50,11 @@ func (c cluster) newProgram(a ask, scale float64) program {
 }
 
 // run returns the job's row. One in oddOneIn fails by itself, and as many are badly measured.
-func (c cluster) run(p program, a ask, oddOneIn int) *Job {
+func (c cluster) run(p program, a ask, oddOneIn int) *fullJob {
 	whole := func(n float64) schemas.Int { return schemas.IntOf(int64(n)) }
 	given, peak, seconds := a.memoryBytes*c.memoryParts(a.cpus), p.totalBytes, p.secondsOn(a.cpus)
 	busyCPUs := (p.serialSeconds + p.parallelSeconds) / seconds
-	job := &Job{Job: schemas.Job{
+	job := &fullJob{Job: schemas.Job{
 		Scheduler: c.scheduler, JobID: "1", State: schemas.Completed, RequestCPUs: whole(a.cpus), AllocCPUs: whole(a.cpus),
 		AllocNodes: whole(c.nodes), RequestMemoryBytes: whole(given), TimeLimitSeconds: schemas.FloatOf(a.seconds),
 	}}
@@ -100,7 +100,7 @@ func TestNoJobOfASetWouldHaveBeenKilledByItsAdvice(t *testing.T) {
 		}
 		scale, oddOneIn := []float64{0.02, 0.1, 0.5, 1}[c.IntN(4)], []int{1, 2, 10, 100}[c.IntN(4)]
 		var set sizing
-		programs, jobs := make([]program, 1+c.IntN(30)), []*Job{}
+		programs, jobs := make([]program, 1+c.IntN(30)), []*fullJob{}
 		for i := range programs {
 			programs[i] = c.newProgram(now, scale)
 			jobs = append(jobs, c.run(programs[i], now, oddOneIn))
@@ -133,7 +133,7 @@ func TestNoJobOfASetWouldHaveBeenKilledByItsAdvice(t *testing.T) {
 }
 
 // harm says how a job would fare worse with the next request. One that was killed needs more than it had.
-func (c cluster) harm(p program, job *Job, now, next ask) string {
+func (c cluster) harm(p program, job *fullJob, now, next ask) string {
 	hadBytes, neededBytes := now.memoryBytes, p.fullestBytes
 	if c.scheduler == schemas.GridEngine {
 		hadBytes, neededBytes = hadBytes*now.cpus/next.cpus, p.totalBytes/next.cpus
@@ -155,8 +155,8 @@ func (c cluster) harm(p program, job *Job, now, next ask) string {
 }
 
 // task asked for 16 CPUs, 32 GiB and 8 hours.
-func task(state string, usedGiB, hours, busyCPUs float64) *Job {
-	job := &Job{Job: schemas.Job{
+func task(state string, usedGiB, hours, busyCPUs float64) *fullJob {
+	job := &fullJob{Job: schemas.Job{
 		Scheduler: schemas.Slurm, State: state, RequestCPUs: schemas.IntOf(16), AllocCPUs: schemas.IntOf(16), AllocNodes: schemas.IntOf(1),
 		RequestMemoryBytes: schemas.IntOf(32 * gib), TimeLimitSeconds: schemas.FloatOf(8 * 3600),
 		PeakMemoryBytes: schemas.IntOf(int64(usedGiB * gib)), MemoryEfficiency: schemas.FloatOf(usedGiB / 32),
@@ -166,7 +166,7 @@ func task(state string, usedGiB, hours, busyCPUs float64) *Job {
 	return job
 }
 
-func changed(job *Job, change func(*Job)) *Job {
+func changed(job *fullJob, change func(*fullJob)) *fullJob {
 	change(job)
 	return job
 }
@@ -174,7 +174,7 @@ func changed(job *Job, change func(*Job)) *Job {
 func TestWhatToAskForNextTime(t *testing.T) {
 	done := task(schemas.Completed, 4, 1, 16)
 	for _, c := range []struct {
-		first, nineOthers *Job
+		first, nineOthers *fullJob
 		want              string
 	}{
 		{done, done, "CPUs as now Memory 5 GiB with --mem Time 1 hour 15 minutes with --time"},
@@ -182,13 +182,13 @@ func TestWhatToAskForNextTime(t *testing.T) {
 		{task(schemas.Running, 4, 3, 16), done, "Time as now: those that did not finish may need more"},
 		{task(schemas.Completed, 4, 1, 1), task(schemas.Completed, 4, 1, 0.5),
 			"CPUs 1 with --cpus-per-task or --ntasks: the busiest job used 1.0 of 16 on average Memory 5 GiB with --mem Time 2 hours 30 minutes"},
-		{changed(task(schemas.OutOfMemory, 9, 1, 16), func(j *Job) { j.Findings = []string{schemas.FindingOutOfMemory} }), done,
+		{changed(task(schemas.OutOfMemory, 9, 1, 16), func(j *fullJob) { j.Findings = []string{schemas.FindingOutOfMemory} }), done,
 			"Memory 48 GiB with --mem: 1 job reached the limit"},
 		{task(schemas.Timeout, 4, 8, 16), done, "Time 12 hours with --time: 1 job reached the limit"},
-		{changed(task(schemas.Timeout, 4, 1, 16), func(j *Job) { j.NativeState = "DEADLINE" }), done, "Time as now"},
-		{changed(task(schemas.Completed, 4, 1, 16), func(j *Job) { j.steps.hidesMemory = true }), done,
+		{changed(task(schemas.Timeout, 4, 1, 16), func(j *fullJob) { j.NativeState = "DEADLINE" }), done, "Time as now"},
+		{changed(task(schemas.Completed, 4, 1, 16), func(j *fullJob) { j.steps.hidesMemory = true }), done,
 			"Memory as now: 1 job may have used more than the logs show"},
-		{changed(task(schemas.Completed, 4, 1, 16), func(j *Job) { j.RequestCPUs = schemas.IntOf(2) }), done, "no one answer"},
+		{changed(task(schemas.Completed, 4, 1, 16), func(j *fullJob) { j.RequestCPUs = schemas.IntOf(2) }), done, "no one answer"},
 	} {
 		set := newCampaign("7", nil)
 		set.add(c.first)

@@ -30,7 +30,7 @@ type steps struct {
 // More failed steps than this are not counted.
 const maxFailedSteps = 100
 
-func (j *Job) addStep(event *schemas.Event) {
+func (j *fullJob) addStep(event *schemas.Event) {
 	s := &j.steps
 	usedBytes := cmp.Or(event.MemoryBytes.Value(), event.MaxRSSBytes.Value()*max(event.TaskCount.Value(), 1))
 	switch event.StepID {
@@ -64,7 +64,7 @@ func (j *Job) addStep(event *schemas.Event) {
 }
 
 // isFailedStep leaves out the steps of earlier attempts, and those that went down with their job.
-func (j *Job) isFailedStep(event *schemas.Event) bool {
+func (j *fullJob) isFailedStep(event *schemas.Event) bool {
 	// Slurm calls a step cancelled also when a signal such as SIGSEGV ends it.
 	const sigInt, sigKill, sigTerm = 2, 9, 15
 	hasCrashed := event.State == schemas.Cancelled && !slices.Contains([]int64{0, sigInt, sigKill, sigTerm}, event.ExitSignal.Value())
@@ -90,7 +90,7 @@ func (s *steps) mayHideMemory() bool {
 
 const stepAdvice = "Read its error output. A script goes on after a failed step, unless it checks the exit code or has set -e."
 
-func failedStep(job *Job) advice {
+func failedStep(job *fullJob) advice {
 	s := &job.steps
 	if s.firstFailed == "" {
 		return advice{}

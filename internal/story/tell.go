@@ -34,7 +34,7 @@ func (a *Answer) Write(w io.Writer, style Style) error {
 		p.list(a.jobs)
 		return p.out.Flush()
 	}
-	err := a.eachJob(func(job *Job) error {
+	err := a.eachJob(func(job *fullJob) error {
 		p.begin()
 		p.story(job)
 		return p.out.Flush()
@@ -43,7 +43,7 @@ func (a *Answer) Write(w io.Writer, style Style) error {
 }
 
 // story puts doubts and advice first, since they are what a reader came for.
-func (p *page) story(job *Job) {
+func (p *page) story(job *fullJob) {
 	ending := words.Ending(job.State, job.ExitCode, job.ExitSignal)
 	if job.missedDeadline() {
 		ending = words.Label(query.MissedDeadline)
@@ -76,7 +76,7 @@ func (p *page) advise(one advice) {
 }
 
 // asOf dates the state of an unfinished job, which may have moved on since.
-func (p *page) asOf(job *Job) string {
+func (p *page) asOf(job *fullJob) string {
 	if schemas.IsOver(job.State) {
 		return ""
 	}
@@ -128,7 +128,7 @@ func (p *page) addZoneAndYear(rows *labelled, isYearGuessed bool) {
 	}
 }
 
-func (p *page) facts(job *Job) [][]cell {
+func (p *page) facts(job *fullJob) [][]cell {
 	var rows labelled
 	add := rows.add
 	add("Name", job.JobName)
@@ -178,7 +178,7 @@ func transferred(direction string, bytes schemas.Int, seconds schemas.Float) str
 	}
 }
 
-func resources(job *Job) [][]cell {
+func resources(job *fullJob) [][]cell {
 	rows := [][]cell{inked(dim, "", "Asked", "Given", "Used")}
 	add := func(label string, figures ...string) {
 		rows = append(rows, append(inked(dim, label), inked(plain, figures...)...))
@@ -213,7 +213,7 @@ func resources(job *Job) [][]cell {
 }
 
 // cpuShare is like "78%". It says so if that leaves out attempts whose CPU time is unknown.
-func cpuShare(job *Job) string {
+func cpuShare(job *fullJob) string {
 	var measured schemas.Float
 	for i := range job.Attempts {
 		if attempt := &job.Attempts[i]; attempt.CPUSeconds.Valid() {
@@ -227,7 +227,7 @@ func cpuShare(job *Job) string {
 	return share
 }
 
-func memoryShare(job *Job) string {
+func memoryShare(job *fullJob) string {
 	if job.PeakMemoryBytes.Valid() && job.steps.hidesMemory {
 		return "its largest step or task alone"
 	}

@@ -12,9 +12,9 @@ import (
 )
 
 // evictedDaily is a job that ran for a day, this many times, and kept nothing.
-func evictedDaily(times int64) *Job {
+func evictedDaily(times int64) *fullJob {
 	const day = 86400
-	job := &Job{Cluster: "pool", Job: schemas.Job{
+	job := &fullJob{Cluster: "pool", Job: schemas.Job{
 		Scheduler: schemas.HTCondor, JobID: "7.0", State: schemas.Pending,
 		Findings: []string{schemas.FindingRestartLoop}, LostWallSeconds: schemas.FloatOf(float64(times * day)),
 	}}
@@ -28,7 +28,7 @@ func evictedDaily(times int64) *Job {
 	return job
 }
 
-func told(t *testing.T, style Style, jobs ...*Job) string {
+func told(t *testing.T, style Style, jobs ...*fullJob) string {
 	t.Helper()
 	var out strings.Builder
 	style.Zone = time.UTC
@@ -81,7 +81,7 @@ func TestControlCharactersFromLogsAreNotPassedOn(t *testing.T) {
 	job := evictedDaily(3)
 	job.JobName, job.Command, job.Reason, job.Attempts[0].Hosts[0] = hostile, hostile, hostile, hostile
 	var encoded strings.Builder
-	if err := (&Answer{jobs: []*Job{job}}).WriteJSON(&encoded); err != nil {
+	if err := (&Answer{jobs: []*fullJob{job}}).WriteJSON(&encoded); err != nil {
 		t.Fatal(err)
 	}
 	if both := told(t, Style{}, job) + encoded.String(); strings.ContainsAny(both, "\x1b\u009b\x7f\u202e\r") {
@@ -96,7 +96,7 @@ func TestControlCharactersFromLogsAreNotPassedOn(t *testing.T) {
 const gib = 1 << 30
 
 func TestAdviceOnFindings(t *testing.T) {
-	job := &Job{Job: schemas.Job{
+	job := &fullJob{Job: schemas.Job{
 		Scheduler: schemas.Slurm, AllocCPUs: schemas.IntOf(16), CPUEfficiency: schemas.FloatOf(0.0625),
 		AllocMemoryBytes: schemas.IntOf(64 * gib), PeakMemoryBytes: schemas.IntOf(8 * gib), MemoryEfficiency: schemas.FloatOf(0.125),
 		LastWallSeconds: schemas.FloatOf(600), State: schemas.Completed,
@@ -140,12 +140,12 @@ func TestEachEndingGetsACauseAndAdvice(t *testing.T) {
 			[]string{"It waited 1 day", "QOS low", "QOSMaxJobsPerUserLimit"}},
 	} {
 		c.job.Scheduler = schemas.Slurm
-		wantPhrases(t, told(t, Style{}, &Job{Job: c.job}), c.phrases...)
+		wantPhrases(t, told(t, Style{}, &fullJob{Job: c.job}), c.phrases...)
 	}
 }
 
-func outOfMemoryUnder(scheduler string) *Job {
-	return &Job{Job: schemas.Job{
+func outOfMemoryUnder(scheduler string) *fullJob {
+	return &fullJob{Job: schemas.Job{
 		Scheduler: scheduler, Queue: "short", State: schemas.OutOfMemory, WallSeconds: schemas.FloatOf(3), AllocCPUs: schemas.IntOf(4),
 		AllocNodes: schemas.IntOf(2), AllocMemoryBytes: schemas.IntOf(8 * gib), PeakMemoryBytes: schemas.IntOf(8 * gib),
 		Findings: []string{schemas.FindingOutOfMemory, schemas.FindingAtMemoryLimit, schemas.FindingInstantFailure},

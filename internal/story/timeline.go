@@ -17,7 +17,7 @@ const (
 	barColumns   = 12
 )
 
-func (p *page) timeline(job *Job) {
+func (p *page) timeline(job *fullJob) {
 	if len(job.Attempts) == 0 {
 		p.line(cell{text: "  The logs show no start."})
 		return
@@ -52,7 +52,7 @@ func (p *page) timeline(job *Job) {
 
 // reasons gives each reason for an interruption once, with the attempts that had it.
 // The job's own reason stands among its facts, and that of a hold in the advice on its cancellation.
-func (p *page) reasons(job *Job, attempts []schemas.Attempt) {
+func (p *page) reasons(job *fullJob, attempts []schemas.Attempt) {
 	var reasons []string
 	numbers := map[string][]string{}
 	for _, attempt := range attempts {

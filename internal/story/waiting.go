@@ -125,10 +125,10 @@ func (w *waitingTasks) leaveOut(jobs []*member) bool {
 func (w *waitingTasks) reason() string { return cmp.Or(w.record.Reason, w.record.WaitReason) }
 
 // asJob returns what the range's record says, in the form of a job that has no key.
-func (w *waitingTasks) asJob() *Job {
+func (w *waitingTasks) asJob() *fullJob {
 	e := &w.record
 	parent, task, _ := strings.Cut(w.id, "_")
-	return &Job{Cluster: w.cluster, waiting: w, Job: schemas.Job{
+	return &fullJob{Cluster: w.cluster, waiting: w, Job: schemas.Job{
 		Scheduler: e.Scheduler, JobID: w.id, JobNumber: e.JobNumber, ParentJobID: parent, TaskID: task, JobName: e.JobName,
 		UserName: e.UserName, Account: e.Account, Queue: e.Queue, QOS: e.QOS, Command: e.Command,
 		State: e.State, WaitReason: w.reason(), Findings: []string{}, Doubts: []string{},

@@ -43,7 +43,7 @@ func explainWait(reason string) (why, try string) {
 }
 
 // firstWaitReason is "" for a job that went back into the queue, whose last reason may be of that later wait.
-func (j *Job) firstWaitReason() string {
+func (j *fullJob) firstWaitReason() string {
 	if len(j.Attempts) > 1 || len(j.Attempts) == 1 && j.lastAttempt().Outcome != j.State {
 		return ""
 	}
@@ -51,7 +51,7 @@ func (j *Job) firstWaitReason() string {
 }
 
 // longWait speaks of a wait of an hour or more, and of any that goes on for a known reason.
-func longWait(job *Job) advice {
+func longWait(job *fullJob) advice {
 	isWaiting := job.State == schemas.Pending && len(job.Attempts) == 0
 	waited, says := job.WaitSeconds, "It waited %s to start"
 	if isWaiting {
@@ -84,7 +84,7 @@ func longWait(job *Job) advice {
 	return advice{"long_wait", says + reason, try}
 }
 
-func waitingInRange(job *Job) advice {
+func waitingInRange(job *fullJob) advice {
 	if job.waiting == nil {
 		return advice{}
 	}

@@ -24,8 +24,8 @@ type Reader interface {
 	Read(line string, mayGoOn bool, out *record.Output) (event *schemas.Event, reason string)
 }
 
-// LocalReader is the [Reader] of a log with local times.
-type LocalReader interface {
+// localReader is the [Reader] of a log with local times.
+type localReader interface {
 	// StartsAfresh reports whether the times from line on mean the same whatever came before.
 	StartsAfresh(line string) bool
 }
@@ -77,7 +77,7 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 
 // Split hands over at the last whole line.
 func (p *parser) Split(text string) (int, record.Parser) {
-	local, hasLocalTimes := p.reader.(LocalReader)
+	local, hasLocalTimes := p.reader.(localReader)
 	for at, line := range record.LinesFromEnd(text) {
 		if !hasLocalTimes || local.StartsAfresh(record.Trim(line)) {
 			next := p.clock.Fork()

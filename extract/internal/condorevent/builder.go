@@ -81,7 +81,7 @@ func (b *Builder) Set(name, value string) {
 	if value == "" {
 		return
 	}
-	if b.code == AdInformation {
+	if b.code == adInformation {
 		if !b.setInformation(name, value) {
 			b.out.Attr(name, value)
 		}

@@ -21,19 +21,19 @@ const (
 	ShadowException Code = 7
 	Generic         Code = 8
 	Aborted         Code = 9
-	Suspended       Code = 10
-	Unsuspended     Code = 11
+	suspended       Code = 10
+	unsuspended     Code = 11
 	Held            Code = 12
 	Released        Code = 13
 	NodeExecute     Code = 14
 	NodeTerminated  Code = 15
 	PostScript      Code = 16
-	GlobusFailed    Code = 18
+	globusFailed    Code = 18
 	RemoteError     Code = 21
 	Disconnected    Code = 22
 	Reconnected     Code = 23
 	ReconnectFailed Code = 24
-	AdInformation   Code = 28
+	adInformation   Code = 28
 	AttributeUpdate Code = 33
 	PreSkip         Code = 34
 	ClusterSubmit   Code = 35
@@ -58,11 +58,11 @@ var meanings = [...]meaning{
 	ImageSize:       {schemas.TypeUsage, ""},
 	ShadowException: {schemas.TypeError, schemas.Pending},
 	Aborted:         {schemas.TypeCancel, schemas.Cancelled},
-	Suspended:       {schemas.TypeSuspend, schemas.Suspended},
-	Unsuspended:     {schemas.TypeResume, schemas.Running},
+	suspended:       {schemas.TypeSuspend, schemas.Suspended},
+	unsuspended:     {schemas.TypeResume, schemas.Running},
 	Held:            {schemas.TypeHold, schemas.Held},
 	Released:        {schemas.TypeRelease, schemas.Pending},
-	GlobusFailed:    {schemas.TypeError, ""},
+	globusFailed:    {schemas.TypeError, ""},
 	RemoteError:     {schemas.TypeError, ""},
 	Disconnected:    {schemas.TypeDisconnect, ""},
 	Reconnected:     {schemas.TypeReconnect, ""},

@@ -17,7 +17,7 @@ func fillPlace(event *schemas.Event, code Code, address, slot string) {
 		// A remote error (021) names a slot, such as slot1@n1, where the others have an address.
 		host := hostName(address, slot)
 		event.Host = host[strings.LastIndexByte(host, '@')+1:]
-	case AdInformation:
+	case adInformation:
 		TakeGridSite(event)
 	}
 }

@@ -11,7 +11,7 @@ import (
 // FillFromAttrs is the [record.Format] field of that name for all forms of the event log.
 func FillFromAttrs(event *schemas.Event) {
 	code, _ := parseCode(event.EventCode)
-	if code == AdInformation {
+	if code == adInformation {
 		if id := DAGID(record.Attr(event, "DAGManJobId")); id != "" {
 			event.DAGID = id
 			record.TakeAttr(event, "DAGManJobId")

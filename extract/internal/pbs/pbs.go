@@ -91,7 +91,7 @@ type reader struct {
 	hosts  accounting.Hosts
 }
 
-// StartsAfresh implements [accounting.LocalReader].
+// StartsAfresh tells the accounting parser where the log may be split.
 func (r *reader) StartsAfresh(line string) bool {
 	h, _, ok := cutHead(line)
 	return ok && r.clock.Settles(h.stamp)

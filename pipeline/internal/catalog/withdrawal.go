@@ -17,7 +17,7 @@ type Withdrawal struct {
 	// Unloaded holds those of them that are not loaded again.
 	Unloaded map[string]bool
 	// Provisional holds the days on which a log's provisional events are.
-	Provisional map[LogDay]bool
+	Provisional map[logDay]bool
 	// Logs describes the logs that stay.
 	Logs *Index
 
@@ -25,8 +25,8 @@ type Withdrawal struct {
 	days map[[2]calendar.Day]bool
 }
 
-// LogDay is one day of one log.
-type LogDay struct {
+// logDay is one day of one log.
+type logDay struct {
 	SourceID string
 	Day      calendar.Day
 }
@@ -36,7 +36,7 @@ func (c *Catalog) Withdrawal(changes Changes, window calendar.Window) *Withdrawa
 	w := &Withdrawal{
 		Replaced:    map[string]calendar.Window{},
 		Unloaded:    map[string]bool{},
-		Provisional: map[LogDay]bool{},
+		Provisional: map[logDay]bool{},
 		days:        map[[2]calendar.Day]bool{},
 	}
 	for _, change := range changes {
@@ -67,7 +67,7 @@ func (w *Withdrawal) addProvisional(log *Log, window calendar.Window) {
 			continue
 		}
 		for day := range month.provisional() {
-			w.Provisional[LogDay{log.ID, day}] = true
+			w.Provisional[logDay{log.ID, day}] = true
 			w.days[[2]calendar.Day{day, day}] = true
 		}
 	}
@@ -115,7 +115,7 @@ func (w *Withdrawal) RemoveFrom(event *schemas.Event, prunedBefore schemas.Time)
 			return w.Unloaded[sourceID] // No record would be loaded in its place.
 		}
 		return w.Replaces(sourceID, event) ||
-			event.SourceProvisional.Value() && w.Provisional[LogDay{sourceID, calendar.DayOf(event.EventTime)}]
+			event.SourceProvisional.Value() && w.Provisional[logDay{sourceID, calendar.DayOf(event.EventTime)}]
 	}
 	if !isWithdrawn(event.SourceID) && !slices.ContainsFunc(event.SourceCopies, isWithdrawn) {
 		return false

@@ -24,7 +24,7 @@ type Rules struct {
 	// PrunedBefore is NULL unless the lake is pruned.
 	PrunedBefore schemas.Time
 	// Overhangs gives the last event of each pruned job that had later ones.
-	Overhangs map[JobName]schemas.Time
+	Overhangs map[jobName]schemas.Time
 }
 
 // User is a [load.ForgottenUser].
@@ -35,12 +35,12 @@ type User struct {
 	InAnyYear         bool
 }
 
-// JobName is one of the ids by which events name a job.
-type JobName struct{ Scheduler, ID string }
+// jobName is one of the ids by which events name a job.
+type jobName struct{ Scheduler, ID string }
 
 // RulesOf returns the rules for a cluster.
 func RulesOf(policy load.Policy, cluster string) Rules {
-	rules := Rules{Key: policy.Key, Overhangs: map[JobName]schemas.Time{}}
+	rules := Rules{Key: policy.Key, Overhangs: map[jobName]schemas.Time{}}
 	for _, user := range policy.Forgotten {
 		rules.Users = append(rules.Users, userOf(user))
 	}
@@ -48,7 +48,7 @@ func RulesOf(policy load.Policy, cluster string) Rules {
 		rules.PrunedBefore = schemas.TimeOf(policy.Pruned.Before)
 	}
 	for _, job := range policy.Pruned.Overhangs {
-		if name := (JobName{job.Scheduler, job.JobID}); job.Cluster == cluster {
+		if name := (jobName{job.Scheduler, job.JobID}); job.Cluster == cluster {
 			rules.Overhangs[name] = rules.Overhangs[name].Max(schemas.TimeOf(job.Until))
 		}
 	}
@@ -81,7 +81,7 @@ func (r *Rules) Excludes(event *schemas.Event) bool {
 	if !r.PrunedBefore.Valid() {
 		return false
 	}
-	until, isOverhang := r.Overhangs[JobName{event.Scheduler, event.JobID}]
+	until, isOverhang := r.Overhangs[jobName{event.Scheduler, event.JobID}]
 	return r.IsPruned(event.EventTime) || isOverhang && event.EventTime.Unix() <= until.Unix()
 }
 

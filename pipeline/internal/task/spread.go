@@ -9,9 +9,9 @@ import (
 	"github.com/joblake/joblake/pipeline/internal/spread"
 )
 
-// FileTask is a task that reads files of the archive. Its share of a wave's work
+// fileTask is a task that reads files of the archive. Its share of a wave's work
 // follows their size, and its process must see them all.
-type FileTask interface{ Inputs() []spread.File }
+type fileTask interface{ Inputs() []spread.File }
 
 // spreadWave has other processes run the tasks whose results no earlier run has left.
 func (k *Kind[S, T, R]) spreadWave(ctx context.Context, runner Runner, shared *S, tasks []T) ([]R, error) {
@@ -105,7 +105,7 @@ func (c *collection[R]) add(result spread.Result) (answer int, err error) {
 }
 
 func inputsOf(task any) []spread.File {
-	if reader, ok := task.(FileTask); ok {
+	if reader, ok := task.(fileTask); ok {
 		return reader.Inputs()
 	}
 	return nil
