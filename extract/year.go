@@ -92,7 +92,7 @@ type yearCounter struct {
 }
 
 func (c *yearCounter) Parse(block *record.Block, _ *record.Output) error {
-	for line, ok := block.NextLine(); ok; line, ok = block.NextLine() {
+	for _, line := range block.Lines() {
 		stamp, ok := c.stamp(record.Trim(line))
 		if !ok || !isDate(stamp) {
 			continue

@@ -54,12 +54,7 @@ type parser struct {
 }
 
 func (p *parser) Parse(block *record.Block, out *record.Output) error {
-	for {
-		start := block.Position
-		line, ok := block.NextLine()
-		if !ok {
-			return nil
-		}
+	for start, line := range block.Lines() {
 		line = record.Trim(line)
 		if line == "" || line[0] == '#' {
 			continue
@@ -73,6 +68,7 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 			out.Emit(block, start, block.Unterminated())
 		}
 	}
+	return nil
 }
 
 // Split hands over at the last whole line.

@@ -40,7 +40,7 @@ func NewLongReader(head string) *LongReader {
 // Next implements [Reader].
 func (r *LongReader) Next(block *record.Block, _ *record.Output) (Record, bool) {
 	found := Record{Ad: r.ad[:0], Start: block.Position}
-	for line, ok := block.NextLine(); ok; line, ok = block.NextLine() {
+	for _, line := range block.Lines() {
 		line = record.Trim(line)
 		attribute, isAttribute := ParseLine(line)
 		switch {

@@ -51,12 +51,7 @@ func newParser(logClock *clock.Clock) *parser {
 }
 
 func (p *parser) Parse(block *record.Block, out *record.Output) error {
-	for {
-		start := block.Position
-		line, ok := block.NextLine()
-		if !ok {
-			return nil
-		}
+	for start, line := range block.Lines() {
 		if line == "" {
 			continue
 		}
@@ -74,6 +69,7 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 			out.Reject(block, start, "an XML or JSON event stands in a text log; give each form a file of its own")
 		}
 	}
+	return nil
 }
 
 // parseEvent reads on from a header line. It is false if it needs more text.

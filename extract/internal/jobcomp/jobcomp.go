@@ -51,12 +51,7 @@ func newParser(options record.Options, clock *clock.Clock) record.Parser {
 }
 
 func (p *parser) Parse(block *record.Block, out *record.Output) error {
-	for {
-		start := block.Position
-		line, ok := block.NextLine()
-		if !ok {
-			return nil
-		}
+	for start, line := range block.Lines() {
 		if !startsRecord(record.Trim(line)) {
 			if strings.Contains(line, " JobState=") && strings.Contains(line, " EndTime=") {
 				out.Reject(block, start, "the record does not start with JobId and UserId")
@@ -82,6 +77,7 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 		}
 		out.Emit(block, start, block.Unterminated())
 	}
+	return nil
 }
 
 // isWhole reports whether a record has all its fields. Those that were cut off may

@@ -34,12 +34,7 @@ func startsReport(line string) bool {
 type parser struct{ clock *clock.Clock }
 
 func (p *parser) Parse(block *record.Block, out *record.Output) error {
-	for {
-		start := block.Position
-		line, ok := block.NextLine()
-		if !ok {
-			return nil
-		}
+	for start, line := range block.Lines() {
 		line = record.Trim(line)
 		if strings.HasPrefix(line, executedStart) {
 			out.Reject(block, start, "the line is part of a report that has lost its subject, which has the job's id")
@@ -61,6 +56,7 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 		accounting.DropStartAfterEnd(event, out)
 		out.Emit(block, start, !isEnded && block.Last)
 	}
+	return nil
 }
 
 // Split hands over at the subject of a report.

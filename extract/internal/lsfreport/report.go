@@ -53,11 +53,7 @@ type report struct {
 func (r *report) read(block *record.Block) (isEnded bool) {
 	end := block.Position
 	defer func() { block.Position = end }()
-	for {
-		line, ok := block.NextLine()
-		if !ok {
-			return false
-		}
+	for _, line := range block.Lines() {
 		line = record.Trim(line)
 		switch {
 		case line == "":
@@ -70,6 +66,7 @@ func (r *report) read(block *record.Block) (isEnded bool) {
 			return !block.Unterminated()
 		}
 	}
+	return false
 }
 
 // add takes the next line that is not blank, unless the report has ended above it.

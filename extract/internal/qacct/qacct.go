@@ -49,12 +49,7 @@ type parser struct {
 }
 
 func (p *parser) Parse(block *record.Block, out *record.Output) error {
-	for {
-		start := block.Position
-		line, ok := block.NextLine()
-		if !ok {
-			return nil
-		}
+	for start, line := range block.Lines() {
 		name, _, _ := cutName(record.Trim(line))
 		if _, isKnown := placeOf[name]; !isKnown {
 			continue
@@ -76,6 +71,7 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 		accounting.DropStartAfterEnd(event, out)
 		out.Emit(block, start, !isEnded && block.Last)
 	}
+	return nil
 }
 
 // readEntry moves past the last field of a record, and reports whether a later line shows that it is the last.
@@ -85,11 +81,7 @@ func (p *parser) readEntry(block *record.Block) (isEnded bool) {
 	strayLines := 0
 	e.reset()
 	defer func() { block.Position = end }()
-	for {
-		line, ok := block.NextLine()
-		if !ok {
-			return false
-		}
+	for _, line := range block.Lines() {
 		line = record.Trim(line)
 		if line == "" {
 			continue
@@ -110,6 +102,7 @@ func (p *parser) readEntry(block *record.Block) (isEnded bool) {
 			}
 		}
 	}
+	return false
 }
 
 // Split hands over at the first line of a record.

@@ -1,6 +1,9 @@
 package record
 
-import "strings"
+import (
+	"iter"
+	"strings"
+)
 
 // Block is a stretch of a log with "\n" line ends, and a position in it.
 // Parsers may keep parts of Text; see [Lasting] for those that go into later events.
@@ -39,6 +42,20 @@ func (b *Block) NextLine() (line string, ok bool) {
 	}
 	b.At = len(b.Text)
 	return rest, true
+}
+
+// Lines yields what [Block.NextLine] returns, and where each line starts. It goes on
+// from wherever the loop's body leaves the position.
+func (b *Block) Lines() iter.Seq2[Position, string] {
+	return func(yield func(Position, string) bool) {
+		for {
+			start := b.Position
+			line, ok := b.NextLine()
+			if !ok || !yield(start, line) {
+				return
+			}
+		}
+	}
 }
 
 // Advance moves past the next n bytes.

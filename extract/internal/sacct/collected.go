@@ -110,12 +110,7 @@ func (d *collectedDump) advance(line string) collectedLine {
 }
 
 func (p *collectedParser) Parse(block *record.Block, out *record.Output) error {
-	for {
-		start := block.Position
-		line, ok := block.NextLine()
-		if !ok {
-			return nil
-		}
+	for start, line := range block.Lines() {
 		line = record.Trim(line)
 		switch p.dump.advance(line) {
 		case lineOpening:
@@ -135,6 +130,7 @@ func (p *collectedParser) Parse(block *record.Block, out *record.Output) error {
 			}
 		}
 	}
+	return nil
 }
 
 // parseOutside reads up to the next dump of etl collect. It is false if the block has none.

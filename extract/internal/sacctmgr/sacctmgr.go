@@ -80,12 +80,7 @@ type parser struct {
 }
 
 func (p *parser) Parse(block *record.Block, out *record.Output) error {
-	for {
-		start := block.Position
-		line, ok := block.NextLine()
-		if !ok {
-			return nil
-		}
+	for start, line := range block.Lines() {
 		line = record.Trim(line)
 		var err error
 		switch {
@@ -104,6 +99,7 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 			return fmt.Errorf("line %d: %w", start.Line, err)
 		}
 	}
+	return nil
 }
 
 // readFrame takes note of a line that opens or closes a dump, or is its header.

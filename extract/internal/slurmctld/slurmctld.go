@@ -110,12 +110,7 @@ type parser struct {
 }
 
 func (p *parser) Parse(block *record.Block, out *record.Output) error {
-	for {
-		start := block.Position
-		line, ok := block.NextLine()
-		if !ok {
-			return nil
-		}
+	for start, line := range block.Lines() {
 		line = record.Trim(line)
 		stamp, text, ok := cutPrefix(line)
 		if !ok {
@@ -142,6 +137,7 @@ func (p *parser) Parse(block *record.Block, out *record.Output) error {
 			out.Emit(block, start, block.Unterminated())
 		}
 	}
+	return nil
 }
 
 func (p *parser) noteCluster(text string) {
