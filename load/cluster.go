@@ -14,6 +14,9 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
+// DefaultCluster is the name that a new lake gives to a cluster if nobody names it.
+const DefaultCluster = "default"
+
 // Cluster is one cluster's part of a lake, as one commit left it.
 type Cluster struct {
 	lake     *Lake

@@ -56,7 +56,7 @@ func (w *Work) loadClusters(ctx context.Context) (Summary, error) {
 	switch {
 	case name != "":
 	case len(existing) == 0:
-		name = "default"
+		name = load.DefaultCluster
 	case len(existing) == 1:
 		name = existing[0]
 	default:

@@ -6,10 +6,8 @@ import (
 
 	"github.com/joblake/joblake/internal/base/words"
 	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/load"
 )
-
-// unnamedCluster is that of a run without --cluster.
-const unnamedCluster = "default"
 
 // clustersOf returns those that a group's page is about.
 func (r *Report) clustersOf(group string) []string {
@@ -32,7 +30,7 @@ func (r *Report) heading(subject, ofClusters []string) content {
 	clusters := text(strings.Join(r.clusterNames(), ", ")).Text
 	clusters = words.Plural(len(r.Clusters), "cluster ", "clusters ") + clusters
 	switch {
-	case slices.Equal(r.Clusters, []string{unnamedCluster}), len(ofClusters) < len(r.Clusters):
+	case slices.Equal(r.Clusters, []string{load.DefaultCluster}), len(ofClusters) < len(r.Clusters):
 	case len(subject) == 0 && len(r.Clusters) == 1:
 		subject = []string{clusters}
 	case len(r.Clusters) == len(r.All):
