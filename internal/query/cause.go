@@ -84,20 +84,19 @@ type Causes struct {
 }
 
 // Add counts a row of jobs, which stands for the given number of them.
-func (c *Causes) Add(job *schemas.Job, jobs int64) { c.add(CauseGroup{CauseOf(job), jobs, job.JobID}) }
-
-func (c *Causes) add(group CauseGroup) {
-	if at, isKnown := c.indexOf[group.Cause]; isKnown {
-		c.groups[at].Jobs += group.Jobs
+func (c *Causes) Add(job *schemas.Job, jobs int64) {
+	cause := CauseOf(job)
+	if at, isKnown := c.indexOf[cause]; isKnown {
+		c.groups[at].Jobs += jobs
 		return
 	}
 	if c.indexOf == nil {
 		c.indexOf = map[Cause]int{}
 	}
 	// A row's text shares its memory with thousands of other rows.
-	group.State, group.ExampleJobID = strings.Clone(group.State), strings.Clone(group.ExampleJobID)
-	c.indexOf[group.Cause] = len(c.groups)
-	c.groups = append(c.groups, group)
+	cause.State = strings.Clone(cause.State)
+	c.indexOf[cause] = len(c.groups)
+	c.groups = append(c.groups, CauseGroup{cause, jobs, strings.Clone(job.JobID)})
 }
 
 // List returns the groups, the largest first and equal ones in the order of their examples.
