@@ -34,10 +34,14 @@ func less(value, amount schemas.Float) schemas.Float {
 	return schemas.FloatOf(value.Value() - amount.Value())
 }
 
-// Percentile takes the nearest rank, as DuckDB's quantile_disc does. percent is from 1 to 100.
+// NearestRank returns the index of a percentile among so many sorted values, as DuckDB's
+// quantile_disc chooses it. percent is from 1 to 100.
+func NearestRank(values, percent int) int { return (values*percent+99)/100 - 1 }
+
+// Percentile returns the value at the [NearestRank].
 func Percentile(sorted []float64, percent int) schemas.Float {
 	if len(sorted) == 0 {
 		return schemas.Float{}
 	}
-	return schemas.FloatOf(sorted[(len(sorted)*percent+99)/100-1])
+	return schemas.FloatOf(sorted[NearestRank(len(sorted), percent)])
 }

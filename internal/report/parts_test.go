@@ -104,3 +104,16 @@ func TestPercentilesEqualThoseOfASortedList(t *testing.T) {
 		}
 	}
 }
+
+// The tasks of an array wait longer and longer. With the value at the wanted rank for a pivot,
+// one short wait after them would cost a pass over all for each of them.
+func TestTheLongestOfManyRisingWaits(t *testing.T) {
+	const tasks = 1_000_000
+	values := make(sample, tasks+1)
+	for i := range tasks {
+		values[i] = float64(i + 1)
+	}
+	if got := values.percentile(100).Value(); got != tasks {
+		t.Errorf("the longest is %v, want %d", got, tasks)
+	}
+}

@@ -1,6 +1,11 @@
 package report
 
-import "github.com/joblake/joblake/schemas"
+import (
+	"math/rand/v2"
+
+	"github.com/joblake/joblake/internal/query"
+	"github.com/joblake/joblake/schemas"
+)
 
 // sample is some values in no order. A page takes a few percentiles each of many samples,
 // and sorting them all would cost a twentieth of its time.
@@ -8,14 +13,16 @@ type sample []float64
 
 func (s sample) isEmpty() bool { return len(s) == 0 }
 
-// percentile takes the nearest rank, as DuckDB's quantile_disc does. It shuffles s, by Hoare's selection.
+// percentile is [query.Percentile] without the sorting. It shuffles s, by Hoare's selection.
 func (s sample) percentile(percent int) schemas.Float {
 	if s.isEmpty() {
 		return schemas.Float{}
 	}
-	rank := (len(s)*percent+99)/100 - 1
+	rank := query.NearestRank(len(s), percent)
 	for first, last := 0, len(s)-1; first < last; {
-		pivot, low, high := s[rank], first, last
+		// Any pivot gives the same result, and a random one is quick on values in any order.
+		pivot := s[first+rand.IntN(last-first+1)]
+		low, high := first, last
 		for low <= high {
 			for s[low] < pivot {
 				low++
