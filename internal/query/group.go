@@ -117,3 +117,13 @@ func (g *Groups[Sum]) compare(a, b string) int {
 	}
 	return 0
 }
+
+// Entry returns the value under a key, and first adds a zero one if there is none.
+func Entry[K comparable, V any](values map[K]*V, key K) *V {
+	value := values[key]
+	if value == nil {
+		value = new(V)
+		values[key] = value
+	}
+	return value
+}

@@ -151,11 +151,10 @@ func (n named) compare(other named) int {
 	return slices.Compare([]string{n.cluster, n.name}, []string{other.cluster, other.name})
 }
 
-// entry returns the value under a key, adding it if need be. A text in the key is copied,
+// entry is [query.Entry] for a key with a text from a row. A new key's text is copied,
 // since it would otherwise keep thousands of rows in memory.
 func entry[K comparable, V any](values map[K]*V, key K) *V {
-	value := values[key]
-	if value != nil {
+	if value := values[key]; value != nil {
 		return value
 	}
 	switch key := any(&key).(type) {
@@ -166,9 +165,7 @@ func entry[K comparable, V any](values map[K]*V, key K) *V {
 	case *query.Cause:
 		key.State = strings.Clone(key.State)
 	}
-	value = new(V)
-	values[key] = value
-	return value
+	return query.Entry(values, key)
 }
 
 // ratio is unknown if the part is, or if there is no whole.
