@@ -91,12 +91,7 @@ type tally struct {
 
 func newTally() tally { return tally{map[int]*drawn{}, site.NewSeen()} }
 
-func (t tally) of(row int) *drawn {
-	if t.uses[row] == nil {
-		t.uses[row] = new(drawn)
-	}
-	return t.uses[row]
-}
+func (t tally) of(row int) *drawn { return query.Entry(t.uses, row) }
 
 func (t tally) merge(part tally) {
 	for row, used := range part.uses {

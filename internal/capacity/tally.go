@@ -129,17 +129,10 @@ func add[K comparable](sums map[K]hourly, key K, ran span, cpus, hourOriginSecon
 	var day *[24]float64
 	for hour, during := range ran.hours(hourOriginSeconds) {
 		if day == nil || hour%24 == 0 {
-			day = days.day(hour / 24)
+			day = query.Entry(days, hour/24)
 		}
 		day[hour%24] += cpus * during.length()
 	}
-}
-
-func (h hourly) day(number int64) *[24]float64 {
-	if h[number] == nil {
-		h[number] = new([24]float64)
-	}
-	return h[number]
 }
 
 // in returns the core seconds of a part of an hour, given the part for which they were counted.
@@ -158,7 +151,7 @@ func merge[K comparable](sums, parts map[K]hourly) {
 			continue
 		}
 		for number, added := range part {
-			day := sums[key].day(number)
+			day := query.Entry(sums[key], number)
 			for hour := range day {
 				day[hour] += added[hour]
 			}

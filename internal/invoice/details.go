@@ -15,6 +15,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/joblake/joblake/internal/base/calendar"
+	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/internal/site"
 	"github.com/joblake/joblake/load"
 )
@@ -65,12 +66,12 @@ func (p *pricing) payerDetails(month calendar.Month) map[string]*payerDetails {
 		if key.month != month {
 			continue
 		}
-		payer := entry(payers, key.payer)
+		payer := query.Entry(payers, key.payer)
 		payer.LacksRate = payer.LacksRate || key.rate == nil && sum.hasRun
 		payer.LacksHours = payer.LacksHours || sum.lacksHours
 		payer.IsInDoubt = payer.IsInDoubt || sum.isInDoubt
 		if sum.hasRun {
-			entry(byUser, rated{payer: key.payer, account: key.account, user: key.user}).merge(sum)
+			query.Entry(byUser, rated{payer: key.payer, account: key.account, user: key.user}).merge(sum)
 		}
 	}
 	for key, sum := range byUser {

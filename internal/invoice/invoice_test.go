@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/joblake/joblake/internal/base/calendar"
+	"github.com/joblake/joblake/internal/query"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -80,7 +81,7 @@ func TestTheClosedInvoicesAndTheNextAddUpToTheChargesLessTheCredits(t *testing.T
 							item.Price = externalPrice
 						}
 						price, _ := new(big.Rat).SetString(item.Price)
-						entry(exact, item).Add(exact[item], price.Mul(price, big.NewRat(r.cores, 4)))
+						query.Entry(exact, item).Add(exact[item], price.Mul(price, big.NewRat(r.cores, 4)))
 					}
 				}
 			}
@@ -88,19 +89,19 @@ func TestTheClosedInvoicesAndTheNextAddUpToTheChargesLessTheCredits(t *testing.T
 			for item, charge := range exact {
 				if rounded, _ := new(big.Rat).SetString(charge.FloatString(2)); item.UsageMonth >= january && item.UsageMonth <= next {
 					key := fmt.Sprint(item.Payer, item.UsageMonth)
-					entry(owed, key).Add(owed[key], rounded)
+					query.Entry(owed, key).Add(owed[key], rounded)
 				}
 			}
 			for _, credit := range credits {
 				if credit.UsageMonth == next || hasClosed && credit.UsageMonth < next {
 					key := fmt.Sprint(credit.Payer, credit.UsageMonth)
-					entry(owed, key).Sub(owed[key], credit.Amount.Rat())
+					query.Entry(owed, key).Sub(owed[key], credit.Amount.Rat())
 				}
 			}
 			for month := january; month <= next; month++ {
 				for _, line := range o.show(month).Lines {
 					key := fmt.Sprint(line.Payer, line.UsageMonth)
-					entry(owed, key).Sub(owed[key], line.Amount.Rat())
+					query.Entry(owed, key).Sub(owed[key], line.Amount.Rat())
 				}
 			}
 			for key, rest := range owed {

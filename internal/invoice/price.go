@@ -67,13 +67,6 @@ func newPricing() *pricing {
 	return &pricing{map[rated]*used{}, map[calendar.Month]*troubles{}}
 }
 
-func entry[K comparable, V any](m map[K]*V, key K) *V {
-	if m[key] == nil {
-		m[key] = new(V)
-	}
-	return m[key]
-}
-
 // price reads the usage of some months, which are in order. edit, unless nil, changes
 // each attempt first.
 func (b *books) price(ctx context.Context, months []calendar.Month, edit func(*schemas.Attempt)) (*pricing, error) {
@@ -127,7 +120,7 @@ func (p *pricing) add(row *query.Row, files *site.Site, last calendar.Month) {
 		key.account, key.user = row.Attempt.Account, row.Attempt.UserName
 		key.lacksPayer = lacksPayer
 	}
-	sum := entry(p.used, key)
+	sum := query.Entry(p.used, key)
 	for i, seconds := range site.ResourceSeconds(row.Usage) {
 		sum.seconds[i].Add(seconds)
 	}
@@ -145,7 +138,7 @@ func (p *pricing) merge(part *pricing) {
 	for key, sum := range part.used {
 		key.payer = kept(key.payer)
 		key.account, key.user = kept(key.account), kept(key.user)
-		entry(p.used, key).merge(sum)
+		query.Entry(p.used, key).merge(sum)
 	}
 	for month, found := range part.troubles {
 		troubles := p.troublesIn(month)

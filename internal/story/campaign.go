@@ -91,14 +91,15 @@ func (m marks) add(job *fullJob, names ...string) {
 	}
 }
 
-// spread is each job's use of one resource, for exact percentiles, and the range of their requests.
+// spread is each job's use of one resource, for exact percentiles.
 type spread struct {
-	used  []float64
-	asked need
+	used []float64
+	// need has the range of their requests, and the largest use.
+	need need
 }
 
 func (s *spread) add(asked, used schemas.Float) {
-	s.asked.add(use{asked: asked})
+	s.need.add(use{asked: asked, used: used})
 	if used.Valid() {
 		s.used = append(s.used, used.Value())
 	}

@@ -42,7 +42,7 @@ func (p *page) overview(c *campaign) {
 	}
 	p.line()
 	p.table(c.useTable())
-	if longest := c.longestAttemptSeconds; longest.Value() > query.Percentile(c.runTime.used, 100).Value() {
+	if longest := c.longestAttemptSeconds; longest.Value() > c.runTime.need.used.Value() {
 		p.prose("  ", cell{"Run times are of last attempts that have ended. The longest attempt ran " + words.Duration(longest) + ".", dim})
 	}
 	if !c.kinds.areAlike() {
@@ -164,10 +164,10 @@ func (p *page) causeTable(c *campaign, causes []query.CauseGroup) {
 func (c *campaign) useTable() [][]cell {
 	rows := [][]cell{inked(dim, "", "Asked", "Median", "95%", "Largest")}
 	add := func(label string, s *spread, show func(schemas.Float) string) {
-		if len(s.used) == 0 && !s.asked.mostAsked.Valid() {
+		if len(s.used) == 0 && !s.need.mostAsked.Valid() {
 			return
 		}
-		asked := strings.Join(slices.Compact([]string{show(s.asked.leastAsked), show(s.asked.mostAsked)}), " to ")
+		asked := strings.Join(slices.Compact([]string{show(s.need.leastAsked), show(s.need.mostAsked)}), " to ")
 		row := []cell{{label, dim}, {text: figure("", asked, "")}}
 		slices.Sort(s.used)
 		for _, percent := range []int{50, 95, 100} {
