@@ -3,6 +3,7 @@ package site
 import (
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/joblake/joblake/internal/base/calendar"
@@ -60,6 +61,16 @@ func digits(text string) int {
 	return n
 }
 
+// fullYear takes a year of two digits. One that is far off in either century, as in 1/1/70 or
+// 31-Dec-99, stands for "always": it is long past as a beginning, and far ahead as an end.
+func fullYear(year int, column string) int {
+	const firstFarYear = 69
+	if year >= firstFarYear && column != "to" {
+		return 1900 + year
+	}
+	return 2000 + year
+}
+
 func (s *sheet) readDay(r row, column string, order dateOrder, unset calendar.Day) (calendar.Day, error) {
 	text := s.cell(r, column)
 	if text == "" {
@@ -70,6 +81,9 @@ func (s *sheet) readDay(r row, column string, order dateOrder, unset calendar.Da
 	}
 	for _, layout := range spelledLayouts {
 		if date, err := time.Parse(layout, text); err == nil {
+			if strings.HasSuffix(layout, "-06") {
+				date = date.AddDate(fullYear(date.Year()%100, column)-date.Year(), 0, 0)
+			}
 			return calendar.LocalDay(date), nil
 		}
 	}
@@ -81,7 +95,7 @@ func (s *sheet) readDay(r row, column string, order dateOrder, unset calendar.Da
 	// Spreadsheets write 3/15/25 and 15.03.25. With dashes, the year may as well come first.
 	hasShortYear := len(parts[1]) <= 2 && len(parts[4]) == 2 && parts[2] != "-"
 	if hasShortYear {
-		year += 2000
+		year = fullYear(year, column)
 	}
 	switch {
 	case len(parts[1]) == 4:

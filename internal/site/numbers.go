@@ -12,6 +12,8 @@ var (
 	// Each pattern is for a point as the decimal mark, and commas between thousands.
 	plainNumber   = regexp.MustCompile(`^[-+]?(\d{1,15}(\.\d{0,30})?|\.\d{1,30})([eE][-+]?\d\d?)?$`)
 	groupedNumber = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([,' ]\d{3}){1,4}(\.\d{0,30})?$`)
+	// In 0€05 the sign stands for the decimal mark, so it cannot just be dropped.
+	signAmidDigits = regexp.MustCompile(`\d.*\p{Sc}.*\d`)
 
 	otherSigns = strings.NewReplacer("−", "-", "’", "'", "\u00a0", " ", "\u202f", " ")
 	swapMarks  = strings.NewReplacer(",", ".", ".", ",")
@@ -21,6 +23,9 @@ var (
 // readings returns what a number means if its decimal mark is a point, and if it is a
 // comma. Either is nil if it cannot be read so.
 func readings(text string) (withPoint, withComma *decimal.Decimal) {
+	if signAmidDigits.MatchString(text) {
+		return nil, nil
+	}
 	// A spreadsheet saves a cell as it shows it, with its currency.
 	text = strings.TrimSpace(strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Sc, r) {

@@ -182,6 +182,15 @@ func TestPricesAsASpreadsheetShowsThem(t *testing.T) {
 	}
 }
 
+func TestAFarYearOfTwoDigitsLeavesItsRowInForce(t *testing.T) {
+	for _, days := range []string{",31-Dec-99", ",12/31/99", "1-Jan-70,", "1/1/70,", "01.01.99,31.12.99", "1-Jan-25,12/31/68"} {
+		rates := mustOpen(t, RatesFile, "from,to,name,core_hour\n"+days+",own,1\n,,other,2").Rates
+		if got := rates.Of(traitsOf(schemas.Attempt{}), on(3, 15)).Name; got != "own" {
+			t.Errorf("%s: got the rate %s", days, got)
+		}
+	}
+}
+
 func TestAPatternFitsTheWholeValue(t *testing.T) {
 	for pattern, want := range map[string]string{
 		"phys": "phys", "phys*": "phys phys-lab", "*phys": "phys astrophys", "*s*s": "astrophys", "ph*hys": "", "*": "phys phys-lab astrophys",
@@ -209,6 +218,8 @@ func TestAFaultNamesItsFileLineAndCause(t *testing.T) {
 		{RatesFile, "name,core_hour,gpu_huor\na,1,2", "gpu_huor"},
 		{RatesFile, "name,queue\na,b", "line 1: there is no column of prices"},
 		{RatesFile, "name,core_hour\na,NaN", "line 2: core_hour \"NaN\" is not a number"},
+		{RatesFile, "name;core_hour\na;0€05", "line 2: core_hour \"0€05\" is not a number"},
+		{CreditsFile, "month;payer;amount\n2025-03;P-1;12 €500", "line 2: amount \"12 €500\" is not a number"},
 		{RatesFile, "name;core_hour\na;1.500", "line 2: core_hour \"1.500\" could have decimals or thousands"},
 		{RatesFile, "name,core_hour\na,0,05", "line 2: "},
 		{RatesFile, "", "line 1: found no header"},
