@@ -47,7 +47,7 @@ func TestFiltersChooseASetOfJobs(t *testing.T) {
 
 	got = c.etl("job --month 2025-03")
 	wantAnswer(t, got, "100 jobs:", "A burst: 40 jobs of eve in 39s from 2025-03-01 02:00:05, on 2 hosts: failed, exit code 1",
-		"no one answer", "For the commonest, add --where user=ada", "wn3")
+		"These jobs are of several users, so no one answer", "For the commonest, add --where user=ada", "wn3")
 	wantNone(t, got.stdout, "wn0 wn1")
 
 	wantAnswer(t, c.etl("job --where job_id=103,104"), "Slurm job 103: failed", "Slurm job 104: completed")

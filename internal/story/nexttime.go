@@ -177,15 +177,27 @@ func (p *page) kindTable(c *campaign) {
 	}
 }
 
+// whyUnlike says what sets the kinds apart, in words that their table bears out.
+func (c *campaign) whyUnlike() string {
+	all := c.kinds.list
+	askAlike := !slices.ContainsFunc(all, func(one *kind) bool { return one.String() != all[0].String() })
+	switch {
+	case askAlike && c.user == several:
+		return "These jobs are of several users"
+	case askAlike && c.cluster == several:
+		return "These jobs are of several clusters"
+	case len(all) == 2 && (all[0].String() == words.Unknown || all[1].String() == words.Unknown):
+		return "The logs lack some jobs' requests"
+	default:
+		return "These jobs made different requests"
+	}
+}
+
 // nextTime says what to ask for, as rows of a table.
 func (c *campaign) nextTime() (rows labelled) {
 	const label = "Next time"
 	if !c.kinds.areAlike() {
-		why := "These jobs made different requests"
-		if all := c.kinds.list; len(all) == 2 && (all[0].String() == words.Unknown || all[1].String() == words.Unknown) {
-			why = "The logs lack some jobs' requests"
-		}
-		rows.add(label, why+", so no one answer suits them all.")
+		rows.add(label, c.whyUnlike()+", so no one answer suits them all.")
 		if c.number == "" {
 			rows.add("", "For the commonest, add "+c.kinds.filtersFor(c.kinds.commonestFirst()[0]))
 		}
