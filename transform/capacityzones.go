@@ -60,7 +60,7 @@ func neighbours(rows []*schemas.Capacity, at int) []*schemas.Capacity {
 }
 
 // isShiftedCopy reports whether local would be a copy of other in some other zone. What repeats
-// every hour or day is many records.
+// every hour or day is many records, and so is what one log has at both starts.
 func isShiftedCopy(local, other *schemas.Capacity) bool {
 	shift := local.StartTime.Unix() - other.StartTime.Unix()
 	trueOffset := local.UTCOffsetSeconds.Value() + shift
@@ -71,10 +71,15 @@ func isShiftedCopy(local, other *schemas.Capacity) bool {
 		return false
 	case other.UTCOffsetSeconds.Valid() && other.UTCOffsetSeconds.Value() != trueOffset:
 		return false
-	case strings.Contains(local.State+other.State, "HOURLY"):
+	case strings.Contains(local.State+other.State, "HOURLY"), shareALog(local, other):
 		return false
 	}
 	return endsAgree(local, other, shift) && mayEqual(local.Reason, other.Reason) && mayEqual(local.CPUs, other.CPUs)
+}
+
+func shareALog(a, b *schemas.Capacity) bool {
+	ids := CapacitySources(b)
+	return slices.ContainsFunc(CapacitySources(a), func(id string) bool { return slices.Contains(ids, id) })
 }
 
 // endsAgree allows for summer time, which one zone may begin or end between a start and its end.
