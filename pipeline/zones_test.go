@@ -61,18 +61,20 @@ func TestAPrunedJobStaysAwayIfItsLogWasGivenTheWrongYear(t *testing.T) {
 	const log = "000 (7.000.000) %[1]s 10:00:00 Job submitted from host: <192.0.2.1:9618>\n...\n" +
 		"001 (7.000.000) %[1]s 10:01:00 Job executing on host: <192.0.2.2:9618>\n...\n" +
 		"005 (7.000.000) %[1]s 11:01:00 Job terminated.\n\t(1) Normal termination (return value 0)\n...\n"
-	// The log without years is new, so its year is taken to be this one or the last.
 	files := map[string]string{"dated.log": fmt.Sprintf(log, "2020-01-01"), "undated.log": fmt.Sprintf(log, "01/01")}
-	lake := newLake(t, files, Options{})
-	done, err := erase.Prune(t.Context(), erase.PruneOptions{Options: erasing(lake), Before: "2021-01"})
-	if err != nil || done.Jobs != 1 {
-		t.Fatalf("got %+v, %v; want 1 job", done, err)
-	}
-	bringBack(t, lake, files, func(t *testing.T) {
-		if jobs := rows(t, lake, schemas.Jobs); len(jobs) > 0 {
-			t.Errorf("job %s is back", jobs[0].JobKey)
+	// The log without years is new, so without --year its year is taken to be this one or the last.
+	for _, year := range []int{0, 2024} {
+		lake := newLake(t, files, Options{Year: year})
+		done, err := erase.Prune(t.Context(), erase.PruneOptions{Options: erasing(lake), Before: "2021-01"})
+		if err != nil || done.Jobs != 1 {
+			t.Fatalf("got %+v, %v; want 1 job", done, err)
 		}
-	})
+		bringBack(t, lake, files, func(t *testing.T) {
+			if jobs := rows(t, lake, schemas.Jobs); len(jobs) > 0 {
+				t.Errorf("with the year %d, job %s is back", year, jobs[0].JobKey)
+			}
+		})
+	}
 }
 
 func wantOnlySecondJob(t *testing.T, lake string) {

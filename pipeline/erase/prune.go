@@ -73,7 +73,7 @@ func Prune(ctx context.Context, options PruneOptions) (Pruning, error) {
 // count counts the jobs, and returns those that go although they have later events.
 func (p *Pruning) count(ctx context.Context, clusters []*load.Cluster) (overhangs []load.Overhang, err error) {
 	before := schemas.TimeOf(p.Before)
-	guessed, err := lastGuessedTimes(ctx, clusters, before)
+	yearless, err := lastYearlessTimes(ctx, clusters, before)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func (p *Pruning) count(ctx context.Context, clusters []*load.Cluster) (overhang
 			if last := lastStoredTime(job); !last.Before(before) {
 				overhangs = append(overhangs, overhangsOf(cluster, job, last)...)
 			}
-			if last, isGuessed := guessed[id]; isGuessed {
+			if last, isYearless := yearless[id]; isYearless {
 				inWrongYear = append(inWrongYear, overhangsOf(cluster, job, last)[0])
 			}
 			return
@@ -101,10 +101,10 @@ func (p *Pruning) count(ctx context.Context, clusters []*load.Cluster) (overhang
 		case job.FirstEventTime.Before(before):
 			p.JobsKept++
 		}
-		delete(guessed, id) // Those events may be of this job, which stays.
+		delete(yearless, id) // Those events may be of this job, which stays.
 	})
 	for _, overhang := range inWrongYear {
-		if _, isUnclaimed := guessed[jobInCluster{overhang.Cluster, overhang.JobID}]; isUnclaimed {
+		if _, isUnclaimed := yearless[jobInCluster{overhang.Cluster, overhang.JobID}]; isUnclaimed {
 			overhangs = append(overhangs, overhang)
 		}
 	}
@@ -116,13 +116,13 @@ func (p *Pruning) count(ctx context.Context, clusters []*load.Cluster) (overhang
 
 type jobInCluster struct{ cluster, jobID string }
 
-// lastGuessedTimes returns, by job id, the last event from a moment on whose year is a guess.
+// lastYearlessTimes returns, by job id, the last event from a moment on whose log gives no year.
 // Other records may have shown the fold that it belongs to a job of an earlier year.
-func lastGuessedTimes(ctx context.Context, clusters []*load.Cluster, from schemas.Time) (map[jobInCluster]schemas.Time, error) {
+func lastYearlessTimes(ctx context.Context, clusters []*load.Cluster, from schemas.Time) (map[jobInCluster]schemas.Time, error) {
 	last := map[jobInCluster]schemas.Time{}
 	query := load.Query{
 		Columns: []string{"job_id", "event_time"},
-		Match:   &load.TextMatch{Columns: []string{"source_year_from"}, Texts: []string{schemas.FromMtime}},
+		Match:   &load.TextMatch{Columns: []string{"source_year_from"}, Texts: []string{schemas.FromFlag, schemas.FromMtime}},
 	}
 	return last, scanAll(ctx, clusters, schemas.Events, query, nil, func(cluster string, event *schemas.Event) {
 		if !event.EventTime.Before(from) {
