@@ -3,6 +3,7 @@ package unload
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,14 +19,14 @@ import (
 
 // pathChoice is paths of logs or of their folders, as the lake stores paths. An empty
 // one chooses everything.
-type pathChoice []string
+type pathChoice map[string]bool
 
-func newPathChoice(lake *load.Lake, paths []string) (chosen pathChoice, _ error) {
+func newPathChoice(lake *load.Lake, paths []string) (pathChoice, error) {
 	stored, err := lake.Policy()
 	if err != nil {
 		return nil, err
 	}
-	rules := policy.RulesOf(stored, "")
+	rules, chosen := policy.RulesOf(stored, ""), pathChoice{}
 	for _, path := range paths {
 		if path == "" {
 			return nil, pipeline.UsageErrorf("the name of a log is empty")
@@ -35,18 +36,22 @@ func newPathChoice(lake *load.Lake, paths []string) (chosen pathChoice, _ error)
 				return nil, err
 			}
 		}
-		chosen = append(chosen, rules.NewEraser().Text(schemas.CleanText(path)))
+		chosen[rules.NewEraser().Text(schemas.CleanText(path))] = true
 	}
 	return chosen, nil
 }
 
-// holds reports whether a path is chosen, or lies in a chosen folder or bundle.
-func (p pathChoice) holds(path string) bool {
-	return len(p) == 0 || slices.ContainsFunc(p, func(chosen string) bool {
-		rest, isWithin := strings.CutPrefix(path, strings.TrimSuffix(chosen, "/"))
-		return isWithin && (rest == "" || rest[0] == '/' || rest[0] == '!')
-	})
+// above returns those of the chosen paths that are a path, or a folder or bundle in which it lies.
+func (p pathChoice) above(path string) (chosen []string) {
+	for end := 1; end <= len(path); end++ {
+		if (end == len(path) || path[end] == '/' || path[end] == '!' || path[:end] == "/") && p[path[:end]] {
+			chosen = append(chosen, path[:end])
+		}
+	}
+	return chosen
 }
+
+func (p pathChoice) holds(path string) bool { return len(p) == 0 || len(p.above(path)) > 0 }
 
 // logsIn returns the ids of the logs that are, or last were, at a chosen path.
 func (p pathChoice) logsIn(known *catalog.Catalog) map[string]bool {
@@ -64,11 +69,20 @@ func (p pathChoice) logsIn(known *catalog.Catalog) map[string]bool {
 	return ids
 }
 
-func (p pathChoice) isIn(known *catalog.Catalog) bool {
-	isChosen := func(file *catalog.File) bool {
-		return slices.ContainsFunc(file.Others, func(other catalog.Other) bool { return p.holds(other.Path) })
+// foundIn returns the chosen paths that choose something of a cluster.
+func (p pathChoice) foundIn(known *catalog.Catalog) (found []string) {
+	for _, log := range known.Logs {
+		found = append(found, p.above(log.Path)...)
 	}
-	return len(p.logsIn(known)) > 0 || slices.ContainsFunc(known.Files, isChosen)
+	for _, file := range known.Files {
+		if len(file.Logs) > 0 {
+			found = append(found, p.above(file.Path)...)
+		}
+		for _, other := range file.Others {
+			found = append(found, p.above(other.Path)...)
+		}
+	}
+	return found
 }
 
 // findCluster returns the one cluster that has the chosen logs, which is the named one if
@@ -85,20 +99,23 @@ func (p pathChoice) findCluster(ctx context.Context, lake *load.Lake, named stri
 		names = []string{named}
 	}
 	var holders []string
-	unknown := slices.Clone(p)
+	unknown := maps.Clone(p)
 	for _, name := range names {
 		known, err := repair.InspectCatalog(ctx, lake, name)
 		if err != nil {
 			return "", err
 		}
-		if p.isIn(known) {
+		found := p.foundIn(known)
+		if len(found) > 0 {
 			holders = append(holders, name)
 		}
-		unknown = slices.DeleteFunc(unknown, func(path string) bool { return pathChoice{path}.isIn(known) })
+		for _, path := range found {
+			delete(unknown, path)
+		}
 	}
 	if len(unknown) > 0 {
 		return "", fmt.Errorf("no log was loaded from %s into %s; the column sources.path says where each was last seen",
-			words.Some(unknown), strings.Join(names, " or "))
+			words.Some(slices.Sorted(maps.Keys(unknown))), strings.Join(names, " or "))
 	}
 	if len(holders) > 1 {
 		return "", pipeline.UsageErrorf("the clusters %s each hold some of those logs; choose one with --cluster", strings.Join(holders, " and "))
