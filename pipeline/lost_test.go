@@ -5,7 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
+	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -55,6 +57,31 @@ func TestARebuildWithoutAManifestNoticesThatAMonthLacksAFile(t *testing.T) {
 	}
 	must(t, errors.Join(os.Remove(files[1]), os.RemoveAll(filepath.Join(lake, "_etl"))))
 	_ = wantRefusal(t, lake, archiveOf(t, otherLog), Options{}, "is lost", "--force")
+}
+
+func inventoryOf(t *testing.T, dir, cluster string) *load.Inventory {
+	t.Helper()
+	lake, err := load.Open(dir)
+	must(t, err)
+	c, err := lake.Inspect(cluster)
+	must(t, err)
+	defer c.Close()
+	return c.Inventory()
+}
+
+func TestARebuildStillKnowsWhatWasLeftOut(t *testing.T) {
+	archive, lake := archiveOf(t, dumpOf(hourJob{job: 1}, hourJob{job: 2, day: "2025-02-10"})), t.TempDir()
+	mustRun(t, lake, archive, Options{From: "2025-02"})
+	removeFile(t, lake, "jobs/*/*/*")
+	mustRun(t, lake, archiveOf(t, dumpOf(hourJob{job: 3, day: "2025-02-11"})), Options{})
+	if left := inventoryOf(t, lake, "default").NotLoaded; len(left) != 1 || left[0].From.Format(time.DateTime) != "2025-01-10 10:00:00" {
+		t.Errorf("not loaded: %v, want job 1", left)
+	}
+	mustRun(t, lake, archive, Options{})
+	wantJobs(t, lake, "default 1 4", "default 2 4", "default 3 4")
+	if left := inventoryOf(t, lake, "default").NotLoaded; len(left) > 0 {
+		t.Errorf("not loaded: %v", left)
+	}
 }
 
 // A copy made without deleting, as by plain rsync, holds the files of several commits.

@@ -93,13 +93,19 @@ func (c *Catalog) SetDetection(sacctColumns []string) {
 }
 
 // Forget makes the next run read every log in full. Logs keep their identity,
-// zone and year.
+// zone and year, and the months that are not loaded, since no run may meet them again.
 func (c *Catalog) Forget() {
 	for _, file := range c.Files {
 		file.Stamp = extract.Stamp{}
 	}
 	for _, log := range c.Logs {
-		log.Months, log.ResumePoint, log.Unread = nil, nil, true
+		var pending []Holding
+		for _, month := range log.Months {
+			if month.Pending {
+				pending = append(pending, Holding{Month: month.Month, FirstUnix: month.FirstUnix, LastUnix: month.LastUnix, Pending: true})
+			}
+		}
+		log.Months, log.ResumePoint, log.Unread = pending, nil, true
 	}
 	c.changed = true
 }

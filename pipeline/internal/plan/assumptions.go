@@ -59,7 +59,7 @@ func (r Request) WindowFor(log *catalog.Log) calendar.Window {
 	switch {
 	case !log.IsOutdated():
 		return r.Window
-	case !slices.ContainsFunc(log.Months, func(m catalog.Holding) bool { return m.Pending }):
+	case log.Unread || !slices.ContainsFunc(log.Months, func(m catalog.Holding) bool { return m.Pending }):
 		return calendar.Always
 	}
 	window := r.Window
