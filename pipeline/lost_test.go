@@ -84,6 +84,21 @@ func TestARebuildStillKnowsWhatWasLeftOut(t *testing.T) {
 	}
 }
 
+func TestARebuildTakesNoDumpThatWasSharedOutForADouble(t *testing.T) {
+	dumpsOfJob := func(job int) map[string]string {
+		both := []hourJob{{job: job, cluster: "alpha"}, {job: job, cluster: "beta"}}
+		return map[string]string{"log": dumpOf(both...), "overlap": dumpOf(both[1], both[0])}
+	}
+	lake := newLake(t, dumpsOfJob(1), Options{})
+	must(t, os.RemoveAll(filepath.Join(lake, "_etl")))
+	mustRun(t, lake, newArchive(t, dumpsOfJob(2)), Options{})
+	for _, cluster := range []string{"alpha", "beta"} {
+		if doubled := inventoryOf(t, lake, cluster).Doubled; len(doubled) > 0 {
+			t.Errorf("doubled in %s: %v", cluster, doubled)
+		}
+	}
+}
+
 // A copy made without deleting, as by plain rsync, holds the files of several commits.
 func TestFilesOfTwoCommitsInOneFolderAreMerged(t *testing.T) {
 	archive, lake := archiveOf(t, dumpOf(hourJob{job: 1})), t.TempDir()

@@ -46,7 +46,9 @@ func (t *Twins) of(log *Log) (twins []*Log) {
 		return twins
 	}
 	for _, other := range slices.Concat(t.byID[log.ID], t.byStart[pathAndTime{log.Path, log.FirstMicros}]) {
-		if log.FirstRecordHash == 0 || other.FirstRecordHash == 0 {
+		// Once the state is lost, such a dump has only the name that its events give.
+		isSharedOut := log.SlurmClusters != "" && other.SlurmClusters != "" && log.SlurmClusters != other.SlurmClusters
+		if !isSharedOut && (log.FirstRecordHash == 0 || other.FirstRecordHash == 0) {
 			twins = append(twins, other)
 		}
 	}

@@ -93,20 +93,29 @@ func recoverFromEvents(ctx context.Context, c *load.Cluster, known *catalog.Cata
 	eventsByDay := map[calendar.Day]int64{}
 	known.Forget()
 	logs := known.Index()
+	note := func(sourceID string, event *schemas.Event, day calendar.Day) {
+		switch log := logs.WithID(sourceID); {
+		case log == nil:
+		case event.SourceProvisional.Value():
+			log.HoldingOf(day.Month()).MarkProvisional(day)
+		case log.SlurmClusters == "":
+			log.SlurmClusters = strings.Clone(strings.ToLower(event.SlurmCluster))
+		}
+	}
 	query := load.Query{Columns: []string{"event_time", "slurm_cluster", "source_id", "source_provisional", "source_copies"}}
 	for _, file := range c.Files(schemas.Events.Table) {
 		err := load.Scan(schemas.Events, file, query, func(event *schemas.Event) error {
-			eventsByDay[calendar.DayOf(event.EventTime)]++
-			if event.SlurmCluster != "" && !event.SourceProvisional.Value() && !strings.EqualFold(known.SlurmCluster, c.Name()) {
+			day, isProvisional := calendar.DayOf(event.EventTime), event.SourceProvisional.Value()
+			eventsByDay[day]++
+			if event.SlurmCluster == "" && !isProvisional {
+				return ctx.Err()
+			}
+			if !isProvisional && !strings.EqualFold(known.SlurmCluster, c.Name()) {
 				known.SlurmCluster = strings.ToLower(event.SlurmCluster)
 			}
-			if event.SourceProvisional.Value() {
-				day := calendar.DayOf(event.EventTime)
-				for _, id := range append(event.SourceCopies, event.SourceID) {
-					if log := logs.WithID(id); log != nil {
-						log.HoldingOf(day.Month()).MarkProvisional(day)
-					}
-				}
+			note(event.SourceID, event, day)
+			for _, id := range event.SourceCopies {
+				note(id, event, day)
 			}
 			return ctx.Err()
 		})
