@@ -2,6 +2,7 @@ package pipeline_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -57,6 +58,30 @@ func TestARebuildWithoutAManifestNoticesThatAMonthLacksAFile(t *testing.T) {
 	}
 	must(t, errors.Join(os.Remove(files[1]), os.RemoveAll(filepath.Join(lake, "_etl"))))
 	_ = wantRefusal(t, lake, archiveOf(t, otherLog), Options{}, "is lost", "--force")
+}
+
+func TestARebuildWithoutAManifestMissesNoFileForAJobThatWasMovedToAnotherDay(t *testing.T) {
+	const submit = "000 (7.000.000) %s 10:00:00 Job submitted from host: <192.0.2.1:9618>\n...\n"
+	const run = "001 (7.000.000) %[1]s 10:01:00 Job executing on host: <192.0.2.2:9618>\n...\n" +
+		"005 (7.000.000) %[1]s 11:01:00 Job terminated.\n\t(1) Normal termination (return value 0)\n...\n"
+	for name, files := range map[string]map[string]string{
+		// It ran from 23:00 to 02:00 UTC, and the controller is in Athens.
+		"by a zone": {
+			"sacct.txt": "JobID|User|State|Submit|Start|End|NCPUS\n1|ann|COMPLETED|1736550000|1736550000|1736560800|4\n",
+			"slurmctld.log": "[2025-01-11T01:00:00.000] sched: Allocate JobId=1 NodeList=n1 #CPUs=4 Partition=batch\n" +
+				"[2025-01-11T04:00:00.000] _job_complete: JobId=1 WEXITSTATUS 0\n",
+		},
+		"by years": {"dated.log": fmt.Sprintf(run, "2020-03-02"), "undated.log": fmt.Sprintf(submit, "03/01") + fmt.Sprintf(run, "03/02")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			archive, lake := newArchive(t, files), t.TempDir()
+			mustRun(t, lake, archive, Options{})
+			want := contentOf(t, lake)
+			must(t, os.RemoveAll(filepath.Join(lake, "_etl")))
+			mustRun(t, lake, archive, Options{})
+			wantContent(t, lake, want)
+		})
+	}
 }
 
 func inventoryOf(t *testing.T, dir, cluster string) *load.Inventory {

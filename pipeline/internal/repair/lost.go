@@ -31,7 +31,7 @@ const unknownRows = math.MaxInt64
 
 // findLostFiles returns the files of events that the manifest names and that are gone.
 // Without a manifest, it finds the days of which the jobs show more than the events do.
-func findLostFiles(ctx context.Context, c *load.Cluster, eventsByDay map[calendar.Day]int64) (lost LostFiles, err error) {
+func findLostFiles(ctx context.Context, c *work.Cluster, eventsByDay map[calendar.Day]int64) (lost LostFiles, err error) {
 	if c.LacksManifest() {
 		return findLostDays(ctx, c, eventsByDay)
 	}
@@ -50,22 +50,24 @@ func findLostFiles(ctx context.Context, c *load.Cluster, eventsByDay map[calenda
 	return lost, nil
 }
 
-func findLostDays(ctx context.Context, c *load.Cluster, eventsByDay map[calendar.Day]int64) (lost LostFiles, _ error) {
+func findLostDays(ctx context.Context, c *work.Cluster, eventsByDay map[calendar.Day]int64) (lost LostFiles, _ error) {
 	var eventsOfJobs, events int64
+	// A day is false if its jobs were read in a wrong zone, since events keep their times as read.
 	daysOfJobs := map[calendar.Day]bool{}
-	columns := load.Query{Columns: []string{"first_event_time", "last_event_time", "event_count"}}
+	columns := load.Query{Columns: []string{"first_event_time", "last_event_time", "event_count", "doubts"}}
 	for _, file := range c.Files(schemas.Jobs.Table) {
 		// A damaged file of jobs shows nothing, and the rebuild replaces it.
 		_ = load.Scan(schemas.Jobs, file, columns, func(job *schemas.Job) error {
-			daysOfJobs[calendar.DayOf(job.FirstEventTime)] = true
-			daysOfJobs[calendar.DayOf(job.LastEventTime)] = true
+			for _, day := range [...]calendar.Day{calendar.DayOf(job.FirstEventTime), calendar.DayOf(job.LastEventTime)} {
+				daysOfJobs[day] = daysOfJobs[day] || !slices.Contains(job.Doubts, schemas.DoubtZoneConflict)
+			}
 			eventsOfJobs += job.EventCount.Value()
 			return ctx.Err()
 		})
 	}
 	days := slices.Sorted(maps.Keys(daysOfJobs))
 	for _, day := range days {
-		if eventsByDay[day] == 0 {
+		if eventsByDay[day] == 0 && daysOfJobs[day] && !mayBeInOtherYear(day, c.Catalog, eventsByDay) {
 			lost = append(lost, lostFile{path: "the file with the events of " + day.String(), first: day, last: day, rows: unknownRows})
 		}
 	}
@@ -77,6 +79,21 @@ func findLostDays(ctx context.Context, c *load.Cluster, eventsByDay map[calendar
 		lost = append(lost, lostFile{path: "a file of events", first: days[0], last: days[len(days)-1], rows: eventsOfJobs})
 	}
 	return lost, ctx.Err()
+}
+
+// mayBeInOtherYear reports whether a log that gives no year has events on a day's date.
+// The fold may have moved them to that day.
+func mayBeInOtherYear(day calendar.Day, known *catalog.Catalog, eventsByDay map[calendar.Day]int64) bool {
+	_, month, dayOfMonth := day.Start().Value().Date()
+	return slices.ContainsFunc(known.Logs, func(log *catalog.Log) bool {
+		first, last := log.Days()
+		for year := log.Year - 1; log.AssumesYear() && calendar.Date(year, month, dayOfMonth) <= last; year++ {
+			if other := calendar.Date(year, month, dayOfMonth); first <= other && eventsByDay[other] > 0 {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // Check returns an error unless the run has put back all events of the lost files.

@@ -34,7 +34,7 @@ func ReadCatalog(ctx context.Context, c *work.Cluster) (flaws []string, lost Los
 	if err := recoverFromCapacity(c.Cluster, c.Catalog); err != nil {
 		return nil, nil, err
 	}
-	lost, err = findLostFiles(ctx, c.Cluster, eventsByDay)
+	lost, err = findLostFiles(ctx, c, eventsByDay)
 	return flaws, lost, err
 }
 
