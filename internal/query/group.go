@@ -11,7 +11,7 @@ type Groups[Sum any] struct {
 	by Fields
 	// A group's key is those of its values, each behind its length.
 	sums map[string]*Sum
-	// key is that of the row in hand, and found its sums.
+	// key has room for that of the row in hand, and found holds its sums.
 	key   []byte
 	found []*Sum
 }
@@ -25,38 +25,38 @@ func NewGroups[Sum any](by Fields) *Groups[Sum] {
 
 // Of returns the sum of each group that row belongs to. The list is valid until the next call.
 func (g *Groups[Sum]) Of(row *Row) []*Sum {
-	g.key, g.found = g.key[:0], g.found[:0]
-	g.complete(row, g.by)
+	g.found = g.found[:0]
+	g.complete(g.key[:0], row, g.by)
 	return g.found
 }
 
-// complete adds the row's values in the remaining fields to the key, and finds its sum.
-func (g *Groups[Sum]) complete(row *Row, remaining Fields) {
+// complete adds the row's values in the remaining fields to a key, and finds its sum.
+func (g *Groups[Sum]) complete(key []byte, row *Row, remaining Fields) {
 	for i, field := range remaining {
-		start := len(g.key)
-		g.key = binary.BigEndian.AppendUint32(g.key, 0)
+		start := len(key)
+		key = binary.BigEndian.AppendUint32(key, 0)
 		if field.list == nil || len(field.list(row)) == 0 {
-			g.setLength(start, field.appendKey(g.key, row))
+			key = setLength(field.appendKey(key, row), start)
 			continue
 		}
 		for _, item := range slices.Compact(slices.Sorted(slices.Values(field.list(row)))) {
-			g.setLength(start, append(g.key[:start+lengthBytes], item...))
-			g.complete(row, remaining[i+1:])
+			g.complete(setLength(append(key, item...), start), row, remaining[i+1:])
 		}
 		return
 	}
-	sum := g.sums[string(g.key)]
+	sum := g.sums[string(key)]
 	if sum == nil {
 		sum = new(Sum)
-		g.sums[string(g.key)] = sum
+		g.sums[string(key)] = sum
+		g.key = key // It may have grown.
 	}
 	g.found = append(g.found, sum)
 }
 
-// setLength takes the key with one more value, whose length goes at start.
-func (g *Groups[Sum]) setLength(start int, key []byte) {
+// setLength writes, at start, the length of the key's last value.
+func setLength(key []byte, start int) []byte {
 	binary.BigEndian.PutUint32(key[start:], uint32(len(key)-start-lengthBytes))
-	g.key = key
+	return key
 }
 
 // cutKey returns the key of a group's first value, and the rest.

@@ -63,6 +63,7 @@ func (r *jobReader) fetchAttempts(ctx context.Context, batch []*heldJobs) error 
 	}
 	read := func(file load.File, part load.Query) (matches []match, _ error) {
 		owners := owners{parts: slices.DeleteFunc(slices.Clone(batch), func(jobs *heldJobs) bool { return jobs.month != file.Month })}
+		matches = make([]match, 0, min(rowsInPart(file), len(batch[0].jobs)))
 		rowsRead := 0
 		err := load.ScanPacked(schemas.Attempts.Table, file, part, func(attempt schemas.Row) error {
 			rowsRead++

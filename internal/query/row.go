@@ -65,8 +65,14 @@ type Row struct {
 	hasLabels bool
 	labels    []string
 	traits    Traits
-	dayTexts  map[calendar.Day]*[len(timeUnits)]string
+	// Neighbouring rows mostly share their day, so the last one's texts are at hand.
+	textsByDay   map[calendar.Day]*dayTexts
+	lastTexts    *dayTexts
+	lastTextsDay calendar.Day
 }
+
+// dayTexts spells a day in each of [timeUnits].
+type dayTexts [len(timeUnits)]string
 
 func (r *Row) set(attempt *schemas.Attempt, day calendar.Day, used Usage) *Row {
 	r.Attempt, r.Day = attempt, day
@@ -103,16 +109,15 @@ func (r *Row) label(position int) string {
 
 // timeText returns the row's day, week or the like, by its position in [timeUnits].
 func (r *Row) timeText(position int) string {
-	texts := r.dayTexts[r.Day]
-	if texts == nil {
-		if r.dayTexts == nil {
-			r.dayTexts = map[calendar.Day]*[len(timeUnits)]string{}
-		}
-		texts = new([len(timeUnits)]string)
-		r.dayTexts[r.Day] = texts
+	if r.textsByDay == nil {
+		r.textsByDay = map[calendar.Day]*dayTexts{}
 	}
-	if texts[position] == "" {
-		texts[position] = timeUnits[position].format(r.Day)
+	if r.lastTexts == nil || r.lastTextsDay != r.Day {
+		r.lastTexts, r.lastTextsDay = Entry(r.textsByDay, r.Day), r.Day
 	}
-	return texts[position]
+	text := &r.lastTexts[position]
+	if *text == "" {
+		*text = timeUnits[position].format(r.Day)
+	}
+	return *text
 }

@@ -58,12 +58,13 @@ func (s *DayFinder) shares(start, end schemas.Time) iter.Seq2[calendar.Day, floa
 // DayOf is a faster [Period.DayOf].
 func (s *DayFinder) DayOf(t schemas.Time) calendar.Day {
 	if t.Before(s.dayStart) || !t.Before(s.dayEnd) {
-		s.day = s.period.DayOf(t)
-		// Where clocks go back across midnight, the date before it comes round again.
-		for !t.Before(s.midnight(s.day + 1)) {
-			s.day++
-		}
+		// No zone is a whole day behind UTC.
+		s.day = calendar.DayOf(t) - 1
 		s.dayStart, s.dayEnd = s.midnight(s.day), s.midnight(s.day+1)
+		for !t.Before(s.dayEnd) {
+			s.day++
+			s.dayStart, s.dayEnd = s.dayEnd, s.midnight(s.day+1)
+		}
 	}
 	return s.day
 }

@@ -104,8 +104,8 @@ func (f *jobFigures) makeMaps() {
 	f.waits, f.waitingCoreSeconds = waits{}, map[calendar.Day]*query.Total{}
 }
 
-// add asks for what a job used on the page only if it had some trouble.
-func (f *jobFigures) add(job *query.Job, period query.Period, usedFor func(*query.Job) query.Usage) {
+// add takes what the job used on this page.
+func (f *jobFigures) add(job *query.Job, period query.Period, used query.Usage) {
 	f.makeMaps()
 	f.jobCounts.add(&job.Job, period)
 	*entry(f.states, job.State)++
@@ -115,7 +115,7 @@ func (f *jobFigures) add(job *query.Job, period query.Period, usedFor func(*quer
 	f.addEfficiencies(job)
 	f.addEnergy(job, period)
 	f.addHolds(&job.Job)
-	f.addTroubles(job, usedFor)
+	f.addTroubles(job, used)
 	f.addWait(job, period)
 }
 

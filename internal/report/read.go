@@ -75,15 +75,18 @@ func (r *Report) read(ctx context.Context, days calendar.Days, cutAt time.Time) 
 		p := &part{usage: plan.NewTally(), groups: map[string]*jobFigures{}, eventDays: eventDays{}}
 		addEvent := p.eventDays.adder(q.Period)
 		for job := range jobs {
-			p.usage.Add(job)
+			used := p.usage.Add(job)
 			addEvent(job.Cluster, job.FirstEventTime)
 			if !wholeJobs.KeepsJob(job) {
 				continue
 			}
-			entry(p.groups, r.groupOfJob(job)).add(job, q.Period, r.usedFor)
+			group := r.groupOfJob(job)
 			if r.each == nil {
 				p.starts.Add(job, q.Period)
+			} else {
+				used = r.usedIn(group, job)
 			}
+			entry(p.groups, group).add(job, q.Period, used)
 		}
 		return p
 	}
@@ -115,10 +118,9 @@ func (r *Report) read(ctx context.Context, days calendar.Days, cutAt time.Time) 
 	return found, nil
 }
 
-// usedFor returns the part of a job's usage that counts on the page of the job. That is less
+// usedIn returns the part of a job's usage that counts on the page of its group. That is less
 // than all within the period only if, say, its user changed departments while it ran.
-func (r *Report) usedFor(job *query.Job) (used query.Usage) {
-	group := r.groupOfJob(job)
+func (r *Report) usedIn(group string, job *query.Job) (used query.Usage) {
 	for row := range job.Usage() {
 		if r.groupOf(row) == group {
 			used.Add(row.Usage)

@@ -36,13 +36,13 @@ func (t *troubles) merge(part *troubles) {
 	}
 }
 
-func (f *jobFigures) addTroubles(job *query.Job, usedFor func(*query.Job) query.Usage) {
+func (f *jobFigures) addTroubles(job *query.Job, used query.Usage) {
 	cause := query.CauseOf(&job.Job)
 	hasIdleGPUs := job.GPUEfficiency.Valid() && job.GPUEfficiency.Value() < lowGPUEfficiency
 	if !cause.WentWrong() && !hasIdleGPUs && len(job.Findings) == 0 && job.LostWallSeconds.Value() == 0 {
 		return
 	}
-	used, user := usedFor(job), entry(f.users, named{job.Cluster, job.UserName})
+	user := entry(f.users, named{job.Cluster, job.UserName})
 	add := func(kind trouble, seconds schemas.Float) {
 		if seconds.Value() > 0 {
 			user[kind].add(job, seconds)

@@ -150,13 +150,14 @@ func (p *Plan) NewTally() *Tally {
 	return t
 }
 
-// Add adds the usage of a job.
-func (t *Tally) Add(job *query.Job) {
+// Add adds the usage of a job, and returns it.
+func (t *Tally) Add(job *query.Job) (used query.Usage) {
 	if t.capacity != nil {
 		t.days = t.days.Including(job.UsageDays())
 		t.capacity.Add(job)
 	}
 	for row := range job.Usage() {
+		used.Add(row.Usage)
 		if t.plan.groupings[0].sharing != nil && t.resourcesOf(row, wholeClusters) == (resources{}) {
 			t.withoutSize.add(job.Cluster, calendar.Days{First: row.Day, Last: row.Day})
 		}
@@ -168,6 +169,7 @@ func (t *Tally) Add(job *query.Job) {
 			}
 		}
 	}
+	return used
 }
 
 // Merge adds the tally of a later part, which must not be used again.
