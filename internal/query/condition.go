@@ -1,6 +1,7 @@
 package query
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -21,16 +22,30 @@ const notEqual = "!="
 // question is asked.
 func ParseCondition(text string) (Condition, error) {
 	for at := range text {
-		for _, operator := range []string{notEqual, "<=", ">=", "<", ">", "="} {
+		for _, operator := range []string{notEqual, "<=", ">=", "<", ">", "==", "="} {
 			if values, isHere := strings.CutPrefix(text[at:], operator); isHere {
-				if operator == "=" {
+				if operator[0] == '=' {
 					operator = ""
 				}
-				return Condition{Name: PlainName(text[:at]), Operator: operator, Values: strings.Split(values, ",")}, nil
+				return Condition{Name: PlainName(text[:at]), Operator: operator, Values: splitValues(values)}, nil
 			}
 		}
 	}
 	return Condition{}, AskErrorf("--where %q has no value; write it as state=failed,timeout, or in quotes as 'wall_seconds>2h'", text)
+}
+
+var quoted = regexp.MustCompile(`^\s*(?:'([^']*)'|"([^"]*)")\s*$`)
+
+// splitValues takes off the quotes that SQL and Python want. With them, user!='root' would keep root.
+func splitValues(text string) []string {
+	if quoted.MatchString(text) {
+		return strings.Split(quoted.ReplaceAllString(text, "$1$2"), ",")
+	}
+	values := strings.Split(text, ",")
+	for i, value := range values {
+		values[i] = quoted.ReplaceAllString(value, "$1$2")
+	}
+	return values
 }
 
 // Filter is conditions that are ready to test rows. The zero Filter keeps all.

@@ -35,6 +35,7 @@ func TestConditions(t *testing.T) {
 	for want, conditions := range map[bool][]string{
 		true: {
 			"user=ada", "Partition = batch, gpu", "user!=ben,cyd", "account=", "account!=phys", "job_name=a<b, =c",
+			"user==ada", "user = 'ada'", `queue == "batch", "gpu"`, "job_name='a<b, =c'", "account=''", "submit_time>'2025-03-04'",
 			"state=OUT_OF_MEMORY", "state=out of memory", "state!=completed", "findings=low_cpu_use", "doubts=", "size=9-32",
 			"wall_seconds=129600", "wall_seconds=1.5d", "wall_seconds=1d 12h", "wall_seconds=1-12:00:00", "wall_seconds=36:00:00",
 			"wall_seconds>2h", "wall_seconds>=36 hours", "wall_seconds<1w", "wall_seconds<=2160min",
@@ -45,7 +46,7 @@ func TestConditions(t *testing.T) {
 			"day=yesterday", "day>=2025-03-05", "week=2025-w10", "month=this-month", "quarter<2025-Q2", "year>2024",
 		},
 		false: {
-			"user!=ada", "user=Ada", "account!=", "findings!=low_cpu_use", "findings=", "doubts=runaway", "size=1,2-8",
+			"user!=ada", "user!='ada'", "user=Ada", "account!=", "findings!=low_cpu_use", "findings=", "doubts=runaway", "size=1,2-8",
 			"wall_seconds>36h", "wall_seconds<36h", "peak_memory_bytes>4GiB", "cpu_efficiency>7%", "request_cpus=", "in_sacct=false",
 			"exit_code=0", "exit_code<1", "exit_code>=0", "exit_code!=0,",
 			"submit_time=2025-03-04", "submit_time>2025-03-05", "submit_time<2025-03-05", "day<yesterday", "week!=2025-W10",
