@@ -1,8 +1,11 @@
 package accounting_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
+	"github.com/joblake/joblake/transform"
 	"github.com/joblake/joblake/transform/internal/foldtest"
 )
 
@@ -64,6 +67,14 @@ func TestReports(t *testing.T) {
 			job wall=15 event_count=3
 			attempt
 			attempt`},
+		{"a report of a run whose record comes much later, after another's", `
+			lsf_report 7 600 completed submit=0 start=12
+			lsb_acct 7 1100 completed submit=950 start=1000
+			lsb_acct 7 2000 completed submit=0 start=10`, `
+			job event_count=2
+			attempt start=10 end=2000
+			job event_count=1
+			attempt start=1000`},
 		{"another user's job", `
 			lsb_acct 7 600 completed submit=0 start=10 user=ann
 			lsf_report 7 600 completed submit=5 start=10 user=bob`, `
@@ -88,4 +99,28 @@ func TestReports(t *testing.T) {
 			job wall=4200 doubts=zone_conflict
 			attempt`},
 	})
+}
+
+// BenchmarkRunsOfOneID folds a job that was requeued again and again. Its log lacks every other run.
+func BenchmarkRunsOfOneID(b *testing.B) {
+	for name, submit := range map[string]string{"reports": "submit=0", "old reports": ""} {
+		for _, runs := range []int{1, 4000, 16000} {
+			var text strings.Builder
+			for i := range runs {
+				start := 10 + 1000*i
+				if i%2 == 0 {
+					fmt.Fprintln(&text, "lsb_acct 7", start+500, "pending submit=0", fmt.Sprint("start=", start))
+				}
+				fmt.Fprintln(&text, "lsf_report 7", start+499, "pending", submit, fmt.Sprint("start=", start+1))
+			}
+			b.Run(fmt.Sprint(name, "/", runs), func(b *testing.B) {
+				groups := foldtest.GroupsOf(foldtest.Merge(foldtest.Events(text.String())))
+				var folder transform.Folder
+				b.ReportAllocs()
+				for b.Loop() {
+					foldtest.AddGroups(&folder, groups, func(*transform.Result) {})
+				}
+			})
+		}
+	}
 }

@@ -25,6 +25,8 @@ type Job struct {
 	// untimedUntil is the last record that proves a run which is not in runs, and has no run time.
 	untimedUntil schemas.Time
 
+	// logged is reused for each id that has reports.
+	logged logged
 	// repeats has, for a record of the log, the reports that tell of the same.
 	repeats map[*schemas.Event][]*schemas.Event
 	// carried has the attempts whose CPU time a later one states.

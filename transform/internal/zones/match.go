@@ -12,8 +12,8 @@ import (
 const (
 	// searchBudget is how many pairs of runs are compared for one id. Past that, nothing more is moved.
 	searchBudget = 1 << 24
-	// widestSeconds is how far apart two zones can be.
-	widestSeconds = eastmostSeconds - westmostSeconds
+	// WidestSeconds is how far apart two zones can be.
+	WidestSeconds = eastmostSeconds - westmostSeconds
 	// recordedApartSeconds is how far two records that sum up a run may differ on one of its times.
 	recordedApartSeconds = 10
 )
@@ -110,9 +110,9 @@ func (s *search) addMatches(a, other *view, ours *run, years int) {
 		}
 		t = addYears(t, years, a.offsetSeconds)
 		runs := other.byRole[role]
-		from := sort.Search(len(runs), func(i int) bool { return !fold.LaterBy(t, runs[i].times[role], widestSeconds) })
+		from := sort.Search(len(runs), func(i int) bool { return !fold.LaterBy(t, runs[i].times[role], WidestSeconds) })
 		for _, theirs := range runs[from:] {
-			if s.budget--; s.budget < 0 || fold.LaterBy(theirs.times[role], t, widestSeconds) {
+			if s.budget--; s.budget < 0 || fold.LaterBy(theirs.times[role], t, WidestSeconds) {
 				break
 			}
 			m := match{ours: ours, theirs: theirs, view: other, shift: shift{years: years}}

@@ -14,7 +14,7 @@ import (
 // to 7200. ok is false if no two zones are that far apart.
 func NearestShift(apartSeconds float64) (seconds int64, ok bool) {
 	seconds = int64(math.Round(apartSeconds/quarterSeconds)) * quarterSeconds
-	return seconds, abs(seconds) <= widestSeconds
+	return seconds, abs(seconds) <= WidestSeconds
 }
 
 // Shifted returns a copy of an event whose event_time is later by some seconds. Its job
