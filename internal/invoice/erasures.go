@@ -66,7 +66,7 @@ func RecordShifts(ctx context.Context, r Request, next *load.Policy, user string
 	if b == nil {
 		return err
 	}
-	before, err := b.price(ctx, b.adjustable, nil)
+	due, before, err := b.due(ctx, b.adjustable)
 	if err != nil {
 		return err
 	}
@@ -81,7 +81,16 @@ func RecordShifts(ctx context.Context, r Request, next *load.Policy, user string
 		return text, false
 	}
 	shifted := after.costs()
+	userStillPays := len(linesOf(shifted.lines(), user)) > 0 // An account or a label may have the same name.
 	shifted.subtract(before.costs())
+	if !userStillPays {
+		// What is still due under the login goes to the pseudonym, so that no later invoice has the name.
+		for _, line := range linesOf(due, user) {
+			shifted.add(line)
+			line.Payer = next.Pseudonym(user)
+			shifted.subtract(costs{line.Item: line.Cost})
+		}
+	}
 	for _, line := range shifted.lines() {
 		shift := costShift{Line: line}
 		shift.Payer, shift.PayerIsHidden = hide(line.Payer)

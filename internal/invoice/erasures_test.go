@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -60,10 +61,40 @@ func TestUsageThatWasLateWhenItsUserWasForgottenIsBilledOnce(t *testing.T) {
 	o.add(runOn(january, "ada", 4), runOn(january, "ben", 8))
 	o.forget("ada")
 	o.forget("ben")
-	o.want(o.show(february).Lines, "ada 2025-01 4 0.5 2", o.policy.Pseudonym("ben")+" 2025-01 8 0.5 4")
+	want := []string{o.policy.Pseudonym("ada") + " 2025-01 4 0.5 2", o.policy.Pseudonym("ben") + " 2025-01 8 0.5 4"}
+	slices.Sort(want)
+	o.want(o.show(february).Lines, want...)
 	o.close(february)
 	o.add(runOn(january, "cyd", 2))
 	o.want(o.show(march).Lines, "cyd 2025-01 2 0.5 1")
+}
+
+func TestWhatIsDueWhenAUserIsForgottenKeepsItsPriceAndAnyOtherPayer(t *testing.T) {
+	const ownPrice, labPays, othersToo = "ada,,0.25", "ada,P-1", "ada,ada\nben,ada"
+	for _, c := range []struct {
+		name, rate, groups string
+		// Of ada's core hours, 4 were billed.
+		hoursNow int64
+		want     string
+	}{
+		{"a price of her own", ownPrice, "", 12, "PSEUDONYM 2025-01 8 0.25 2"},
+		{"a refund", "", "", 2, "PSEUDONYM 2025-01 -2 0.5 -1"},
+		{"another payer", "", labPays, 12, "P-1 2025-01 8 0.5 4"},
+		{"a payer with her name who also pays for others", "", othersToo, 12, "ada 2025-01 8 0.5 4"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			o := newOffice(t, runOn(january, "ada", 4), runOn(january, "ben", 2))
+			o.write("rates.csv", "user_name,name,core_hour\n"+c.rate+"\n,,0.5\n")
+			o.write("groups.csv", "user_name,payer\n"+c.groups+"\n")
+			o.close(january)
+			o.replace(january, runOn(january, "ada", c.hoursNow), runOn(january, "ben", 2))
+			o.forget("ada")
+			o.want(o.show(february).Lines, strings.Replace(c.want, "PSEUDONYM", o.policy.Pseudonym("ada"), 1))
+			o.close(february)
+			o.must(os.Remove(o.path(memoFile)))
+			o.want(o.show(march).Lines)
+		})
+	}
 }
 
 func TestPruning(t *testing.T) {
