@@ -57,6 +57,14 @@ func TestFiltersChooseASetOfJobs(t *testing.T) {
 	wantRefusal(t, c.etl("job --where state=faild"), exitUsage, "out_of_memory")
 }
 
+func TestABurstCountsEveryHostOfItsJobs(t *testing.T) {
+	dump := setHeader + sacctRow("1", "eve", "COMPLETED", "wn0", 86400, 5, "")
+	for n := range 10 {
+		dump += strings.ReplaceAll(sacctRow(fmt.Sprint(500+n), "eve", "FAILED", fmt.Sprintf("wn[0,%d]", 1+n%3), n, 5, ""), "node=1", "node=2")
+	}
+	wantAnswer(t, lakeOf(t, dump).etl("job --user eve"), "A burst: 10 jobs in 9s from 2025-03-01 00:00:05, on 4 hosts")
+}
+
 func TestASetAsJSONIsAnArrayOfItsJobs(t *testing.T) {
 	var jobs []struct {
 		User string `json:"user_name"`

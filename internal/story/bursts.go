@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"unique"
 
 	"github.com/joblake/joblake/internal/base/words"
@@ -20,15 +21,13 @@ type origin struct {
 }
 
 type failureAt struct {
-	at   schemas.Time
-	host unique.Handle[string]
+	at schemas.Time
+	// hosts has commas between them.
+	hosts unique.Handle[string]
 }
 
 func (f failures) add(job *fullJob, cause query.Cause) {
-	one := failureAt{at: cmp.Or(job.EndTime, job.LastEventTime)}
-	if len(job.Hosts) > 0 {
-		one.host = unique.Make(job.Hosts[0])
-	}
+	one := failureAt{at: cmp.Or(job.EndTime, job.LastEventTime), hosts: unique.Make(strings.Join(job.Hosts, ","))}
 	key := unique.Make(origin{job.Cluster, job.UserName, cause}) // This also copies the texts out of their row.
 	f[key] = append(f[key], one)
 }
@@ -87,11 +86,13 @@ func (p *page) describeBurst(b burst, namesUser bool) string {
 	} else {
 		text += fmt.Sprintf(" in %s from %s", words.Duration(span), p.when(first))
 	}
-	hosts := map[unique.Handle[string]]bool{}
+	hosts := map[string]bool{}
 	for _, one := range b.failures {
-		hosts[one.host] = true
+		for host := range strings.SplitSeq(one.hosts.Value(), ",") {
+			hosts[host] = true
+		}
 	}
-	if delete(hosts, unique.Handle[string]{}); len(hosts) > 0 {
+	if delete(hosts, ""); len(hosts) > 0 {
 		text += ", on " + words.Count(int64(len(hosts)), "host")
 	}
 	return text + ": " + b.cause.String()
