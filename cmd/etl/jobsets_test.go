@@ -65,6 +65,17 @@ func TestABurstCountsEveryHostOfItsJobs(t *testing.T) {
 	wantAnswer(t, lakeOf(t, dump).etl("job --user eve"), "A burst: 10 jobs in 9s from 2025-03-01 00:00:05, on 4 hosts")
 }
 
+func TestOneNodeAndNoGPUsNeedNotBeStated(t *testing.T) {
+	dump := "JobID|User|State|Submit|Start|End|Timelimit|ReqCPUS|ReqNodes|ReqTRES\n"
+	for n, request := range []string{"|", "|", "1|cpu=2,node=1", "1|cpu=2,node=1", "|cpu=2,gres/gpu=0", "2|cpu=2,node=2", "1|cpu=2,gres/gpu=1"} {
+		dump += fmt.Sprintf("%d|ada|COMPLETED|%d|%[2]d|%d|08:00:00|2|%s\n", 1+n, march2025, march2025+3600, request)
+	}
+	c := lakeOf(t, dump)
+	const filters = "--where request_nodes=1, --where request_gpus=0,"
+	wantAnswer(t, c.etl("job --user ada"), "These jobs made different requests", "For the commonest, add "+filters)
+	wantAnswer(t, c.etl("job --user ada "+filters), "5 jobs of ada", "Time 1 hour 15 minutes with --time")
+}
+
 func TestASetAsJSONIsAnArrayOfItsJobs(t *testing.T) {
 	var jobs []struct {
 		User string `json:"user_name"`

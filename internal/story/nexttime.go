@@ -23,6 +23,9 @@ type shape struct {
 	cpus, nodes, gpus        schemas.Int
 }
 
+// A job that states no nodes or GPUs is taken to ask for these.
+var usualNodes, usualGPUs = schemas.IntOf(1), schemas.IntOf(0)
+
 // kind is the jobs that made one request.
 type kind struct {
 	request
@@ -38,8 +41,9 @@ type kind struct {
 type kinds struct {
 	list      []*kind
 	byRequest map[request]*kind
-	// firstNumber is the job number of the first job.
+	// These are of the first job, as it stated them.
 	firstNumber                         schemas.Int
+	firstShape                          shape
 	hasSeveralNumbers, hasSeveralShapes bool
 }
 
@@ -56,11 +60,12 @@ func (k *kinds) add(job *fullJob) {
 		cpuColumn, asked.cpus = "alloc_cpus", job.AllocCPUs
 	}
 	if k.byRequest == nil {
-		k.byRequest, k.firstNumber = map[request]*kind{}, job.JobNumber
+		k.byRequest, k.firstNumber, k.firstShape = map[request]*kind{}, job.JobNumber, asked.shape
 	} else {
 		k.hasSeveralNumbers = k.hasSeveralNumbers || job.JobNumber != k.firstNumber
-		k.hasSeveralShapes = k.hasSeveralShapes || asked.differsFrom(k.list[0].shape)
+		k.hasSeveralShapes = k.hasSeveralShapes || asked.differsFrom(k.firstShape)
 	}
+	asked.nodes, asked.gpus = cmp.Or(asked.nodes, usualNodes), cmp.Or(asked.gpus, usualGPUs)
 	one := k.byRequest[asked]
 	if one == nil {
 		if len(k.list) == maxKinds {
@@ -118,13 +123,19 @@ func (k *kind) conditions() []string {
 		}
 		return n.String()
 	}
+	orUnstated := func(n, usual schemas.Int) string {
+		if n == usual {
+			return n.String() + ","
+		}
+		return n.String()
+	}
 	seconds := ""
 	if k.seconds.Valid() {
 		seconds = fmt.Sprintf("%.0f", k.seconds.Value())
 	}
 	return []string{
 		"cluster=" + k.cluster, "scheduler=" + k.scheduler, "user=" + k.user, k.cpuColumn + "=" + number(k.cpus),
-		"request_nodes=" + number(k.nodes), "request_gpus=" + number(k.gpus),
+		"request_nodes=" + orUnstated(k.nodes, usualNodes), "request_gpus=" + orUnstated(k.gpus, usualGPUs),
 		"request_memory_bytes=" + number(k.memoryBytes), "time_limit_seconds=" + seconds,
 	}
 }
