@@ -19,22 +19,21 @@ type Places struct {
 	// byCluster holds the places by their names, which mean nothing across clusters.
 	byCluster map[string]map[string]*Place
 
-	// open holds the starts that are not yet compared. Their jobs were submitted on openDay.
-	// They go by their user, who has few groups of peers.
-	open    map[string]*[]peerGroup
+	// open holds the starts that are not yet compared, in a list for each group of peers, and
+	// openAt the position of that list. Their jobs were submitted on openDay.
+	open    [][]trial
+	openAt  map[peers]int
 	openDay calendar.Day
 	// visited holds the places of all open starts, end to end.
 	visited []*Place
 }
 
-// peerGroup is the trials of some peers.
-type peerGroup struct {
-	peers
-	trials []trial
-}
-
-// A day with more visits than this is compared in several parts.
-const maxOpenVisits = 1 << 17
+const (
+	// A day with more visits than this is compared in several parts.
+	maxOpenVisits = 1 << 17
+	// The next day reuses the short lists, which most are. Long ones would add up over the days.
+	maxReusedTrials = 64
+)
 
 // Place is a host or a site, with what happened there.
 type Place struct {
@@ -110,19 +109,18 @@ func (p *Places) place(cluster, name string) *Place {
 
 // trialsOf returns a pointer that is valid until the next call.
 func (p *Places) trialsOf(key peers) *[]trial {
-	groups := p.open[key.user]
-	if groups == nil {
-		if p.open == nil {
-			p.open = map[string]*[]peerGroup{}
+	at, isOpen := p.openAt[key]
+	if !isOpen {
+		if p.openAt == nil {
+			p.openAt = map[peers]int{}
 		}
-		groups = new([]peerGroup)
-		p.open[key.user] = groups
+		at = len(p.openAt)
+		p.openAt[key] = at
 	}
-	at := slices.IndexFunc(*groups, func(group peerGroup) bool { return group.peers == key })
-	if at < 0 {
-		at, *groups = len(*groups), append(*groups, peerGroup{peers: key})
+	if at == len(p.open) {
+		p.open = append(p.open, nil)
 	}
-	return &(*groups)[at].trials
+	return &p.open[at]
 }
 
 func (p *Place) count(one *start, isFailure bool) {
@@ -147,12 +145,14 @@ func (p *Place) count(one *start, isFailure bool) {
 
 func (p *Places) compareOpenStarts() {
 	c := comparison{visited: p.visited}
-	for _, groups := range p.open {
-		for _, group := range *groups {
-			c.weigh(group.trials)
+	for at, trials := range p.open[:len(p.openAt)] {
+		c.weigh(trials)
+		p.open[at] = nil
+		if len(trials) <= maxReusedTrials {
+			p.open[at] = trials[:0]
 		}
 	}
-	clear(p.open)
+	clear(p.openAt)
 	p.visited = p.visited[:0]
 }
 
