@@ -79,6 +79,19 @@ func TestContainers(t *testing.T) {
 	}
 }
 
+func TestATarThatIsCutBetweenMembersFails(t *testing.T) {
+	first := member{"a", logOf(1)}
+	whole, firstBytes := tarOf(t, first, member{"b", logOf(2)}), len(tarOf(t, first))-2*tarBlockBytes
+	for name, cut := range map[string]string{
+		"before a header": whole[:firstBytes], "in the padding": whole[:firstBytes-1], "then gzipped": compress(t, "gzip", whole[:firstBytes]),
+	} {
+		readings, err := readAll(t, inTurn, write(t, t.TempDir(), "file", cut))
+		if !errors.Is(err, ErrTruncated) || len(readings) != 1 || len(readings[0].events) != 1 {
+			t.Errorf("%s: %d logs, error %v", name, len(readings), err)
+		}
+	}
+}
+
 func TestOtherDataAfterAStreamCostsNoRecord(t *testing.T) {
 	for _, codec := range []string{"gzip", "zstd", "xz"} {
 		got := readOne(t, compress(t, codec, logOf(3))+"\x01\x02 is neither text nor compressed")

@@ -30,7 +30,7 @@ func (m *members) eachInTar(ctx context.Context, bundle *content) error {
 		stream = plain
 	}
 	for next := stream; ; {
-		if err := m.eachInArchive(ctx, tar.NewReader(next), plain); err != nil {
+		if err := m.eachInArchive(ctx, tar.NewReader(untilEndMark{next}), plain); err != nil {
 			return err
 		}
 		// This also reaches the checksum of a compressed stream.
@@ -49,6 +49,26 @@ func (m *members) eachInTar(ctx context.Context, bundle *content) error {
 			next = plain
 		}
 	}
+}
+
+// untilEndMark fails if a tar stops before the zero blocks that close it, because package tar
+// takes one that was cut between two members as whole.
+type untilEndMark struct{ stream io.Reader }
+
+func (u untilEndMark) Read(buffer []byte) (int, error) {
+	read, err := u.stream.Read(buffer)
+	if read < len(buffer) && errors.Is(err, io.EOF) {
+		err = io.ErrUnexpectedEOF
+	}
+	return read, err
+}
+
+// Seek lets package tar pass over a member without reading it.
+func (u untilEndMark) Seek(offsetBytes int64, whence int) (int64, error) {
+	if seeker, ok := u.stream.(io.Seeker); ok {
+		return seeker.Seek(offsetBytes, whence)
+	}
+	return -1, errors.ErrUnsupported
 }
 
 // skipPadding returns the first block of stream that is not all zeros, if any.
