@@ -62,6 +62,7 @@ func TestContainers(t *testing.T) {
 		"Deflate64":            {zipWith(t, 0, 9, "?", one), "!- failed: " + methodError("Deflate64").Error()},
 		"link in a zip":        {zipWith(t, fs.ModeSymlink, zip.Store, "a", "a"), "!- " + linkInBundle},
 		"joined zips":          {zipOf(t, a) + zipOf(t, b), "!a 1, !b 2"},
+		"padded zips":          {zipOf(t, a) + strings.Repeat("\x00", 900) + zipOf(t, b) + "\x00", "!a 1, !b 2"},
 		"joined tars":          {tarOf(t, a) + strings.Repeat("\x00", 8192) + tarOf(t, b), "!a 1, !b 2"},
 		"joined gzipped tars":  {gzipped(tarOf(t, a)) + gzipped(tarOf(t, b)), "!a 1, !b 2"},
 		"a log after a tar":    {tarOf(t, a) + two, "!a 1, !(after the archive) 2"},
@@ -87,6 +88,24 @@ func TestATarThatIsCutBetweenMembersFails(t *testing.T) {
 	} {
 		readings, err := readAll(t, inTurn, write(t, t.TempDir(), "file", cut))
 		if !errors.Is(err, ErrTruncated) || len(readings) != 1 || len(readings[0].events) != 1 {
+			t.Errorf("%s: %d logs, error %v", name, len(readings), err)
+		}
+	}
+}
+
+func TestAZipWithDataThatNoIndexListsFails(t *testing.T) {
+	whole := zipOf(t, member{"a", logOf(1)})
+	cut := zipOf(t, member{"b", logOf(2)})[:100]
+	for name, test := range map[string]struct {
+		stored string
+		logs   int
+	}{
+		"a cut zip before": {cut + whole, 1}, "a cut zip after": {whole + cut, 1}, "a log after": {whole + logOf(2), 1},
+		"a cut zip between": {whole + cut + zipOf(t, member{"other", logOf(3)}), 2},
+		"two of one size":   {whole + zipOf(t, member{"b", logOf(1)}), 1},
+	} {
+		readings, err := readAll(t, inTurn, write(t, t.TempDir(), "file", test.stored))
+		if !errors.Is(err, errUnlistedInZip) || len(readings) != test.logs || len(readings[0].events) != 1 {
 			t.Errorf("%s: %d logs, error %v", name, len(readings), err)
 		}
 	}

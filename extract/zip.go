@@ -9,10 +9,12 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"slices"
 )
 
 func isZip(start []byte) bool { return bytes.HasPrefix(start, []byte("PK\x03\x04")) }
+
+var errUnlistedInZip = errors.New("the zip file has data that its index does not list, which was not read; " +
+	"give the files that it was joined from, or mend it with zip -FF")
 
 // zipMethods are those that we unpack besides store and deflate, by their
 // numbers in the zip format.
@@ -21,7 +23,7 @@ var zipMethods = map[uint16]decompressor{12: openBzip2, 93: openZstd, 95: openXZ
 var otherZipMethods = map[uint16]string{1: "Shrink", 6: "Implode", 9: "Deflate64", 14: "LZMA", 98: "PPMd"}
 
 func (m *members) eachInZip(ctx context.Context, file io.ReaderAt) error {
-	entries, err := zipEntries(file, m.bundle.SizeBytes)
+	entries, isWhole, err := zipEntries(file, m.bundle.SizeBytes)
 	if errors.Is(err, zip.ErrFormat) {
 		return ErrTruncated // A zip file's index is at its end.
 	} else if err != nil {
@@ -38,34 +40,10 @@ func (m *members) eachInZip(ctx context.Context, file io.ReaderAt) error {
 		log.Modified = entry.Modified
 		m.start(log, func() error { return m.visitZipMember(ctx, log, entry) })
 	}
-	return nil
-}
-
-// zipEntries lists the entries of a zip file, or of several that were joined. The
-// index at the end knows only the last of them.
-func zipEntries(file io.ReaderAt, sizeBytes int64) (entries []*zip.File, err error) {
-	for isLast := true; ; isLast = false {
-		archive, err := zip.NewReader(file, sizeBytes)
-		if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
-			if isLast {
-				return nil, err
-			}
-			return entries, nil
-		}
-		for method, open := range zipMethods {
-			archive.RegisterDecompressor(method, open.forZip)
-		}
-		entries = slices.Concat(archive.File, entries)
-		if len(archive.File) == 0 {
-			return entries, nil
-		}
-		// The visit of a damaged member reports it.
-		firstBytes, _ := archive.File[0].DataOffset()
-		if firstBytes <= 0 || firstBytes >= sizeBytes {
-			return entries, nil
-		}
-		sizeBytes = firstBytes
+	if !isWhole {
+		return errUnlistedInZip
 	}
+	return nil
 }
 
 func (open decompressor) forZip(source io.Reader) io.ReadCloser {
