@@ -91,7 +91,11 @@ func (c *Cluster) finishInterruptedCommit() error {
 
 func decodeJournal(text []byte) (*journal, error) {
 	plan := new(journal)
-	return plan, json.Unmarshal(text, plan)
+	err := json.Unmarshal(text, plan)
+	if err == nil && len(plan.Moves) == 0 {
+		err = errors.New("every commit moves its state")
+	}
+	return plan, err
 }
 
 func (j *journal) staysInLake() bool {

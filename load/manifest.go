@@ -54,7 +54,7 @@ func (c *Cluster) readCommit() error {
 // readManifest reports whether there is one, and looks for each file that it names.
 func (c *Cluster) readManifest() bool {
 	var found manifest
-	if !readJSON(c.path(manifestFile), &found) {
+	if !readJSON(c.path(manifestFile), &found) || found.Files == nil {
 		return false
 	}
 	found.upgrade(c.name)

@@ -89,10 +89,26 @@ func (l *Lake) readPolicy() (policy Policy, sum string, err error) {
 	// To pass over a later release's rule would bring back what that rule erased.
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&policy); err != nil {
+	if err = decoder.Decode(&policy); err == nil {
+		err = policy.check()
+	}
+	if err != nil {
 		return policy, "", fmt.Errorf("%s cannot be read (%w); restore it from a backup or, if a newer etl wrote it, use that", l.path(policyFile), err)
 	}
 	return policy, checksum(xxh3.Hash(text)), nil
+}
+
+// check finds the values that an edit has left out. Their zeros would erase the wrong rows, or none.
+func (p Policy) check() error {
+	for _, user := range p.Forgotten {
+		if p.Key == "" || user.Pseudonym == "" || user.NameBytes <= 0 || user.Until.IsZero() {
+			return errors.New("a forgotten user needs key, pseudonym, name_bytes and until")
+		}
+	}
+	if (p.Pruned.Month == "") != p.Pruned.Before.IsZero() {
+		return errors.New("pruned needs both month and before")
+	}
+	return nil
 }
 
 // ReadPolicy returns the lake's policy, and whether the cluster's rows do not yet

@@ -26,8 +26,7 @@ type ClosedInvoices struct {
 }
 
 // Settings reads the lake's settings, which are empty in a lake of an earlier release.
-func (l *Lake) Settings() (Settings, error) {
-	settings := Settings{Zones: map[string]string{}}
+func (l *Lake) Settings() (settings Settings, _ error) {
 	text, err := os.ReadFile(l.path(settingsFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return settings, nil
@@ -52,6 +51,9 @@ func (l *Lake) ChangeSettings(ctx context.Context, edit func(*Settings)) error {
 	settings, err := l.Settings()
 	if err != nil {
 		return err
+	}
+	if settings.Zones == nil {
+		settings.Zones = map[string]string{}
 	}
 	edit(&settings)
 	text, err := json.MarshalIndent(settings, "", "  ")
