@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/joblake/joblake/pipeline/internal/task"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -57,8 +56,7 @@ func TestNightsOfArraysWithReusedIDsFoldAsOneRunDoes(t *testing.T) {
 }
 
 func TestAJobPastTheLimitIsRefusedUntilItsLogIsMended(t *testing.T) {
-	options := Options{Hooks: Hooks{Sizes: task.DefaultSizes}}
-	options.Hooks.Sizes.Job.Rows = 10
+	options := limitedTo(10)
 	archive, lake := newArchive(t, map[string]string{"job.log": otherLog + strings.Repeat(usageEvent("01", "1"), 11)}), t.TempDir()
 	wantRefusals := func(count int) {
 		t.Helper()

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/joblake/joblake/pipeline/internal/commit"
+	"github.com/joblake/joblake/pipeline/internal/task"
 	"github.com/joblake/joblake/pipeline/unload"
 	"github.com/joblake/joblake/schemas"
 )
@@ -132,5 +133,28 @@ func TestACorrectedEndTakesThePlaceOfTheStoredOne(t *testing.T) {
 	mustRun(t, lake, wrong, Options{})
 	if jobs := rows(t, lake, schemas.Jobs); len(jobs) != 1 || jobs[0].CoreSeconds.Value() != 100*3600 || len(jobs[0].Doubts) > 0 {
 		t.Errorf("jobs: %+v", jobs)
+	}
+}
+
+func limitedTo(rows int64) Options {
+	options := Options{Hooks: Hooks{Sizes: task.DefaultSizes}}
+	options.Hooks.Sizes.Job.Rows = rows
+	return options
+}
+
+func TestUnloadingALogEndsTheRefusalsThatItCaused(t *testing.T) {
+	first, second := archiveOf(t, strings.Repeat(usageEvent("01", "1"), 6)), archiveOf(t, strings.Repeat(usageEvent("02", "2"), 6))
+	for unloaded, kept := range map[string]string{first: second, second: first} {
+		lake, clean := t.TempDir(), t.TempDir()
+		mustRun(t, lake, first, limitedTo(10))
+		if summary := mustRun(t, lake, second, limitedTo(10)); len(summary.JobsRefused) != 1 {
+			t.Fatalf("summary: %+v", summary)
+		}
+		mustUnload(t, lake, "", unloaded)
+		if refused := inventoryOf(t, lake, "default").Refused; len(refused) > 0 {
+			t.Errorf("refused: %v", refused)
+		}
+		mustRun(t, clean, kept, Options{})
+		wantContent(t, lake, contentOf(t, clean))
 	}
 }

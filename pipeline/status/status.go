@@ -147,8 +147,8 @@ func (c *counter) addCatalog(cluster *load.Cluster) {
 	if err != nil {
 		return
 	}
-	for _, refusal := range logs.Refusals {
-		c.status.RefusedJobs = append(c.status.RefusedJobs, refusal.Reason)
+	for _, job := range logs.Refused() {
+		c.status.RefusedJobs = append(c.status.RefusedJobs, job.Detail)
 	}
 	for _, log := range logs.Logs {
 		for _, month := range log.Months {

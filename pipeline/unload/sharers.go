@@ -12,7 +12,8 @@ import (
 )
 
 // findSharers returns the ids of the other logs whose rows depend on those with the
-// given ids: they hold copies of the same records, lost to them, or were cut short.
+// given ids: they hold copies of the same records, lost to them, were cut short, or had
+// records refused beside theirs.
 func findSharers(ctx context.Context, c *pipeline.Cluster, ids map[string]bool) (map[string]bool, error) {
 	files, err := c.Layout(schemas.Events.Table)
 	if err != nil {
@@ -21,7 +22,13 @@ func findSharers(ctx context.Context, c *pipeline.Cluster, ids map[string]bool) 
 	sharers, isUnloaded := map[string]bool{}, func(id string) bool { return ids[id] }
 	for _, log := range c.Catalog.Logs {
 		if ids[log.ID] && log.Records > 0 {
-			files.SelectExisting(log.Days())
+			first, last := log.Days()
+			files.SelectExisting(first, last)
+			for _, refusal := range c.Catalog.Refusals {
+				if day := refusal.Day(); refusal.LogID != "" && first <= day && day <= last {
+					sharers[refusal.LogID] = true
+				}
+			}
 		}
 		if slices.ContainsFunc(log.OverruledBy, isUnloaded) {
 			sharers[log.ID] = true

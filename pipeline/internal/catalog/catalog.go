@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/joblake/joblake/extract"
+	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/schemas"
 )
@@ -61,10 +62,16 @@ type Refusal struct {
 	// RecordsLeftOut says that events lacks some of its records. Otherwise events
 	// has them all, and the job is missing from jobs and attempts.
 	RecordsLeftOut bool
-	Reason         string
+	// LogID is the log that has those records, unless an earlier release refused them.
+	// Each such log has a refusal of its own.
+	LogID  string
+	Reason string
 	// The records begin and end in these seconds, unless an earlier release refused them.
 	FirstUnix, LastUnix int64
 }
+
+// Day returns the day of the records that were left out.
+func (r Refusal) Day() calendar.Day { return calendar.DayOf(schemas.Unix(r.LastUnix)) }
 
 // Changed reports whether anything has changed since the catalog was decoded.
 func (c *Catalog) Changed() bool { return c.changed || c.sourcesChanged }

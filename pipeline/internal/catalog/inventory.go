@@ -13,7 +13,7 @@ import (
 
 // Inventory sums up the logs for those who ask questions of the lake.
 func (c *Catalog) Inventory(now time.Time) load.Inventory {
-	inventory := load.Inventory{Zone: c.UsualZone(), Covered: c.covered(now), Doubled: c.Doubled}
+	inventory := load.Inventory{Zone: c.UsualZone(), Covered: c.covered(now), Refused: c.Refused(), Doubled: c.Doubled}
 	notLoaded, rejected := omissions{}, omissions{}
 	for _, log := range c.Logs {
 		if log.Failure != "" {
@@ -39,10 +39,17 @@ func (c *Catalog) Inventory(now time.Time) load.Inventory {
 			inventory.FailedFiles++
 		}
 	}
-	for _, refusal := range c.Refusals {
-		inventory.Refused = append(inventory.Refused, load.Omission{Span: refusal.span(), Count: 1, Detail: refusal.Reason})
-	}
 	return inventory
+}
+
+// Refused returns each refusal once, however many logs have its records.
+func (c *Catalog) Refused() (refused []load.Omission) {
+	for _, refusal := range c.Refusals {
+		if job := (load.Omission{Span: refusal.span(), Count: 1, Detail: refusal.Reason}); !slices.Contains(refused, job) {
+			refused = append(refused, job)
+		}
+	}
+	return refused
 }
 
 // covered keeps a dump that ends in the future apart from the others, since it was made

@@ -87,12 +87,15 @@ func finish(c *work.Cluster, commit *load.Commit, now time.Time) error {
 
 // updateRefusals keeps the catalog's list of refused jobs true. Folding a job
 // again decides anew whether it is too large, but records that were left out
-// stay missing until their log is replaced.
+// stay missing until their log is replaced or unloaded.
 func updateRefusals(known *catalog.Catalog, in Input) {
 	known.Refusals = slices.DeleteFunc(known.Refusals, func(old catalog.Refusal) bool {
 		group, err := transform.GroupOf(old.Scheduler, old.JobID, schemas.LeadingNumber(old.JobID))
 		wasRefolded := err == nil && in.Refolded.Holds(keys.Of(group))
-		return slices.Contains(in.Refusals, old) || wasRefolded && (in.Request.Replace || !old.RecordsLeftOut)
+		wasWithdrawn := slices.ContainsFunc(in.Parsed.Changes, func(change catalog.Change) bool {
+			return change.Replaces && change.Log.ID == old.LogID && change.Window.Holds(old.Day().Month())
+		})
+		return slices.Contains(in.Refusals, old) || wasWithdrawn || wasRefolded && (in.Request.Replace || !old.RecordsLeftOut)
 	})
 	known.Refusals = append(known.Refusals, in.Refusals...)
 }

@@ -53,7 +53,7 @@ func EachGroup(ctx context.Context, worker *task.Worker, files []spill.Name, sel
 		if err != nil {
 			return nil, err
 		}
-		refused, err := worker.Sizes.Refuse(events, selection, oversized, false)
+		refused, err := worker.Sizes.Refuse(events, selection, oversized, nil)
 		if err != nil {
 			return nil, err
 		}

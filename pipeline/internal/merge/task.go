@@ -118,7 +118,8 @@ func (s *settings) load(worker *task.Worker, days spill.Range) (groups iter.Seq[
 	if err != nil {
 		return nil, nil, err
 	}
-	if refusals, err = worker.Sizes.Refuse(rows, events, oversized, true); err != nil {
+	logOf := func(pass uint64) string { return s.Sources.Of(parse.Pass(pass)).ID }
+	if refusals, err = worker.Sizes.Refuse(rows, events, oversized, logOf); err != nil {
 		return nil, nil, err
 	}
 	groups, err = worker.Loader.Load(rows, spill.Selection{Keys: days, AcrossBuckets: true, Skip: func(entry spill.Entry) bool {

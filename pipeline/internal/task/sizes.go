@@ -2,6 +2,8 @@ package task
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -39,26 +41,39 @@ var DefaultSizes = Sizes{
 }
 
 // Refuse describes the jobs of oversized entries, which are packed events that a selection
-// of set has more of than the limit allows.
-func (s Sizes) Refuse(set spill.Set, selection spill.Selection, oversized []spill.Entry, recordsLeftOut bool) (refusals []catalog.Refusal, _ error) {
+// of set has more of than the limit allows. If their parsed records are left out, logOf gives
+// the id of the log of each pass; otherwise it is nil.
+func (s Sizes) Refuse(set spill.Set, selection spill.Selection, oversized []spill.Entry, logOf func(pass uint64) string) (refusals []catalog.Refusal, _ error) {
+	recordsLeftOut := logOf != nil
 	var loader spill.Loader // The worker's holds the other jobs.
 	for _, example := range oversized {
 		var event schemas.Event
 		var first, last schemas.Time
+		logIDs := map[string]bool{}
 		err := loader.Scan(set, spill.Range{From: example.Key, Until: example.Key.Next()}, func(entry spill.Entry) {
 			if selection.Skip == nil || !selection.Skip(entry) {
 				schemas.Events.Unpack(entry.Row, &event)
 				first, last = first.Min(event.EventTime).Min(event.StartTime), last.Max(event.EventTime)
+				if recordsLeftOut && entry.Kind == spill.Parsed {
+					logIDs[logOf(entry.Number)] = true
+				}
 			}
 		})
 		if err != nil {
 			return nil, err
 		}
 		schemas.Events.Unpack(example.Row, &event)
-		refusals = append(refusals, catalog.Refusal{
+		refusal := catalog.Refusal{
 			Scheduler: event.Scheduler, JobID: event.JobID, RecordsLeftOut: recordsLeftOut,
 			Reason: s.reasonToRefuse(&event, recordsLeftOut), FirstUnix: first.Unix(), LastUnix: last.Unix(),
-		})
+		}
+		if !recordsLeftOut {
+			refusals = append(refusals, refusal)
+		}
+		for _, id := range slices.Sorted(maps.Keys(logIDs)) {
+			refusal.LogID = id
+			refusals = append(refusals, refusal)
+		}
 	}
 	return refusals, nil
 }
