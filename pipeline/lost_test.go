@@ -5,10 +5,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
+	gocmp "github.com/google/go-cmp/cmp"
+
 	"github.com/joblake/joblake/load"
+	"github.com/joblake/joblake/pipeline/internal/commit"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -138,4 +142,46 @@ func TestFilesOfTwoCommitsInOneFolderAreMerged(t *testing.T) {
 	if events, sources := rows(t, lake, schemas.Events), rows(t, lake, schemas.Sources); len(events) != 2 || len(sources) != 2 {
 		t.Errorf("%d events and %d sources, want 2 of each", len(events), len(sources))
 	}
+}
+
+func loseState(t *testing.T, lake string) {
+	t.Helper()
+	must(t, os.RemoveAll(filepath.Join(lake, "_etl")))
+}
+
+func TestTheTablesKnowAllThatTheLakeLacks(t *testing.T) {
+	const cutShort = "# etl collect: sacct from 2025-02-01T00:00:00Z to 2025-02-02T00:00:00Z\nJobID|State|Submit\n9|PENDING|1738368000\n"
+	broken := gzipped(otherLog)
+	archive, lake := newArchive(t, map[string]string{
+		"months": dumpOf(hourJob{job: 1}, hourJob{job: 2, day: "2025-02-10"}, hourJob{job: 3, day: "2025-03-10"}, hourJob{job: 4, day: "2025-04-10"}),
+		"cut":    cutShort, "broken.gz": broken[:12] + strings.Repeat("?", 99),
+	}), t.TempDir()
+	mustRun(t, lake, newArchive(t, map[string]string{
+		"large": strings.Repeat(usageEvent("01", "1"), 11), "overlap": strings.Repeat(usageEvent("02", "2"), 11),
+	}), limitedTo(10))
+	_, err := tryRun(t, lake, archive, Options{From: "2025-02", To: "2025-03", MonthByMonth: true})
+	must(t, err)
+	want := inventoryOf(t, lake, "default")
+	if len(want.NotLoaded) != 2 || len(want.Refused) != 1 || len(want.CutShort) != 1 || want.FailedFiles != 1 {
+		t.Fatalf("before the loss: %+v", want)
+	}
+	for range 2 {
+		loseState(t, lake)
+		mustRun(t, lake, archiveOf(t, dumpOf(hourJob{job: 5})), Options{})
+		if diff := gocmp.Diff(want, inventoryOf(t, lake, "default")); diff != "" {
+			t.Fatal(diff)
+		}
+	}
+}
+
+func TestARebuildKnowsWhichMonthsOfALogAClusterHolds(t *testing.T) {
+	archive, lake := archiveOf(t, dumpOf(hourJob{job: 1}, hourJob{job: 2, day: "2025-02-10"})), t.TempDir()
+	mustRun(t, lake, archive, Options{Cluster: "new", From: "2025-02"})
+	mustRun(t, lake, archive, Options{Cluster: "old", To: "2025-01", Force: true})
+	loseState(t, lake)
+	if _, err := tryRun(t, lake, archive, Options{Cluster: "new"}); !errors.Is(err, commit.ErrDoubling) {
+		t.Errorf("got %v", err)
+	}
+	mustRun(t, lake, archive, Options{Cluster: "old", To: "2025-01"})
+	wantJobs(t, lake, "new 2 4", "old 1 4")
 }

@@ -61,6 +61,10 @@ func TestAMergedRecordStaysUntilItsOtherLogIsBack(t *testing.T) {
 		t.Errorf("got %+v", done)
 	}
 	wantJobs(t, lake, "default 1 8")
+	rebuilt := copyLake(t, lake)
+	loseState(t, rebuilt)
+	mustRun(t, rebuilt, archiveOf(t, kept), Options{})
+	wantJobs(t, rebuilt, "default 1 4")
 	mustRun(t, lake, archiveOf(t, kept), Options{})
 	wantJobs(t, lake, "default 1 4")
 }

@@ -28,6 +28,10 @@ type Source struct {
 	Year            Int    `column:"year" doc:"The year of its first record."`
 	YearSource      string `column:"year_source" doc:"Where that year came from: log, flag or mtime (a guess)."`
 	OverruledBy     string `column:"overruled_by" doc:"The source_id of each log whose copies took the place of this log's records, through --replace, joined by commas."`
+	NotLoaded       []Attr `column:"not_loaded" doc:"Each month of which a run left out its records, with the time that they bear on, as FROM/TO."`
+	Refused         []Attr `column:"refused" doc:"Why its records of a job were left out, by the scheduler, the job id and FROM/TO."`
+	CutShort        string `column:"cut_short" doc:"FROM/TO that a dump from etl collect would cover, if it did not lack its end."`
+	Stale           Bool   `column:"stale" doc:"True if its events still hold values of a log that was unloaded. The next run that meets it mends them."`
 	ContentBytes    Int    `column:"content_bytes" doc:"Bytes read, after decompression."`
 	ContentHash     string `column:"content_hash,unique" doc:"XXH3-128 of those bytes. A file that starts with them continues this log."`
 	HeadHash        Int    `column:"head_hash" doc:"A hash of the first of those bytes, by which a grown or moved log is looked up."`

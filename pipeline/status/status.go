@@ -10,7 +10,7 @@ import (
 	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline"
-	"github.com/joblake/joblake/pipeline/internal/catalog"
+	"github.com/joblake/joblake/pipeline/internal/repair"
 	"github.com/joblake/joblake/schemas"
 )
 
@@ -83,7 +83,7 @@ func Of(ctx context.Context, c *load.Cluster) (Summary, error) {
 	}
 	count.addRows(counts)
 	count.addSilences(counts)
-	count.addCatalog(c)
+	count.addCatalog(ctx, c)
 	count.listMonths(calendar.DayOf(now))
 	err = count.addSources(c)
 	return count.status, err
@@ -141,9 +141,9 @@ func (c *counter) addSilences(counts []*fileCount) {
 	}
 }
 
-// addCatalog adds nothing if the catalog is lost, which is for etl verify to say.
-func (c *counter) addCatalog(cluster *load.Cluster) {
-	logs, err := catalog.Decode(cluster.State())
+// addCatalog adds nothing if the catalog cannot be had, which is for etl verify to say.
+func (c *counter) addCatalog(ctx context.Context, cluster *load.Cluster) {
+	logs, err := repair.CatalogOf(ctx, cluster)
 	if err != nil {
 		return
 	}

@@ -252,7 +252,7 @@ func (c *Catalog) Sources() iter.Seq[*schemas.Source] {
 	return func(yield func(*schemas.Source) bool) {
 		var source schemas.Source
 		for _, log := range c.Logs {
-			source = log.source()
+			source = log.source(c.Refusals)
 			if !yield(&source) {
 				return
 			}

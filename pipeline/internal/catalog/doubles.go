@@ -64,27 +64,34 @@ func (t *Twins) SharedMonths(log *Log, window calendar.Window) []calendar.Month 
 	}
 	var theirs []calendar.Month
 	for _, twin := range twins {
-		theirs = append(theirs, twin.heldMonths(calendar.Never)...)
+		theirs = append(theirs, twin.HeldMonths(calendar.Never)...)
 	}
-	return slices.DeleteFunc(log.heldMonths(window), func(month calendar.Month) bool { return !slices.Contains(theirs, month) })
+	return slices.DeleteFunc(log.HeldMonths(window), func(month calendar.Month) bool { return !slices.Contains(theirs, month) })
 }
 
-// heldMonths returns the months of which the lake has records of the log, or will have
+// HeldMonths returns the months of which the lake has records of the log, or will have
 // once those in window are loaded.
-func (l *Log) heldMonths(window calendar.Window) (months []calendar.Month) {
+func (l *Log) HeldMonths(window calendar.Window) (months []calendar.Month) {
 	if l.Unread && l.Records > 0 {
 		first, last := l.Days()
 		for month := first.Month(); month <= last.Month(); month++ {
-			months = append(months, month)
+			isLeftOut := func(m Holding) bool { return m.Month == month && !m.isHeldAfter(window) }
+			if !slices.ContainsFunc(l.Months, isLeftOut) {
+				months = append(months, month)
+			}
 		}
 		return months
 	}
 	for _, month := range l.Months {
-		if month.HeldBytes > 0 || month.ProvisionalDays != 0 || month.Pending && window.Holds(month.Month) {
+		if month.isHeldAfter(window) {
 			months = append(months, month.Month)
 		}
 	}
 	return months
+}
+
+func (m Holding) isHeldAfter(window calendar.Window) bool {
+	return m.HeldBytes > 0 || m.ProvisionalDays != 0 || m.Pending && window.Holds(m.Month)
 }
 
 // Doubled counts, by month, the logs of c that the named other cluster holds too.

@@ -143,6 +143,15 @@ func (l *Log) HoldingOf(month calendar.Month) *Holding {
 	return &l.Months[at]
 }
 
+// MarkPartlyHeld notes that the lake has some records of a month, if others of it are pending.
+func (l *Log) MarkPartlyHeld(month calendar.Month) {
+	for i := range l.Months {
+		if held := &l.Months[i]; held.Month == month && held.Pending {
+			held.HeldBytes = 1 // No record is so short, so all are still read again.
+		}
+	}
+}
+
 // IsEmpty reports whether the log has no record of any kind, readable or not.
 func (l *Log) IsEmpty() bool { return l.Records+l.Capacity.Records+l.Rejected == 0 }
 

@@ -11,7 +11,8 @@ import (
 	"github.com/joblake/joblake/schemas"
 )
 
-// writeSmallTables writes rejects, capacity and sources, if they change. The first commit of a run has all that it parsed.
+// writeSmallTables writes rejects, capacity and sources, if they change. The first commit of a run has all that it parsed,
+// but each changes what sources says is not loaded.
 func writeSmallTables(ctx context.Context, c *work.Cluster, commit *load.Commit, in Input) error {
 	isWhole := c.NeedsRewrite || c.NeedsSweep
 	if isWhole || in.Months.IsFirst && len(in.Parsed.StaleRejects) > 0 {
@@ -24,7 +25,7 @@ func writeSmallTables(ctx context.Context, c *work.Cluster, commit *load.Commit,
 			return err
 		}
 	}
-	if isWhole || in.Months.IsFirst && c.Catalog.SourcesChanged() {
+	if isWhole || c.Catalog.SourcesChanged() {
 		return writeSources(c, commit)
 	}
 	return nil

@@ -59,14 +59,12 @@ func (r Request) WindowFor(log *catalog.Log) calendar.Window {
 	switch {
 	case !log.IsOutdated():
 		return r.Window
-	case log.Unread || !slices.ContainsFunc(log.Months, func(m catalog.Holding) bool { return m.Pending }):
+	case !slices.ContainsFunc(log.Months, func(m catalog.Holding) bool { return m.Pending }):
 		return calendar.Always
 	}
 	window := r.Window
-	for _, month := range log.Months {
-		if month.HeldBytes > 0 || month.ProvisionalDays != 0 {
-			window = window.Including(month.Month)
-		}
+	for _, month := range log.HeldMonths(calendar.Never) {
+		window = window.Including(month)
 	}
 	return window
 }

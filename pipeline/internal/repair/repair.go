@@ -4,6 +4,9 @@ package repair
 import (
 	"cmp"
 	"context"
+	"maps"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/joblake/joblake/internal/base/calendar"
@@ -63,20 +66,22 @@ func CatalogOf(ctx context.Context, c *load.Cluster) (*catalog.Catalog, error) {
 	return known, err
 }
 
-// recoverLogs reads each log's identity, zone and year from the sources table.
+// recoverLogs reads from the sources table each log's identity, zone, year and place, and what the lake lacks.
 func recoverLogs(c *load.Cluster) (*catalog.Catalog, error) {
 	known := new(catalog.Catalog)
-	positions := map[string]int{}
+	positions, others, refusals := map[string]int{}, map[string]catalog.Other{}, map[string][]catalog.Refusal{}
 	for _, file := range c.Files(schemas.Sources.Table) {
 		err := load.Scan(schemas.Sources, file, load.Query{}, func(source *schemas.Source) error {
 			log := catalog.LogOf(source)
 			// Where files of several commits have come together, the longer log is the later.
 			switch at, isKnown := positions[log.ID]; {
 			case log.ID == "":
+				others[source.Path] = catalog.OtherOf(source)
 			case !isKnown:
-				positions[log.ID] = known.Add(log)
+				positions[log.ID], refusals[log.ID] = known.Add(log), catalog.RefusalsOf(source)
 			case log.Content.Bytes > known.Logs[at].Content.Bytes:
 				known.Set(at, log)
+				refusals[log.ID] = catalog.RefusalsOf(source)
 			}
 			return nil
 		})
@@ -84,7 +89,39 @@ func recoverLogs(c *load.Cluster) (*catalog.Catalog, error) {
 			return nil, err
 		}
 	}
+	files := map[string]*catalog.File{}
+	fileOf := func(path string) *catalog.File {
+		path = outermostFile(path)
+		if files[path] == nil {
+			files[path] = &catalog.File{Path: path}
+		}
+		return files[path]
+	}
+	for position, log := range known.Logs {
+		file := fileOf(log.Path)
+		file.Logs = append(file.Logs, position)
+		known.Refusals = append(known.Refusals, refusals[log.ID]...)
+	}
+	for _, path := range slices.Sorted(maps.Keys(others)) {
+		file := fileOf(path)
+		file.Others = append(file.Others, others[path])
+	}
+	known.SetFiles(slices.Collect(maps.Values(files)))
 	return known, nil
+}
+
+// outermostFile returns the path of the bundle in which a path lies, or else that path. Only
+// the disk tells them apart, since any name may hold the sign that ends a bundle's.
+func outermostFile(path string) string {
+	for at := range path {
+		if path[at] != '!' {
+			continue
+		}
+		if info, err := os.Stat(path[:at]); err == nil && !info.IsDir() {
+			return path[:at]
+		}
+	}
+	return path
 }
 
 // recoverFromEvents forgets how far each log was read, and finds in the events
@@ -98,8 +135,13 @@ func recoverFromEvents(ctx context.Context, c *load.Cluster, known *catalog.Cata
 		case log == nil:
 		case event.SourceProvisional.Value():
 			log.HoldingOf(day.Month()).MarkProvisional(day)
-		case log.SlurmClusters == "":
-			log.SlurmClusters = strings.Clone(strings.ToLower(event.SlurmCluster))
+		default:
+			if len(log.Months) > 0 {
+				log.MarkPartlyHeld(day.Month())
+			}
+			if log.SlurmClusters == "" {
+				log.SlurmClusters = strings.Clone(strings.ToLower(event.SlurmCluster))
+			}
 		}
 	}
 	query := load.Query{Columns: []string{"event_time", "slurm_cluster", "source_id", "source_provisional", "source_copies"}}
@@ -107,10 +149,7 @@ func recoverFromEvents(ctx context.Context, c *load.Cluster, known *catalog.Cata
 		err := load.Scan(schemas.Events, file, query, func(event *schemas.Event) error {
 			day, isProvisional := calendar.DayOf(event.EventTime), event.SourceProvisional.Value()
 			eventsByDay[day]++
-			if event.SlurmCluster == "" && !isProvisional {
-				return ctx.Err()
-			}
-			if !isProvisional && !strings.EqualFold(known.SlurmCluster, c.Name()) {
+			if event.SlurmCluster != "" && !isProvisional && !strings.EqualFold(known.SlurmCluster, c.Name()) {
 				known.SlurmCluster = strings.ToLower(event.SlurmCluster)
 			}
 			note(event.SourceID, event, day)
