@@ -1,15 +1,20 @@
 package pipeline_test
 
 import (
+	"archive/zip"
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 
+	"github.com/joblake/joblake/pipeline/erase"
 	"github.com/joblake/joblake/pipeline/internal/commit"
 	"github.com/joblake/joblake/pipeline/internal/task"
 	"github.com/joblake/joblake/pipeline/unload"
@@ -160,5 +165,37 @@ func TestUnloadingALogEndsTheRefusalsThatItCaused(t *testing.T) {
 		}
 		mustRun(t, clean, kept, Options{})
 		wantContent(t, lake, contentOf(t, clean))
+	}
+}
+
+func TestUnloadingFindsTheLogsThatStillExist(t *testing.T) {
+	forget := func(t *testing.T, lake string) {
+		_, err := erase.Forget(t.Context(), erase.ForgetOptions{Options: erasing(lake), User: "ann"})
+		must(t, err)
+		mustRun(t, lake, archiveOf(t, otherLog), Options{})
+	}
+	var bundle bytes.Buffer
+	zipped := zip.NewWriter(&bundle)
+	member, err := zipped.Create("dump")
+	must(t, err)
+	_, err = io.WriteString(member, dumpOf(hourJob{job: 1, cpus: 4}, hourJob{job: 2, day: "2025-02-10"}))
+	must(t, errors.Join(err, zipped.Close()))
+	for name, change := range map[string]func(*testing.T, string){
+		"without the state": loseState,
+		"after a forget":    forget,
+		"both":              func(t *testing.T, lake string) { forget(t, lake); loseState(t, lake) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			archive, lake := newArchive(t, map[string]string{"ann!kept.zip": bundle.String(), "ann.txt": dumpOf(hourJob{job: 1, cpus: 8})}), t.TempDir()
+			mustRun(t, lake, archive, Options{To: "2025-01"})
+			change(t, lake)
+			if done := mustUnload(t, lake, "", filepath.Join(archive, "ann.txt")); len(done.ReadAgain) != 1 || len(done.StillThere) != 1 {
+				t.Errorf("got %+v", done)
+			}
+			jobs := slices.DeleteFunc(rows(t, lake, schemas.Jobs), func(job schemas.Job) bool { return job.Account == "" })
+			if len(jobs) != 1 || jobs[0].CoreSeconds.Value() != 4*3600 {
+				t.Errorf("jobs: %+v", jobs)
+			}
+		})
 	}
 }

@@ -21,12 +21,8 @@ import (
 // one chooses everything.
 type pathChoice map[string]bool
 
-func newPathChoice(lake *load.Lake, paths []string) (pathChoice, error) {
-	stored, err := lake.Policy()
-	if err != nil {
-		return nil, err
-	}
-	rules, chosen := policy.RulesOf(stored, ""), pathChoice{}
+func newPathChoice(eraser *policy.Eraser, paths []string) (_ pathChoice, err error) {
+	chosen := pathChoice{}
 	for _, path := range paths {
 		if path == "" {
 			return nil, pipeline.UsageErrorf("the name of a log is empty")
@@ -36,7 +32,7 @@ func newPathChoice(lake *load.Lake, paths []string) (pathChoice, error) {
 				return nil, err
 			}
 		}
-		chosen[rules.NewEraser().Text(schemas.CleanText(path))] = true
+		chosen[eraser.Text(schemas.CleanText(path))] = true
 	}
 	return chosen, nil
 }

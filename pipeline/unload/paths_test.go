@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
+	"github.com/joblake/joblake/pipeline/internal/policy"
 )
 
 // A shell turns archive/* into as many paths as the archive has files.
@@ -18,12 +18,8 @@ func TestManyPathsAreNotEachComparedWithEveryLog(t *testing.T) {
 		paths = append(paths, fmt.Sprintf("/archive/slurm/dump-%06d.txt", i))
 		known.Add(&catalog.Log{ID: fmt.Sprint(i), Path: paths[i]})
 	}
-	lake, err := load.Prepare(t.TempDir(), 1, load.SystemDisk{})
-	if err != nil {
-		t.Fatal(err)
-	}
 	began := time.Now()
-	chosen, err := newPathChoice(lake, paths[1:])
+	chosen, err := newPathChoice(new(policy.Rules).NewEraser(), paths[1:])
 	if err != nil {
 		t.Fatal(err)
 	}

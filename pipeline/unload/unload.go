@@ -12,6 +12,7 @@ import (
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
+	"github.com/joblake/joblake/pipeline/internal/policy"
 	"github.com/joblake/joblake/pipeline/internal/repair"
 	"github.com/joblake/joblake/schemas"
 )
@@ -49,7 +50,13 @@ func Run(ctx context.Context, options Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	chosen, err := newPathChoice(w.Lake, options.Paths)
+	stored, err := w.Lake.Policy()
+	if err != nil {
+		return Result{}, err
+	}
+	rules := policy.RulesOf(stored, "")
+	eraser := rules.NewEraser()
+	chosen, err := newPathChoice(eraser, options.Paths)
 	if err != nil {
 		return Result{}, err
 	}
@@ -58,7 +65,7 @@ func Run(ctx context.Context, options Options) (Result, error) {
 		// The logs may be gone because this very command was stopped in its commit.
 		return Result{}, errors.Join(err, finishInterrupted(ctx, w))
 	}
-	u := unloader{work: w.On(name), isDryRun: options.DryRun, chosen: chosen, result: Result{Cluster: name}}
+	u := unloader{work: w.On(name), isDryRun: options.DryRun, eraser: eraser, chosen: chosen, result: Result{Cluster: name}}
 	if err = u.work.FinishOthers(ctx); err == nil {
 		err = u.unload(ctx)
 	}
@@ -79,6 +86,7 @@ func finishInterrupted(ctx context.Context, w *pipeline.Work) error {
 type unloader struct {
 	work     *pipeline.Work
 	isDryRun bool
+	eraser   *policy.Eraser
 	chosen   pathChoice
 	result   Result
 }
@@ -139,7 +147,7 @@ func (u *unloader) noteWhatGoes(known *catalog.Catalog) map[string]bool {
 				u.result.Paths = append(u.result.Paths, other.Path)
 			}
 		}
-		if _, err := os.Stat(file.Path); err == nil && holdsAny(known, file, ids) {
+		if _, err := os.Stat(u.eraser.Locate(file.Path)); err == nil && holdsAny(known, file, ids) {
 			u.result.StillThere = append(u.result.StillThere, file.Path)
 		}
 	}
@@ -160,7 +168,7 @@ func (u *unloader) unloadLogs(ctx context.Context, c *pipeline.Cluster, ids map[
 		log.IsStale = log.IsStale || sharers[log.ID]
 		log.OverruledBy = slices.DeleteFunc(log.OverruledBy, func(id string) bool { return ids[id] })
 	}
-	files, err := findFiles(ctx, c, sharers)
+	files, err := u.findFiles(ctx, c, sharers)
 	if err != nil {
 		return err
 	}
@@ -189,12 +197,13 @@ func (u *unloader) unloadLogs(ctx context.Context, c *pipeline.Cluster, ids map[
 }
 
 // findFiles returns the files that last held some logs, as far as they still exist.
-func findFiles(ctx context.Context, c *pipeline.Cluster, ids map[string]bool) ([]extract.File, error) {
+func (u *unloader) findFiles(ctx context.Context, c *pipeline.Cluster, ids map[string]bool) ([]extract.File, error) {
 	known := c.Catalog
 	var paths []string
 	for _, file := range known.Files {
-		if info, err := os.Stat(file.Path); err == nil && info.Mode().IsRegular() && holdsAny(known, file, ids) {
-			paths = append(paths, file.Path)
+		path := u.eraser.Locate(file.Path)
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && holdsAny(known, file, ids) {
+			paths = append(paths, path)
 		}
 	}
 	return extract.Walk(ctx, extract.Search{Roots: paths, Workers: c.Runner.Workers})

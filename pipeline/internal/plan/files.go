@@ -35,7 +35,12 @@ const tasksPerWorker, tasksPerProcess = 16, 4
 
 // SortFiles sorts out the files that a search found, and reuses their slice.
 func SortFiles(found []extract.File, known *catalog.Catalog, request Request, rules *policy.Rules, runner task.Runner) Files {
-	matches, elsewhere := known.Match(found, rules.NewEraser().Text)
+	eraser := rules.NewEraser()
+	matches, elsewhere := known.Match(found, eraser.Text)
+	hasVanished := func(file *catalog.File) bool {
+		_, err := os.Lstat(eraser.Locate(file.Path))
+		return errors.Is(err, fs.ErrNotExist)
+	}
 	// Vanished paths are forgotten, so that the catalog does not grow with every
 	// file that an archive has ever held. Their logs are remembered still.
 	files := Files{Elsewhere: slices.DeleteFunc(elsewhere, hasVanished)}
@@ -53,11 +58,6 @@ func SortFiles(found []extract.File, known *catalog.Catalog, request Request, ru
 	}
 	files.Batches = batches(changed, runner)
 	return files
-}
-
-func hasVanished(file *catalog.File) bool {
-	_, err := os.Lstat(file.Path)
-	return errors.Is(err, fs.ErrNotExist)
 }
 
 // isUnchanged reports whether metadata alone shows that a file has nothing to add.

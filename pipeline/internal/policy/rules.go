@@ -116,11 +116,13 @@ type Eraser struct {
 	hashed map[string]*User
 	// lastPath is that of the last event's log, and lastStoredPath the same without the names.
 	lastPath, lastStoredPath string
+	// listed holds, by folder, the true name of each entry under its stored one.
+	listed map[string]map[string]string
 }
 
 // NewEraser returns an eraser for one goroutine.
 func (r *Rules) NewEraser() *Eraser {
-	e := &Eraser{Rules: r, byPseudonym: map[string]*User{}, hashed: map[string]*User{}}
+	e := &Eraser{Rules: r, byPseudonym: map[string]*User{}, hashed: map[string]*User{}, listed: map[string]map[string]string{}}
 	for i, user := range r.Users {
 		e.byPseudonym[user.Pseudonym] = &r.Users[i]
 		e.widest.Until, e.widest.UntilLocal = e.widest.Until.Max(user.Until), e.widest.UntilLocal.Max(user.UntilLocal)

@@ -12,6 +12,7 @@ import (
 	"github.com/joblake/joblake/internal/base/calendar"
 	"github.com/joblake/joblake/load"
 	"github.com/joblake/joblake/pipeline/internal/catalog"
+	"github.com/joblake/joblake/pipeline/internal/policy"
 	"github.com/joblake/joblake/pipeline/internal/work"
 	"github.com/joblake/joblake/schemas"
 )
@@ -89,9 +90,11 @@ func recoverLogs(c *load.Cluster) (*catalog.Catalog, error) {
 			return nil, err
 		}
 	}
-	files := map[string]*catalog.File{}
+	stored, _, _ := c.ReadPolicy() // Whoever needs it to be whole asks for it too.
+	rules := policy.RulesOf(stored, c.Name())
+	files, eraser := map[string]*catalog.File{}, rules.NewEraser()
 	fileOf := func(path string) *catalog.File {
-		path = outermostFile(path)
+		path = outermostFile(path, eraser)
 		if files[path] == nil {
 			files[path] = &catalog.File{Path: path}
 		}
@@ -112,12 +115,12 @@ func recoverLogs(c *load.Cluster) (*catalog.Catalog, error) {
 
 // outermostFile returns the path of the bundle in which a path lies, or else that path. Only
 // the disk tells them apart, since any name may hold the sign that ends a bundle's.
-func outermostFile(path string) string {
+func outermostFile(path string, eraser *policy.Eraser) string {
 	for at := range path {
 		if path[at] != '!' {
 			continue
 		}
-		if info, err := os.Stat(path[:at]); err == nil && !info.IsDir() {
+		if info, err := os.Stat(eraser.Locate(path[:at])); err == nil && !info.IsDir() {
 			return path[:at]
 		}
 	}
