@@ -158,7 +158,7 @@ func TestTheTablesKnowAllThatTheLakeLacks(t *testing.T) {
 	}), t.TempDir()
 	mustRun(t, lake, newArchive(t, map[string]string{
 		"large": strings.Repeat(usageEvent("01", "1"), 11), "overlap": strings.Repeat(usageEvent("02", "2"), 11),
-	}), limitedTo(10))
+	}), limitedToTenRecords())
 	_, err := tryRun(t, lake, archive, Options{From: "2025-02", To: "2025-03", MonthByMonth: true})
 	must(t, err)
 	want := inventoryOf(t, lake, "default")

@@ -56,7 +56,7 @@ func TestNightsOfArraysWithReusedIDsFoldAsOneRunDoes(t *testing.T) {
 }
 
 func TestAJobPastTheLimitIsRefusedUntilItsLogIsMended(t *testing.T) {
-	options := limitedTo(10)
+	options := limitedToTenRecords()
 	archive, lake := newArchive(t, map[string]string{"job.log": otherLog + strings.Repeat(usageEvent("01", "1"), 11)}), t.TempDir()
 	wantRefusals := func(count int) {
 		t.Helper()

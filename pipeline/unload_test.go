@@ -145,9 +145,9 @@ func TestACorrectedEndTakesThePlaceOfTheStoredOne(t *testing.T) {
 	}
 }
 
-func limitedTo(rows int64) Options {
+func limitedToTenRecords() Options {
 	options := Options{Hooks: Hooks{Sizes: task.DefaultSizes}}
-	options.Hooks.Sizes.Job.Rows = rows
+	options.Hooks.Sizes.Job.Rows = 10
 	return options
 }
 
@@ -155,8 +155,8 @@ func TestUnloadingALogEndsTheRefusalsThatItCaused(t *testing.T) {
 	first, second := archiveOf(t, strings.Repeat(usageEvent("01", "1"), 6)), archiveOf(t, strings.Repeat(usageEvent("02", "2"), 6))
 	for unloaded, kept := range map[string]string{first: second, second: first} {
 		lake, clean := t.TempDir(), t.TempDir()
-		mustRun(t, lake, first, limitedTo(10))
-		if summary := mustRun(t, lake, second, limitedTo(10)); len(summary.JobsRefused) != 1 {
+		mustRun(t, lake, first, limitedToTenRecords())
+		if summary := mustRun(t, lake, second, limitedToTenRecords()); len(summary.JobsRefused) != 1 {
 			t.Fatalf("summary: %+v", summary)
 		}
 		mustUnload(t, lake, "", unloaded)
