@@ -177,3 +177,18 @@ func TestReplaceKeepsTheEventBeforeARotation(t *testing.T) {
 		})
 	}
 }
+
+// Which of two logs wins is known for all their months together, so a rebuild would undo the others' corrections.
+func TestACorrectionIsNotTakenBackForOnlySomeOfItsMonths(t *testing.T) {
+	original, lake := archiveOf(t, threeMonths(4)), t.TempDir()
+	mustRun(t, lake, original, Options{})
+	whole := copyLake(t, lake)
+	february := Options{Replace: true, From: "2025-02", To: "2025-02"}
+
+	mustRun(t, lake, archiveOf(t, threeMonths(2)), february)
+	mustRun(t, lake, original, february)
+	wantCPUs(t, lake, 4, 4, 4)
+
+	mustRun(t, whole, archiveOf(t, threeMonths(2)), Options{Replace: true})
+	_ = wantRefusal(t, whole, original, february, "only some months")
+}

@@ -39,7 +39,9 @@ func Run(ctx context.Context, c *work.Cluster, parsed *parse.Output, request pla
 		return nil, err
 	}
 	if request.Replace {
-		letGivenLogsWin(parsed.Changes)
+		if err := letGivenLogsWin(parsed); err != nil {
+			return nil, err
+		}
 	}
 	files, err := c.Layout(schemas.Events.Table)
 	if err != nil {
@@ -103,14 +105,33 @@ func checkShiftedLogs(rules *policy.Rules, changes catalog.Changes) error {
 // letGivenLogsWin undoes the given logs' losses to logs that are not given. Among
 // themselves they keep their order, so that loading a whole archive afresh does
 // not undo an earlier correction.
-func letGivenLogsWin(given catalog.Changes) {
+//
+// A loss is known for all months together. So it cannot be undone in only some of those
+// that both logs have, or reading them again would change the others.
+func letGivenLogsWin(parsed *parse.Output) error {
 	isGiven := map[string]bool{}
-	for _, change := range given {
+	for _, change := range parsed.Changes {
 		isGiven[change.Log.ID] = change.Replaces
 	}
-	for _, change := range given {
-		if log := change.Log; change.Replaces {
-			log.OverruledBy = slices.DeleteFunc(slices.Clone(log.OverruledBy), func(id string) bool { return !isGiven[id] })
+	for _, change := range parsed.Changes {
+		log := change.Log
+		if !change.Replaces {
+			continue
 		}
+		for _, id := range log.OverruledBy {
+			if winner := parsed.Before.WithID(id); !isGiven[id] && winner != nil && shareMonthOutside(change.Window, change.Before, winner) {
+				return fmt.Errorf("nothing was replaced, because %s has corrected %s, which cannot be taken back for only some months; "+
+					"leave out --since, --from and --to, or give a log that has only those months", winner.Path, log.Path)
+			}
+		}
+		log.OverruledBy = slices.DeleteFunc(slices.Clone(log.OverruledBy), func(id string) bool { return !isGiven[id] })
 	}
+	return nil
+}
+
+func shareMonthOutside(window calendar.Window, a, b *catalog.Log) bool {
+	theirs := b.HeldMonths(calendar.Never)
+	return slices.ContainsFunc(a.HeldMonths(calendar.Never), func(month calendar.Month) bool {
+		return !window.Holds(month) && slices.Contains(theirs, month)
+	})
 }
