@@ -1,9 +1,7 @@
 package query
 
 import (
-	"cmp"
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/joblake/joblake/internal/base/ranges"
@@ -15,8 +13,8 @@ import (
 type heldJobs struct {
 	cluster, month string
 	jobs           []heldJob
-	// inOrder gives the positions in jobs by number and key. Files mostly have that order already.
-	inOrder []int32
+	// byKey gives positions in jobs. Unlike one map for a batch, it fits a processor's cache.
+	byKey map[string]int32
 	// numbers is joined, and may have more than those of the jobs.
 	numbers ranges.Set
 	// lacksNumber says that some job has none. It counts as 0 here, but no query finds its attempts by that.
@@ -26,23 +24,10 @@ type heldJobs struct {
 }
 
 type heldJob struct {
-	joinKey
+	key          string
 	packed       schemas.Row
 	attemptCount int64
 	attempts     []schemas.Row
-}
-
-// joinKey is what an attempt shares with its job. The key would do, but numbers are quicker to compare.
-type joinKey struct {
-	number int64
-	key    string
-}
-
-func (k joinKey) compare(other joinKey) int {
-	if k.number != other.number {
-		return cmp.Compare(k.number, other.number)
-	}
-	return strings.Compare(k.key, other.key)
 }
 
 var (
@@ -68,32 +53,17 @@ func (r *jobReader) hold(file load.File, rows iter.Seq[schemas.Row]) *heldJobs {
 		}
 		row = toKeep(row, len(held.jobs), rowsRead)
 		number, attempts := intIn(row, jobNumberColumn), intIn(row, attemptCountColumn).Value()
-		key := joinKey{number.Value(), textIn(row, jobKeyColumn)}
-		held.jobs = append(held.jobs, heldJob{joinKey: key, packed: row, attemptCount: attempts})
+		held.jobs = append(held.jobs, heldJob{key: textIn(row, jobKeyColumn), packed: row, attemptCount: attempts})
 		held.sizeBytes += int64(len(row)) * (1 + attempts)
+		held.addNumber(number.Value(), isWhole)
 		held.lacksNumber = held.lacksNumber || !number.Valid()
 	}
-	held.index(isWhole)
+	held.numbers = held.numbers.Joined()
+	held.byKey = make(map[string]int32, len(held.jobs))
+	for i, job := range held.jobs {
+		held.byKey[job.key] = int32(i)
+	}
 	return held
-}
-
-// index fills inOrder and numbers. If no job was left out, a small gap in the numbers is seldom
-// another job's, so 1001, 1004 and 1009 become one range and not three.
-func (h *heldJobs) index(isWhole bool) {
-	const smallGap = 64
-	h.inOrder = make([]int32, len(h.jobs))
-	for i := range h.inOrder {
-		h.inOrder[i] = int32(i)
-	}
-	slices.SortFunc(h.inOrder, func(a, b int32) int { return h.jobs[a].compare(h.jobs[b].joinKey) })
-	for i, at := range h.inOrder {
-		number, previous := h.jobs[at].number, h.jobs[h.inOrder[max(i-1, 0)]].number
-		if isWhole && number-previous <= smallGap {
-			h.numbers.Add(previous, number)
-		} else {
-			h.numbers.Add(number, number)
-		}
-	}
 }
 
 // rowsInPart is a guess, for the room that a list of them needs.
@@ -102,16 +72,17 @@ func rowsInPart(file load.File) int {
 	return int(min(file.Rows(), usualRowGroupRows))
 }
 
-// from returns the job with a key and those after it, or nil.
-func (h *heldJobs) from(key joinKey) []heldJob {
-	if key.number < h.numbers[0][0] || key.number > h.numbers[len(h.numbers)-1][1] {
-		return nil
+// addNumber bridges small gaps if no job is left out, since those are then seldom other jobs'.
+// So 1001, 1004 and 1009 become one range and not three.
+func (h *heldJobs) addNumber(number int64, isWhole bool) {
+	const smallGap = 64
+	first := number
+	if isWhole && len(h.numbers) > 0 {
+		if previous := h.numbers[len(h.numbers)-1][1]; previous < number && number-previous <= smallGap {
+			first = previous
+		}
 	}
-	at, isThere := slices.BinarySearchFunc(h.inOrder, key, func(at int32, key joinKey) int { return h.jobs[at].compare(key) })
-	if !isThere {
-		return nil
-	}
-	return h.jobs[h.inOrder[at]:]
+	h.numbers.Add(first, number)
 }
 
 // toKeep copies a row if most of those read so far were not kept, since it shares its memory with them.
@@ -134,17 +105,21 @@ type owners struct {
 // of returns the job of an attempt, or nil. It moves the part that has it to the front,
 // since that mostly has the next one too.
 func (o *owners) of(attempt schemas.Row) *heldJob {
-	key := joinKey{intIn(attempt, attemptNumberColumn).Value(), textIn(attempt, attemptKeyColumn)}
-	if len(o.next) > 0 && o.next[0].joinKey == key {
+	parts, key := o.parts, textIn(attempt, attemptKeyColumn)
+	if len(o.next) > 0 && o.next[0].key == key {
 		job := &o.next[0]
 		o.next = o.next[1:]
 		return job
 	}
-	for i, part := range o.parts {
-		if jobs := part.from(key); jobs != nil {
-			o.parts[0], o.parts[i] = part, o.parts[0]
-			o.next = jobs[1:]
-			return &jobs[0]
+	number := intIn(attempt, attemptNumberColumn).Value()
+	for i, part := range parts {
+		if number < part.numbers[0][0] || number > part.numbers[len(part.numbers)-1][1] {
+			continue
+		}
+		if at, isThere := part.byKey[key]; isThere {
+			parts[0], parts[i] = part, parts[0]
+			o.next = part.jobs[at+1:]
+			return &part.jobs[at]
 		}
 	}
 	return nil
