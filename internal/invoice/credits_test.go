@@ -12,6 +12,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/joblake/joblake/internal/base/calendar"
+	"github.com/joblake/joblake/load"
 )
 
 // editCredits adds, repeats, changes or removes a row. Its values are few, so that rows are often equal.
@@ -147,7 +148,7 @@ func TestPruningBillsNoCreditAgainAndLosesNone(t *testing.T) {
 	o.credit(billed)
 	o.close(january)
 	o.credit(billed, late, skipped)
-	o.policy.Pruned.Month = march.String()
+	o.policy.Pruned = load.Pruning{Month: march.String(), Before: march.FirstDay().Start().Value()}
 	o.writePolicy()
 	o.replace(january)
 	o.replace(february)

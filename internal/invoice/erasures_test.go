@@ -21,7 +21,9 @@ func (o *office) forget(user string) {
 			*name = o.policy.Pseudonym(user)
 		}
 	}
-	o.policy.Forgotten = append(o.policy.Forgotten, load.ForgottenUser{Pseudonym: o.policy.Pseudonym(user)})
+	o.policy.Key = "secret"
+	forgotten := load.ForgottenUser{Pseudonym: o.policy.Pseudonym(user), NameBytes: len(user), Until: march.LastDay().Start().Value()}
+	o.policy.Forgotten = append(o.policy.Forgotten, forgotten)
 	o.must(RecordShifts(o.Context(), o.request(), &o.policy, user, func(attempt *schemas.Attempt) { rename(&attempt.UserName) }))
 	if recorded := o.writePolicy(); strings.Contains(strings.ToLower(recorded), `"`+user) || strings.Contains(strings.ToLower(recorded), user+`"`) {
 		o.Errorf("the name is in %s", recorded)
@@ -110,7 +112,7 @@ func TestPruning(t *testing.T) {
 	o.add(runOn(january, "ben", 8))
 	o.wantText(whyNot(march), "2 lines for 6.00")
 
-	o.policy.Pruned.Month = march.String()
+	o.policy.Pruned = load.Pruning{Month: march.String(), Before: march.FirstDay().Start().Value()}
 	o.writePolicy()
 	o.replace(january)
 	o.replace(february)
