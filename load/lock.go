@@ -43,10 +43,11 @@ func TryLock(path string, mode LockMode) (*Lock, error) {
 	if err == nil {
 		err = lockAcrossNodes(file, mode)
 	}
+	lock := &Lock{file}
 	if err == nil {
-		return &Lock{file}, nil
+		return lock, nil
 	}
-	file.Close()
+	lock.Close()
 	if errors.Is(err, syscall.EWOULDBLOCK) || errors.Is(err, fs.ErrPermission) {
 		return nil, ErrLocked
 	}
@@ -71,9 +72,13 @@ func WaitForLock(ctx context.Context, path string, mode LockMode) (*Lock, error)
 
 // Close releases the lock, which may be nil.
 func (l *Lock) Close() {
-	if l != nil {
-		l.file.Close()
+	if l == nil {
+		return
 	}
+	// Closing alone would leave it with a child that is being started, which has a copy of the descriptor.
+	unlockAcrossNodes(l.file)
+	_ = syscall.Flock(int(l.file.Fd()), syscall.LOCK_UN)
+	l.file.Close()
 }
 
 // isLocked asks whether a file has an exclusive lock, without taking any.

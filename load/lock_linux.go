@@ -20,3 +20,7 @@ func lockAcrossNodes(file *os.File, mode LockMode) error {
 	}
 	return err
 }
+
+func unlockAcrossNodes(file *os.File) {
+	_ = unix.FcntlFlock(file.Fd(), unix.F_OFD_SETLK, &unix.Flock_t{Type: unix.F_UNLCK}) // Closing the file ends it otherwise.
+}
